@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening, reading and mapping counters, ours and those of perf_events. */
+#include <linux/perf_event.h>
+
+#include "helpers.h"
+
+int perf_counter_open(const struct perf_counter_hw_event *event, pid_t pid, int cpu,
+		      int group_fd, unsigned long flags)
+{
+	return syscall(PERF_COUNTER_NR_OPEN, event, pid, cpu, group_fd, flags);
+}
+
+__u64 read_count(int fd)
+{
+	struct group_reading any;
+
+	CHECK_GE(CHECK_SYS(read(fd, &any, sizeof(any))), sizeof(__u64));
+	return any.nr;
+}
+
+struct reading read_times(int fd)
+{
+	struct reading reading;
+
+	CHECK_EQ(CHECK_SYS(read(fd, &reading, sizeof(reading))), sizeof(reading));
+	return reading;
+}
+
+struct group_reading read_group(int fd)
+{
+	struct group_reading group;
+	long size = CHECK_SYS(read(fd, &group, sizeof(group)));
+
+	CHECK_GT(size, 0);
+	CHECK_EQ(size, (3 + group.nr) * sizeof(__u64));
+	return group;
+}
+
+bool in_error_state(int fd)
+{
+	struct group_reading any;
+
+	return !CHECK_SYS(read(fd, &any, sizeof(any)));
+}
+
+struct perf_counter_mmap_page *map_counter(int fd, size_t ring_pages, int prot)
+{
+	size_t size = (1 + ring_pages) * PAGE_BYTES;
+
+	return (void *)CHECK_SYS(mmap(NULL, size, prot, MAP_SHARED, fd, 0));
+}
+
+__u64 tracepoint(const char *system, const char *name)
+{
+	char path[160];
+
+	mount_once("tracefs", TRACEFS);
+	snprintf(path, sizeof(path), TRACEFS "/events/%s/%s/id", system, name);
+	return PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_TRACEPOINT, read_number(path));
+}
+
+int try_open_peer(__u64 config, pid_t pid, int cpu, bool inherit)
+{
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.type		= config >> PERF_COUNTER_TYPE_SHIFT,
+		.config		= config & PERF_COUNTER_ID_MASK,
+		.inherit	= inherit,
+		.exclude_kernel	= 1,
+	};
+
+	/* Types and ids are the same in both, but for these. */
+	if (config & PERF_COUNTER_RAW_FLAG)
+		attr.type = PERF_TYPE_RAW;
+	else if (config == HW(REF_CYCLES))
+		attr.config = PERF_COUNT_HW_REF_CPU_CYCLES;
+
+	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
+}

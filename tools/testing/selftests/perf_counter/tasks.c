@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Threads and processes to count, and things for them to do. */
+#include <grp.h>
+
+#include "helpers.h"
+
+struct request {
+	void (*fn)(unsigned long arg);
+	unsigned long arg;
+};
+
+struct thread_start {
+	void *(*fn)(void *arg);
+	void *arg;
+};
+
+void touch_pages(size_t n)
+{
+	size_t size = n * PAGE_BYTES;
+	char *pages = (char *)CHECK_SYS(mmap(NULL, size, PROT_READ | PROT_WRITE,
+					     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+
+	/* This fails only where there are no huge pages to avoid. */
+	madvise(pages, size, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < n; i++)
+		WRITE_ONCE(pages[i * PAGE_BYTES], 1);
+	CHECK_SYS(munmap(pages, size));
+}
+
+void pin_thread(pid_t tid, int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	CHECK_SYS(sched_setaffinity(tid, sizeof(set), &set));
+}
+
+void pin_to_cpu(int cpu)
+{
+	pin_thread(0, cpu);
+}
+
+void become_user(uid_t uid)
+{
+	CHECK_SYS(setgroups(0, NULL));
+	CHECK_SYS(setresgid(uid, uid, uid));
+	CHECK_SYS(setresuid(uid, uid, uid));
+	CHECK_SYS(prctl(PR_SET_DUMPABLE, 1));
+}
+
+void *shared_memory(size_t size)
+{
+	return (void *)CHECK_SYS(mmap(NULL, size, PROT_READ | PROT_WRITE,
+				      MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+}
+
+pid_t fork_child(void)
+{
+	return CHECK_SYS(fork());
+}
+
+void wait_child(pid_t pid)
+{
+	int status;
+
+	CHECK_SYS(TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)));
+	CHECK_EQ(status, 0);
+}
+
+/* Gives the thread's id to join_thread(). */
+static void *thread_main(void *arg)
+{
+	struct thread_start *start = arg;
+
+	start->fn(start->arg);
+	return (void *)(long)gettid();
+}
+
+pthread_t start_thread(void *(*fn)(void *), void *arg)
+{
+	/* Never freed: a thread's first free() would set up an arena. */
+	struct thread_start *start = malloc(sizeof(*start));
+	pthread_attr_t attr;
+	pthread_t thread;
+
+	CHECK(start);
+	*start = (struct thread_start){ fn, arg };
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, 256 << 10);
+	CHECK_EQ(pthread_create(&thread, &attr, thread_main, start), 0);
+	return thread;
+}
+
+void join_thread(pthread_t thread)
+{
+	void *tid;
+
+	CHECK_EQ(pthread_join(thread, &tid), 0);
+	while (!tgkill(getpid(), (long)tid, 0))
+		usleep(100);
+}
+
+static void __noreturn serve(int requests, int replies)
+{
+	struct request request;
+
+	for (;;) {
+		CHECK_SYS(write(replies, "", 1));
+		if (TEMP_FAILURE_RETRY(read(requests, &request, sizeof(request))) <= 0 ||
+		    !request.fn)
+			_exit(0);
+		request.fn(request.arg);
+	}
+}
+
+struct worker start_worker(void)
+{
+	int requests[2], replies[2];
+	struct worker worker;
+
+	CHECK_SYS(pipe(requests));
+	CHECK_SYS(pipe(replies));
+	worker = (struct worker){ fork_child(), requests[1], replies[0] };
+	if (!worker.pid)
+		serve(requests[0], replies[1]);
+	close(requests[0]);
+	close(replies[1]);
+	worker_wait(&worker);
+	return worker;
+}
+
+void worker_begin(const struct worker *worker, void (*fn)(unsigned long), unsigned long arg)
+{
+	struct request request = { fn, arg };
+
+	CHECK_SYS(write(worker->request, &request, sizeof(request)));
+}
+
+void worker_wait(const struct worker *worker)
+{
+	char done;
+
+	CHECK_EQ(TEMP_FAILURE_RETRY(read(worker->reply, &done, 1)), 1);
+}
+
+void worker_run(const struct worker *worker, void (*fn)(unsigned long), unsigned long arg)
+{
+	worker_begin(worker, fn, arg);
+	worker_wait(worker);
+}
+
+void stop_worker(const struct worker *worker)
+{
+	worker_begin(worker, NULL, 0);
+	wait_child(worker->pid);
+	close(worker->request);
+	close(worker->reply);
+}
