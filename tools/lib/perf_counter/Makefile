@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make [O=dir]			builds the libraries, and the headers in $(O)/include
+# make static			only libperf_counter.a and the headers
+# make install [PREFIX=] [LIBDIR=] [DESTDIR=]
+#
+# libpfm4 is loaded when a name needs it, so only its header is needed here.
+# NO_LIBPFM=1 leaves it out, which a fully static program wants.
+
+include version.mk
+
+O	?= .
+PREFIX	?= /usr/local
+LIBDIR	?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR	?= $(PREFIX)/share/man
+CFLAGS	?= -O2 -g
+
+uapi	:= $(O)/include/linux/perf_counter.h
+public	:= $(wildcard include/perf_counter/*.h)
+headers	:= $(uapi) $(if $(filter $(CURDIR),$(abspath $(O))),,$(public:%=$(O)/%))
+objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+soname	:= libperf_counter.so.$(LIB_MAJOR)
+shared	:= libperf_counter.so.$(LIB_VERSION)
+flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -fPIC \
+	   -fno-semantic-interposition -I$(O)/include $(if $(NO_LIBPFM),-DNO_LIBPFM)
+
+all: static $(O)/$(shared)
+
+static: $(O)/libperf_counter.a
+	@:
+
+$(uapi): ../../../include/uapi/linux/perf_counter.h
+	install -D -m 644 $< $@
+
+$(filter-out $(uapi),$(headers)): $(O)/%: %
+	install -D -m 644 $< $@
+
+$(O)/%.o: %.c internal.h Makefile $(headers) $(public)
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(O)/libperf_counter.a: $(objects)
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+# Bound at load time: the dynamic linker has no business inside a measurement.
+$(O)/$(shared): $(objects) libperf_counter.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(soname) -Wl,-z,now,-z,defs \
+		-Wl,-Bsymbolic-functions -Wl,--version-script=libperf_counter.map \
+		-o $@ $(objects)
+	ln -sf $(shared) $(O)/$(soname)
+	ln -sf $(soname) $(O)/libperf_counter.so
+
+install: all
+	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(O)/libperf_counter.a $(O)/$(shared)
+	ln -sf $(shared) '$(DESTDIR)$(LIBDIR)/$(soname)'
+	ln -sf $(soname) '$(DESTDIR)$(LIBDIR)/libperf_counter.so'
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/perf_counter' $(public)
+	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/linux' $(uapi)
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man3' libperf_counter.3
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	printf '%s\n' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' \
+		'Name: libperf_counter' \
+		'Description: Count and sample events with perf_counter' \
+		'Version: $(LIB_VERSION)' \
+		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lperf_counter' \
+		> '$(DESTDIR)$(LIBDIR)/pkgconfig/libperf_counter.pc'
+
+clean:
+	$(RM) $(objects) $(headers) $(O)/libperf_counter.a $(O)/libperf_counter.so*
+
+.PHONY: all static install clean

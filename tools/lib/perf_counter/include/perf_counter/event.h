@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Events by name, opening them, and the reasons for a refusal. */
+#ifndef LIBPERF_COUNTER_EVENT_H
+#define LIBPERF_COUNTER_EVENT_H
+
+#include <sys/types.h>
+#include <linux/perf_counter.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * struct perf_counter_error - why a call failed
+ * @code: a positive errno value
+ * @message: one sentence, with no full stop, that gives the cause and the remedy
+ *
+ * Each function that takes one also accepts NULL.
+ */
+struct perf_counter_error {
+	int	code;
+	char	message[508];
+};
+
+/**
+ * enum perf_counter_name_flags - what is known of a named event
+ * @PERF_COUNTER_MEMBER: in braces, and not first: it joins the event before it
+ * @PERF_COUNTER_ANY_MODE: the name chose no mode, so user mode alone will do
+ * @PERF_COUNTER_NARROWED: kernel mode was refused; ":u" was added to the name
+ * @PERF_COUNTER_MODELLED: this machine is the emulator, and the count a stand-in
+ * @PERF_COUNTER_NANOSECONDS: the event is a clock
+ */
+enum perf_counter_name_flags {
+	PERF_COUNTER_MEMBER		= 1U << 0,
+	PERF_COUNTER_ANY_MODE		= 1U << 1,
+	PERF_COUNTER_NARROWED		= 1U << 2,
+	PERF_COUNTER_MODELLED		= 1U << 3,
+	PERF_COUNTER_NANOSECONDS	= 1U << 4,
+};
+
+/**
+ * struct perf_counter_event - an event and its name
+ * @hw: the request; add a period, inheritance and so on before opening it
+ * @__room: lets @hw grow
+ * @flags: from &enum perf_counter_name_flags
+ * @name: as it was written, less spaces, with the modifiers of its group
+ */
+struct perf_counter_event {
+	union {
+		struct perf_counter_hw_event	hw;
+		__u64				__room[16];
+	};
+	__u32	flags;
+	char	name[252];
+};
+
+/**
+ * perf_counter_parse() - turn a list of names into events
+ * @text: such as "instructions:u, {cycles,r00c0}:k, sched:sched_switch"
+ * @events: receives an array, which the caller passes to free()
+ * @error: receives the reason for a failure
+ *
+ * Return: the number of events, at least 1; -EINVAL for bad syntax; -ENOENT
+ * for an unknown name; -EACCES if tracefs cannot be read.
+ */
+int perf_counter_parse(const char *text, struct perf_counter_event **events,
+		       struct perf_counter_error *error);
+
+/**
+ * perf_counter_open() - the bare system call
+ * @hw_event: what to count
+ * @pid: a thread, 0 for the caller, or -1 for all of @cpu
+ * @cpu: a CPU, or -1 for any
+ * @group_fd: the leader of the group to join, or -1
+ * @flags: 0
+ *
+ * Return: a descriptor or, as from any system call, -1 with errno set.
+ */
+int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu,
+		      int group_fd, unsigned long flags);
+
+/**
+ * perf_counter_event_open() - open an event, or say why not
+ * @event: what to count
+ * @pid: as for perf_counter_open()
+ * @cpu: as for perf_counter_open()
+ * @group_fd: as for perf_counter_open()
+ * @error: receives the reason for a failure
+ *
+ * If @event has %PERF_COUNTER_ANY_MODE and the caller may not count kernel
+ * mode, this narrows @event to user mode and sets %PERF_COUNTER_NARROWED.
+ *
+ * Return: a descriptor, or the kernel's negative errno value.
+ */
+int perf_counter_event_open(struct perf_counter_event *event, pid_t pid, int cpu,
+			    int group_fd, struct perf_counter_error *error);
+
+/**
+ * perf_counter_explain() - say why perf_counter_open() failed
+ * @code: the errno value that it gave
+ * @hw_event: as it was passed
+ * @pid: as it was passed
+ * @cpu: as it was passed
+ * @group_fd: as it was passed
+ * @error: receives the reason
+ */
+void perf_counter_explain(int code, const struct perf_counter_hw_event *hw_event,
+			  pid_t pid, int cpu, int group_fd,
+			  struct perf_counter_error *error);
+
+enum perf_counter_kind {
+	PERF_COUNTER_KIND_HARDWARE	= 1U << 0,
+	PERF_COUNTER_KIND_SOFTWARE	= 1U << 1,
+	PERF_COUNTER_KIND_TRACEPOINT	= 1U << 2,
+	PERF_COUNTER_KIND_MODEL		= 1U << 3,	/* from libpfm4 */
+};
+
+/**
+ * struct perf_counter_event_info - an event that this machine has
+ * @name: what perf_counter_parse() takes
+ * @alias: another name for it, or NULL
+ * @description: a phrase, or NULL
+ * @kind: one of &enum perf_counter_kind
+ * @flags: %PERF_COUNTER_MODELLED and %PERF_COUNTER_NANOSECONDS
+ */
+struct perf_counter_event_info {
+	const char	*name;
+	const char	*alias;
+	const char	*description;
+	unsigned int	kind;
+	unsigned int	flags;
+};
+
+typedef int perf_counter_list_fn(const struct perf_counter_event_info *info, void *arg);
+
+/**
+ * perf_counter_list() - visit the events that this machine has
+ * @kinds: a mask of &enum perf_counter_kind
+ * @visit: called for each; its argument is valid until it returns
+ * @arg: passed to @visit
+ *
+ * Return: 0, the first nonzero result of @visit, or -ENOSYS.
+ */
+int perf_counter_list(unsigned int kinds, perf_counter_list_fn *visit, void *arg);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBPERF_COUNTER_EVENT_H */

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The commands. Each gets its own name as argv[0], parses the rest with
+ * next_option(), and returns the exit status.
+ */
+#ifndef COMMAND_H
+#define COMMAND_H
+
+#include <getopt.h>
+
+int cmd_list(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_report(int argc, char **argv);
+int cmd_stat(int argc, char **argv);
+int cmd_top(int argc, char **argv);
+
+/*
+ * getopt_long(), stopping at the first operand. The short options are those
+ * whose val is a character; give the others a val from LONG_ONLY up. Prints
+ * @help and exits for -h and --help, and dies of a bad option.
+ */
+#define LONG_ONLY 256
+int next_option(int argc, char **argv, const struct option *options, const char *help);
+
+/* A whole decimal number within the bounds, or die naming @option. */
+long long parse_number(const char *option, const char *text, long long min, long long max);
+
+#endif /* COMMAND_H */

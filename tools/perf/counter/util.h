@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Messages, and allocation that cannot fail. */
+#ifndef UTIL_H
+#define UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+#define __noreturn		__attribute__((__noreturn__))
+
+/* As from env(1), so that the tool's failure differs from the command's. */
+#define EXIT_TROUBLE		125
+
+/* Each writes "perf-counter: ", the message and a newline to stderr. %m works. */
+__printf(1, 2) void note(const char *format, ...);
+__printf(1, 2) __noreturn void die(const char *format, ...);
+
+void *xcalloc(size_t nr, size_t size);
+void *xreallocarray(void *old, size_t nr, size_t size);
+char *xstrdup(const char *text);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+
+/* Flush and close a stream, or die saying that @name could not be written. */
+void xfclose(FILE *file, const char *name);
+
+/* CLOCK_MONOTONIC. */
+uint64_t now_ns(void);
+
+#endif /* UTIL_H */
