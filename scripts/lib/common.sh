@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
+#
+# What every script needs: where things are, messages and locks.
+
+set -euo pipefail
+shopt -s nullglob inherit_errexit
+export LC_ALL=C
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+OUT=$TOP/out
+CACHE=$(realpath -m "${PERF_COUNTER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf_counter}")
+JOBS=${JOBS:-$(nproc)}
+
+say()
+{
+	printf '  %-7s %s\n' "$1" "${*:2}" >&2
+}
+
+die()
+{
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+	exit 1
+}
+
+# lock NAME: hold a lock on a part of the cache until this (sub)shell ends.
+lock()
+{
+	local fd
+
+	mkdir -p "$CACHE/locks"
+	exec {fd}>"$CACHE/locks/$1"
+	flock -n "$fd" && return
+	say WAIT "another build is using $1"
+	flock "$fd"
+}
+
+# A short name for whatever comes on standard input.
+digest()
+{
+	sha256sum | cut -c1-16
+}
+
+# holds FILE TEXT: does FILE exist, with TEXT in it?
+holds()
+{
+	[[ -f $1 && $(<"$1") == "$2" ]]
+}
+
+# publish FROM TO: copy, so that a reader of TO sees the old file or the new.
+publish()
+{
+	cmp -s "$1" "$2" && return
+	mkdir -p "${2%/*}"
+	cp "$1" "$2.$$"
+	mv "$2.$$" "$2"
+}
+
+# our_files PATH...: the repository's files there, committed yet or not.
+our_files()
+(
+	local file
+
+	cd "$TOP"
+	if [[ -e .git ]]; then
+		git ls-files --cached --others --exclude-standard -- "$@"
+	else
+		find "$@" -path ./out -prune -o -type f -print | sed 's,^\./,,'
+	fi | sort -u | while read -r file; do
+		[[ ! -f $file ]] || echo "$file"
+	done
+)

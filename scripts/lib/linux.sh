@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
+#
+# Linux trees in the cache.
+#
+# The source is unpacked once, under a name that follows from its content. Each
+# use of it then has a work tree of its own, made of hard links, so that a long
+# build never sees its files change. Nothing may write to a file in such a tree:
+# replace it.
+
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# Our directories that the kernel image is made from, and all that Linux gets.
+KERNEL_DIRS=(arch include kernel)
+TREE_DIRS=("${KERNEL_DIRS[@]}" Documentation samples tools)
+
+source_id()
+{
+	if [[ -d $1 ]]; then
+		find "$1/" -name .git -prune -o ! -type d -printf '%P %s %T@\n' | sort
+	else
+		cksum <"$1"
+	fi | digest
+}
+
+unpack_source()
+(
+	local from=$1 to=$2
+
+	lock source
+	[[ ! -d $to ]] || return 0
+	say UNPACK "$from"
+	rm -rf "$to.new"
+	mkdir -p "$to.new"
+	if [[ -d $from ]]; then
+		rsync -a --exclude=/.git "$from/" "$to.new"
+	else
+		tar -xf "$from" -C "$to.new" --strip-components=1 --no-same-owner
+	fi
+	if [[ $(grep -csxE 'VERSION = 6|PATCHLEVEL = 12' "$to.new/Makefile") != 2 ]]; then
+		rm -rf "$to.new"
+		die "$from is not the source of Linux 6.12"
+	fi
+	mv "$to.new" "$to"
+)
+
+# Sets PRISTINE, the untouched source, and LINUX, the home of its work trees.
+find_source()
+{
+	local from=${KERNEL_SRC:-/usr/src/linux-source-6.12.tar.xz}
+
+	[[ -e $from ]] ||
+		die "$from is missing: install linux-source-6.12, or set KERNEL_SRC"
+	LINUX=$CACHE/linux-$(source_id "$from")
+	PRISTINE=$LINUX/pristine
+	[[ -d $PRISTINE ]] || unpack_source "$from" "$PRISTINE"
+}
+
+# The files that patches/ edits.
+patched_files()
+{
+	sed -n 's,^+++ b/\([^[:space:]]*\).*,\1,p' /dev/null "$TOP"/patches/*.patch | sort -u
+}
+
+# copy_files FROM TO: copy those of the files named on standard input that exist.
+copy_files()
+{
+	rsync -lp --ignore-missing-args --files-from=- "$1/" "$2/"
+}
+
+# make_overlay DIR PATH...: fill DIR with all that differs from the pristine
+# source: the patched files, and our own under each PATH.
+make_overlay()
+{
+	local dir=$1 patch
+
+	rm -rf "$dir"
+	mkdir -p "$dir"
+	patched_files | copy_files "$PRISTINE" "$dir"
+	for patch in "$TOP"/patches/*.patch; do
+		patch -d "$dir" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch <"$patch" >&2 ||
+			die "patches/${patch##*/} does not apply"
+	done
+	our_files "${@:2}" | copy_files "$TOP" "$dir"
+}
+
+# digest_files DIR [FIND-TEST...]: a name for the names and contents in DIR.
+digest_files()
+{
+	(cd "$1" && find . -type f "${@:2}" -print0 | sort -z | xargs -0r sha256sum) | digest
+}
+
+# sync_tree TREE OVERLAY: make TREE the pristine source with OVERLAY on top.
+# A file gets a new time if and only if its content changes, so make rebuilds
+# all that it must and no more.
+sync_tree()
+{
+	local tree=$1 overlay=$2 touched=$1.touched file from
+
+	if [[ ! -d $tree ]]; then
+		rm -rf "$tree.new"
+		cp -al "$PRISTINE" "$tree.new"
+		mv "$tree.new" "$tree"
+	fi
+	# Every file that was ever replaced, since it may have to be put back.
+	find "$overlay" -type f -printf '%P\n' >>"$touched"
+	sort -u -o "$touched" "$touched"
+
+	while read -r file; do
+		from=$overlay/$file
+		[[ -f $from ]] || from=$PRISTINE/$file
+		if [[ -f $from ]]; then
+			publish "$from" "$tree/$file"
+		else
+			rm -f "$tree/$file"
+		fi
+	done <"$touched"
+}
+
+# kmake TREE ARG...: run Linux's make, whatever make may be running us. Objects
+# go just below TREE: paths are then relative, and all trees share ccache's hits.
+kmake()
+{
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
+		CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 \
+		KBUILD_BUILD_USER=perf_counter KBUILD_BUILD_HOST=perf_counter \
+		make -s -C "$1" -j"$JOBS" O=build ARCH=x86 CC="ccache gcc" "${@:2}"
+}
+
+# configure TREE FRAGMENT...: turn off all that the fragments do not ask for, as
+# tinyconfig does. The last word on an option stands, and must be obeyed.
+configure()
+{
+	local tree=$1 wanted=$1/build/wanted.config missing
+
+	mkdir -p "$tree/build"
+	awk -F'[ =]' '/^CONFIG_/ { last[$1] = $0 }
+		      /^# CONFIG_.* is not set$/ { last[$2] = $0 }
+		      END { for (option in last) print last[option] }' "${@:2}" | sort >"$wanted"
+	kmake "$tree" KCONFIG_ALLCONFIG="$wanted" allnoconfig
+
+	missing=$(grep ^CONFIG_ "$wanted" | grep -vxFf "$tree/build/.config" || true
+		  sed -n 's/^# \(.*\) is not set$/\1=y/p' "$wanted" |
+			grep -xFf "$tree/build/.config" | sed 's/=y$/=n/' || true)
+	[[ -z $missing ]] || die "Kconfig refused these settings:"$'\n'"$missing"
+}
