@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Start the command as the host would have: its streams, identity and signals. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "init.h"
+
+#define FIRST_PID	1000
+
+static int duplicate(int fd)
+{
+	fd = fcntl(fd, F_DUPFD_CLOEXEC, NR_STREAMS);
+	if (fd < 0)
+		die("cannot duplicate a descriptor");
+	return fd;
+}
+
+static void connect_stream(struct link *link, int stream, int fd)
+{
+	fcntl(fd, F_SETFL, O_NONBLOCK);
+	if (stream == STDIN_FILENO)
+		link_add_sink(link, stream, fd);
+	else
+		link_add_source(link, stream, fd);
+}
+
+/* The command must own its streams to open them again as /dev/stdout. */
+static int give_away(int fd, const struct job_settings *settings)
+{
+	if (fchown(fd, settings->uid, settings->gid))
+		die("cannot give a stream to user %u", settings->uid);
+	return fd;
+}
+
+static int open_pipe(struct link *link, int stream)
+{
+	int theirs = stream != STDIN_FILENO, ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		die("cannot make a pipe");
+	connect_stream(link, stream, ends[!theirs]);
+	return ends[theirs];
+}
+
+static int open_terminal(struct command *command, const struct job_settings *settings)
+{
+	int slave;
+
+	if (command->terminal < 0) {
+		if (openpty(&command->terminal, &slave, NULL, &settings->termios,
+			    &settings->window))
+			die("cannot make a terminal");
+		fcntl(command->terminal, F_SETFD, FD_CLOEXEC);
+		fcntl(slave, F_SETFD, FD_CLOEXEC);
+		return slave;
+	}
+	slave = ioctl(command->terminal, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	if (slave < 0)
+		die("cannot open the terminal");
+	return slave;
+}
+
+static int open_stdin_file(struct command *command, const struct job *job)
+{
+	int fd = open(job->stdin_file, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0 || lseek(fd, job->settings.stdin_offset, SEEK_SET) < 0)
+		die("cannot read %s", job->stdin_file);
+	command->stdin_file = fd;
+	return duplicate(fd);
+}
+
+/* Fill @fds with the command's ends, and give ours to @link. */
+static void open_streams(struct command *command, const struct job *job, struct link *link,
+			 int fds[NR_STREAMS])
+{
+	const struct job_settings *settings = &job->settings;
+
+	for (int i = 0; i < NR_STREAMS; i++) {
+		switch (settings->stdio[i]) {
+		case STDIO_PIPE:
+			fds[i] = give_away(open_pipe(link, i), settings);
+			break;
+		case STDIO_TERMINAL:
+			fds[i] = give_away(open_terminal(command, settings), settings);
+			connect_stream(link, i, duplicate(command->terminal));
+			break;
+		case STDIO_FILE:
+			fds[i] = open_stdin_file(command, job);
+			break;
+		case STDIO_AS_OUTPUT:
+			fds[i] = duplicate(fds[STDOUT_FILENO]);
+			break;
+		default:
+			fds[i] = -1;
+		}
+	}
+}
+
+/*
+ * The boot uses up a varying number of pids, and printing a longer one takes
+ * more instructions. A kernel without this file just keeps that variation.
+ */
+static void choose_pid(void)
+{
+	int fd = open("/proc/sys/kernel/ns_last_pid", O_WRONLY);
+
+	if (fd >= 0) {
+		dprintf(fd, "%d", FIRST_PID - 1);
+		close(fd);
+	}
+}
+
+static void take_streams(const int fds[NR_STREAMS], const struct job_settings *settings)
+{
+	setsid();
+	for (int i = 0; i < NR_STREAMS; i++) {
+		if (fds[i] < 0)
+			close(i);
+		else
+			dup2(fds[i], i);
+		if (settings->stdio[i] == STDIO_TERMINAL)
+			ioctl(i, TIOCSCTTY, 0);
+	}
+}
+
+static void take_signals(uint64_t ignored)
+{
+	sigset_t none;
+
+	for (int sig = 1; sig < NSIG; sig++)
+		signal(sig, ignored >> (sig - 1) & 1 ? SIG_IGN : SIG_DFL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static void take_identity(const struct job_settings *settings)
+{
+	const struct rlimit files = { .rlim_cur = 1024, .rlim_max = 1024 * 1024 };
+
+	umask(settings->umask);
+	if (setrlimit(RLIMIT_NOFILE, &files) ||
+	    setgroups(settings->nr_groups, settings->groups) ||
+	    setgid(settings->gid) || setuid(settings->uid))
+		die("cannot become user %u", settings->uid);
+}
+
+static void __attribute__((__noreturn__)) execute(const struct job *job)
+{
+	static char *no_variables[] = { NULL };
+	const char *name = job->argv.items[0];
+	int status;
+
+	environ = job->env.items ?: no_variables;
+	execvp(name, job->argv.items);
+
+	status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUN;
+	dprintf(STDERR_FILENO, "perf-counter-vm: %s: %m%s\n", name,
+		errno == ENOEXEC && sizeof(long) == 4 ?
+		" (this kernel runs only 32-bit programs)" : "");
+	_exit(status);
+}
+
+void command_start(struct command *command, const struct job *job, struct link *link)
+{
+	int fds[NR_STREAMS];
+
+	*command = (struct command){ .terminal = -1, .stdin_file = -1 };
+	open_streams(command, job, link, fds);
+	choose_pid();
+
+	command->pid = fork();
+	if (command->pid < 0)
+		die("cannot fork");
+	if (!command->pid) {
+		take_streams(fds, &job->settings);
+		take_identity(&job->settings);
+		take_signals(job->settings.ignored_signals);
+		execute(job);
+	}
+
+	for (int i = 0; i < NR_STREAMS; i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef VM_INIT_H
+#define VM_INIT_H
+
+#include <err.h>
+#include <sys/types.h>
+
+#include "../link/link.h"
+
+/* The message goes to the console, which the host shows when init has died. */
+#define die(...) err(EXIT_VM_FAILED, __VA_ARGS__)
+
+/* An array that ends in NULL. */
+struct strings {
+	char **items;
+	size_t count;
+};
+
+struct job {
+	struct strings argv, env, scratch;
+	char *cwd, *tool, *tool_dir, *stdin_file;
+	struct job_settings settings;
+};
+
+struct command {
+	pid_t pid;
+	int terminal;		/* the master side, or -1 */
+	int stdin_file;		/* or -1 */
+};
+
+void mount_devices(void);
+void enter_host_files(const struct job *job);
+void command_start(struct command *command, const struct job *job, struct link *link);
+
+#endif /* VM_INIT_H */

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The guest's init: take a job from perf-counter-vm, run it, carry its streams
+ * and say how it ended. The host then switches the machine off.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/reboot.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/timerfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "init.h"
+
+#define PORT		"/dev/vport0p1"
+#define PORT_TRIES	30000	/* a millisecond apart */
+
+static struct link host;
+static struct job job;
+static struct command command;
+static struct job_result result;
+
+static char *copy_string(const struct message *message)
+{
+	char *copy = strndup(message->data, message->size);
+
+	if (!copy)
+		die("cannot store the job");
+	return copy;
+}
+
+static void add_string(struct strings *strings, const struct message *message)
+{
+	strings->items = reallocarray(strings->items, strings->count + 2, sizeof(char *));
+	if (!strings->items)
+		die("cannot store the job");
+	strings->items[strings->count++] = copy_string(message);
+	strings->items[strings->count] = NULL;
+}
+
+static void start_job(const struct job_settings *settings)
+{
+	struct timespec now = { settings->now_sec, settings->now_nsec };
+
+	job.settings = *settings;
+	/* The RTC is up to a second behind, which make would notice. */
+	if (clock_settime(CLOCK_REALTIME, &now) ||
+	    sethostname(settings->hostname, strlen(settings->hostname)))
+		die("cannot take the host's time and name");
+	enter_host_files(&job);
+	command_start(&command, &job, &host);
+}
+
+static void pass_signal(int sig, bool to_group)
+{
+	/* The group exists only once the command has called setsid(). */
+	if (!to_group || kill(-command.pid, sig))
+		kill(command.pid, sig);
+	link_send(&host, MSG_SIGNALLED, 0, NULL, 0);
+}
+
+static void receive(const struct message *message)
+{
+	switch (message->type) {
+	case MSG_ARG:
+		add_string(&job.argv, message);
+		break;
+	case MSG_ENV:
+		add_string(&job.env, message);
+		break;
+	case MSG_SCRATCH:
+		add_string(&job.scratch, message);
+		break;
+	case MSG_CWD:
+		job.cwd = copy_string(message);
+		break;
+	case MSG_TOOL:
+		job.tool = copy_string(message);
+		break;
+	case MSG_TOOL_DIR:
+		job.tool_dir = copy_string(message);
+		break;
+	case MSG_STDIN_FILE:
+		job.stdin_file = copy_string(message);
+		break;
+	case MSG_START:
+		start_job((const void *)message->data);
+		break;
+	case MSG_SIGNAL:
+	case MSG_SIGNAL_GROUP:
+		pass_signal(message->arg, message->type == MSG_SIGNAL_GROUP);
+		break;
+	case MSG_RESIZE:
+		ioctl(command.terminal, TIOCSWINSZ, message->data);
+		break;
+	}
+}
+
+/* The driver adds the port, and later learns of its host side, in the background. */
+static int open_port(void)
+{
+	struct pollfd port = { .events = POLLOUT };
+
+	for (int i = 0; i < PORT_TRIES; i++) {
+		port.fd = open(PORT, O_RDWR | O_CLOEXEC);
+		if (port.fd >= 0) {
+			while (poll(&port, 1, 0) < 1 || port.revents != POLLOUT)
+				usleep(1000);
+			return port.fd;
+		}
+		usleep(1000);
+	}
+	die("cannot open the virtio console port " PORT);
+}
+
+/* Return a descriptor that is readable once a child has exited or the clock has jumped. */
+static int watch(int children, int clock)
+{
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
+	int fd = epoll_create1(EPOLL_CLOEXEC);
+
+	if (epoll_ctl(fd, EPOLL_CTL_ADD, children, &event) ||
+	    epoll_ctl(fd, EPOLL_CTL_ADD, clock, &event))
+		die("cannot wait for events");
+	return fd;
+}
+
+static int open_child_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/*
+ * The port's interrupt is lost if data arrives while the guest is suspended,
+ * and no other comes until the port has been polled. A resume makes the clock
+ * jump, which wakes whoever waits on a timer like this one.
+ */
+static int open_resume_timer(void)
+{
+	const struct itimerspec never = { .it_value.tv_sec = INT32_MAX };
+	int fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
+
+	timerfd_settime(fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, NULL);
+	return fd;
+}
+
+/* Return whether the command is among the children that have exited. */
+static bool reap(void)
+{
+	bool found = false;
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+		if (pid == command.pid && !found) {
+			result.wait_status = status;
+			found = true;
+		}
+	}
+	return found;
+}
+
+static void run_job(void)
+{
+	int children = open_child_signal(), clock = open_resume_timer();
+	int events = watch(children, clock);
+	struct signalfd_siginfo ignored;
+	struct epoll_event ready[2];
+
+	link_send(&host, MSG_READY, 0, NULL, 0);
+	do {
+		while (!link_step(&host, events, -1))
+			;
+		epoll_wait(events, ready, 2, 0);
+		while (read(children, &ignored, sizeof(ignored)) > 0 ||
+		       read(clock, &ignored, sizeof(ignored)) > 0)
+			;
+	} while (!reap());
+}
+
+static unsigned int kernel_taint(void)
+{
+	FILE *file = fopen("/proc/sys/kernel/tainted", "r");
+	unsigned int taint;
+
+	if (!file || fscanf(file, "%u", &taint) != 1)
+		die("cannot read /proc/sys/kernel/tainted");
+	fclose(file);
+	return taint;
+}
+
+/* Stop what the command left behind, and get all that it wrote to the host. */
+static void finish_job(void)
+{
+	kill(-1, SIGKILL);
+	while (waitpid(-1, NULL, __WALL) > 0)
+		;
+	sync();
+	while (!link_output_done(&host))
+		link_step(&host, -1, -1);
+
+	if (command.stdin_file >= 0)
+		result.stdin_offset = lseek(command.stdin_file, 0, SEEK_CUR);
+	result.kernel_taint = kernel_taint();
+	link_send(&host, MSG_EXIT, 0, &result, sizeof(result));
+}
+
+/* Letting init exit would bury its last words under a panic. */
+static void stop_machine(void)
+{
+	if (getpid() == 1) {
+		tcdrain(STDERR_FILENO);
+		reboot(RB_AUTOBOOT);
+	}
+}
+
+int main(void)
+{
+	if (getpid() != 1)
+		errx(EXIT_VM_FAILED, "this is the init of perf-counter-vm's guest");
+	atexit(stop_machine);
+	signal(SIGPIPE, SIG_IGN);
+	umask(0);
+
+	mount_devices();
+	link_init(&host, open_port(), receive);
+	run_job();
+	finish_job();
+	for (;;)
+		link_step(&host, -1, -1);
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The guest's view of the files. It is put together under NEW_ROOT from paths
+ * that the host has made canonical, and then becomes the root.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "init.h"
+
+#define NEW_ROOT	"/host"
+#define LAYERS		"/layers"
+#define TOOL_LAYER	LAYERS "/tool"
+
+#define P9_OPTIONS	"trans=virtio,version=9p2000.L,msize=262144,access=any,noxattr"
+#define P9_CACHED	P9_OPTIONS ",cache=loose"
+#define P9_LIVE		P9_OPTIONS ",cache=mmap"
+
+static const struct {
+	const char *type, *path, *options;
+} kernel_mounts[] = {
+	{ "proc",	"/proc",		NULL },
+	{ "sysfs",	"/sys",			NULL },
+	{ "devtmpfs",	"/dev",			NULL },
+	{ "devpts",	"/dev/pts",		"mode=0620,ptmxmode=0666" },
+	{ "tmpfs",	"/dev/shm",		"mode=1777" },
+	{ "tracefs",	"/sys/kernel/tracing",	NULL },
+	{ "debugfs",	"/sys/kernel/debug",	NULL },
+	{ "securityfs",	"/sys/kernel/security",	NULL },
+	{ "cgroup2",	"/sys/fs/cgroup",	NULL },
+};
+
+static const struct {
+	const char *target, *path;
+} device_links[] = {
+	{ "/proc/self/fd",	"/dev/fd" },
+	{ "/proc/self/fd/0",	"/dev/stdin" },
+	{ "/proc/self/fd/1",	"/dev/stdout" },
+	{ "/proc/self/fd/2",	"/dev/stderr" },
+};
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Return where @path is under NEW_ROOT, until the next call. */
+static char *in_new_root(const char *path)
+{
+	static char *full;
+
+	free(full);
+	if (asprintf(&full, NEW_ROOT "%s", path) < 0)
+		die("%s", path);
+	return full;
+}
+
+/* Only below /dev can a directory be missing. mount() reports any failure. */
+static char *mount_point(const char *path)
+{
+	char *full = in_new_root(path);
+
+	if (!path_within(path, "/dev"))
+		return full;
+	for (char *slash = full; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(full, 0755);
+		*slash = '/';
+	}
+	mkdir(full, 0755);
+	return full;
+}
+
+static void make_directory(const char *path, mode_t mode)
+{
+	if (mkdir(path, mode))
+		die("cannot make %s", path);
+}
+
+static void mount_export(const char *tag, const char *path, int flags, const char *options)
+{
+	if (mount(tag, mount_point(path), "9p", flags | MS_NOATIME, options))
+		die("cannot mount the host's %s by 9p over virtio", path);
+}
+
+static void mount_kernel_files(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_mounts); i++) {
+		const char *type = kernel_mounts[i].type, *path = kernel_mounts[i].path;
+
+		/* A kernel given with --kernel need not have them all. */
+		if (mount(type, mount_point(path), type, 0, kernel_mounts[i].options) &&
+		    errno != ENODEV && errno != ENOENT)
+			die("cannot mount %s", path);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(device_links); i++)
+		if (symlink(device_links[i].target, in_new_root(device_links[i].path)))
+			die("cannot make %s", device_links[i].path);
+}
+
+/* @options call the directory ".", which spares its name any quoting. */
+static void mount_overlay(const char *path, const char *options)
+{
+	const char *full = mount_point(path);
+
+	if (chdir(full) || mount("overlay", full, "overlay", 0, options))
+		die("cannot mount an overlay on %s", path);
+}
+
+/* Keep the host's files in sight, and take what is written into memory. */
+static void mount_scratch(const char *path, size_t nr)
+{
+	char upper[48], work[48], options[128];
+
+	snprintf(upper, sizeof(upper), LAYERS "/upper%zu", nr);
+	snprintf(work, sizeof(work), LAYERS "/work%zu", nr);
+	snprintf(options, sizeof(options), "lowerdir=.,upperdir=%s,workdir=%s", upper, work);
+	make_directory(upper, 01777);
+	make_directory(work, 0700);
+	mount_overlay(path, options);
+}
+
+static void mount_tool(const char *tool, const char *dir)
+{
+	make_directory(TOOL_LAYER, 0755);
+	if (symlink(tool, TOOL_LAYER "/perf-counter"))
+		die("cannot link to %s", tool);
+	mount_overlay(dir, "lowerdir=" TOOL_LAYER ":.");
+}
+
+void mount_devices(void)
+{
+	mkdir("/dev", 0755);
+	if (mount("devtmpfs", "/dev", "devtmpfs", 0, NULL))
+		die("cannot mount devtmpfs");
+}
+
+void enter_host_files(const struct job *job)
+{
+	const char *cwd_options = job->settings.live_cwd ? P9_LIVE : P9_CACHED;
+	bool cwd_is_root = !strcmp(job->cwd, "/");
+
+	make_directory(NEW_ROOT, 0755);
+	make_directory(LAYERS, 0755);
+	if (mount("tmpfs", LAYERS, "tmpfs", 0, NULL))
+		die("cannot mount tmpfs");
+
+	if (cwd_is_root)
+		mount_export(CWD_TAG, "/", 0, cwd_options);
+	else
+		mount_export(ROOT_TAG, "/", MS_RDONLY, P9_CACHED);
+	mount_kernel_files();
+	for (size_t i = 0; i < job->scratch.count; i++)
+		mount_scratch(job->scratch.items[i], i);
+	if (job->tool)
+		mount_tool(job->tool, job->tool_dir);
+	if (!cwd_is_root && (!path_is_guests(job->cwd) || path_within(job->cwd, "/dev/shm")))
+		mount_export(CWD_TAG, job->cwd, 0, cwd_options);
+
+	if (chdir(NEW_ROOT) || mount(".", "/", NULL, MS_MOVE, NULL) || chroot("."))
+		die("cannot change the root");
+	if (chdir(job->cwd))
+		die("cannot enter %s", job->cwd);
+}

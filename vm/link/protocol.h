@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What perf-counter-vm and the guest's init say to each other over one virtio
+ * port. They are always installed together, so this is not a stable interface,
+ * but the layouts must be the same for a 32-bit init.
+ *
+ *	guest: READY
+ *	host:  ARG... ENV... CWD SCRATCH... [TOOL TOOL_DIR] [STDIN_FILE] START
+ *	both:  the streams, and signals
+ *	guest: EXIT
+ */
+#ifndef VM_PROTOCOL_H
+#define VM_PROTOCOL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#define ROOT_TAG	"root"
+#define CWD_TAG		"cwd"
+
+#define EXIT_TIMEOUT	124
+#define EXIT_VM_FAILED	125
+#define EXIT_NOT_RUN	126
+#define EXIT_NOT_FOUND	127
+
+enum message_type {
+	/* About the stream whose number is the message's argument. */
+	MSG_DATA,		/* bytes */
+	MSG_EOF,		/* there will be no more */
+	MSG_CREDIT,		/* uint32_t: so many bytes were delivered */
+	MSG_BROKEN,		/* the reader is gone */
+
+	/* From the host; each is a string. */
+	MSG_ARG,
+	MSG_ENV,
+	MSG_CWD,
+	MSG_SCRATCH,		/* a directory to make writable */
+	MSG_TOOL,		/* where perf-counter is */
+	MSG_TOOL_DIR,		/* the directory in which to show it */
+	MSG_STDIN_FILE,
+
+	/* From the host. */
+	MSG_START,		/* struct job_settings */
+	MSG_SIGNAL,		/* send the argument to the command */
+	MSG_SIGNAL_GROUP,	/* or to its process group */
+	MSG_RESIZE,		/* struct winsize */
+
+	/* From the guest. */
+	MSG_READY,
+	MSG_SIGNALLED,
+	MSG_EXIT,		/* struct job_result */
+};
+
+struct message {
+	uint16_t type;
+	uint16_t arg;
+	uint32_t size;
+	char data[];
+};
+
+/* What one of the command's standard descriptors is. */
+enum stdio_kind {
+	STDIO_CLOSED,
+	STDIO_PIPE,
+	STDIO_TERMINAL,
+	STDIO_FILE,		/* input only: the host's file itself */
+	STDIO_AS_OUTPUT,	/* error only: a copy of standard output */
+};
+
+#define NR_STREAMS	3
+#define MAX_GROUPS	64
+
+struct job_settings {
+	int64_t now_sec, now_nsec;
+	int64_t stdin_offset;
+	uint64_t ignored_signals;	/* bit n - 1 for signal n */
+	uint32_t stdio[NR_STREAMS];
+	uint32_t umask;
+	uint32_t uid, gid;
+	uint32_t nr_groups, groups[MAX_GROUPS];
+	uint32_t live_cwd;		/* see the host's changes as they happen */
+	struct winsize window;
+	struct termios termios;
+	char hostname[68];
+};
+
+struct job_result {
+	int64_t stdin_offset;
+	int32_t wait_status;
+	uint32_t kernel_taint;
+};
+
+/* Whether @path is @dir or lies below it. Both are canonical. */
+static inline bool path_within(const char *path, const char *dir)
+{
+	size_t len = strcmp(dir, "/") ? strlen(dir) : 0;
+
+	return !strncmp(path, dir, len) && (!path[len] || path[len] == '/');
+}
+
+/* Whether the guest has a file system of its own at @path. */
+static inline bool path_is_guests(const char *path)
+{
+	return path_within(path, "/proc") || path_within(path, "/sys") ||
+	       path_within(path, "/dev");
+}
+
+#endif /* VM_PROTOCOL_H */

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# bash completion for perf-counter-vm
+
+_perf_counter_vm()
+{
+	local cur=${COMP_WORDS[COMP_CWORD]} option='' words i
+
+	# Find the option that the cursor gives a value to, or else the command.
+	for ((i = 1; i <= COMP_CWORD; i++)); do
+		case $option,${COMP_WORDS[i]} in
+		?*,=) ;;
+		?*,*) ((i == COMP_CWORD)) || option= ;;
+		,--) ((i == COMP_CWORD)) || { _command_offset $((i + 1)); return; } ;;
+		,--user | ,--icount | ,--help) ;;
+		,-*) ((i == COMP_CWORD)) || option=${COMP_WORDS[i]} ;;
+		*) _command_offset "$i"; return ;;
+		esac
+	done
+	[[ $cur != = ]] || cur=
+
+	case $option in
+	'')
+		words='--append --help --icount --kernel --memory --pmu --skid --smp
+			--timeout --user'
+		;;
+	--pmu)
+		words='intel-v4 intel-v2 amd-k7 amd-15h amd-core amd-v2 none intel-v1
+			intel-fake host'
+		;;
+	--kernel)
+		words='default debug i386'
+		compopt -o default 2>/dev/null
+		;;
+	*)
+		return
+		;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$cur")
+}
+
+complete -F _perf_counter_vm perf-counter-vm

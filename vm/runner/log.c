@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The guest's console log, and what in it makes a run fail. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runner.h"
+
+/* Machine check, bad page, oops, warning and soft lockup. */
+#define BAD_TAINTS	(1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14)
+
+/* Not every complaint taints the kernel. */
+static const char *const complaints[] = {
+	"WARNING:",
+	"BUG:",
+	"UBSAN:",
+	"Kernel panic",
+	"INFO: task",
+	"INFO: trying to register non-static key",
+	"NMI received for unknown reason",
+	"unchecked MSR access error",
+	"No irq handler for vector",
+	NULL
+};
+
+static FILE *log_open(int log)
+{
+	FILE *file = fdopen(dup(log), "r");
+
+	if (!file)
+		die("cannot read the guest's log");
+	rewind(file);
+	return file;
+}
+
+bool kernel_complained(int log, unsigned int taint)
+{
+	bool found = taint & BAD_TAINTS;
+	FILE *file = log_open(log);
+	char *line = NULL;
+	size_t size;
+
+	while (!found && getline(&line, &size, file) > 0)
+		for (const char *const *text = complaints; *text && !found; text++)
+			found = strstr(line, *text);
+	free(line);
+	fclose(file);
+	return found;
+}
+
+void log_show(int log)
+{
+	FILE *file = log_open(log);
+	char *line = NULL;
+	size_t size;
+
+	while (getline(&line, &size, file) > 0)
+		fprintf(stderr, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+	free(line);
+	fclose(file);
+}

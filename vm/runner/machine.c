@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Start and stop QEMU. */
+#include <asm/bootparam.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runner.h"
+
+#define MAX_ARGS	64
+#define BACKTRACE_MS	5000
+
+struct arguments {
+	const char *items[MAX_ARGS];
+	int count;
+};
+
+static void add(struct arguments *args, const char *option, const char *value)
+{
+	args->items[args->count++] = option;
+	if (value)
+		args->items[args->count++] = value;
+}
+
+static char *library_file(const char *name)
+{
+	char *path = installed_path(format("../lib/perf-counter-vm/%s", name));
+
+	if (access(path, R_OK))
+		die("%s is not built or not installed (see 'make' and 'make install'): %s",
+		    name, path);
+	return path;
+}
+
+static const char *find_kernel(const char *name)
+{
+	if (!strcmp(name, "default") || !strcmp(name, "debug") || !strcmp(name, "i386"))
+		return library_file(format("bzImage-%s", name));
+	return name;
+}
+
+static bool kernel_is_64bit(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	struct boot_params start;
+
+	if (fd < 0)
+		die("--kernel: '%s' is not default, debug, i386 or a readable file", path);
+	if (read(fd, &start, sizeof(start)) != sizeof(start) ||
+	    memcmp(&start.hdr.header, "HdrS", sizeof(start.hdr.header)))
+		diex("--kernel: %s is not a bzImage", path);
+	close(fd);
+	return start.hdr.xloadflags & XLF_KERNEL_64;
+}
+
+static bool kvm_hides_pmu(void)
+{
+	FILE *file = fopen("/sys/module/kvm/parameters/enable_pmu", "re");
+	bool hidden = file && fgetc(file) == 'N';
+
+	if (file)
+		fclose(file);
+	return hidden;
+}
+
+static void check_host_pmu(void)
+{
+	if (access("/sys/bus/event_source/devices/cpu", F_OK) &&
+	    access("/sys/bus/event_source/devices/cpu_core", F_OK))
+		diex("--pmu host: this host has no PMU; leave the option out for an emulated one");
+	if (access("/dev/kvm", R_OK | W_OK))
+		die("--pmu host: this host's PMU is reached through KVM, but /dev/kvm");
+	if (kvm_hides_pmu())
+		diex("--pmu host: KVM gives guests no PMU here (kvm.enable_pmu is off)");
+}
+
+static void add_processor(struct arguments *args, const struct options *options, bool is_64bit)
+{
+	bool athlon = !is_64bit && !strcmp(options->pmu, "amd-k7");
+
+	add(args, "-smp", format("%lu", options->smp));
+	if (!strcmp(options->pmu, "host")) {
+		check_host_pmu();
+		add(args, "-accel", "kvm");
+		add(args, "-cpu", "host");
+		return;
+	}
+	add(args, "-accel", options->icount ? "tcg,thread=single" : "tcg,thread=multi");
+	add(args, "-cpu", format("pmu-%s%s,pmu-skid=%lu", options->pmu, athlon ? "-32" : "",
+				 options->skid));
+	if (options->icount)
+		add(args, "-icount", "shift=0");
+}
+
+/* In the value of a QEMU option, a comma is written twice. */
+static char *quote(const char *value)
+{
+	const char *comma = strchr(value, ',');
+
+	if (!comma)
+		return format("%s", value);
+	return format("%.*s,,%s", (int)(comma - value), value, quote(comma + 1));
+}
+
+static void add_export(struct arguments *args, const char *tag, const char *path, bool writable,
+		       uid_t owner)
+{
+	add(args, "-fsdev",
+	    format("local,id=%s,security_model=none,multidevs=remap,readonly=%s,path=%s",
+		   tag, writable ? "off" : "on", quote(path)));
+	add(args, "-device", format("virtio-9p-pci,fsdev=%s,mount_tag=%s,owner=%u",
+				    tag, tag, owner));
+}
+
+/* Return our end of a socket; QEMU inherits the other, @theirs, as character device @id. */
+static int add_socket(struct arguments *args, const char *id, int *theirs)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+		die("cannot make a socket");
+	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+	add(args, "-chardev", format("socket,id=%s,fd=%d", id, ends[1]));
+	*theirs = ends[1];
+	return ends[0];
+}
+
+static void __attribute__((__noreturn__)) execute(struct arguments *args, int log, pid_t parent)
+{
+	struct rlimit files;
+	sigset_t none;
+
+	/* Signals are for the command; QEMU only must not outlive us. */
+	setsid();
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(EXIT_VM_FAILED);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+
+	/* Each file that is open in the guest is open in QEMU. */
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+
+	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+	dup2(log, STDOUT_FILENO);
+	dup2(log, STDERR_FILENO);
+	/* The environment, LD_PRELOAD and all, is meant for the command. */
+	execve(args->items[0], (char **)args->items, (char *[]){ NULL });
+	warn("%s", args->items[0]);
+	_exit(EXIT_VM_FAILED);
+}
+
+void machine_start(struct machine *machine, const struct options *options, const char *cwd)
+{
+	const char *kernel = find_kernel(options->kernel);
+	bool is_64bit = kernel_is_64bit(kernel);
+	uid_t owner = options->user && !geteuid() ? NOBODY : 0;
+	struct arguments args = {};
+	pid_t self = getpid();
+	int port, monitor;
+
+	add(&args, library_file("qemu-system-x86_64"), NULL);
+	add(&args, "-L", library_file("firmware"));
+	add(&args, "-nodefaults", NULL);
+	add(&args, "-no-user-config", NULL);
+	add(&args, "-no-reboot", NULL);
+	add(&args, "-display", "none");
+	add(&args, "-machine", "pc");
+	add(&args, "-m", format("%lu", options->memory));
+	add_processor(&args, options, is_64bit);
+
+	add(&args, "-kernel", kernel);
+	add(&args, "-initrd", library_file(is_64bit ? "initramfs-x86_64" : "initramfs-i386"));
+	add(&args, "-append", kernel_command_line(options));
+	add(&args, "-serial", "stdio");
+
+	/* The guest's name for the port depends on its being the first virtio device. */
+	machine->port = add_socket(&args, "port", &port);
+	add(&args, "-device", "virtio-serial-pci,max_ports=2");
+	add(&args, "-device", "virtserialport,nr=1,chardev=port");
+	add_export(&args, ROOT_TAG, "/", false, owner);
+	add_export(&args, CWD_TAG, cwd, true, owner);
+	machine->monitor = add_socket(&args, "monitor", &monitor);
+	add(&args, "-mon", "monitor");
+
+	machine->log = memfd_create("console", MFD_CLOEXEC);
+	if (machine->log < 0 || fcntl(machine->log, F_SETFL, O_APPEND))
+		die("cannot make a file for the log");
+
+	machine->pid = fork();
+	if (machine->pid < 0)
+		die("cannot start the emulator");
+	if (!machine->pid)
+		execute(&args, machine->log, self);
+	close(port);
+	close(monitor);
+}
+
+/* An NMI panics the guest, which then logs what its CPUs and blocked tasks were doing. */
+void machine_ask_for_backtrace(struct machine *machine)
+{
+	struct pollfd hang_up = { .fd = machine->monitor };
+
+	if (dprintf(machine->monitor, "nmi\n") > 0)
+		poll(&hang_up, 1, BACKTRACE_MS);
+}
+
+void machine_stop(struct machine *machine)
+{
+	if (!machine->pid)
+		return;
+	kill(machine->pid, SIGKILL);
+	waitpid(machine->pid, &machine->wait_status, 0);
+	machine->pid = 0;
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf-counter-vm: run a program of the host in a guest that has perf_counter
+ * and a PMU. Only the guest's own report of the command's end is success.
+ */
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "runner.h"
+
+#define NEVER			INT64_MAX
+#define SIGNAL_PATIENCE_NS	10000000000LL
+
+static struct options options;
+static struct machine machine;
+static struct link guest;
+static struct job_result result;
+static char *cwd;
+static bool started, finished;
+
+/* A signal that a hung guest does not acknowledge in time ends the run. */
+static int pending_signal;
+static int64_t signal_deadline = NEVER;
+
+static void __attribute__((__noreturn__)) die_by_signal(int sig)
+{
+	sigset_t set;
+
+	machine_stop(&machine);
+	stdio_restore_terminal();
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(sig, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, sig);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(sig);
+	exit(128 + sig);
+}
+
+static void __attribute__((__noreturn__)) fail(int status, const char *reason)
+{
+	machine_stop(&machine);
+	stdio_restore_terminal();
+	log_show(machine.log);
+	errx(status, "%s", reason);
+}
+
+static void receive(const struct message *message)
+{
+	switch (message->type) {
+	case MSG_READY:
+		job_send(&guest, &options, cwd);
+		started = true;
+		break;
+	case MSG_SIGNALLED:
+		signal_deadline = NEVER;
+		break;
+	case MSG_EXIT:
+		memcpy(&result, message->data, sizeof(result));
+		finished = true;
+		break;
+	}
+}
+
+static int catch_signals(void)
+{
+	static const int passed_on[] = {
+		SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, 0
+	};
+	struct sigaction action;
+	sigset_t set;
+	int fd;
+
+	sigemptyset(&set);
+	for (const int *sig = passed_on; *sig; sig++)
+		if (!sigaction(*sig, NULL, &action) && action.sa_handler != SIG_IGN)
+			sigaddset(&set, *sig);
+	fd = signalfd(-1, &set, SFD_CLOEXEC);
+	if (fd < 0)
+		die("cannot catch signals");
+
+	/* Not ignored, since the command inherits the signals that we ignore. */
+	sigaddset(&set, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return fd;
+}
+
+static void pass_signal(int signals)
+{
+	struct signalfd_siginfo info;
+
+	if (read(signals, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo == SIGWINCH) {
+		if (started)
+			stdio_send_window(&guest);
+		return;
+	}
+	if (!started || finished)
+		die_by_signal(info.ssi_signo);
+
+	/* What the terminal sends goes to a whole job. */
+	link_send(&guest, info.ssi_code == SI_KERNEL ? MSG_SIGNAL_GROUP : MSG_SIGNAL,
+		  info.ssi_signo, NULL, 0);
+	pending_signal = info.ssi_signo;
+	signal_deadline = MIN(signal_deadline, clock_ns() + SIGNAL_PATIENCE_NS);
+}
+
+static void time_out(void)
+{
+	machine_ask_for_backtrace(&machine);
+	fail(EXIT_TIMEOUT, format("timed out after %g seconds%s", options.timeout,
+				  started ? "; the guest was stopped with an NMI" :
+					    ", before the guest had booted"));
+}
+
+/* Carry the streams until the command or the machine has ended and all output is out. */
+static void run(int signals)
+{
+	int64_t deadline = options.timeout ? clock_ns() + (int64_t)(options.timeout * 1e9) : NEVER;
+
+	while (!(finished || guest.hung_up) || !link_output_done(&guest)) {
+		int64_t now = clock_ns(), left = MIN(deadline, signal_deadline) - now;
+
+		if (now >= signal_deadline)
+			die_by_signal(pending_signal);
+		if (now >= deadline)
+			time_out();
+		if (link_step(&guest, signals, MIN(left / 1000000 + 1, INT_MAX)))
+			pass_signal(signals);
+	}
+}
+
+static const char *why_it_stopped(void)
+{
+	int status = machine.wait_status;
+
+	if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
+		return format("the emulator died: %s", strsignal(WTERMSIG(status)));
+	if (WIFEXITED(status) && WEXITSTATUS(status))
+		return "the emulator failed";
+	return started ? "the guest stopped before the command had ended" :
+			 "the guest did not boot";
+}
+
+int main(int argc, char **argv)
+{
+	int signals;
+
+	stdio_inspect();
+	parse_options(&options, argc, argv);
+	cwd = getcwd(NULL, 0);
+	if (!cwd)
+		die("cannot find the current directory");
+
+	signals = catch_signals();
+	machine_start(&machine, &options, cwd);
+	link_init(&guest, machine.port, receive);
+	run(signals);
+	machine_stop(&machine);
+	stdio_restore_terminal();
+
+	if (!finished)
+		fail(EXIT_VM_FAILED, why_it_stopped());
+	if (kernel_complained(machine.log, result.kernel_taint))
+		fail(EXIT_VM_FAILED, "the guest's kernel gave a warning");
+	if (!stdio_finish(&guest, &result))
+		return EXIT_VM_FAILED;
+	if (WIFSIGNALED(result.wait_status))
+		die_by_signal(WTERMSIG(result.wait_status));
+	return WEXITSTATUS(result.wait_status);
+}

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "runner.h"
+
+#define MAX_TIMEOUT	1e9
+
+static const char usage[] =
+	"Usage: perf-counter-vm [OPTION]... [--] [COMMAND [ARG]...]\n"
+	"Run a program of this host, or a shell, in a guest that has perf_counter and a PMU.\n"
+	"\n"
+	"  --pmu MODEL      intel-v4 (default), intel-v2, amd-k7, amd-15h, amd-core, amd-v2;\n"
+	"                   none, intel-v1 or intel-fake, which perf_counter cannot drive;\n"
+	"                   or host, for this machine's own PMU through KVM\n"
+	"  --smp N          number of CPUs (1)\n"
+	"  --memory MIB     size of memory (1024)\n"
+	"  --kernel KERNEL  default, debug, i386, or the path of a bzImage\n"
+	"  --append ARGS    add to the kernel's command line\n"
+	"  --user           run as an ordinary user, not as root\n"
+	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
+	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
+	"  --timeout S      fail after S seconds (no limit)\n"
+	"  --help           show this text\n"
+	"\n"
+	"The exit status is the command's; 124 after a timeout; 125 if the guest failed or\n"
+	"its kernel warned; 126 or 127 if the command could not be run or found.\n";
+
+static const char *const models[] = {
+	"intel-v4", "intel-v2", "amd-k7", "amd-15h", "amd-core", "amd-v2",
+	"none", "intel-v1", "intel-fake", "host", NULL
+};
+
+static const struct option long_options[] = {
+	{ "append",	required_argument,	NULL, 'a' },
+	{ "help",	no_argument,		NULL, 'h' },
+	{ "icount",	no_argument,		NULL, 'i' },
+	{ "kernel",	required_argument,	NULL, 'k' },
+	{ "memory",	required_argument,	NULL, 'm' },
+	{ "pmu",	required_argument,	NULL, 'p' },
+	{ "skid",	required_argument,	NULL, 'd' },
+	{ "smp",	required_argument,	NULL, 's' },
+	{ "timeout",	required_argument,	NULL, 't' },
+	{ "user",	no_argument,		NULL, 'u' },
+	{}
+};
+
+static const char *parse_model(const char *name)
+{
+	const char *known = models[0];
+
+	for (const char *const *model = models; *model; model++) {
+		if (!strcmp(name, *model))
+			return name;
+		if (model != models)
+			known = format("%s, %s", known, *model);
+	}
+	diex("--pmu: '%s' is not one of %s", name, known);
+}
+
+static unsigned long parse_number(const char *option, const char *text, unsigned long min,
+				  unsigned long max)
+{
+	char *end;
+	unsigned long value = strtoul(text, &end, 10);
+
+	if (!isdigit((unsigned char)*text) || *end || value < min || value > max)
+		diex("%s: '%s' is not a number from %lu to %lu", option, text, min, max);
+	return value;
+}
+
+static double parse_seconds(const char *text)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || *end || !(value >= 0 && value <= MAX_TIMEOUT))
+		diex("--timeout: '%s' is not a number of seconds", text);
+	return value;
+}
+
+static void parse_option(struct options *options, int letter)
+{
+	switch (letter) {
+	case 'a':
+		options->append = format("%s %s", options->append, optarg);
+		break;
+	case 'd':
+		options->skid = parse_number("--skid", optarg, 0, 1000000);
+		break;
+	case 'h':
+		fputs(usage, stdout);
+		exit(EXIT_SUCCESS);
+	case 'i':
+		options->icount = true;
+		break;
+	case 'k':
+		options->kernel = optarg;
+		break;
+	case 'm':
+		options->memory = parse_number("--memory", optarg, 128, 1024 * 1024);
+		break;
+	case 'p':
+		options->pmu = parse_model(optarg);
+		break;
+	case 's':
+		options->smp = parse_number("--smp", optarg, 1, 255);
+		break;
+	case 't':
+		options->timeout = parse_seconds(optarg);
+		break;
+	case 'u':
+		options->user = true;
+		break;
+	default:
+		diex("see --help for the options");
+	}
+}
+
+void parse_options(struct options *options, int argc, char **argv)
+{
+	int letter;
+
+	*options = (struct options){
+		.pmu = models[0],
+		.kernel = "default",
+		.append = "",
+		.smp = 1,
+		.memory = 1024,
+	};
+	while ((letter = getopt_long(argc, argv, "+h", long_options, NULL)) != -1)
+		parse_option(options, letter);
+	if (optind < argc)
+		options->command = argv + optind;
+
+	if (!strcmp(options->pmu, "host") && (options->icount || options->skid))
+		diex("--icount and --skid need an emulated PMU, not --pmu host");
+}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "runner.h"
+
+/* The result lives until exit. */
+char *format(const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, fmt);
+	if (vasprintf(&text, fmt, args) < 0)
+		die("cannot format a string");
+	va_end(args);
+	return text;
+}
+
+/* Return the path of @name, given from the directory that holds this program. */
+char *installed_path(const char *name)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+
+	if (!self)
+		die("cannot find out where this program is installed");
+	return format("%s/%s", dirname(self), name);
+}
+
+int64_t clock_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
