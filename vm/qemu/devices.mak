@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+# The only machine and devices that are built into the emulator.
+CONFIG_I440FX=y
+CONFIG_HPET=y
+CONFIG_ISA_DEBUG=y
+CONFIG_PVPANIC_ISA=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_9P=y
+CONFIG_VIRTIO_SERIAL=y

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The CPU types that have a PMU: -cpu pmu-NAME[,pmu-skid=N]. */
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "hw/qdev-properties.h"
+#include "sysemu/reset.h"
+#include "model.h"
+
+struct cpu_type {
+	const char *name;
+	const struct pmu_model *model;
+	const char *identity;	/* properties that differ from qemu64's */
+	const char *features;
+};
+
+struct pmu_cpu {
+	X86CPU cpu;
+	struct X86PMU pmu;
+};
+
+struct pmu_cpu_class {
+	X86CPUClass parent;
+	const struct cpu_type *type;
+};
+
+#define INTEL(model) \
+	"vendor=GenuineIntel,family=6,model=" #model ",xlevel=0x80000008"
+#define AMD(family, model, xlevel) \
+	"family=" #family ",model=" #model ",xlevel=" #xlevel
+
+/* One instruction set, x86-64-v2, so that a program runs on all or on none. */
+#define X86_64 \
+	"svm=off,arat=on,ssse3=on,sse4.1=on,sse4.2=on,popcnt=on,rdtscp=on"
+#define ATHLON \
+	"svm=off,arat=on,lm=off,nx=off,lahf-lm=off,cx16=off,sse2=off,pni=off," \
+	"clflush=off,mmxext=on"
+
+static const struct cpu_type cpu_types[] = {
+	{ "none",	&pmu_none,	 INTEL(0x5e), X86_64 },	/* Skylake */
+	{ "intel-v1",	&pmu_intel_v1,	 INTEL(0x0e), X86_64 },	/* Yonah */
+	{ "intel-v2",	&pmu_intel_v2,	 INTEL(0x17), X86_64 },	/* Penryn */
+	{ "intel-v4",	&pmu_intel_v4,	 INTEL(0x5e), X86_64 },
+	{ "intel-fake",	&pmu_intel_fake, INTEL(0x5e), X86_64 },
+	{ "amd-k7-32",	&pmu_amd_k7,	 AMD(0x06, 0x06, 0x80000008), ATHLON },
+	{ "amd-k7",	&pmu_amd_k7,	 AMD(0x0f, 0x43, 0x80000008), X86_64 },
+	{ "amd-15h",	&pmu_amd_15h,	 AMD(0x15, 0x02, 0x80000008), X86_64 },
+	{ "amd-core",	&pmu_amd_zen,	 AMD(0x17, 0x31, 0x80000008), X86_64 },
+	{ "amd-v2",	&pmu_amd_v2,	 AMD(0x19, 0x11, 0x80000022), X86_64 },
+};
+
+static Property properties[] = {
+	DEFINE_PROP_UINT32("pmu-skid", struct pmu_cpu, pmu.skid, 0),
+	DEFINE_PROP_END_OF_LIST()
+};
+
+static void set_properties(Object *obj, const char *list)
+{
+	char **settings = g_strsplit_set(list, ",=", -1);
+
+	for (char **name = settings; *name; name += 2)
+		object_property_parse(obj, name[0], name[1], &error_abort);
+	g_strfreev(settings);
+}
+
+static void pmu_cpu_init(Object *obj)
+{
+	const struct cpu_type *type = ((struct pmu_cpu_class *)obj->class)->type;
+	struct pmu_cpu *self = (struct pmu_cpu *)obj;
+	char *brand = g_strdup_printf("QEMU CPU with emulated PMU %s", type->name);
+
+	set_properties(obj, type->identity);
+	set_properties(obj, type->features);
+	object_property_set_str(obj, "model-id", brand, &error_abort);
+	g_free(brand);
+
+	self->pmu.model = type->model;
+	self->pmu.cpu = &self->cpu;
+	self->cpu.env.pmu = &self->pmu;
+	pmu_reset(&self->pmu);
+	qemu_register_reset(pmu_reset, &self->pmu);
+}
+
+static void pmu_cpu_finalize(Object *obj)
+{
+	qemu_unregister_reset(pmu_reset, &((struct pmu_cpu *)obj)->pmu);
+}
+
+static void pmu_cpu_class_init(ObjectClass *class, void *type)
+{
+	((struct pmu_cpu_class *)class)->type = type;
+	device_class_set_props(DEVICE_CLASS(class), properties);
+}
+
+static void register_cpu_types(void)
+{
+	for (int i = 0; i < ARRAY_SIZE(cpu_types); i++) {
+		char *name = g_strdup_printf(X86_CPU_TYPE_NAME("pmu-%s"),
+					     cpu_types[i].name);
+		TypeInfo info = {
+			.name			= name,
+			.parent			= X86_CPU_TYPE_NAME("qemu64"),
+			.instance_size		= sizeof(struct pmu_cpu),
+			.instance_align		= __alignof__(struct pmu_cpu),
+			.instance_init		= pmu_cpu_init,
+			.instance_finalize	= pmu_cpu_finalize,
+			.class_size		= sizeof(struct pmu_cpu_class),
+			.class_init		= pmu_cpu_class_init,
+			.class_data		= (void *)&cpu_types[i],
+		};
+
+		type_register(&info);
+		g_free(name);
+	}
+}
+
+type_init(register_cpu_types)

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The instructions that reach the PMU: CPUID, RDMSR, WRMSR and RDPMC. */
+#include "qemu/osdep.h"
+#include "model.h"
+#include "tcg/helper-tcg.h"
+
+/* Tells programs that the PMU is emulated, and how often its MSRs were used. */
+#define LEAF_EMULATOR		0x40000f00
+#define EMULATOR_SIGNATURE	0x554d5045	/* "EPMU" */
+
+#define LEAF_POWER		0x80000007
+
+/*
+ * Where either vendor puts core PMU registers. QEMU lets an unknown MSR read as
+ * zero; in these ranges, one that the model lacks raises #GP.
+ */
+static bool is_pmu_msr(uint32_t msr)
+{
+	switch (msr) {
+	case 0xc1 ... 0xc8:		/* IA32_PMCx */
+	case 0x186 ... 0x18d:		/* IA32_PERFEVTSELx */
+	case 0x309 ... 0x310:		/* IA32_FIXED_CTRx */
+	case 0x345:			/* IA32_PERF_CAPABILITIES */
+	case 0x38d ... 0x392:		/* fixed and global control */
+	case 0x3f1:			/* IA32_PEBS_ENABLE */
+	case 0x4c1 ... 0x4c8:		/* IA32_A_PMCx */
+	case 0xc0000300 ... 0xc0000303:	/* PerfMonV2 */
+	case 0xc0010000 ... 0xc0010007:	/* legacy AMD */
+	case 0xc0010200 ... 0xc001020f:	/* PerfCtrCore */
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void set_edx_eax(CPUX86State *env, uint64_t value)
+{
+	env->regs[R_EAX] = (uint32_t)value;
+	env->regs[R_EDX] = value >> 32;
+}
+
+/* Amend the answer that QEMU has left in the registers. */
+void pmu_cpuid(CPUX86State *env, uint32_t leaf)
+{
+	struct X86PMU *pmu = env->pmu;
+
+	if (!pmu)
+		return;
+
+	switch (leaf) {
+	case LEAF_EMULATOR:
+		env->regs[R_EAX] = pmu->msr_writes;
+		env->regs[R_EBX] = pmu->msr_reads;
+		env->regs[R_ECX] = 0;
+		env->regs[R_EDX] = EMULATOR_SIGNATURE;
+		break;
+	case LEAF_POWER:
+		/* True under TCG, and it keeps Linux off the slow HPET. */
+		env->regs[R_EDX] |= CPUID_APM_INVTSC;
+		break;
+	default:
+		pmu->model->vendor->cpuid(pmu->model, leaf, env->regs);
+	}
+}
+
+bool pmu_rdmsr(CPUX86State *env, uintptr_t retaddr)
+{
+	uint32_t msr = env->regs[R_ECX];
+	struct X86PMU *pmu = env->pmu;
+	uint64_t value = 0;
+
+	if (!pmu || !is_pmu_msr(msr))
+		return false;
+
+	pmu->msr_reads++;
+	pmu_update(pmu);
+	if (!pmu->model->fake && !pmu->model->vendor->read(pmu, msr, &value))
+		raise_exception_ra(env, EXCP0D_GPF, retaddr);
+	set_edx_eax(env, value);
+	return true;
+}
+
+/* The WRMSR itself retires under the new settings, and its block then polls. */
+bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr)
+{
+	uint32_t msr = env->regs[R_ECX];
+	struct X86PMU *pmu = env->pmu;
+
+	if (!pmu || !is_pmu_msr(msr))
+		return false;
+
+	pmu->msr_writes++;
+	if (pmu->model->fake)
+		return true;
+
+	pmu_update(pmu);
+	if (!pmu->model->vendor->write(pmu, msr, value))
+		raise_exception_ra(env, EXCP0D_GPF, retaddr);
+	pmu->model->vendor->decode(pmu);
+	return true;
+}
+
+/* The value takes in every instruction before the RDPMC, but not that one. */
+void pmu_rdpmc(CPUX86State *env, uintptr_t retaddr)
+{
+	struct X86PMU *pmu = env->pmu;
+	struct pmu_counter *counter;
+
+	counter = pmu ? pmu->model->vendor->counter_of(pmu, env->regs[R_ECX]) : NULL;
+	if (!counter)
+		raise_exception_ra(env, EXCP0D_GPF, retaddr);
+	pmu_update(pmu);
+	set_edx_eax(env, counter->value);
+}
