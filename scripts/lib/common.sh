@@ -35,6 +35,14 @@ lock()
 	flock "$fd"
 }
 
+# throttle N: wait until fewer than N of our background jobs are running.
+throttle()
+{
+	while (($(jobs -pr | wc -l) >= $1)); do
+		wait -n || true
+	done
+}
+
 # A short name for whatever comes on standard input.
 digest()
 {
@@ -70,3 +78,19 @@ our_files()
 		[[ ! -f $file ]] || echo "$file"
 	done
 )
+
+# Sets SCRATCH to a new directory, which lasts as long as this script.
+make_scratch()
+{
+	SCRATCH=$(mktemp -d)
+	trap 'rm -rf "$SCRATCH"' EXIT
+}
+
+# "Name <address>" for patches and packages: the user, or else our last author.
+author()
+{
+	git -C "$TOP" -c user.useConfigOnly=true var GIT_AUTHOR_IDENT 2>/dev/null |
+		sed 's/>.*/>/' && return
+	git -C "$TOP" log -1 --format='%an <%ae>' 2>/dev/null && return
+	echo "$(id -un) <$(id -un)@localhost>"
+}

@@ -14,6 +14,7 @@
 # Our directories that the kernel image is made from, and all that Linux gets.
 KERNEL_DIRS=(arch include kernel)
 TREE_DIRS=("${KERNEL_DIRS[@]}" Documentation samples tools)
+OBJ=build
 
 source_id()
 {
@@ -57,6 +58,13 @@ find_source()
 	[[ -d $PRISTINE ]] || unpack_source "$from" "$PRISTINE"
 }
 
+# tree_files PATH...: our files for Linux's tree. The tools' tests are not among
+# them, since they need the test machine.
+tree_files()
+{
+	our_files "$@" | sed '\,^tools/.*/tests/,d'
+}
+
 # The files that patches/ edits.
 patched_files()
 {
@@ -69,6 +77,18 @@ copy_files()
 	rsync -lp --ignore-missing-args --files-from=- "$1/" "$2/"
 }
 
+# apply_patch DIR PATCH: exactly, or not at all. @SENDER@ stands for the user.
+apply_patch()
+{
+	local text
+
+	text=$(cat "$2" && echo .)
+	[[ $text != *@SENDER@* ]] || text=${text//@SENDER@/"$(author)"}
+	printf %s "${text%.}" |
+		patch -d "$1" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch >&2 ||
+		die "${2#"$TOP"/} does not apply"
+}
+
 # make_overlay DIR PATH...: fill DIR with all that differs from the pristine
 # source: the patched files, and our own under each PATH.
 make_overlay()
@@ -79,10 +99,9 @@ make_overlay()
 	mkdir -p "$dir"
 	patched_files | copy_files "$PRISTINE" "$dir"
 	for patch in "$TOP"/patches/*.patch; do
-		patch -d "$dir" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch <"$patch" >&2 ||
-			die "patches/${patch##*/} does not apply"
+		apply_patch "$dir" "$patch"
 	done
-	our_files "${@:2}" | copy_files "$TOP" "$dir"
+	tree_files "${@:2}" | copy_files "$TOP" "$dir"
 }
 
 # digest_files DIR [FIND-TEST...]: a name for the names and contents in DIR.
@@ -119,29 +138,41 @@ sync_tree()
 }
 
 # kmake TREE ARG...: run Linux's make, whatever make may be running us. Objects
-# go just below TREE: paths are then relative, and all trees share ccache's hits.
+# go in TREE/$OBJ: paths are then relative, and all trees share ccache's hits.
 kmake()
 {
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
 		CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 \
 		KBUILD_BUILD_USER=perf_counter KBUILD_BUILD_HOST=perf_counter \
-		make -s -C "$1" -j"$JOBS" O=build ARCH=x86 CC="ccache gcc" "${@:2}"
+		make -s -C "$1" -j"$JOBS" O="$OBJ" ARCH=x86 \
+		CC="ccache gcc" HOSTCC="ccache gcc" "${@:2}"
 }
 
 # configure TREE FRAGMENT...: turn off all that the fragments do not ask for, as
 # tinyconfig does. The last word on an option stands, and must be obeyed.
 configure()
 {
-	local tree=$1 wanted=$1/build/wanted.config missing
+	local tree=$1 wanted=$1/$OBJ/wanted.config missing
 
-	mkdir -p "$tree/build"
+	mkdir -p "$tree/$OBJ"
 	awk -F'[ =]' '/^CONFIG_/ { last[$1] = $0 }
 		      /^# CONFIG_.* is not set$/ { last[$2] = $0 }
 		      END { for (option in last) print last[option] }' "${@:2}" | sort >"$wanted"
 	kmake "$tree" KCONFIG_ALLCONFIG="$wanted" allnoconfig
 
-	missing=$(grep ^CONFIG_ "$wanted" | grep -vxFf "$tree/build/.config" || true
+	missing=$(grep ^CONFIG_ "$wanted" | grep -vxFf "$tree/$OBJ/.config" || true
 		  sed -n 's/^# \(.*\) is not set$/\1=y/p' "$wanted" |
-			grep -xFf "$tree/build/.config" | sed 's/=y$/=n/' || true)
+			grep -xFf "$tree/$OBJ/.config" | sed 's/=y$/=n/' || true)
 	[[ -z $missing ]] || die "Kconfig refused these settings:"$'\n'"$missing"
+}
+
+# open_tree NAME PATH...: lock the work tree NAME, bring it up to date with the
+# patches and with our files under each PATH, and set TREE to it.
+open_tree()
+{
+	find_source
+	lock "kernel-$1"
+	TREE=$LINUX/$1/linux
+	make_overlay "$LINUX/$1/overlay" "${@:2}"
+	sync_tree "$TREE" "$LINUX/$1/overlay"
 }

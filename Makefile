@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# "make help" lists the targets. Documentation/perf_counter/building.rst has more.
+
+ifneq ($(words $(CURDIR)),1)
+$(error neither make nor Linux can build in a path with a space: $(CURDIR))
+endif
+
+KERNEL	?= default
+KERNELS	?= default
+PREFIX	?= /usr/local
+JOBS	?= $(shell nproc)
+export JOBS
+
+# These are the user's text, not make's.
+override CMD := $(value CMD)
+override T := $(value T)
+override ON := $(value ON)
+export CMD ON $(if $(T),T)
+
+# Each step uses every CPU by itself.
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+.SILENT:
+
+all: tools samples selftests vm kernel	## everything, into out/
+
+run: all				## count CMD='...', or an example, in the guest
+	scripts/run
+
+test: all test-programs kernel-debug kernel-i386 ## lint and test; T=, ON= pick tests and machines
+	scripts/run-tests scripts/plans/test
+
+test-slow: all test-programs slow-packages ## build each patch, other configurations, a kernel package
+	scripts/run-tests scripts/plans/slow
+
+stress: all test-programs kernel-debug	## torture and fuzz; MINUTES=, SEED=
+	scripts/run-tests scripts/plans/stress
+
+coverage: all kernel-debug		## the lines of our kernel code that the tests run
+	ON='^(debug|coverage)' scripts/run-tests scripts/plans/test
+	cat out/coverage/summary
+
+bench: all				## costs beside those of perf_events
+	scripts/bench
+
+lint: packages				## checkpatch, shellcheck, sparse, W=1
+	scripts/run-tests scripts/plans/test.d/lint
+
+series: packages			## the patch series, into out/series/
+	scripts/make-series out/series
+
+# Under sudo, building would start again in root's cache.
+install: $(if $(SUDO_USER),,tools vm $(KERNELS:%=kernel-%)) ## PREFIX=, DESTDIR=, KERNELS=
+	PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' KERNELS='$(KERNELS)' scripts/install
+
+deb: tools vm $(KERNELS:%=kernel-%)	## Debian packages, into out/deb/
+	KERNELS='$(KERNELS)' scripts/make-debs out/deb
+
+kernel-deb: slow-packages		## a kernel package from CONFIG=, into out/deb/
+	scripts/make-kernel-deb out/deb $(if $(CONFIG),'$(CONFIG)')
+
+lib: packages				## only the library
+	scripts/build-part lib
+
+tools: lib				## only the library and perf-counter
+	scripts/build-part tool
+
+samples selftests: lib
+	scripts/build-part $@
+
+test-programs: lib
+	for dir in $(dir $(wildcard vm/tests/Makefile tools/*/*/tests/Makefile)); do \
+		scripts/build-part "$${dir%/}" || exit; \
+	done
+
+vm: packages				## only perf-counter-vm and its emulator
+	scripts/build-part vm
+	scripts/build-qemu
+	ln -sfr scripts/build-kernel out/lib/perf-counter-vm/build-kernel
+
+kernel: kernel-$(KERNEL)		## only the guest's kernel; KERNEL=default|debug|i386
+
+kernel-%: packages
+	scripts/build-kernel $*
+
+packages:
+	scripts/install-packages scripts/packages
+
+slow-packages:
+	scripts/install-packages scripts/packages scripts/packages-slow
+
+clean:					## remove out/; the cache stays
+	rm -rf out
+
+help:
+	sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+
+.PHONY: all run test test-slow stress coverage bench lint series install deb kernel-deb \
+	lib tools samples selftests test-programs vm kernel packages slow-packages clean help

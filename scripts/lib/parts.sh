@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# How each part of user space is built. Its own Makefile does the work.
+
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# umake DIR ARG...: through ccache, in a way that any checkout gets the hits of.
+umake()
+{
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
+		CCACHE_DIR="$CACHE/ccache" CCACHE_BASEDIR="$TOP" CCACHE_NOHASHDIR=1 \
+		make -s -j"$JOBS" -C "$TOP/$1" CC="ccache ${CC:-gcc}" "${@:2}"
+}
+
+# make_part PART ARG...
+make_part()
+{
+	local obj=$OUT/obj
+
+	case $1 in
+	lib)	umake tools/lib/perf_counter O="$obj/lib" "${@:2}" ;;
+	tool)	umake tools/perf/counter O="$obj/tool" LIB_O="$obj/lib" "${@:2}" ;;
+	vm)	umake vm O="$obj/vm" "${@:2}" ;;
+	esac
+}
+
+# install_vm DESTDIR PREFIX: the runner, its emulator and the kernels in $KERNELS.
+install_vm()
+{
+	local from=$OUT/lib/perf-counter-vm to=$1$2/lib/perf-counter-vm kernel
+
+	make_part vm install DESTDIR="$1" PREFIX="$2"
+	install -D -m 755 -t "$to" "$from/qemu-system-x86_64"
+	install -D -m 644 -t "$to/firmware" "$from"/firmware/*
+	for kernel in ${KERNELS:-default}; do
+		install -m 644 -t "$to" "$from/bzImage-$kernel"
+	done
+}
