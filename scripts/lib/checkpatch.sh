@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Linux's checkpatch, at its strictest. Call find_source first.
+
+# shellcheck source=scripts/lib/linux.sh
+. "$(dirname "${BASH_SOURCE[0]}")/linux.sh"
+
+# If it found a repository, it would leave a cache file there.
+checkpatch()
+{
+	GIT_DIR=/nonexistent perl "$PRISTINE/scripts/checkpatch.pl" \
+		--strict --no-tree --terse --no-summary --show-types "$@"
+}
+
+# The sign-off is the sender's to add. FILE_PATH_CHANGES is the reminder about
+# MAINTAINERS that every new file draws; the last patch of the series sees to it.
+checkpatch_patch()
+{
+	checkpatch --no-signoff --ignore FILE_PATH_CHANGES "$@"
+}
