@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that test the emulator and the runner.
+
+O ?= build
+
+selftests := ../../tools/testing/selftests/perf_counter
+harness := $(selftests)/harness.c $(selftests)/harness.h
+
+flags := -O1 -g -std=gnu11 -Wall -Wextra -Werror -fno-pie -static
+hosted := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(selftests)
+freestanding := -m32 -ffreestanding -nostdlib -mgeneral-regs-only -fno-stack-protector \
+		-Wl,-n,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments
+
+programs := $(addprefix $(O)/,bare referee referee32 power)
+
+all: $(programs)
+
+# The multiboot header, in start.S, must come first.
+$(O)/bare: bare/start.S $(wildcard bare/*)
+$(O)/bare: flags += $(freestanding)
+
+$(O)/referee $(O)/referee32: referee.c routines.S events.h $(harness)
+$(O)/power: power.c $(harness)
+$(O)/referee $(O)/referee32 $(O)/power: flags += $(hosted)
+$(O)/referee32: flags += -m32
+
+$(programs):
+	@mkdir -p $(@D)
+	$(CC) $(flags) -o $@ $(filter %.c %.S,$^)
+
+.PHONY: all

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The emulator's referee is mainline's perf_events driver, which must find the
+ * model that $PMU names, and count and sample on it.
+ */
+#include <stdio.h>
+#include <sys/klog.h>
+#include <sys/mman.h>
+
+#include "events.h"
+
+#define PAGE		4096
+#define RING_PAGES	8
+#define READ_WHOLE_LOG	3
+
+struct model {
+	const char *name;
+	const char *driver;	/* from the boot log, like the rest */
+	int version, width, general, fixed;
+};
+
+static const struct model models[] = {
+	{ "none",	"software events only",			0,  0, 0, 0 },
+	{ "intel-fake",	"PMU not available due to virtual",	0,  0, 0, 0 },
+	{ "intel-v1",	"Core events",				1, 40, 2, 0 },
+	{ "intel-v2",	"Core2 events",				2, 40, 2, 3 },
+	{ "intel-v4",	"full-width counters, Intel PMU",	4, 48, 4, 3 },
+	{ "amd-k7",	"Performance Events: AMD PMU",		0, 48, 4, 0 },
+	{ "amd-15h",	"Fam15h core perfctr",			0, 48, 6, 0 },
+	{ "amd-core",	"Fam17h+ core perfctr",			0, 48, 6, 0 },
+	{ "amd-v2",	"Fam17h+ core perfctr",			2, 48, 6, 0 },
+};
+
+static const struct model *model(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (!strcmp(models[i].name, getenv("PMU") ?: ""))
+			return &models[i];
+	fprintf(stderr, "referee: PMU must name the guest's PMU\n");
+	exit(2);
+}
+
+#define PMU_TEST(id)	TEST_IF(id, model()->general)
+
+static const char *logged(const char *text)
+{
+	static char log[1 << 20];
+	const char *found;
+
+	CHECK_SYS(klogctl(READ_WHOLE_LOG, log, sizeof(log) - 1));
+	found = strstr(log, text);
+	if (!found)
+		FAIL("the kernel's log lacks '%s'", text);
+	return found + strlen(text);
+}
+
+static __u64 count(struct perf_event_attr *attr, const char *routine, unsigned long turns,
+		   void *data)
+{
+	int fd = open_event(attr);
+	__u64 result;
+
+	measure(fd, routine, turns, data);
+	result = read_count(fd);
+	close(fd);
+	return result;
+}
+
+static void *memory(size_t size, int prot)
+{
+	return (void *)CHECK_SYS(mmap(NULL, size, PROT_READ | PROT_WRITE | prot,
+				      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+TEST_IF(finds_nothing, !model()->general)
+{
+	logged(model()->driver);
+	CHECK_ERRNO(try_open(EVENT(INSTRUCTIONS), -1), ENOENT);
+}
+
+PMU_TEST(finds_the_model)
+{
+	logged(model()->driver);
+	CHECK_EQ(atoi(logged("... version:")), model()->version);
+	CHECK_EQ(atoi(logged("... bit width:")), model()->width);
+	CHECK_EQ(atoi(logged("... generic registers:")), model()->general);
+	CHECK_EQ(atoi(logged("... fixed-purpose events:")), model()->fixed);
+}
+
+PMU_TEST(counts_a_loop)
+{
+	for (unsigned long turns = 1; turns <= 1000000; turns *= 100) {
+		CHECK_EQ(count(EVENT(INSTRUCTIONS), loop, turns, NULL), 2 * turns + EXTRA_INSNS);
+		CHECK_EQ(count(EVENT(BRANCH_INSTRUCTIONS), loop, turns, NULL),
+			 turns + EXTRA_BRANCHES);
+	}
+}
+
+/* A switch can move a fraction of a modelled event to or from another thread. */
+static void check_near(struct perf_event_attr *attr, int wanted)
+{
+	CHECK_RANGE(count(attr, loop, 256000, NULL), wanted - 50, wanted + 50);
+}
+
+PMU_TEST(knows_the_modelled_events)
+{
+	check_near(EVENT(CPU_CYCLES), 768000);
+	check_near(EVENT(CACHE_REFERENCES), 32000);
+	check_near(EVENT(CACHE_MISSES), 2000);
+	check_near(EVENT(BRANCH_MISSES), 8000);
+	if (!strncmp(model()->name, "intel", 5))
+		check_near(EVENT(BUS_CYCLES), 96000);
+	if (model()->version >= 2)
+		check_near(EVENT(REF_CPU_CYCLES), 576000);
+}
+
+PMU_TEST(fills_every_counter)
+{
+	struct perf_event_attr *attr = EVENT(BRANCH_INSTRUCTIONS);
+	int fds[8] = { open_event(attr) };
+
+	attr->disabled = 0;
+	for (int i = 1; i < model()->general; i++)
+		fds[i] = CHECK_SYS(try_open(attr, fds[0]));
+	CHECK_ERRNO(try_open(attr, fds[0]), EINVAL);
+
+	measure(fds[0], loop, 1000, NULL);
+	for (int i = 0; i < model()->general; i++)
+		CHECK_EQ(read_count(fds[i]), 1000 + EXTRA_BRANCHES);
+}
+
+PMU_TEST(counts_on_each_cpu)
+{
+	int fd = open_event(EVENT(INSTRUCTIONS));
+
+	for (int i = 1; i <= 10; i++) {
+		pin_to_cpu(i % 2);
+		measure(fd, loop, 1000, NULL);
+		CHECK_EQ(read_count(fd), i * (2000 + EXTRA_INSNS));
+	}
+}
+
+PMU_TEST(counts_page_faults_once)
+{
+	CHECK_EQ(count(EVENT(INSTRUCTIONS), touch_pages, 100, memory(100 * PAGE, 0)),
+		 500 + EXTRA_INSNS);
+}
+
+PMU_TEST(counts_system_calls)
+{
+	CHECK_EQ(count(EVENT(INSTRUCTIONS), system_calls, 100, NULL), 400 + EXTRA_INSNS);
+	CHECK_EQ(count(EVENT(BRANCH_INSTRUCTIONS), system_calls, 100, NULL), 200 + EXTRA_BRANCHES);
+}
+
+PMU_TEST(counts_restarted_instructions_once)
+{
+	char *page = memory(PAGE, PROT_EXEC);
+
+	CHECK_EQ(count(EVENT(INSTRUCTIONS), split_locks, 100, page + 15), 400 + EXTRA_INSNS);
+	memcpy(page, rewrites, rewrites_end - rewrites);
+	CHECK_EQ(count(EVENT(INSTRUCTIONS), page, 100, page), 400 + EXTRA_INSNS);
+}
+
+/* Too few samples for the driver to throttle them, however fast they come. */
+static void check_samples(struct perf_event_attr *attr, unsigned long turns, int wanted)
+{
+	struct perf_event_mmap_page *page;
+	struct sample {
+		struct perf_event_header header;
+		__u64 ip;
+	} *samples;
+	int fd;
+
+	set_setting("/proc/sys/kernel/perf_cpu_time_max_percent", 0);
+	attr->sample_type = PERF_SAMPLE_IP;
+	fd = open_event(attr);
+	page = (void *)CHECK_SYS(mmap(NULL, (1 + RING_PAGES) * PAGE, PROT_READ | PROT_WRITE,
+				      MAP_SHARED, fd, 0));
+	samples = (void *)page + PAGE;
+	measure(fd, loop, turns, NULL);
+
+	CHECK_EQ(page->data_head, wanted * sizeof(*samples));
+	for (int i = 0; i < wanted; i++) {
+		CHECK_EQ(samples[i].header.type, PERF_RECORD_SAMPLE);
+		CHECK_RANGE(samples[i].ip, (unsigned long)loop, (unsigned long)loop_end - 1);
+	}
+}
+
+PMU_TEST(samples_instructions)
+{
+	check_samples(EVENT(INSTRUCTIONS, .sample_period = 1000), 100250, 200);
+}
+
+PMU_TEST(samples_branches)
+{
+	check_samples(EVENT(BRANCH_INSTRUCTIONS, .sample_period = 10007), 1000000, 99);
+}
+
+PMU_TEST(samples_cycles)
+{
+	check_samples(EVENT(CPU_CYCLES, .sample_period = 7000), 100000, 42);
+}
