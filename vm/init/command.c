@@ -18,7 +18,7 @@ static int duplicate(int fd)
 {
 	fd = fcntl(fd, F_DUPFD_CLOEXEC, NR_STREAMS);
 	if (fd < 0)
-		die("cannot duplicate a descriptor");
+		die("cannot copy a descriptor");
 	return fd;
 }
 
@@ -154,11 +154,11 @@ static void take_identity(const struct job_settings *settings)
 
 static void __attribute__((__noreturn__)) execute(const struct job *job)
 {
-	static char *no_variables[] = { NULL };
+	static char *no_variables;
 	const char *name = job->argv.items[0];
 	int status;
 
-	environ = job->env.items ?: no_variables;
+	environ = job->env.items ?: &no_variables;
 	execvp(name, job->argv.items);
 
 	status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUN;

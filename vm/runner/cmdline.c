@@ -16,6 +16,7 @@ static const char fixed_arguments[] =
 	"nmi_watchdog=0 "
 	/* A busy host can starve a CPU for any time; --timeout finds real hangs. */
 	"tsc=reliable no_timer_check nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 "
+	/* The same for work items. */
 	"workqueue.watchdog_thresh=0 "
 	/* For machine_ask_for_backtrace(). */
 	"unknown_nmi_panic";

@@ -37,15 +37,13 @@ static char *real_directory(const char *path)
 
 static void send_scratch_directories(struct link *link, const char *cwd)
 {
-	const char *dirs[] = {
-		real_directory("/tmp"),
-		real_directory("/var/tmp"),
-		real_directory(getenv("TMPDIR")),
-	};
+	const char *dirs[3] = { "/tmp", "/var/tmp", getenv("TMPDIR") };
 
 	for (size_t i = 0; i < sizeof(dirs) / sizeof(dirs[0]); i++) {
-		bool writable = !dirs[i] || !strcmp(dirs[i], "/") || path_within(dirs[i], cwd);
+		bool writable;
 
+		dirs[i] = real_directory(dirs[i]);
+		writable = !dirs[i] || !strcmp(dirs[i], "/") || path_within(dirs[i], cwd);
 		for (size_t j = 0; j < i && !writable; j++)
 			writable = dirs[j] && path_within(dirs[i], dirs[j]);
 		if (!writable)

@@ -16,6 +16,7 @@
 
 #include "runner.h"
 
+#define LIBRARY		"../lib/perf-counter-vm/"
 #define MAX_ARGS	64
 #define BACKTRACE_MS	5000
 
@@ -33,7 +34,7 @@ static void add(struct arguments *args, const char *option, const char *value)
 
 static char *library_file(const char *name)
 {
-	char *path = installed_path(format("../lib/perf-counter-vm/%s", name));
+	char *path = installed_path(format(LIBRARY "%s", name));
 
 	if (access(path, R_OK))
 		die("%s is not built or not installed (see 'make' and 'make install'): %s",
@@ -41,11 +42,35 @@ static char *library_file(const char *name)
 	return path;
 }
 
-static const char *find_kernel(const char *name)
+/* Only a build tree has this script; an installation has the kernels that it was given. */
+static void build_kernel(const char *name)
 {
-	if (!strcmp(name, "default") || !strcmp(name, "debug") || !strcmp(name, "i386"))
-		return library_file(format("bzImage-%s", name));
-	return name;
+	char *script = installed_path(LIBRARY "build-kernel");
+	pid_t pid;
+
+	if (access(script, X_OK))
+		return;
+	warnx("building the %s kernel for its first use; this takes some minutes", name);
+	pid = fork();
+	if (!pid) {
+		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+		execl(script, script, name, NULL);
+		die("%s", script);
+	}
+	waitpid(pid, NULL, 0);
+}
+
+/* Return the path of the bzImage that --kernel @name stands for. */
+const char *find_kernel(const char *name)
+{
+	char *file = format("bzImage-%s", name);
+
+	if (strcmp(name, "default") && strcmp(name, "debug") && strcmp(name, "i386"))
+		return name;
+	if (access(installed_path(format(LIBRARY "%s", file)), F_OK))
+		build_kernel(name);
+	return library_file(file);
 }
 
 static bool kernel_is_64bit(const char *path)
@@ -163,8 +188,7 @@ static void __attribute__((__noreturn__)) execute(struct arguments *args, int lo
 
 void machine_start(struct machine *machine, const struct options *options, const char *cwd)
 {
-	const char *kernel = find_kernel(options->kernel);
-	bool is_64bit = kernel_is_64bit(kernel);
+	bool is_64bit = kernel_is_64bit(options->kernel);
 	uid_t owner = options->user && !geteuid() ? NOBODY : 0;
 	struct arguments args = {};
 	pid_t self = getpid();
@@ -180,7 +204,7 @@ void machine_start(struct machine *machine, const struct options *options, const
 	add(&args, "-m", format("%lu", options->memory));
 	add_processor(&args, options, is_64bit);
 
-	add(&args, "-kernel", kernel);
+	add(&args, "-kernel", options->kernel);
 	add(&args, "-initrd", library_file(is_64bit ? "initramfs-x86_64" : "initramfs-i386"));
 	add(&args, "-append", kernel_command_line(options));
 	add(&args, "-serial", "stdio");

@@ -159,6 +159,7 @@ int main(int argc, char **argv)
 	if (!cwd)
 		die("cannot find the current directory");
 
+	options.kernel = find_kernel(options.kernel);
 	signals = catch_signals();
 	machine_start(&machine, &options, cwd);
 	link_init(&guest, machine.port, receive);

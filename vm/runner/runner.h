@@ -37,6 +37,7 @@ char *installed_path(const char *name);
 int64_t clock_ns(void);
 
 /* machine.c */
+const char *find_kernel(const char *name);
 void machine_start(struct machine *machine, const struct options *options, const char *cwd);
 void machine_ask_for_backtrace(struct machine *machine);
 void machine_stop(struct machine *machine);

@@ -15,7 +15,7 @@ char *format(const char *fmt, ...)
 
 	va_start(args, fmt);
 	if (vasprintf(&text, fmt, args) < 0)
-		die("cannot format a string");
+		die("cannot make a string");
 	va_end(args);
 	return text;
 }
