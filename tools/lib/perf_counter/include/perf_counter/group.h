@@ -25,6 +25,8 @@ struct perf_counter_group {
 			void		*__reader;
 			/* 64 less the width of a register. */
 			unsigned int	__shift;
+			/* 2 to the power of (32 + __shift). */
+			__aligned_u64	__raise;
 		};
 		char	__first_page[4096];
 	};
@@ -193,12 +195,25 @@ __PERF_COUNTER_INLINE int __perf_counter_valid(const struct perf_counter_mmap_pa
 	return page->lock == lock;
 }
 
-__PERF_COUNTER_INLINE __u64 __perf_counter_rdpmc(int reg, unsigned int shift)
+/* One load, so that the index that was checked is the index that is used. */
+__PERF_COUNTER_INLINE int __perf_counter_load(const __s32 *index)
+{
+	return __atomic_load_n(index, __ATOMIC_RELAXED);
+}
+
+/* @offset plus a register. The sign is in the upper half, so only that is extended. */
+__PERF_COUNTER_INLINE __u64 __perf_counter_add_pmc(const struct perf_counter_group *group,
+						   int reg, const __u64 *offset)
 {
 	unsigned long low, high;
 
 	__asm__ __volatile__("rdpmc" : "=a" (low), "=d" (high) : "c" (reg));
-	return (__u64)((__s64)(((__u64)high << 32 | low) << shift) >> shift);
+#ifdef __x86_64__
+	return low + *offset + (__u64)((__s64)(high * group->__raise) >> group->__shift);
+#else
+	high = (unsigned long)((long)(high << group->__shift) >> group->__shift);
+	return *offset + ((__u64)high << 32 | low);
+#endif
 }
 
 #endif /* x86 */
@@ -220,10 +235,10 @@ int perf_counter_read(const struct perf_counter_group *group, __u64 *count)
 	if (__builtin_expect(__perf_counter_thread() == group->__reader, 1)) {
 		const struct perf_counter_mmap_page *page = &group->__page;
 		__u32 lock = __perf_counter_begin(page);
-		int reg = __atomic_load_n(&page->index, __ATOMIC_RELAXED) - 1;
+		int reg = __perf_counter_load(&page->index) - 1;
 
 		if (__builtin_expect(reg >= 0, 1)) {
-			__u64 sum = __perf_counter_rdpmc(reg, group->__shift) + page->offset;
+			__u64 sum = __perf_counter_add_pmc(group, reg, &page->offset);
 
 			if (__builtin_expect(__perf_counter_valid(page, lock), 1)) {
 				*count = sum;

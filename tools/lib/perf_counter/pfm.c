@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Model-specific events, from libpfm4. Its tables are megabytes that most
+ * programs never need, so it is loaded by the first name that does.
+ */
+#include "internal.h"
+
+#ifdef NO_LIBPFM
+
+int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
+		     struct perf_counter_error *error)
+{
+	(void)name, (void)hw, (void)error;
+	return -ENOENT;
+}
+
+int libpc_model_list(perf_counter_list_fn *visit, void *arg)
+{
+	(void)visit, (void)arg;
+	return 0;
+}
+
+#else
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <perfmon/pfmlib.h>
+
+/* libpfm4 gives a whole event select, of which these bits are the kernel's. */
+#define SELECT_USER	(1ULL << 16)
+#define SELECT_KERNEL	(1ULL << 17)
+#define SELECT_INT	(1ULL << 20)
+#define SELECT_ENABLE	(1ULL << 22)
+#define SELECT_CONTROL	(SELECT_USER | SELECT_KERNEL | SELECT_INT | SELECT_ENABLE)
+
+/* Its codes for what Intel counts on a fixed counter. They select nothing. */
+#define FIXED_INSTRUCTIONS	0x0100
+#define FIXED_CYCLES		0x0200
+#define FIXED_REF_CYCLES	0x0300
+
+static struct {
+	bool					ready;
+	typeof(pfm_initialize)			*initialize;
+	typeof(pfm_strerror)			*strerror;
+	typeof(pfm_get_pmu_info)		*get_pmu_info;
+	typeof(pfm_get_event_next)		*get_event_next;
+	typeof(pfm_get_event_info)		*get_event_info;
+	typeof(pfm_get_event_attr_info)		*get_event_attr_info;
+	typeof(pfm_get_os_event_encoding)	*get_os_event_encoding;
+} pfm;
+
+#define BIND(library, function) (pfm.function = dlsym(library, "pfm_" #function))
+
+static void load(void)
+{
+	void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
+
+	pfm.ready = library && BIND(library, initialize) && BIND(library, strerror) &&
+		    BIND(library, get_pmu_info) && BIND(library, get_event_next) &&
+		    BIND(library, get_event_info) && BIND(library, get_event_attr_info) &&
+		    BIND(library, get_os_event_encoding) && pfm.initialize() == PFM_SUCCESS;
+}
+
+static bool available(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load);
+	return pfm.ready;
+}
+
+static bool get_core_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
+{
+	*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
+	return pfm.get_pmu_info(id, pmu) == PFM_SUCCESS && pmu->is_present &&
+	       pmu->type == PFM_PMU_TYPE_CORE;
+}
+
+static __u64 config_of(__u64 code)
+{
+	if (code <= FIXED_REF_CYCLES && !(code & 0xff) && libpc_pmu_is("intel")) {
+		switch (code) {
+		case FIXED_INSTRUCTIONS:
+			return HW_CONFIG(INSTRUCTIONS);
+		case FIXED_CYCLES:
+			return HW_CONFIG(CPU_CYCLES);
+		case FIXED_REF_CYCLES:
+			return HW_CONFIG(REF_CYCLES);
+		}
+	}
+	return PERF_COUNTER_RAW(code);
+}
+
+int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
+		     struct perf_counter_error *error)
+{
+	pfm_pmu_encode_arg_t encoding = { .size = sizeof(encoding) };
+	pfm_event_info_t event = { .size = sizeof(event) };
+	pfm_pmu_info_t pmu;
+	__u64 select;
+	int result;
+
+	/* It would take the part before a comma for the whole. */
+	if (strchr(name, ',') || !available())
+		return -ENOENT;
+
+	result = pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &encoding);
+	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR || result == PFM_ERR_INVAL)
+		return -ENOENT;
+	if (result != PFM_SUCCESS)
+		return libpc_fail(error, EINVAL,
+				  "libpfm4 finds in '%s': %s; 'perf-counter list model' shows the forms",
+				  name, pfm.strerror(result));
+	select = encoding.count ? encoding.codes[0] : 0;
+	free(encoding.codes);
+
+	if (pfm.get_event_info(encoding.idx, PFM_OS_NONE, &event) != PFM_SUCCESS ||
+	    !get_core_pmu(event.pmu, &pmu))
+		return -ENOENT;
+	if (encoding.count != 1)
+		return libpc_fail(error, EINVAL,
+				  "'%s' needs a second register, which perf_counter does not program; count it with perf",
+				  name);
+
+	hw->config = config_of(select & ~SELECT_CONTROL);
+	hw->exclude_user = !(select & SELECT_USER);
+	hw->exclude_kernel = !(select & SELECT_KERNEL);
+	return 0;
+}
+
+/* Only what parses is listed. */
+static int offer(const char *name, const char *description, perf_counter_list_fn *visit, void *arg)
+{
+	struct perf_counter_event_info info = {
+		.name = name,
+		.description = description,
+		.kind = PERF_COUNTER_KIND_MODEL,
+	};
+	struct perf_counter_hw_event hw = {};
+
+	if (libpc_model_find(name, &hw, NULL))
+		return 0;
+	info.flags = libpc_config_flags(hw.config);
+	return visit(&info, arg);
+}
+
+/* An event once for each of its unit masks, or alone if it has none. */
+static int list_event(const char *prefix, int index, perf_counter_list_fn *visit, void *arg)
+{
+	pfm_event_info_t event = { .size = sizeof(event) };
+	char name[NAME_BYTES];
+	bool masks = false;
+	int result = 0;
+
+	if (pfm.get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+		return 0;
+
+	for (int i = 0; !result && i < event.nattrs; i++) {
+		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
+
+		if (pfm.get_event_attr_info(index, i, PFM_OS_NONE, &attr) != PFM_SUCCESS ||
+		    attr.type != PFM_ATTR_UMASK)
+			continue;
+		masks = true;
+		snprintf(name, sizeof(name), "%s%s:%s", prefix, event.name, attr.name);
+		result = offer(name, attr.desc, visit, arg);
+	}
+	if (masks)
+		return result;
+	snprintf(name, sizeof(name), "%s%s", prefix, event.name);
+	return offer(name, event.desc, visit, arg);
+}
+
+int libpc_model_list(perf_counter_list_fn *visit, void *arg)
+{
+	int result = 0;
+	pfm_pmu_t id;
+
+	if (!available())
+		return 0;
+
+	pfm_for_all_pmus(id) {
+		char prefix[64] = "";
+		pfm_pmu_info_t pmu;
+
+		if (!get_core_pmu(id, &pmu))
+			continue;
+		if (!pmu.is_dfl)
+			snprintf(prefix, sizeof(prefix), "%s::", pmu.name);
+		for (int i = pmu.first_event; !result && i != -1; i = pfm.get_event_next(i))
+			result = list_event(prefix, i, visit, arg);
+	}
+	return result;
+}
+
+#endif /* NO_LIBPFM */

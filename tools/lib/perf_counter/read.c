@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reading a group: from the control page where that is valid, else by read().
+ *
+ * The kernel changes the page only while the counted thread is interrupted, so
+ * a reading holds if the page's lock is the same after it as before. Until
+ * that is known, whatever was loaded may be torn, and must do no harm.
+ */
+#include <unistd.h>
+
+#include "internal.h"
+
+static __attribute__((__noinline__))
+int read_by_call(const struct perf_counter_group *group, struct perf_counter_values *values)
+{
+	int saved = errno;
+	ssize_t size = read(state_of(group)->fds[0], values, sizeof(*values));
+	int result = size > 0 ? 0 : size ? -errno : -ENOSPC;
+
+	errno = saved;
+	return result;
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+
+#define PAGE_USABLE	(PERF_COUNTER_PAGE_COUNTS | PERF_COUNTER_PAGE_CLOCK)
+#define PAGE_TICKING	(PERF_COUNTER_PAGE_ENABLED | PERF_COUNTER_PAGE_RUNNING)
+
+static inline bool is_reader(const struct perf_counter_group *group)
+{
+	return __perf_counter_thread() == group->__reader;
+}
+
+static inline __u64 page_clock(const struct perf_counter_mmap_page *page)
+{
+	__u64 tsc = __builtin_ia32_rdtsc();
+	unsigned int shift = page->time_shift;
+
+#ifdef __x86_64__
+	return page->time_offset + (__u64)((unsigned __int128)tsc * page->time_mult >> (shift & 63));
+#else
+	return page->time_offset + ((__u64)(__u32)tsc * page->time_mult >> (shift & 63)) +
+	       ((tsc >> 32) * page->time_mult << ((32 - shift) & 63));
+#endif
+}
+
+int perf_counter_group_read(const struct perf_counter_group *group,
+			    struct perf_counter_values *values)
+{
+	const struct perf_counter_mmap_page *page = &group->__page;
+	__u32 lock;
+
+	if (unlikely(!is_reader(group)))
+		return read_by_call(group, values);
+
+	do {
+		const struct perf_counter_page_member *member = page->members;
+		__u64 *count = values->count, *end, clock, enabled, running;
+		__u32 flags;
+
+		lock = __perf_counter_begin(page);
+		flags = page->flags;
+		if (unlikely(~flags & PAGE_USABLE))
+			return read_by_call(group, values);
+
+		clock = page_clock(page);
+		enabled = clock;
+		running = clock;
+		if (unlikely(~flags & PAGE_TICKING)) {
+			enabled = flags & PERF_COUNTER_PAGE_ENABLED ? clock : 0;
+			running = flags & PERF_COUNTER_PAGE_RUNNING ? clock : 0;
+		}
+		values->time_enabled = page->time_enabled + enabled;
+		values->time_running = page->time_running + running;
+
+		/* The mapping is read-only, and the kernel's own count is 1 to 32. */
+		values->nr = page->nr_members;
+		end = count + values->nr;
+		do {
+			int index = __perf_counter_load(&member->index);
+
+			if (likely(index > 0))
+				*count = __perf_counter_add_pmc(group, index - 1, &member->offset);
+			else if (index == PERF_COUNTER_INDEX_NONE)
+				*count = member->offset;
+			else if (likely(index == PERF_COUNTER_INDEX_CLOCK))
+				*count = member->offset + clock;
+			else
+				return read_by_call(group, values);
+			member++;
+		} while (++count < end);
+	} while (unlikely(!__perf_counter_valid(page, lock)));
+	return 0;
+}
+
+/* Unlike a group's reading this has no times, and so can do without the TSC. */
+static bool read_leader(const struct perf_counter_group *group, __u64 *count)
+{
+	const struct perf_counter_mmap_page *page = &group->__page;
+	__u32 lock;
+
+	if (!is_reader(group))
+		return false;
+	do {
+		int index;
+
+		lock = __perf_counter_begin(page);
+		index = __perf_counter_load(&page->index);
+		if (index > 0)
+			*count = __perf_counter_add_pmc(group, index - 1, &page->offset);
+		else if (index == PERF_COUNTER_INDEX_NONE)
+			*count = page->offset;
+		else if (index == PERF_COUNTER_INDEX_CLOCK)
+			*count = page->offset + page_clock(page);
+		else
+			return false;
+	} while (!__perf_counter_valid(page, lock));
+	return true;
+}
+
+#else
+
+int perf_counter_group_read(const struct perf_counter_group *group,
+			    struct perf_counter_values *values)
+{
+	return read_by_call(group, values);
+}
+
+#define read_leader(group, count) false
+
+#endif /* x86 */
+
+int __perf_counter_read(const struct perf_counter_group *group, __u64 *count)
+{
+	struct perf_counter_values values;
+	int result;
+
+	if (read_leader(group, count))
+		return 0;
+	result = read_by_call(group, &values);
+	*count = result ? 0 : values.count[0];
+	return result;
+}
