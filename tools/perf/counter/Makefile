@@ -19,11 +19,11 @@ LIB_O	?= $(O)/libperf_counter
 include ../../lib/perf_counter/use.mk
 
 packages := libdw libelf jansson
-sources	:= $(wildcard *.c)
+sources	:= $(wildcard *.c stat/*.c profile/*.c)
 objects	:= $(sources:%.c=$(O)/%.o)
-flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror \
+flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \
 	   -DVERSION='"$(LIB_VERSION)"' $(LIB_CFLAGS) $(shell $(PKG_CONFIG) --cflags $(packages))
-libs	:= $(shell $(PKG_CONFIG) --libs $(packages)) -lm
+libs	:= $(shell $(PKG_CONFIG) --libs $(packages)) -liberty -lm
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

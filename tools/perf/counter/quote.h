@@ -8,7 +8,10 @@
 /* A JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD. */
 void put_json(FILE *out, const char *text);
 
-/* A CSV field, quoted if it holds @separator, a quote or a line break. */
+/*
+ * A CSV field, quoted if it holds a part of @separator, a quote or a line break.
+ * What a spreadsheet would run as a formula gets an apostrophe in front.
+ */
 void put_csv(FILE *out, const char *text, const char *separator);
 
 /* XML text or an attribute's value. What XML forbids becomes U+FFFD. */

@@ -12,6 +12,9 @@
 #define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
 #define __noreturn		__attribute__((__noreturn__))
 
+#define NSEC_PER_MSEC		1000000ULL
+#define NSEC_PER_SEC		1000000000ULL
+
 /* As from env(1), so that the tool's failure differs from the command's. */
 #define EXIT_TROUBLE		125
 
