@@ -50,6 +50,55 @@ struct perf_counter_mmap_page *map_counter(int fd, size_t ring_pages, int prot)
 	return (void *)CHECK_SYS(mmap(NULL, size, prot, MAP_SHARED, fd, 0));
 }
 
+void check_count(const char *file, int line, const char *text, __u64 count, __u64 expected,
+		 __u64 overhead)
+{
+	if (!machine()->emulated)
+		overhead += 100 + expected / 100;
+	check_range(file, line, text, count, expected, expected + overhead);
+}
+
+void check_counts_loop_at(const char *file, int line, int fd)
+{
+	__u64 before;
+
+	control(fd, DISABLE);
+	before = read_count(fd);
+	spin_enabled(fd, LOOP);
+	check_count(file, line, "the loop's count", read_count(fd) - before,
+		    2 * LOOP + SPIN_ENABLED_EXTRA, 0);
+}
+
+int open_branch_group(struct perf_counter_hw_event *leader, pid_t pid, int cpu, int size)
+{
+	struct perf_counter_hw_event member = {
+		.config		= HW(BRANCH_INSTRUCTIONS),
+		.exclude_kernel	= 1,
+		.inherit	= leader->inherit,
+	};
+	bool start = !leader->disabled;
+	int fd;
+
+	leader->config = member.config;
+	leader->exclude_kernel = 1;
+	leader->read_format = WITH_TIMES | WITH_GROUP;
+	leader->disabled = 1;
+	fd = open_counter(leader, pid, cpu, -1);
+	leader->disabled = !start;
+
+	for (int i = 1; i < size; i++)
+		CHECK_EQ(open_counter(&member, pid, cpu, fd), fd + i);
+	if (start)
+		control(fd, ENABLE);
+	return fd;
+}
+
+void close_group(int leader, int size)
+{
+	while (size--)
+		CHECK_SYS(close(leader + size));
+}
+
 __u64 tracepoint(const char *system, const char *name)
 {
 	char path[160];

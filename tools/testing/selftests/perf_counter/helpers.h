@@ -49,7 +49,8 @@
 
 /* EVENT(SW(PAGE_FAULTS), .disabled = 1); USER_EVENT() leaves out the kernel. */
 #define EVENT(...)	(&(struct perf_counter_hw_event){ .config = __VA_ARGS__ })
-#define USER_EVENT(...)	EVENT(__VA_ARGS__, .exclude_kernel = 1)
+#define USER_EVENT(...) \
+	(&(struct perf_counter_hw_event){ .exclude_kernel = 1, .config = __VA_ARGS__ })
 
 #define WITH_TIMES	PERF_COUNTER_FORMAT_TIMES
 #define WITH_GROUP	PERF_COUNTER_FORMAT_GROUP
@@ -90,10 +91,39 @@ bool in_error_state(int fd);
 /* The control page, and a ring of @ring_pages after it unless that is 0. */
 struct perf_counter_mmap_page *map_counter(int fd, size_t ring_pages, int prot);
 
+/* Check that @fd counts a loop of user-mode instructions exactly; leaves it off. */
+#define check_counts_loop(fd)	check_counts_loop_at(__FILE__, __LINE__, fd)
+void check_counts_loop_at(const char *file, int line, int fd);
+
+/*
+ * @size counters of branches, which only general registers take. The leader is
+ * @leader, whose config is filled in. Returns it; the members follow in order.
+ */
+int open_branch_group(struct perf_counter_hw_event *leader, pid_t pid, int cpu, int size);
+void close_group(int leader, int size);
+
 __u64 tracepoint(const char *system, const char *name);	/* gives a config */
 
 /* perf_events, as a peer. @config is ours: generic or raw, in user mode only. */
 int try_open_peer(__u64 config, pid_t pid, int cpu, bool inherit);
+
+/* Reading the control page, as the uapi header describes it (page.c) */
+
+#define RDPMC_FIXED	(1U << 30)	/* Intel's fixed counters start here */
+
+__u64 rdpmc(__u32 reg);
+bool rdpmc_faults(void);
+bool try_read_page(const struct perf_counter_mmap_page *page, struct group_reading *group);
+struct group_reading read_page(const struct perf_counter_mmap_page *page);
+__u64 page_count(const struct perf_counter_mmap_page *page);	/* the mapped counter's */
+
+/*
+ * Move the calling thread's register to @events_left (below 2^31) before its
+ * wrap, through /dev/cpu/N/msr. To the kernel that is as many events as this
+ * returns, give or take those of the move. The thread must be pinned to a CPU.
+ */
+__u64 move_register(const struct perf_counter_mmap_page *page, __u64 events_left);
+bool can_move_registers(void);
 
 /* Work of known size (loops.S, tasks.c) */
 
@@ -109,6 +139,26 @@ void spin_enabled(int fd, unsigned long n);
 extern const char spin_enabled_loop[], spin_enabled_loop_end[];
 
 #define SPIN_ENABLED_EXTRA	3
+
+/*
+ * ENABLE, then become the first of a chain of @processes processes, each with
+ * @threads more threads. Every one of these tasks runs the loop and exits.
+ */
+void __noreturn spin_tree(int fd, unsigned long processes, unsigned long threads,
+			  unsigned long n);
+__u64 spin_tree_instructions(__u64 processes, __u64 threads, __u64 n);
+
+/* The usual size of a loop, and a bound on the user code that a test puts around one. */
+#define LOOP		100000
+#define OVERHEAD	5000
+
+/* At least @expected, and at most @overhead more. Silicon gets a margin for its interrupts. */
+#define CHECK_WITHIN(count, expected, overhead) \
+	check_count(__FILE__, __LINE__, #count, count, expected, overhead)
+#define CHECK_EXACT(count, expected)	CHECK_WITHIN(count, expected, 0)
+#define CHECK_ABOUT(count, expected)	CHECK_WITHIN(count, expected, OVERHEAD)
+void check_count(const char *file, int line, const char *text, __u64 count, __u64 expected,
+		 __u64 overhead);
 
 /* Take exactly @n minor faults in user mode, once this code is paged in. */
 void touch_pages(size_t n);
@@ -136,10 +186,24 @@ bool has_event(const char *name);	/* as sysfs spells it */
 bool has_cpus(int nr);
 bool has_file(const char *path);
 
+bool thorough(void);		/* THOROUGH is set: run the slow tests too */
+bool has_steady_time(void);	/* no busy host stretches the clock */
+
+__u64 read_msr(int cpu, __u32 msr);
+void write_msr(int cpu, __u32 msr, __u64 value);
+
+int open_kernel_log(void);	/* at its start; lseek() to SEEK_END skips what is there */
+bool next_log_line(int log, const char *prefix, char *line, size_t size);
+
 void set_cpu_online(int cpu, bool online);
 long long overflow_interrupts(void);	/* our row of /proc/interrupts, summed */
 __u64 now_ns(void);			/* CLOCK_MONOTONIC */
 void mount_once(const char *type, const char *path);
+
+#define CGROUP	"/sys/fs/cgroup/perf_counter_test"
+
+void enter_new_cgroup(void);	/* CGROUP, with the memory controller */
+void leave_cgroup(void);
 
 /* Threads and processes (tasks.c) */
 
@@ -148,11 +212,17 @@ void mount_once(const char *type, const char *path);
 
 void pin_thread(pid_t tid, int cpu);
 void pin_to_cpu(int cpu);
+void move_to_next_cpu(pid_t tid);	/* a different one each time */
+void switch_out(unsigned long times);	/* sleep so often */
+void await_sleep(pid_t tid);
+void allow_descriptors(int nr);
 void become_user(uid_t uid);	/* no capabilities, and dumpable */
 void *shared_memory(size_t size);
 
 pid_t fork_child(void);
 void wait_child(pid_t pid);	/* which must exit with 0 */
+void run_child(void (*fn)(unsigned long), unsigned long arg);	/* and wait for it */
+void run_thread(void (*fn)(unsigned long), unsigned long arg);
 pthread_t start_thread(void *(*fn)(void *), void *arg);
 void join_thread(pthread_t thread);	/* returns when it has left the kernel too */
 

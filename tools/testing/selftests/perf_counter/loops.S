@@ -4,11 +4,14 @@
 
 #define IOC_ENABLE	0x2400
 #define IOC_DISABLE	0x2401
+#define THREAD_FLAGS	0x10f00	/* CLONE_ VM, FS, FILES, SIGHAND and THREAD */
 
 	.text
 	.globl	spin, spin_loop, spin_loop_end
 	.globl	spin_enabled, spin_enabled_loop, spin_enabled_loop_end
+	.globl	spin_tree
 
+	.type	spin_tree, @function
 	.type	spin, @function
 	.type	spin_enabled, @function
 
@@ -42,6 +45,19 @@ spin_enabled_loop_end:
 	pop	%rbp
 	ret
 	.size	spin_enabled, . - spin_enabled
+
+#define SYSCALL		syscall
+#define ARG0		%edi
+#define ARG1		%esi
+#define PROCESSES	%r12
+#define THREADS		%r13
+#define THREADS_LEFT	%r14
+#define TURNS		%r15
+
+spin_tree:
+	mov	%rsi, PROCESSES
+	mov	%rdx, THREADS
+	mov	%rcx, TURNS
 
 #else
 
@@ -78,6 +94,51 @@ spin_enabled_loop_end:
 	ret
 	.size	spin_enabled, . - spin_enabled
 
+#define SYSCALL		int $0x80
+#define ARG0		%ebx
+#define ARG1		%ecx
+#define PROCESSES	%edx
+#define THREADS		%esi
+#define THREADS_LEFT	%edi
+#define TURNS		%ebp
+
+spin_tree:
+	mov	4(%esp), ARG0
+	mov	8(%esp), PROCESSES
+	mov	12(%esp), THREADS
+	mov	16(%esp), TURNS
+
 #endif
+
+	/* Nothing from here on touches memory, so the threads need no stacks. */
+	mov	$IOC_ENABLE, ARG1
+	mov	$__NR_ioctl, %eax
+	SYSCALL
+.Lprocess:
+	mov	THREADS, THREADS_LEFT		/* 1 for each process */
+.Lthread:
+	mov	$THREAD_FLAGS, ARG0		/* 8 for each thread, and 2 in it */
+	xor	ARG1, ARG1
+	mov	$__NR_clone, %eax
+	SYSCALL
+	test	%eax, %eax
+	jz	.Lwork
+	dec	THREADS_LEFT
+	jnz	.Lthread
+
+	dec	PROCESSES			/* 2 for each process */
+	jz	.Lwork
+
+	mov	$__NR_fork, %eax		/* 4 for each fork, and 2 in the child */
+	SYSCALL
+	test	%eax, %eax
+	jz	.Lprocess
+.Lwork:
+	dec	TURNS				/* the loop and 3 for each task */
+	jnz	.Lwork
+	xor	ARG0, ARG0
+	mov	$__NR_exit, %eax
+	SYSCALL
+	.size	spin_tree, . - spin_tree
 
 	.section .note.GNU-stack, "", @progbits

@@ -82,6 +82,81 @@ bool has_file(const char *path)
 	return !access(path, F_OK);
 }
 
+bool thorough(void)
+{
+	return getenv("THOROUGH");
+}
+
+/* Under "-icount shift=0" an instruction takes a nanosecond. */
+bool has_steady_time(void)
+{
+	__u64 extra = -1ULL;
+
+	if (!machine()->emulated)
+		return true;
+	for (int i = 0; i < 5; i++) {
+		__u64 start = __builtin_ia32_rdtsc(), took;
+
+		spin(LOOP);
+		took = __builtin_ia32_rdtsc() - start;
+		if (took - 2 * LOOP < extra)
+			extra = took - 2 * LOOP;
+	}
+	return extra < 30;
+}
+
+static int open_msrs(int cpu)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
+	return CHECK_SYS(open(path, O_RDWR));
+}
+
+__u64 read_msr(int cpu, __u32 msr)
+{
+	int fd = open_msrs(cpu);
+	__u64 value;
+
+	CHECK_SYS(pread(fd, &value, sizeof(value), msr));
+	close(fd);
+	return value;
+}
+
+void write_msr(int cpu, __u32 msr, __u64 value)
+{
+	int fd = open_msrs(cpu);
+
+	/* Else the kernel logs a complaint. */
+	CHECK_SYS(write_text("/sys/module/msr/parameters/allow_writes", "on"));
+	CHECK_SYS(pwrite(fd, &value, sizeof(value), msr));
+	CHECK_SYS(write_text("/sys/module/msr/parameters/allow_writes", "default"));
+	close(fd);
+}
+
+int open_kernel_log(void)
+{
+	return CHECK_SYS(open("/dev/kmsg", O_RDONLY | O_NONBLOCK));
+}
+
+bool next_log_line(int log, const char *prefix, char *line, size_t size)
+{
+	char record[8192], *text;
+	ssize_t len;
+
+	while ((len = read(log, record, sizeof(record) - 1)) > 0 || errno == EPIPE) {
+		if (len <= 0)
+			continue;
+		record[len] = '\0';
+		text = strchr(record, ';') + 1;
+		if (!strncmp(text, prefix, strlen(prefix))) {
+			snprintf(line, size, "%s", strsep(&text, "\n"));
+			return true;
+		}
+	}
+	return false;
+}
+
 void set_cpu_online(int cpu, bool online)
 {
 	char path[64];
@@ -125,4 +200,19 @@ void mount_once(const char *type, const char *path)
 	CHECK_SYS(stat(above, &parent));
 	if (dir.st_dev == parent.st_dev)
 		CHECK_SYS(mount(type, path, type, 0, NULL));
+}
+
+void enter_new_cgroup(void)
+{
+	mount_once("cgroup2", "/sys/fs/cgroup");
+	CHECK_SYS(write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
+	rmdir(CGROUP);	/* left by a test that failed */
+	CHECK_SYS(mkdir(CGROUP, 0755));
+	CHECK_SYS(write_text(CGROUP "/cgroup.procs", "0"));
+}
+
+void leave_cgroup(void)
+{
+	CHECK_SYS(write_text("/sys/fs/cgroup/cgroup.procs", "0"));
+	CHECK_SYS(rmdir(CGROUP));
 }

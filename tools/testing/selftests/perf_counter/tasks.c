@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Threads and processes to count, and things for them to do. */
 #include <grp.h>
+#include <sys/resource.h>
 
 #include "helpers.h"
 
@@ -13,6 +14,13 @@ struct thread_start {
 	void *(*fn)(void *arg);
 	void *arg;
 };
+
+/* The sums follow the comments in loops.S. */
+__u64 spin_tree_instructions(__u64 processes, __u64 threads, __u64 n)
+{
+	return processes * (3 + threads * (8 + 2)) + (processes - 1) * (4 + 2) +
+	       processes * (threads + 1) * (2 * n + 3);
+}
 
 void touch_pages(size_t n)
 {
@@ -41,6 +49,48 @@ void pin_to_cpu(int cpu)
 	pin_thread(0, cpu);
 }
 
+void move_to_next_cpu(pid_t tid)
+{
+	static unsigned int moves;
+
+	pin_thread(tid, ++moves % machine()->nr_cpus);
+}
+
+static long voluntary_switches(void)
+{
+	struct rusage usage;
+
+	CHECK_SYS(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* On a slow machine a short sleep can be over before it has begun. */
+void switch_out(unsigned long times)
+{
+	long end = voluntary_switches() + times;
+
+	while (voluntary_switches() < end)
+		usleep(200);
+}
+
+/* The file says "running" unless the thread is blocked and off its CPU. */
+void await_sleep(pid_t tid)
+{
+	char path[40], state[160];
+
+	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
+	for (;; usleep(200)) {
+		CHECK(read_text(path, state, sizeof(state)));
+		if (strcmp(state, "running") && state[0] != '-')
+			return;
+	}
+}
+
+void allow_descriptors(int nr)
+{
+	CHECK_SYS(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ nr, nr }));
+}
+
 void become_user(uid_t uid)
 {
 	CHECK_SYS(setgroups(0, NULL));
@@ -66,6 +116,17 @@ void wait_child(pid_t pid)
 
 	CHECK_SYS(TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)));
 	CHECK_EQ(status, 0);
+}
+
+void run_child(void (*fn)(unsigned long), unsigned long arg)
+{
+	pid_t pid = fork_child();
+
+	if (!pid) {
+		fn(arg);
+		_exit(0);
+	}
+	wait_child(pid);
 }
 
 /* Gives the thread's id to join_thread(). */
@@ -99,6 +160,19 @@ void join_thread(pthread_t thread)
 	CHECK_EQ(pthread_join(thread, &tid), 0);
 	while (!tgkill(getpid(), (long)tid, 0))
 		usleep(100);
+}
+
+static void *serve_once(void *arg)
+{
+	const struct request *request = arg;
+
+	request->fn(request->arg);
+	return NULL;
+}
+
+void run_thread(void (*fn)(unsigned long), unsigned long arg)
+{
+	join_thread(start_thread(serve_once, &(struct request){ fn, arg }));
 }
 
 static void __noreturn serve(int requests, int replies)
