@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The layout of perf.data, as far as we write or read it. Recordings must open
+ * in every later release: Documentation/perf_counter/profiling.rst has the rules.
+ */
+#ifndef PROFILE_FORMAT_H
+#define PROFILE_FORMAT_H
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+#define FILE_MAGIC		"PERFILE2"
+#define STAMP_MAGIC		"PCOUNTER"
+#define FORMAT_VERSION		1
+
+#define KERNEL_NAME		"[kernel.kallsyms]"
+#define KERNEL_ANCHOR		"_text"
+#define BUILD_ID_MAX		20
+
+struct file_section {
+	uint64_t offset;
+	uint64_t size;
+};
+
+/* The data is followed by one section for each bit that is set in @features. */
+struct file_header {
+	char magic[8];
+	uint64_t size;
+	uint64_t attr_size;
+	struct file_section attrs;
+	struct file_section data;
+	struct file_section unused;
+	uint64_t features[4];
+};
+
+/*
+ * Ours alone, straight after the header, where perf does not look. A copy of
+ * the feature sections follows it, for files that have lost their end.
+ */
+struct file_stamp {
+	char magic[8];
+	uint32_t version;
+	uint32_t reserved;
+};
+
+enum file_feature {
+	FEATURE_HOSTNAME	= 3,
+	FEATURE_OSRELEASE	= 4,
+	FEATURE_ARCH		= 6,
+	FEATURE_NRCPUS		= 7,
+	FEATURE_CMDLINE		= 11,
+	FEATURE_EVENT_DESC	= 12,
+	FEATURE_DIRECTORY	= 24,
+	FEATURE_COMPRESSED	= 27,
+};
+
+/* Records that come from the recorder, not from a kernel. */
+enum {
+	RECORD_FIRST_USER_TYPE	= 64,
+	RECORD_FINISHED_ROUND	= 68,
+	RECORD_AUXTRACE		= 71,
+};
+
+struct comm_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	char comm[];
+};
+
+struct task_record {
+	struct perf_event_header header;
+	uint32_t pid, ppid;
+	uint32_t tid, ptid;
+	uint64_t time;
+};
+
+struct lost_record {
+	struct perf_event_header header;
+	uint64_t id;
+	uint64_t lost;
+};
+
+struct lost_samples_record {
+	struct perf_event_header header;
+	uint64_t lost;
+};
+
+struct throttle_record {
+	struct perf_event_header header;
+	uint64_t time;
+	uint64_t id;
+	uint64_t stream_id;
+};
+
+/* The start of MMAP and of MMAP2. In MMAP the file's name comes next. */
+struct mmap_record {
+	struct perf_event_header header;
+	uint32_t pid, tid;
+	uint64_t start;
+	uint64_t len;
+	uint64_t offset;
+};
+
+struct build_id {
+	uint8_t size;
+	uint8_t reserved[3];
+	uint8_t bytes[BUILD_ID_MAX];
+};
+
+struct mmap2_record {
+	struct mmap_record map;
+	union {
+		struct {
+			uint32_t major, minor;
+			uint64_t inode;
+			uint64_t generation;
+		};
+		struct build_id build_id;	/* PERF_RECORD_MISC_MMAP_BUILD_ID */
+	};
+	uint32_t prot, flags;
+	char filename[];
+};
+
+/* We put the name of the symbol's object after the NUL of its own. */
+struct ksymbol_record {
+	struct perf_event_header header;
+	uint64_t start;
+	uint32_t len;
+	uint16_t type;
+	uint16_t flags;
+	char name[];
+};
+
+/* What we write. Other recorders choose other fields: see events.c. */
+#define OUR_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
+			 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
+
+struct our_sample {
+	struct perf_event_header header;
+	uint64_t id;
+	uint64_t ip;
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, reserved;
+	uint64_t period;
+};
+
+/* The end of each of our other records, below RECORD_FIRST_USER_TYPE. */
+struct our_trailer {
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, reserved;
+	uint64_t id;
+};
+
+/* Takes records one at a time. @record is aligned, and is valid only in the call. */
+typedef void record_fn(void *arg, const struct perf_event_header *record);
+
+#endif /* PROFILE_FORMAT_H */
