@@ -119,6 +119,7 @@ sync_tree()
 
 	if [[ ! -d $tree ]]; then
 		rm -rf "$tree.new"
+		mkdir -p "${tree%/*}"
 		cp -al "$PRISTINE" "$tree.new"
 		mv "$tree.new" "$tree"
 	fi
@@ -141,11 +142,16 @@ sync_tree()
 # go in TREE/$OBJ: paths are then relative, and all trees share ccache's hits.
 kmake()
 {
+	# Some releases of 6.12 do not link with NET but no INET, for a call in a
+	# file that only INET uses. This empties that file.
+	# shellcheck disable=SC2016 # make expands it
+	local no_inet='CFLAGS_request_sock.o=$(if $(CONFIG_INET),,-fwhole-program)'
+
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
 		CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 \
 		KBUILD_BUILD_USER=perf_counter KBUILD_BUILD_HOST=perf_counter \
 		make -s -C "$1" -j"$JOBS" O="$OBJ" ARCH=x86 \
-		CC="ccache gcc" HOSTCC="ccache gcc" "${@:2}"
+		CC="ccache gcc" HOSTCC="ccache gcc" "$no_inet" "${@:2}"
 }
 
 # configure TREE FRAGMENT...: turn off all that the fragments do not ask for, as
