@@ -70,8 +70,8 @@ samples selftests: lib
 	scripts/build-part $@
 
 test-programs: lib
-	for dir in $(dir $(wildcard vm/tests/Makefile tools/*/*/tests/Makefile)); do \
-		scripts/build-part "$${dir%/}" || exit; \
+	for dir in $$(find vm tools -path '*/tests/Makefile' -printf '%h\n'); do \
+		scripts/build-part "$$dir" || exit; \
 	done
 
 vm: packages				## only perf-counter-vm and its emulator

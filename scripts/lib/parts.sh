@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
 #
 # How each part of user space is built. Its own Makefile does the work.
 
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+SELFTESTS=tools/testing/selftests/perf_counter
 
 # umake DIR ARG...: through ccache, in a way that any checkout gets the hits of.
 umake()
