@@ -1,0 +1,291 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016 # the guest's shell expands these
+#
+# perf-counter-vm as its user sees it. A boot is dear, so most tests check
+# several things in one.
+
+# shellcheck source=scripts/lib/tap.sh
+. "$(dirname "$0")/../../scripts/lib/tap.sh"
+
+VM=$OUT/bin/perf-counter-vm
+
+vm()
+{
+	"$VM" --timeout 300 "$@"
+}
+
+# Enter a new directory, whose name needs quoting everywhere.
+enter()
+{
+	chmod 755 "$SCRATCH"
+	cd "$(mktemp -d "$SCRATCH/a b,c:'d.XXXX")"
+}
+
+# exits STATUS COMMAND...: its output goes to the files out and err.
+exits()
+{
+	local status=0
+
+	"${@:2}" >out 2>err || status=$?
+	((status == $1)) || die "wanted status $1, got $status: $(<err)"
+}
+
+# says FILE TEXT
+says()
+{
+	grep -qF -- "$2" "$1" || die "wanted '$2' in: $(<"$1")"
+}
+
+test_bad_options()
+{
+	enter
+	while IFS='|' read -r options message; do
+		read -ra words <<<"$options"
+		exits 125 vm "${words[@]}" -- true </dev/null
+		says err "$message"
+	done <<-EOF
+		--pmu intel|'intel' is not one of intel-v4, intel-v2
+		--smp 0|--smp: '0' is not a number from 1
+		--smp 2x|--smp: '2x' is not a number
+		--memory -1|--memory: '-1' is not a number
+		--timeout nan|--timeout: 'nan' is not a number of seconds
+		--kernel absent|'absent' is not default, debug, i386 or a readable file
+		--kernel $TOP/COPYING|is not a bzImage
+		--append $(printf %02048d 0)|command line is too long
+		--pmu host --icount|need an emulated PMU
+		--frobnicate|unrecognized option
+	EOF
+}
+
+test_options_are_documented()
+{
+	local option
+
+	for option in $(vm --help | sed -n 's/^  \(--[a-z]*\).*/\1/p'); do
+		says "$TOP/vm/runner/perf-counter-vm.1" "${option//-/\\-}"
+		says "$TOP/Documentation/perf_counter/vm.rst" "$option"
+		same "$option" "$(completions "$option")"
+	done
+	[[ $option ]]
+}
+
+# completions WORD...: of the last, on a command line of perf-counter-vm.
+completions()
+(
+	set +e
+	trap - ERR
+	# shellcheck source=vm/runner/completion.bash
+	. "$TOP/vm/runner/completion.bash"
+	COMP_WORDS=(perf-counter-vm "$@") COMP_CWORD=$#
+	_perf_counter_vm
+	echo "${COMPREPLY[*]}"
+)
+
+test_completion()
+{
+	same 'amd-k7 amd-15h amd-core amd-v2' "$(completions --user --pmu am)"
+	same debug "$(completions --smp 2 --kernel = deb)"
+	same '--skid --smp' "$(completions --pmu none --s)"
+}
+
+# Hosts differ, so either answer is right, but only for the right host.
+test_host_pmu()
+{
+	local devices=/sys/bus/event_source/devices
+
+	enter
+	if [[ ! -e $devices/cpu && ! -e $devices/cpu_core ]]; then
+		exits 125 vm --pmu host -- true
+		says err 'this host has no PMU'
+	elif ! vm --pmu host -- true 2>err </dev/null; then
+		says err KVM
+	fi
+}
+
+test_arguments_and_environment()
+{
+	local words=('' ' a  b ' $'two\nlines' '$HOME `x` "q" \ *' $'\xff\xc3\xa9' -- --help
+		     "$(printf %0100000d 0)")
+	local show=(/bin/sh -c 'cat /proc/$$/cmdline /proc/$$/environ; pwd; umask; exit 37' sh)
+	local variables=(PATH=/usr/bin:/bin EMPTY= "ODD=${words[2]}${words[3]}=${words[4]}")
+
+	enter
+	umask 027
+	exits 37 env -i "${variables[@]}" "${show[@]}" "${words[@]}"
+	mv out wanted
+	exits 37 env -i "${variables[@]}" "$VM" --timeout 300 "${show[@]}" "${words[@]}"
+	cmp wanted out
+	same '' "$(<err)"
+}
+
+test_streams()
+{
+	enter
+	head -c 1500000 /dev/urandom >data
+	exits 0 vm -- sh -c 'tee /dev/stderr; echo end' < <(cat data)
+	cmp data err
+	cmp <(cat data; echo end) out
+}
+
+test_input_file_and_shared_output()
+{
+	enter
+	printf '%s\n' one two three >lines
+	{
+		read -r _
+		vm -- sh -c 'read -r x; echo "$x"; echo error >&2; echo output'
+		cat
+	} <lines >out 2>&1
+	same $'two\nerror\noutput\nthree' "$(<out)"
+}
+
+test_reader_leaves()
+{
+	local status
+
+	enter
+	{ env --default-signal=PIPE "$VM" --timeout 300 -- yes || echo $? >status; } | head -n 1 >out
+	same 'y 141' "$(<out) $(<status)"
+}
+
+test_full_disk()
+{
+	refuses 'standard output: No space left' sh -c '"$0" --timeout 300 echo x >/dev/full' "$VM"
+}
+
+test_files()
+{
+	local outside=$OUT/written-by-guest
+
+	enter
+	echo old >old
+	echo host >../beside
+	exits 0 vm --smp 3 -- sh -ec '
+		mkdir new; mv old new/moved; echo more >>new/moved; ln -s new link
+		echo guest >>../beside; cat ../beside
+		mount -o remount,rw / 2>/dev/null || :
+		touch "$0" 2>/dev/null || echo read-only
+		readlink -f "$(command -v perf-counter)"
+		id -u; nproc; ls /sys/class/net 2>/dev/null | grep -vx lo || :
+		sleep 1000 &' "$outside"
+	same "host guest read-only $(realpath "$OUT/bin/perf-counter") 0 3" "$(xargs <out)"
+	same $'old\nmore' "$(<link/moved)"
+	same host "$(<../beside)"
+	[[ ! -e $outside ]]
+}
+
+test_user()
+{
+	enter
+	exits 0 vm --user -- sh -ec 'id -u; grep CapEff /proc/self/status; echo x >made'
+	same "$((EUID ? EUID : 65534)) CapEff: 0000000000000000" "$(xargs <out)"
+	same "$EUID x" "$(stat -c %u made) $(<made)"
+}
+
+test_command_cannot_run()
+{
+	enter
+	exits 127 vm -- no-such-command
+	says err 'no-such-command: No such file'
+	exits 126 vm -- "$TOP/COPYING"
+}
+
+test_signal()
+{
+	local pid status=0
+
+	enter
+	mkfifo fifo
+	"$VM" --timeout 300 -- sh -c 'trap "echo caught; kill -USR1 $$" TERM
+				      echo ready; sleep 1000 & wait' >fifo &
+	pid=$!
+	{
+		read -r _
+		kill "$pid"
+		same caught "$(cat)"
+	} <fifo
+	wait "$pid" || status=$?
+	same USR1 "$(kill -l "$status")"
+}
+
+test_shell_on_a_terminal()
+{
+	enter
+	mkfifo keys
+	exec {keys}<>keys
+	VM=$VM SHELL=/bin/sh PS1='ready> ' script -qefc \
+		'stty rows 31 cols 97; "$VM" --timeout 300' /dev/null <keys >out &
+	until grep -q 'ready> ' out; do
+		kill -0 $!
+		sleep 0.1
+	done
+	echo 'stty size; tty; uname -r; exit 5' >&"$keys"
+	wait $! && die 'the exit status was lost'
+	same 5 $?
+	says out $'31 97\r'
+	says out /dev/pts/0
+	says out perf-counter
+}
+
+test_warning()
+{
+	enter
+	exits 125 vm -- sh -c 'echo done; echo "<4>WARNING: planted" >/dev/kmsg'
+	same 'done' "$(<out)"
+	says err 'WARNING: planted'
+	says err 'kernel gave a warning'
+}
+
+test_panic()
+{
+	enter
+	exits 125 vm -- sh -c 'echo c >/proc/sysrq-trigger'
+	says err 'Kernel panic'
+}
+
+test_timeout()
+{
+	enter
+	exits 124 "$VM" --timeout 3 -- sleep 1000
+	says err 'timed out after 3 seconds'
+}
+
+test_suspend()
+{
+	enter
+	echo before >file
+	exits 0 vm --smp 2 -- sh -ec '
+		echo deep >/sys/power/mem_sleep
+		echo +2 >/sys/class/rtc/rtc0/wakealarm
+		until echo mem >/sys/power/state; do
+			echo 0 >/sys/class/rtc/rtc0/wakealarm
+			echo +5 >/sys/class/rtc/rtc0/wakealarm
+		done
+		dmesg | grep -o "Waking up from system sleep state S3"
+		cat file -; echo after >file; nproc' < <(echo input)
+	same 'Waking up from system sleep state S3 before input 2' "$(xargs <out)"
+	same after "$(<file)"
+}
+
+test_moved_and_unprivileged()
+{
+	local lib=lib/perf-counter-vm as_user=()
+
+	enter
+	mkdir -p bin "$lib" work
+	cp "$VM" "$OUT/bin/perf-counter" bin/
+	cp -r "$OUT/$lib"/{qemu-system-x86_64,firmware,initramfs-x86_64,bzImage-default} "$lib/"
+	ln -s ../bin/perf-counter-vm work/link
+	chmod -R a+rwX .
+	((EUID)) || as_user=(setpriv --reuid=60001 --regid=60001 --clear-groups)
+	cd work
+
+	exits 0 "${as_user[@]}" env PATH=/usr/bin:/bin ./link --timeout 300 -- \
+		sh -ec 'id -u >made; readlink -f "$(command -v perf-counter)"'
+	same "0 ${PWD%/*}/bin/perf-counter" "$(<made) $(<out)"
+	exits 125 ./link --kernel debug -- true
+	says err 'bzImage-debug is not built or not installed'
+}
+
+run_tests
