@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "block": the thread that caused a notification waits for the reader. */
+#include <sys/mount.h>
+#include <sys/stat.h>
+
+#include "records.h"
+
+#define WRITERS		4
+
+/* How many overflows the worker has come back from. */
+static int *progress;
+
+static void overflow_thrice(unsigned long source)
+{
+	for (int i = 0; i < 3; i++) {
+		overflow(1);
+		WRITE_ONCE(*progress, *progress + 1);
+	}
+}
+
+static void await_stop(int fd, pid_t pid)
+{
+	CHECK_EQ(poll_wait(fd), POLLIN);
+	await_state(pid, 'D');
+}
+
+/* Gives a counter that has stopped @worker at the first of three overflows. */
+static int stop_a_worker(enum source source, struct worker *worker)
+{
+	int fd;
+
+	progress = shared_memory(sizeof(*progress));
+	*worker = start_worker();
+	fd = open_thread(SOURCE(.block = 1, .read_format = WITH_TIMES), worker->pid);
+	worker_begin(worker, overflow_thrice, source);
+	await_stop(fd, worker->pid);
+	CHECK_EQ(READ_ONCE(*progress), 0);
+	return fd;
+}
+
+TEST_SOURCES(restart_releases_once)
+{
+	__u64 period = SOURCE()->irq_period;
+	struct worker worker;
+	int fd = stop_a_worker(source, &worker);
+
+	for (int i = 1; i <= 3; i++) {
+		if (i > 1)
+			await_stop(fd, worker.pid);
+		CHECK_EQ(READ_ONCE(*progress), i - 1);
+		CHECK_RANGE(read_count(fd), i * period,
+			    i * period + (source == BY_TRACEPOINT ? 0 : MAX_SKID));
+		control(fd, RESTART);
+	}
+	worker_wait(&worker);
+}
+
+TEST_ONE_SOURCE(restart_is_not_saved_up)
+{
+	struct worker worker;
+	int fd;
+
+	progress = shared_memory(sizeof(*progress));
+	worker = start_worker();
+	fd = open_thread(SOURCE(.block = 1), worker.pid);
+	control(fd, RESTART);
+	worker_begin(&worker, overflow_thrice, source);
+	await_stop(fd, worker.pid);
+	CHECK_EQ(READ_ONCE(*progress), 0);
+}
+
+TEST_SOURCES(sigkill_releases)
+{
+	struct worker worker;
+	int fd = stop_a_worker(source, &worker), status;
+
+	CHECK_SYS(kill(worker.pid, SIGKILL));
+	CHECK_SYS(waitpid(worker.pid, &status, 0));
+	CHECK_EQ(status, SIGKILL);
+	CHECK_EQ(*progress, 0);
+	CHECK_EQ(poll_now(fd), POLLHUP);
+	control(fd, RESTART);
+}
+
+static void ignore(int sig __maybe_unused)
+{
+}
+
+TEST_ONE_SOURCE(only_a_fatal_signal_releases)
+{
+	struct worker worker;
+	int status;
+
+	signal(SIGUSR1, ignore);
+	stop_a_worker(source, &worker);
+	CHECK_SYS(kill(worker.pid, SIGUSR1));
+	usleep(5000);
+	await_state(worker.pid, 'D');
+	CHECK_EQ(READ_ONCE(*progress), 0);
+
+	CHECK_SYS(kill(worker.pid, SIGTERM));
+	CHECK_SYS(kill(worker.pid, SIGKILL));
+	CHECK_SYS(waitpid(worker.pid, &status, 0));
+	CHECK(WIFSIGNALED(status));
+	CHECK_EQ(*progress, 0);
+}
+
+/* The signal of an ordinary "kill" is fatal too. */
+TEST_ONE_SOURCE(sigterm_releases)
+{
+	struct worker worker;
+	int status;
+
+	stop_a_worker(source, &worker);
+	CHECK_SYS(kill(worker.pid, SIGTERM));
+	CHECK_SYS(waitpid(worker.pid, &status, 0));
+	CHECK_EQ(status, SIGTERM);
+}
+
+TEST_SOURCES(last_close_releases)
+{
+	struct worker worker;
+	int fd = stop_a_worker(source, &worker), copy = CHECK_SYS(dup(fd));
+
+	close(fd);
+	usleep(2000);
+	CHECK_EQ(READ_ONCE(*progress), 0);
+	close(copy);
+	worker_wait(&worker);
+	CHECK_EQ(*progress, 3);
+}
+
+static void await_text(const char *path, const char *wanted)
+{
+	char text[128];
+
+	while (read_text(path, text, sizeof(text)) && !strstr(text, wanted))
+		usleep(500);
+	CHECK(strstr(text, wanted));
+}
+
+/* Freeze a stopped worker through a cgroup of @type, and thaw it again. */
+static void check_freezer(enum source source, const char *type, const char *options,
+			  const char *const files[2], const char *const words[3])
+{
+	struct worker worker;
+	int fd = stop_a_worker(source, &worker);
+	char pid[16];
+
+	mount_private_tmp();
+	CHECK_SYS(mkdir("cgroups", 0700));
+	CHECK_SYS(mount(type, "cgroups", type, 0, options));
+	CHECK_SYS(chdir("cgroups"));
+	CHECK(!mkdir("blocked", 0700) || errno == EEXIST);
+	CHECK_SYS(chdir("blocked"));
+	snprintf(pid, sizeof(pid), "%d", worker.pid);
+	CHECK_SYS(write_text("cgroup.procs", pid));
+
+	CHECK_SYS(write_text(files[0], words[0]));
+	await_text(files[1], words[1]);
+	CHECK_SYS(write_text(files[0], words[2]));
+
+	/* Frozen or not, it has run no user code. */
+	await_state(worker.pid, 'D');
+	CHECK_EQ(READ_ONCE(*progress), 0);
+	close(fd);
+	worker_wait(&worker);
+	stop_worker(&worker);
+	CHECK_SYS(rmdir("../blocked"));
+}
+
+/* This is the freezer of suspend and hibernation too. */
+TEST_ONE_SOURCE(stopped_thread_freezes)
+{
+	check_freezer(source, "cgroup", "freezer",
+		      (const char *[]){ "freezer.state", "freezer.state" },
+		      (const char *[]){ "FROZEN", "FROZEN", "THAWED" });
+}
+
+TEST_ONE_SOURCE(stopped_thread_freezes_in_cgroup2)
+{
+	check_freezer(source, "cgroup2", NULL,
+		      (const char *[]){ "cgroup.freeze", "cgroup.events" },
+		      (const char *[]){ "1", "frozen 1", "0" });
+}
+
+TEST_SOURCES(opener_is_never_stopped)
+{
+	struct ring *ring = open_own_ring(SOURCE(.block = 1, .inherit = 1, .wakeup_events = 1), 1);
+
+	overflow(3);
+	CHECK_EQ(total_samples(ring), 3);
+}
+
+TEST_ONE_SOURCE(restart_period_follows_restart)
+{
+	struct perf_counter_hw_event *event = SOURCE(.block = 1);
+	__u64 unit = event->irq_period;
+	struct worker worker;
+	int fd;
+
+	progress = shared_memory(sizeof(*progress));
+	worker = start_worker();
+	event->irq_period = 2 * unit;
+	event->restart_period = unit;
+	fd = open_thread(event, worker.pid);
+	worker_begin(&worker, overflow_thrice, source);
+	await_stop(fd, worker.pid);
+	CHECK_EQ(READ_ONCE(*progress), 1);
+
+	control(fd, RESTART);
+	await_stop(fd, worker.pid);
+	CHECK_EQ(READ_ONCE(*progress), 2);
+	CHECK_EQ(read_count(fd) / unit, 3);
+}
+
+/* Serve @ring as a recorder would, but late, until all that it counts are gone. */
+static void read_slowly(struct ring *ring)
+{
+	while (!(poll_wait(ring->fd) & POLLHUP)) {
+		usleep(1000);
+		total_samples(ring);
+		control(ring->fd, RESTART);
+	}
+	control(ring->fd, DISABLE);
+}
+
+static void overflow_on_all_cpus(unsigned long source)
+{
+	for (int cpu = 0; cpu < WRITERS; cpu++) {
+		if (fork_child())
+			continue;
+		pin_to_cpu(cpu % machine()->nr_cpus);
+		overflow(50);
+		_exit(0);
+	}
+	_exit(0);
+}
+
+TEST_SOURCES(slow_reader_loses_nothing)
+{
+	struct worker worker = start_worker();
+	struct ring *ring = open_ring(SOURCE(.block = 1, .inherit = 1, .record_type = REC_ALL),
+				      worker.pid, -1, 1);
+
+	worker_begin(&worker, overflow_on_all_cpus, source);
+	read_slowly(ring);
+	CHECK_EQ(total_samples(ring), WRITERS * 50);
+	CHECK_EQ(total_lost(ring), 0);
+}
+
+/* Nothing notifies but a ring with no room, and by then a sample must not have been dropped. */
+TEST_ONE_SOURCE(full_ring_loses_nothing)
+{
+	struct worker worker = start_worker();
+	struct ring *ring = open_ring(SOURCE(.block = 1, .inherit = 1, .record_type = REC_ALL,
+					     .wakeup_events = 1000), worker.pid, -1, 1);
+
+	worker_begin(&worker, overflow_on_all_cpus, source);
+	read_slowly(ring);
+	CHECK_EQ(total_lost(ring), 0);
+	CHECK_EQ(total_samples(ring), WRITERS * 50);
+}
+
+static void spin_and_exit(unsigned long turns)
+{
+	spin(turns);
+	_exit(0);
+}
+
+TEST_DELIVERY(rate_limit_loses_nothing)
+{
+	struct worker worker = start_worker();
+	struct ring *ring = open_ring(USER_EVENT(HW(INSTRUCTIONS), .irq_period = 2000, .nmi = nmi,
+						 .block = 1), worker.pid, -1, 1);
+
+	set_setting(MAX_IRQ_RATE, 2000);
+	worker_begin(&worker, spin_and_exit, 60000);
+	read_slowly(ring);
+	CHECK_EQ(total_lost(ring), 0);
+	CHECK_EQ(total_samples(ring), 60);
+}
+
+/* The stop itself, a sleep in the kernel, must not show in the counts. */
+TEST(stop_is_not_counted)
+{
+	enum source source = BY_TRACEPOINT;
+	struct worker worker;
+	int fd = stop_a_worker(source, &worker);
+	int switches = open_counter(EVENT(SW(CONTEXT_SWITCHES)), worker.pid, -1, fd);
+	struct reading stopped = read_times(fd);
+
+	usleep(3000);
+	CHECK_EQ(read_times(fd).running, stopped.running);
+	CHECK_EQ(read_count(switches), 0);
+}
+
+/* Every stop is a context switch: if that counted, the thread would never get out. */
+TEST(stop_does_not_cause_the_next)
+{
+	struct worker worker = start_worker();
+	struct ring *ring = open_ring(EVENT(SW(CONTEXT_SWITCHES), .irq_period = 1, .block = 1,
+					    .wakeup_events = 1), worker.pid, -1, 1);
+
+	worker_run(&worker, spin, 1);
+	worker_begin(&worker, spin_and_exit, 1);
+	read_slowly(ring);
+	CHECK_EQ(total_samples(ring), read_count(ring->fd));
+}
