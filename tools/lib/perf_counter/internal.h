@@ -13,6 +13,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+#define __always_unused		__attribute__((__unused__))
 #define likely(condition)	__builtin_expect(!!(condition), 1)
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
 

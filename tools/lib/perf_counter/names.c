@@ -29,17 +29,13 @@ static const struct generic_event {
 	{ SW_CONFIG(CPU_MIGRATIONS), "cpu-migrations", "migrations", "moves to another CPU" },
 	{ SW_CONFIG(PAGE_FAULTS_MIN), "minor-faults", NULL, "page faults served from memory" },
 	{ SW_CONFIG(PAGE_FAULTS_MAJ), "major-faults", NULL, "page faults that waited for I/O" },
+	{}
 };
-
-#define for_each_generic(event) \
-	for (event = generic_events; event < generic_events + ARRAY_SIZE(generic_events); event++)
 
 int libpc_generic_find(const char *name, struct perf_counter_hw_event *hw)
 {
-	const struct generic_event *event;
-
-	for_each_generic(event) {
-		if (same_name(name, event->name) || (event->alias && same_name(name, event->alias))) {
+	for (const struct generic_event *event = generic_events; event->name; event++) {
+		if (same_name(name, event->name) || same_name(name, event->alias ?: event->name)) {
 			hw->config = event->config;
 			return 0;
 		}
@@ -49,9 +45,7 @@ int libpc_generic_find(const char *name, struct perf_counter_hw_event *hw)
 
 const char *libpc_generic_name(__u64 config)
 {
-	const struct generic_event *event;
-
-	for_each_generic(event)
+	for (const struct generic_event *event = generic_events; event->name; event++)
 		if (event->config == config)
 			return event->name;
 	return NULL;
@@ -66,9 +60,7 @@ unsigned int libpc_config_flags(__u64 config)
 
 static int list_generic(unsigned int kinds, perf_counter_list_fn *visit, void *arg)
 {
-	const struct generic_event *event;
-
-	for_each_generic(event) {
+	for (const struct generic_event *event = generic_events; event->name; event++) {
 		bool hardware = uses_pmu(event->config);
 		const struct perf_counter_event_info info = {
 			.name = event->name,
@@ -109,16 +101,21 @@ struct nearest {
 	char		name[NAME_BYTES];
 };
 
-/* Insertions, deletions, changes and swaps of neighbours, by three rolling rows. */
-static unsigned int edit_distance(const char *a, const char *b)
+/*
+ * Insertions, deletions, changes and swaps of neighbours, by three rolling rows.
+ * It gives up once the distance is sure to reach @limit.
+ */
+static unsigned int edit_distance(const char *a, const char *b, unsigned int limit)
 {
 	size_t a_length = strlen(a), b_length = strnlen(b, NAME_BYTES - 1);
 	unsigned int rows[3][NAME_BYTES];
 
+	if (MAX(a_length, b_length) - MIN(a_length, b_length) >= limit)
+		return limit;
 	for (size_t j = 0; j <= b_length; j++)
 		rows[0][j] = j;
 	for (size_t i = 1; i <= a_length; i++) {
-		unsigned int *row = rows[i % 3], *above = rows[(i - 1) % 3];
+		unsigned int *row = rows[i % 3], *above = rows[(i - 1) % 3], least = i;
 
 		row[0] = i;
 		for (size_t j = 1; j <= b_length; j++) {
@@ -127,14 +124,17 @@ static unsigned int edit_distance(const char *a, const char *b)
 			if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
 			    fold(a[i - 2]) == fold(b[j - 1]))
 				row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
+			least = MIN(least, row[j]);
 		}
+		if (least >= limit)
+			return limit;
 	}
 	return rows[a_length % 3][b_length];
 }
 
 static void consider(struct nearest *nearest, const char *name)
 {
-	unsigned int distance = edit_distance(nearest->wanted, name);
+	unsigned int distance = edit_distance(nearest->wanted, name, nearest->distance);
 
 	/* "instr" and "sched_switch" are near to what they are a part of. */
 	if (strlen(nearest->wanted) >= 3 && strcasestr(name, nearest->wanted))
@@ -154,9 +154,8 @@ static int consider_listed(const struct perf_counter_event_info *info, void *nea
 int libpc_unknown_name(const char *name, struct perf_counter_error *error)
 {
 	struct nearest nearest = { .wanted = name, .distance = UINT_MAX };
-	const struct generic_event *event;
 
-	for_each_generic(event) {
+	for (const struct generic_event *event = generic_events; event->name; event++) {
 		consider(&nearest, event->name);
 		if (event->alias)
 			consider(&nearest, event->alias);

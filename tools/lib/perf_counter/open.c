@@ -6,16 +6,17 @@
 
 #include "internal.h"
 
+/* Elsewhere that number may mean another call, while -1 gives ENOSYS. */
+#if defined(__x86_64__) || defined(__i386__)
+#define NR_OPEN	PERF_COUNTER_NR_OPEN
+#else
+#define NR_OPEN	(-1)
+#endif
+
 int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu, int group_fd,
 		      unsigned long flags)
 {
-#if defined(__x86_64__) || defined(__i386__)
-	return syscall(PERF_COUNTER_NR_OPEN, hw_event, pid, cpu, group_fd, flags);
-#else
-	(void)hw_event, (void)pid, (void)cpu, (void)group_fd, (void)flags;
-	errno = ENOSYS;
-	return -1;
-#endif
+	return syscall(NR_OPEN, hw_event, pid, cpu, group_fd, flags);
 }
 
 static void narrow(struct perf_counter_event *event)

@@ -7,16 +7,15 @@
 
 #ifdef NO_LIBPFM
 
-int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
-		     struct perf_counter_error *error)
+int libpc_model_find(__always_unused const char *name,
+		     __always_unused struct perf_counter_hw_event *hw,
+		     __always_unused struct perf_counter_error *error)
 {
-	(void)name, (void)hw, (void)error;
 	return -ENOENT;
 }
 
-int libpc_model_list(perf_counter_list_fn *visit, void *arg)
+int libpc_model_list(__always_unused perf_counter_list_fn *visit, __always_unused void *arg)
 {
-	(void)visit, (void)arg;
 	return 0;
 }
 

@@ -108,8 +108,8 @@ int libpc_raw_find(const char *name, struct perf_counter_hw_event *hw, char *lab
 	} else if (fold(name[0]) != 'r' || !parse_number(name + 1, 16, &code)) {
 		return -ENOENT;
 	} else if (code & PERF_COUNTER_RAW_FLAG) {
-		return libpc_fail(error, EINVAL, "the raw code '%s' is too long; keep it to 63 bits",
-				  name);
+		return libpc_fail(error, EINVAL,
+				  "the raw code '%s' is too long; keep it to 63 bits", name);
 	}
 	hw->config = PERF_COUNTER_RAW(code);
 	return 0;

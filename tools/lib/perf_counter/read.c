@@ -34,12 +34,12 @@ static inline bool is_reader(const struct perf_counter_group *group)
 static inline __u64 page_clock(const struct perf_counter_mmap_page *page)
 {
 	__u64 tsc = __builtin_ia32_rdtsc();
-	unsigned int shift = page->time_shift;
+	unsigned int shift = page->time_shift & 63;
 
 #ifdef __x86_64__
-	return page->time_offset + (__u64)((unsigned __int128)tsc * page->time_mult >> (shift & 63));
+	return page->time_offset + (__u64)((__uint128_t)tsc * page->time_mult >> shift);
 #else
-	return page->time_offset + ((__u64)(__u32)tsc * page->time_mult >> (shift & 63)) +
+	return page->time_offset + ((__u64)(__u32)tsc * page->time_mult >> shift) +
 	       ((tsc >> 32) * page->time_mult << ((32 - shift) & 63));
 #endif
 }
@@ -126,7 +126,11 @@ int perf_counter_group_read(const struct perf_counter_group *group,
 	return read_by_call(group, values);
 }
 
-#define read_leader(group, count) false
+static bool read_leader(const struct perf_counter_group *group __always_unused,
+			__u64 *count __always_unused)
+{
+	return false;
+}
 
 #endif /* x86 */
 

@@ -78,11 +78,13 @@ struct perf_counter_ring *perf_counter_ring_map(int fd, size_t pages, unsigned i
 	void *page;
 
 	if (flags & ~PERF_COUNTER_OVERWRITE) {
-		libpc_fail(error, EINVAL, "flags has an unknown bit; pass 0 or PERF_COUNTER_OVERWRITE");
+		libpc_fail(error, EINVAL,
+			   "flags has an unknown bit; pass 0 or PERF_COUNTER_OVERWRITE");
 		return NULL;
 	}
 	if (!pages || !powerof2(pages) || pages > PERF_COUNTER_MAX_RING_SIZE / PAGE_BYTES) {
-		libpc_fail(error, EINVAL, "a ring cannot have %zu pages; give a power of two, up to %lu",
+		libpc_fail(error, EINVAL,
+			   "a ring cannot have %zu pages; give a power of two, up to %lu",
 			   pages, PERF_COUNTER_MAX_RING_SIZE / PAGE_BYTES);
 		return NULL;
 	}
@@ -93,7 +95,8 @@ struct perf_counter_ring *perf_counter_ring_map(int fd, size_t pages, unsigned i
 		explain_mmap(errno, pages, error);
 		return NULL;
 	}
-	ring = mmap(NULL, sizeof(*ring), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	ring = mmap(NULL, sizeof(*ring), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		    -1, 0);
 	if (ring == MAP_FAILED) {
 		munmap(page, (1 + pages) * PAGE_BYTES);
 		libpc_no_memory(error);
@@ -156,8 +159,10 @@ static size_t fetch(struct perf_counter_ring *ring, const struct perf_counter_ev
 		return 0;
 
 	if (ring->overwrite || size > to_end) {
-		memcpy(ring->copy, *record, MIN(size, to_end));
-		memcpy((char *)ring->copy + MIN(size, to_end), ring->data, size - MIN(size, to_end));
+		size_t first = MIN(size, to_end);
+
+		memcpy(ring->copy, *record, first);
+		memcpy((char *)ring->copy + first, ring->data, size - first);
 		*record = (const void *)ring->copy;
 	}
 	return size;

@@ -37,8 +37,8 @@ int libpc_tracefs_check(const char *name, struct perf_counter_error *error)
 	}
 	if (errno == ENOENT)
 		return libpc_fail(error, ENOENT,
-				  "cannot look up the tracepoint '%s', as tracefs is not mounted; run 'mount -t tracefs nodev " MOUNT_POINT "'",
-				  name);
+				  "cannot look up the tracepoint '%s', as tracefs is not mounted; run 'mount -t tracefs nodev %s'",
+				  name, MOUNT_POINT);
 	return libpc_fail(error, EACCES,
 			  "cannot look up the tracepoint '%s', as %s is not readable; run as root",
 			  name, tracefs());

@@ -160,14 +160,15 @@ int perf_counter_region_values(const struct perf_counter_region *region, unsigne
 
 /* The rest serves perf_counter_read(), and is not to be called directly. */
 
+#define __PERF_COUNTER_ALWAYS __attribute__((__always_inline__))
+
 int __perf_counter_read(const struct perf_counter_group *group, __u64 *count);
 
 #if defined(__x86_64__) || defined(__i386__)
 
-#define __PERF_COUNTER_INLINE static __inline__ __attribute__((__always_inline__))
-
 /* By the TLS ABI, the word at the thread pointer holds the thread pointer. */
-__PERF_COUNTER_INLINE void *__perf_counter_thread(void)
+static inline __PERF_COUNTER_ALWAYS
+void *__perf_counter_thread(void)
 {
 	void *self;
 
@@ -180,7 +181,8 @@ __PERF_COUNTER_INLINE void *__perf_counter_thread(void)
 }
 
 /* The barriers keep the loads from the control page between two of its lock. */
-__PERF_COUNTER_INLINE __u32 __perf_counter_begin(const struct perf_counter_mmap_page *page)
+static inline __PERF_COUNTER_ALWAYS
+__u32 __perf_counter_begin(const struct perf_counter_mmap_page *page)
 {
 	__u32 lock = page->lock;
 
@@ -188,22 +190,23 @@ __PERF_COUNTER_INLINE __u32 __perf_counter_begin(const struct perf_counter_mmap_
 	return lock;
 }
 
-__PERF_COUNTER_INLINE int __perf_counter_valid(const struct perf_counter_mmap_page *page,
-					       __u32 lock)
+static inline __PERF_COUNTER_ALWAYS
+int __perf_counter_valid(const struct perf_counter_mmap_page *page, __u32 lock)
 {
 	__asm__ __volatile__("" : : : "memory");
 	return page->lock == lock;
 }
 
 /* One load, so that the index that was checked is the index that is used. */
-__PERF_COUNTER_INLINE int __perf_counter_load(const __s32 *index)
+static inline __PERF_COUNTER_ALWAYS
+int __perf_counter_load(const __s32 *index)
 {
 	return __atomic_load_n(index, __ATOMIC_RELAXED);
 }
 
 /* @offset plus a register. The sign is in the upper half, so only that is extended. */
-__PERF_COUNTER_INLINE __u64 __perf_counter_add_pmc(const struct perf_counter_group *group,
-						   int reg, const __u64 *offset)
+static inline __PERF_COUNTER_ALWAYS
+__u64 __perf_counter_add_pmc(const struct perf_counter_group *group, int reg, const __u64 *offset)
 {
 	unsigned long low, high;
 
@@ -225,7 +228,7 @@ __PERF_COUNTER_INLINE __u64 __perf_counter_add_pmc(const struct perf_counter_gro
  *
  * Return: as perf_counter_group_read().
  */
-static __inline__ __attribute__((__always_inline__))
+static inline __PERF_COUNTER_ALWAYS
 int perf_counter_read(const struct perf_counter_group *group, __u64 *count)
 {
 	__u64 slow;

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Names of events. These need no perf_counter in the kernel. */
+#include "support.h"
+
+TEST(spellings)
+{
+	static const struct {
+		const char	*name;
+		__u64		config;
+	} cases[] = {
+		{ "cycles", HW(CPU_CYCLES) },
+		{ "cpu-cycles", HW(CPU_CYCLES) },
+		{ "Instructions", HW(INSTRUCTIONS) },
+		{ "cache-references", HW(CACHE_REFERENCES) },
+		{ "cache-misses", HW(CACHE_MISSES) },
+		{ "BRANCHES", HW(BRANCH_INSTRUCTIONS) },
+		{ "branch-instructions", HW(BRANCH_INSTRUCTIONS) },
+		{ "branch-misses", HW(BRANCH_MISSES) },
+		{ "bus-cycles", HW(BUS_CYCLES) },
+		{ "ref-cycles", HW(REF_CYCLES) },
+		{ "cpu-clock", SW(CPU_CLOCK) },
+		{ "task-clock", SW(TASK_CLOCK) },
+		{ "faults", SW(PAGE_FAULTS) },
+		{ "cs", SW(CONTEXT_SWITCHES) },
+		{ "migrations", SW(CPU_MIGRATIONS) },
+		{ "minor-faults", SW(PAGE_FAULTS_MIN) },
+		{ "major-faults", SW(PAGE_FAULTS_MAJ) },
+		{ "r00c0", PERF_COUNTER_RAW(0xc0) },
+		{ "R0x1C4", PERF_COUNTER_RAW(0x1c4) },
+		{ "cpu/event=0xc4,umask=1/", PERF_COUNTER_RAW(0x1c4) },
+		{ "cpu/event=0x1d0, inv, edge, cmask=16/u", PERF_COUNTER_RAW(0x1108400d0) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		context("%s", cases[i].name);
+		CHECK_EQ(parse(cases[i].name)->hw.config, cases[i].config);
+		CHECK(!strcmp(parse(cases[i].name)->name, cases[i].name));
+	}
+}
+
+TEST(modifiers)
+{
+	struct perf_counter_event *events = parse("cs, cs:u, cs:K, cs:uk, cs:u:q, cs:De");
+
+	CHECK_EQ(events[0].flags, PERF_COUNTER_ANY_MODE);
+	CHECK(!events[0].hw.exclude_user && !events[0].hw.exclude_kernel);
+	CHECK(!events[1].hw.exclude_user && events[1].hw.exclude_kernel && !events[1].flags);
+	CHECK(events[2].hw.exclude_user && !events[2].hw.exclude_kernel);
+	CHECK(!events[3].hw.exclude_user && !events[3].hw.exclude_kernel && !events[3].flags);
+	CHECK(events[4].hw.exclude_kernel && events[4].hw.exclude_irq && !events[4].hw.pinned);
+	CHECK(events[5].hw.pinned && events[5].hw.exclusive && !events[5].hw.exclude_irq);
+}
+
+TEST(groups_and_spaces)
+{
+	struct perf_counter_event *events;
+
+	CHECK_EQ(perf_counter_parse(" faults ,\t{ cs , task-clock:k }:uD ,cs\n", &events, NULL), 4);
+	CHECK(!strcmp(events[0].name, "faults"));
+	CHECK(!strcmp(events[1].name, "cs:uD"));
+	CHECK(events[1].hw.pinned && events[1].hw.exclude_kernel && !events[1].flags);
+	CHECK(!events[2].hw.pinned && !events[2].hw.exclude_kernel && !events[2].hw.exclude_user);
+	CHECK_EQ(events[2].flags, PERF_COUNTER_MEMBER | PERF_COUNTER_NANOSECONDS);
+	CHECK_EQ(events[3].flags, PERF_COUNTER_ANY_MODE);
+}
+
+TEST(own_name)
+{
+	CHECK(!strcmp(parse("cpu/event=0xc0,name='a, {b}/:u'/,cs")->name, "a, {b}/:u"));
+}
+
+TEST(bad_syntax)
+{
+	static const char *const cases[][2] = {
+		{ "", "column 1" },
+		{ "cs,", "column 4" },
+		{ "cs,,faults", "column 4" },
+		{ "{}", "column 2" },
+		{ "{cs", "close the group" },
+		{ "cs}", "braces in pairs" },
+		{ "{cs,{faults}}", "within a group" },
+		{ "{cs}:", "modifiers" },
+		{ "{cs}:z", "':z' is not a modifier" },
+		{ "cycles:pp", "':pp' is not a modifier" },
+		{ "cycles:", "not a modifier" },
+		{ "r8000000000000000", "too long" },
+		{ "r100000000000000000000", "too long" },
+		{ "cpu/event=0xc0", "list of terms" },
+		{ "cpu/umask=256/", "out of range" },
+		{ "cpu/event/", "out of range" },
+		{ "cpu/event=-1/", "out of range" },
+		{ "cpu/colour=1/", "'colour' is not a term" },
+	};
+	struct perf_counter_event *events;
+	char endless[1000] = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		context("%s", cases[i][0]);
+		CHECK_EQ(perf_counter_parse(cases[i][0], &events, &error), -EINVAL);
+		CHECK_SAYS(EINVAL, cases[i][1]);
+	}
+	memset(endless, 'x', sizeof(endless) - 1);
+	CHECK_EQ(perf_counter_parse(endless, &events, &error), -EINVAL);
+	CHECK_SAYS(EINVAL, "shorten");
+	CHECK(!perf_counter_group_open(NULL, NULL) && errno == EINVAL);
+}
+
+TEST(nearest_name)
+{
+	static const char *const cases[][2] = {
+		{ "instrucions:u", "nearest is 'instructions'" },
+		{ "instr", "nearest is 'instructions'" },
+		{ "CYLCES", "nearest is 'cycles'" },
+		{ "cs,page_fault", "nearest is 'page-faults'" },
+		{ "branch-miss", "nearest is 'branch-misses'" },
+		{ "task\nclock", "nearest is 'task-clock'" },
+	};
+	struct perf_counter_event *events;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		CHECK_EQ(perf_counter_parse(cases[i][0], &events, &error), -ENOENT);
+		CHECK_SAYS(ENOENT, cases[i][1]);
+	}
+}

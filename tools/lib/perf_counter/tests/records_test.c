@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ring reader, on rings that the test writes in the kernel's stead. */
+#include "support.h"
+
+static struct perf_counter_mmap_page *page;
+static struct perf_counter_ring *ring;
+static const struct perf_counter_event_header *record;
+
+static void make_ring(unsigned int flags)
+{
+	int fd = CHECK_SYS(memfd_create("ring", 0));
+
+	CHECK_SYS(ftruncate(fd, 2 * PAGE_BYTES));
+	page = (void *)CHECK_SYS(mmap(NULL, 2 * PAGE_BYTES, PROT_READ | PROT_WRITE,
+				      MAP_SHARED, fd, 0));
+	ring = perf_counter_ring_map(fd, 1, flags, NULL);
+	CHECK(ring);
+}
+
+static __u64 *word_at(__u64 position)
+{
+	return (__u64 *)((char *)page + PAGE_BYTES + position % PAGE_BYTES);
+}
+
+/* Each word after the header repeats the type. */
+static void put_record(__u32 type, __u16 size)
+{
+	const struct perf_counter_event_header header = { .type = type, .size = size };
+
+	memcpy(word_at(page->data_head), &header, sizeof(header));
+	for (unsigned int at = 8; at < size; at += 8)
+		*word_at(page->data_head + at) = type;
+	__atomic_store_n(&page->data_head, page->data_head + size, __ATOMIC_RELEASE);
+}
+
+static void check_whole(void)
+{
+	for (int word = 1; word < record->size / 8; word++)
+		CHECK_EQ(((const __u64 *)record)[word], record->type);
+}
+
+TEST(mixed_sizes_cross_the_end)
+{
+	const char *first = NULL;
+
+	make_ring(0);
+	for (int i = 0; i < 2000; i++) {
+		__u64 start = page->data_head;
+		int size = 8 + 8 * random_below(PAGE_BYTES / 8);
+		bool crosses = start % PAGE_BYTES + size > PAGE_BYTES;
+
+		put_record(i, size);
+		CHECK_EQ(perf_counter_ring_next(ring, &record), 1);
+		CHECK(record->type == (__u32)i && record->size == size);
+		check_whole();
+		first = first ?: (const char *)record;
+		CHECK_EQ((const char *)record != first + start % PAGE_BYTES, crosses);
+
+		CHECK_EQ(page->data_tail, start);
+		CHECK_EQ(perf_counter_ring_next(ring, &record), 0);
+		CHECK_EQ(page->data_tail, page->data_head);
+	}
+}
+
+static int refill(const struct perf_counter_event_header *visited, void *count)
+{
+	put_record(visited->type + 3, 16);
+	++*(int *)count;
+	return visited->type == 4 ? 42 : 0;
+}
+
+TEST(drain_ends_and_can_be_stopped)
+{
+	int count = 0;
+
+	make_ring(0);
+	for (int i = 0; i < 3; i++)
+		put_record(i, 16);
+	CHECK_EQ(perf_counter_ring_drain(ring, refill, &count), 0);
+	CHECK_EQ(count, 3);
+	CHECK_EQ(perf_counter_ring_drain(ring, refill, &count), 42);
+	CHECK_EQ(page->data_tail, 5 * 16);
+}
+
+TEST(rubbish_is_dropped)
+{
+	static const __u16 sizes[] = { 0, 12, 32, 65528 };
+
+	make_ring(0);
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		put_record(1, 24);
+		memcpy((char *)word_at(page->data_head - 24) + 6, &sizes[i], 2);
+		CHECK_EQ(perf_counter_ring_next(ring, &record), -EBADMSG);
+		put_record(2, 16);
+		CHECK_EQ(perf_counter_ring_next(ring, &record), 1);
+		CHECK_EQ(record->type, 2);
+	}
+	page->data_head += 2 * PAGE_BYTES + 1;
+	CHECK_EQ(perf_counter_ring_next(ring, &record), -EBADMSG);
+}
+
+#define RACED_RECORDS	20000
+#define RACED_SIZE	1000
+
+static void *overwrite(void *unused)
+{
+	for (int i = 1; i <= RACED_RECORDS; i++) {
+		if (page->data_head + RACED_SIZE - page->data_tail > PAGE_BYTES)
+			__atomic_fetch_add(&page->data_tail, RACED_SIZE, __ATOMIC_SEQ_CST);
+		put_record(i, RACED_SIZE);
+	}
+	return unused;
+}
+
+TEST(overwritten_while_read)
+{
+	__u32 last = 0, taken = 0;
+	pthread_t writer;
+
+	make_ring(PERF_COUNTER_OVERWRITE);
+	CHECK(!pthread_create(&writer, NULL, overwrite, NULL));
+	while (last < RACED_RECORDS) {
+		int result = perf_counter_ring_next(ring, &record);
+
+		CHECK_GE(result, 0);
+		if (!result)
+			continue;
+		check_whole();
+		CHECK_GT(record->type, last);
+		last = record->type;
+		taken++;
+	}
+	CHECK_EQ(perf_counter_ring_overwritten(ring), (RACED_RECORDS - taken) * RACED_SIZE);
+}
+
+TEST(decode)
+{
+	const __u64 all = 2 * PERF_COUNTER_RECORD_CALLCHAIN - 1;
+	struct {
+		struct perf_counter_event_header header;
+		__u64 words[11];
+	} full = {
+		{ PERF_COUNTER_EVENT_SAMPLE, PERF_COUNTER_FLAG_USER, sizeof(full) },
+		{ 10, 12ULL << 32 | 11, 13, 14, 15, 16, 2, 17, 18, 1, 19 },
+	};
+	struct perf_counter_sample s;
+
+	CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), 0);
+	CHECK(s.ip == 10 && s.pid == 11 && s.tid == 12 && s.time == 13 && s.cpu == 14);
+	CHECK(s.period == 15 && s.addr == 16 && s.flags == PERF_COUNTER_FLAG_USER);
+	CHECK(s.nr_counts == 2 && s.counts[1] == 18 && s.nr_frames == 1 && s.frames[0] == 19);
+
+	CHECK_EQ(perf_counter_sample_decode(&full.header, all + 1, &s), -EINVAL);
+	CHECK_EQ(perf_counter_sample_decode(&full.header, PERF_COUNTER_RECORD_IP, &s), -EBADMSG);
+	for (full.header.size = 0; full.header.size < sizeof(full); full.header.size++)
+		CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), -EBADMSG);
+	full.words[6] = ~0ULL;
+	CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), -EBADMSG);
+	full.header.type = PERF_COUNTER_EVENT_LOST;
+	CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), -ENOMSG);
+}
