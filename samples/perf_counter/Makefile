@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make [O=dir]		builds the samples against the library in this tree
+
+O	?= .
+LIB_O	?= $(O)/libperf_counter
+CFLAGS	?= -O2 -g
+
+samples	:= $(patsubst %.c,$(O)/%,$(wildcard *.c))
+
+all: $(samples)
+
+include ../../tools/lib/perf_counter/use.mk
+
+$(samples): $(O)/%: %.c $(LIB_A)
+	@mkdir -p $(@D)
+	$(CC) -Wall -Wextra -Werror $(LIB_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
+
+clean: clean-lib
+	$(RM) $(samples)
+
+.PHONY: all clean
