@@ -125,9 +125,9 @@ static void take_operand(struct listing *listing, char *word)
 	listing->patterns[listing->nr_patterns++] = word;
 }
 
-static int found(const struct perf_counter_event_info *info, void *arg)
+static int found(const struct perf_counter_event_info *info __always_unused,
+		 void *arg __always_unused)
 {
-	(void)info, (void)arg;
 	return 1;
 }
 
@@ -143,7 +143,7 @@ static const char *reason(int code)
 static void explain_gaps(const struct listing *listing)
 {
 	if (listing->any_modelled)
-		puts("\nThis PMU is emulated. A modelled event is a repeatable stand-in, not a measurement.");
+		puts("\nThis PMU is emulated. A modelled event is a stand-in, not a measurement.");
 	if (listing->kinds & PERF_COUNTER_KIND_HARDWARE &&
 	    !perf_counter_list(PERF_COUNTER_KIND_HARDWARE, found, NULL))
 		note("no hardware events: %s", reason(ENODEV));

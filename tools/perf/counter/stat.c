@@ -147,7 +147,7 @@ static void check_options(const struct session *session)
 	if (session->counters.per_cpu && !target_is_cpus(&session->target))
 		die("-A shows each CPU; add -a or -C");
 	if (session->delay_ms < 0 && target_is_cpus(&session->target))
-		die("-D -1 waits for a thread's prctl, which no counter of a CPU hears; leave out -a and -C");
+		die("-D -1 waits for a prctl, which acts only on threads; leave out -a and -C");
 	if (session->runs > 1 && !session->command[0])
 		die("-r repeats a command; give one");
 	if (session->interval_ms && (session->runs > 1 || session->save_path ||
@@ -244,7 +244,8 @@ static int milliseconds_until(uint64_t deadline)
 static void follow(struct session *session, struct workload *workload, uint64_t start)
 {
 	uint64_t interval = session->interval_ms * NSEC_PER_MSEC, previous = start;
-	uint64_t enable_at = session->delay_ms > 0 ? start + session->delay_ms * NSEC_PER_MSEC : NEVER;
+	uint64_t delay = MAX(session->delay_ms, 0) * NSEC_PER_MSEC;
+	uint64_t enable_at = delay ? start + delay : NEVER;
 	uint64_t show_at = interval ? start + interval : NEVER;
 
 	/* With nobody left to read the intervals, there is no use in going on. */
@@ -321,7 +322,8 @@ static int judge(struct session *session, int status, uint64_t limit)
 	if (session->baseline_path && !compare_counts(&session->baseline, &now, limit))
 		status = EXIT_RISEN;
 	/* A rise must not become the new baseline by failing once. */
-	if (session->save_path && !(status && same_file(session->save_path, session->baseline_path)))
+	if (session->save_path &&
+	    !(status && same_file(session->save_path, session->baseline_path)))
 		baseline_save(&now, session->save_path);
 	baseline_free(&now);
 	return status;

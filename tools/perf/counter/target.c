@@ -245,5 +245,5 @@ void note_if_narrowed(const struct perf_counter_event *event)
 	if (said || !(event->flags & PERF_COUNTER_NARROWED))
 		return;
 	said = true;
-	note("measuring user mode only; for kernel mode too, run as root or set kernel.perf_counter_paranoid to 1");
+	note("measuring user mode only; the rest needs root, or kernel.perf_counter_paranoid=1");
 }

@@ -10,6 +10,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
+#define __always_unused		__attribute__((__unused__))
 #define __noreturn		__attribute__((__noreturn__))
 
 #define NSEC_PER_MSEC		1000000ULL

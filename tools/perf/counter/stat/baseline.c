@@ -68,13 +68,12 @@ static char *take_counts(struct baseline *baseline, const json_t *root)
 	if (!get_count(json_object_get(root, "version"), &version) || !json_object_size(counts))
 		return xstrdup("it lacks \"version\" or \"counts\"; make a baseline with --save");
 	if (version != FORMAT_VERSION)
-		return xasprintf("it has version %" PRIu64 ", not %d; use a newer perf-counter, or save it again",
-				 version, FORMAT_VERSION);
+		return xasprintf("it has version %" PRIu64 ", which needs a newer perf-counter",
+				 version);
 
 	json_object_foreach(counts, event, value) {
 		if (!get_count(value, &count))
-			return xasprintf("the count of '%s' is not a whole number; write it in plain digits",
-					 event);
+			return xasprintf("the count of '%s' is not a whole number", event);
 		if (baseline_find(baseline, event))
 			return xasprintf("'%s' stands in it twice; keep one", event);
 		baseline_add(baseline, event, count);

@@ -22,9 +22,9 @@ void baseline_of_results(struct baseline *baseline, const struct counters *count
 {
 	*baseline = (struct baseline){};
 	for (size_t event = 0; event < counters->nr_events; event++) {
+		long double sum = 0;
 		const char *name = counters->events[event].name;
 		bool estimate = false;
-		long double sum = 0;
 
 		for (size_t column = 0; column < counters->nr_columns; column++) {
 			const struct result *result = result_of(counters, event, column);
@@ -35,8 +35,7 @@ void baseline_of_results(struct baseline *baseline, const struct counters *count
 			sum += result->count.mean;
 		}
 		if (estimate)
-			note("%s took turns on the PMU, so its count will vary; count fewer events for an exact one",
-			     name);
+			note("%s took turns, so it is an estimate; count fewer events", name);
 		if (!baseline_find(baseline, name))
 			baseline_add(baseline, name, llroundl(sum));
 	}
@@ -50,32 +49,35 @@ void require_in_baseline(const struct baseline *baseline, const struct counters 
 		if (baseline_find(baseline, event->name))
 			continue;
 		if (event->flags & PERF_COUNTER_NARROWED)
-			die("the baseline has no count of %s, and you may count only user mode; run as root, or save it with :u",
+			die("the baseline has no count of %s; run as root, or save it with :u",
 			    event->name);
-		die("the baseline has no count of %s; leave out -e to count what it has, or save it again",
+		die("the baseline has no count of %s; leave out -e, or save it again",
 		    event->name);
 	}
+}
+
+static bool compare_count(const char *event, uint64_t before, uint64_t now, uint64_t limit)
+{
+	long double rise = (long double)now - before;
+	bool within = rise * 100 * PERCENT <= (long double)limit * before;
+
+	if (!rise)
+		note("ok: %s is unchanged, at %" PRIu64, event, now);
+	else if (!before)
+		note("FAILED: %s rose from 0 to %" PRIu64, event, now);
+	else
+		note("%s: %s %s by %.4Lf%%, from %" PRIu64 " to %" PRIu64 " (limit: +%g%%)",
+		     within ? "ok" : "FAILED", event, rise > 0 ? "rose" : "fell",
+		     100 * fabsl(rise) / before, before, now, (double)limit / PERCENT);
+	return within;
 }
 
 bool compare_counts(const struct baseline *old, const struct baseline *new, uint64_t limit)
 {
 	bool passed = true;
 
-	for (size_t i = 0; i < new->nr; i++) {
-		const char *event = new->entries[i].event;
-		uint64_t before = baseline_find(old, event)->count, now = new->entries[i].count;
-		long double rise = (long double)now - before;
-		bool within = rise * 100 * PERCENT <= (long double)limit * before;
-
-		if (!rise)
-			note("ok: %s is unchanged, at %" PRIu64, event, now);
-		else if (!before)
-			note("FAILED: %s rose from 0 to %" PRIu64, event, now);
-		else
-			note("%s: %s %s by %.4Lf%%, from %" PRIu64 " to %" PRIu64 "; the limit is a rise of %g%%",
-			     within ? "ok" : "FAILED", event, rise > 0 ? "rose" : "fell",
-			     100 * fabsl(rise) / before, before, now, (double)limit / PERCENT);
-		passed &= within;
-	}
+	for (const struct baseline_entry *now = new->entries; now < new->entries + new->nr; now++)
+		passed &= compare_count(now->event, baseline_find(old, now->event)->count,
+					now->count, limit);
 	return passed;
 }

@@ -119,15 +119,18 @@ static void open_group(struct counters *counters, size_t first, size_t end, size
 		if (error.code == ESRCH && target_is_tasks(counters->target))
 			return;
 		/* What the first site could count, and another cannot, is a failure. */
-		for (unsigned int i = 0; means_unsupported(error.code) && !site_index && i < nr; i++)
-			dropped |= drop_if_unsupported(counters, instance->event[i], site);
+		if (means_unsupported(error.code) && !site_index)
+			for (unsigned int i = 0; i < nr; i++)
+				dropped |= drop_if_unsupported(counters, instance->event[i], site);
 		if (!dropped)
 			die("%s", error.message);
 	}
 
 	for (unsigned int i = 0; i < nr; i++) {
-		counters->events[instance->event[i]] = *perf_counter_group_event(instance->group, i);
-		note_if_narrowed(&counters->events[instance->event[i]]);
+		struct perf_counter_event *event = &counters->events[instance->event[i]];
+
+		*event = *perf_counter_group_event(instance->group, i);
+		note_if_narrowed(event);
 	}
 	instance->column = counters->per_cpu ? site_index : 0;
 	counters->nr_instances++;
@@ -243,14 +246,14 @@ static void read_instance(const struct counters *counters, struct instance *inst
 
 static enum outcome outcome_of(const struct counters *counters, const struct tally *tally)
 {
+	bool was_enabled = !counters->start_disabled || counters->instances->last.time_enabled;
+
 	if (tally->error_state)
 		return ERROR_STATE;
 	if (tally->running || tally->count)
 		return COUNTED;
 	/* A thread that slept all the while has truly counted nothing. */
-	if (!tally->enabled && (!counters->start_disabled || counters->instances->last.time_enabled))
-		return COUNTED;
-	return NOT_COUNTED;
+	return was_enabled && !tally->enabled ? COUNTED : NOT_COUNTED;
 }
 
 void counters_collect(struct counters *counters)

@@ -19,9 +19,9 @@ enum outcome {
 
 /* Over the runs so far. A long double holds every 64-bit count exactly. */
 struct series {
-	unsigned long	nr;
 	long double	mean;
 	long double	squares;	/* of the distances from the mean */
+	unsigned long	nr;
 };
 
 void series_add(struct series *series, long double value);

@@ -30,7 +30,8 @@ static double find_count(const struct counters *counters, size_t column, __u64 c
 		const struct perf_counter_hw_event *hw = &counters->events[i].hw;
 
 		if (hw->config == config && hw->exclude_user == like->exclude_user &&
-		    hw->exclude_kernel == like->exclude_kernel && hw->exclude_irq == like->exclude_irq)
+		    hw->exclude_kernel == like->exclude_kernel &&
+		    hw->exclude_irq == like->exclude_irq)
 			return count_of(counters, i, column);
 	}
 	return 0;
@@ -69,9 +70,10 @@ struct metric metric_of(const struct counters *counters, size_t event, size_t co
 		if (hw->config != ratio->numerator)
 			continue;
 		base = find_count(counters, column, ratio->denominator, hw);
+		if (ratio->percent)
+			base /= 100;
 		if (base)
-			return (struct metric){ ratio->unit, count / base * (ratio->percent ? 100 : 1),
-						2, ratio->percent };
+			return (struct metric){ ratio->unit, count / base, 2, ratio->percent };
 	}
 
 	base = find_clock(counters, column);

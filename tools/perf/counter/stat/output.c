@@ -51,7 +51,8 @@ static void fill_row(struct row *row, const struct output *output)
 		strcpy(row->count,
 		       result->outcome == NOT_SUPPORTED ? "<not supported>" : "<not counted>");
 	else if (is_clock(row->event))
-		format(row->count, "%.*Lf", output->json ? 6 : 2, result->count.mean / NSEC_PER_MSEC);
+		format(row->count, "%.*Lf", output->json ? 6 : 2,
+		       result->count.mean / NSEC_PER_MSEC);
 	else
 		format(row->count, "%.0Lf", result->count.mean);
 
@@ -212,7 +213,8 @@ static void put_seconds(const struct output *output, const struct series *series
 {
 	if (!series->nr)
 		return;
-	fprintf(output->file, "%*.9Lf seconds %s", COUNT_COLUMNS, series->mean / NSEC_PER_SEC, what);
+	fprintf(output->file, "%*.9Lf seconds %s", COUNT_COLUMNS, series->mean / NSEC_PER_SEC,
+		what);
 	if (output->repeated)
 		fprintf(output->file, "%*s ( +- %5.2f%% )",
 			NAME_COLUMNS + METRIC_COLUMNS - 2 - (int)strlen(what), "",

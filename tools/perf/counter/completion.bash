@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# bash completion for perf-counter. The options come from each command's --help.
+
+_perf_counter_events()
+{
+	local word=${COMP_LINE:0:COMP_POINT} before typed names name
+
+	# Bash has split the word at its colons, so take it from the line.
+	word=${word##*[ =]}
+	typed=${word##*[,\{]}
+	before=${word%"$typed"}
+
+	# The host of perf-counter-vm lists nothing, but its guest has these.
+	names=$("${COMP_WORDS[0]}" list --raw-dump 2>/dev/null) ||
+		names='cycles instructions branches branch-misses cache-references cache-misses
+			task-clock cpu-clock page-faults context-switches cpu-migrations'
+	for name in $names; do
+		name=$before$name
+		[[ $name != "$word"* ]] || COMPREPLY+=("${name#"${word%"${word##*:}"}"}")
+	done
+}
+
+_perf_counter()
+{
+	local cur=${COMP_WORDS[COMP_CWORD]} option='' words help word i
+
+	COMPREPLY=()
+	if ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help ]]; then
+		mapfile -t COMPREPLY < <(compgen -W 'list stat record report top help' -- "$cur")
+		return
+	fi
+	help=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null) || return 0
+
+	# Find the option that the cursor gives a value to, or else the command.
+	for ((i = 2; i < COMP_CWORD; i++)); do
+		word=${COMP_WORDS[i]}
+		if [[ $word == [:=] || ${COMP_WORDS[i + 1]} == : && $option ]]; then
+			continue
+		elif [[ $option ]]; then
+			option=
+		elif [[ $word == -?* && $word != -- ]]; then
+			[[ ! $help =~ \ "$word"(,\ --[a-z-]+)?[\ =][A-Z] ]] || option=$word
+		elif [[ ${COMP_WORDS[1]} != list ]]; then
+			break
+		fi
+	done
+	[[ $cur != = ]] || cur=
+
+	case $option,$cur,${COMP_WORDS[1]} in
+	-e,* | --event,*)
+		_perf_counter_events
+		return
+		;;
+	-p,* | --pid,* | --tid,*)
+		words=$(cd /proc && echo [0-9]*)
+		;;
+	-*)
+		compopt -o default 2>/dev/null
+		return 0
+		;;
+	,[!-]*,list | ,,list)
+		words='hw sw model tracepoint'
+		;;
+	*)
+		if ((i < COMP_CWORD)) || [[ $cur != -* ]]; then
+			[[ ${COMP_WORDS[i]} != -- ]] || i=$((i + 1))
+			! declare -F _command_offset >/dev/null || _command_offset "$i"
+			return
+		fi
+		words=$(grep -oE -- '--[a-z][a-z-]+' <<<"$help --help" | sort -u)
+		;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$cur")
+}
+
+complete -F _perf_counter perf-counter

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The programs that the tests of stat and list need, and the fuzz targets.
+
+O	?= .
+LIB_O	?= $(O)/libperf_counter
+CFLAGS	?= -O2 -g
+CLANG	?= clang
+
+all: $(addprefix $(O)/,work quote_test fuzz_events fuzz_baseline)
+
+include ../../../lib/perf_counter/use.mk
+
+HARNESS	:= ../../../testing/selftests/perf_counter
+flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I.. $(LIB_CFLAGS)
+sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+
+$(O)/work: work.c
+	@mkdir -p $(@D)
+	$(CC) $(flags) $(CFLAGS) -static -pthread -o $@ $<
+
+$(O)/quote_test: quote_test.c ../quote.c $(HARNESS)/harness.c
+	@mkdir -p $(@D)
+	$(CC) $(flags) $(CFLAGS) -I$(HARNESS) -o $@ $^
+
+vpath %.c .. ../stat $(LIB_SRC)
+
+$(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
+	@mkdir -p $(@D)
+	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -c -o $@ $<
+
+$(O)/fuzz_events: $(patsubst %,$(O)/%.fuzz.o,fuzz_events error machine names parse pfm raw tracefs)
+	$(CLANG) $(sanitize) -o $@ $^
+
+$(O)/fuzz_baseline: $(patsubst %,$(O)/%.fuzz.o,fuzz_baseline baseline quote util)
+	$(CLANG) $(sanitize) -o $@ $^ -ljansson
+
+-include $(wildcard $(O)/*.d)
+
+.PHONY: all

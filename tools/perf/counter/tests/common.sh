@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
+#
+# What the tests of stat and list share. Starting a process is slow in the
+# guest, so the shell does what it can itself.
+
+# shellcheck source=scripts/lib/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../../../scripts/lib/tap.sh"
+
+work=$OUT/tests/counter/work
+
+# run STATUS COMMAND...: its standard error becomes $said, and the array $lines.
+run()
+{
+	local status=0
+
+	"${@:2}" 2>"$SCRATCH/stderr" || status=$?
+	mapfile -t lines <"$SCRATCH/stderr"
+	printf -v said '%s\n' "${lines[@]}"
+	((status == $1)) || die "'${*:2}' gave $status, not $1: $said"
+}
+
+# says PATTERN: an extended regular expression that $said must match.
+says()
+{
+	[[ $said =~ $1 ]] || die "wanted /$1/ in: $said"
+}
+
+# count ARG...: stat must succeed; the array $counts gets its first column.
+count()
+{
+	run 0 perf-counter stat -x, "$@"
+	counts=("${lines[@]%%,*}")
+}
+
+# between LOW HIGH NUMBER
+between()
+{
+	if [[ ! $3 =~ ^[0-9]+$ ]] || (($3 < $1 || $3 > $2)); then
+		die "wanted $(($1)) to $(($2)), got '$3': ${said-}"
+	fi
+}
+
+# about WANTED NUMBER: starting and ending a static program adds a little.
+about()
+{
+	between "$1" $(($1 + 100000)) "$2"
+}
+
+# rejects PATTERN ARG...: stat must fail on its own account.
+rejects()
+{
+	run 125 perf-counter stat "${@:2}"
+	says "$1"
+}
