@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * REP MOVS and REP STOS, for which QEMU runs a block for each element. These
+ * helpers go ahead of that block and do all that is plain: forwards, in RAM,
+ * within one page. They leave it at least one element, and every fault.
+ */
+#include "qemu/osdep.h"
+#include "cpu.h"
+#include "exec/cpu_ldst.h"
+#include "exec/helper-proto.h"
+
+/* Segments are flat, and addresses as wide as the mode. */
+static target_ulong get_register(CPUX86State *env, int reg)
+{
+	return env->hflags & HF_CS64_MASK ? env->regs[reg] : (uint32_t)env->regs[reg];
+}
+
+static void add_to_register(CPUX86State *env, int reg, target_long amount)
+{
+	env->regs[reg] += amount;
+	env->regs[reg] = get_register(env, reg);
+}
+
+/* Cut @count down to the page that @reg points into, and find that in the host. */
+static void *find_elements(CPUX86State *env, int reg, MMUAccessType access, int shift,
+			   size_t *count)
+{
+	target_ulong address = get_register(env, reg);
+
+	*count = MIN(*count, -(address | TARGET_PAGE_MASK) >> shift);
+	if (!*count || env->df < 0)
+		return NULL;
+	return tlb_vaddr_to_host(env, address, access, cpu_mmu_index(env, false));
+}
+
+void helper_bulk_movs(CPUX86State *env, uint32_t shift)
+{
+	size_t count = get_register(env, R_ECX) - 1, bytes;
+	char *from, *to;
+
+	from = find_elements(env, R_ESI, MMU_DATA_LOAD, shift, &count);
+	to = from ? find_elements(env, R_EDI, MMU_DATA_STORE, shift, &count) : NULL;
+	bytes = count << shift;
+
+	/* A copy into its own source repeats a pattern. */
+	if (!to || (to > from && to < from + bytes))
+		return;
+	memmove(to, from, bytes);
+	add_to_register(env, R_ESI, bytes);
+	add_to_register(env, R_EDI, bytes);
+	add_to_register(env, R_ECX, -count);
+}
+
+void helper_bulk_stos(CPUX86State *env, uint32_t shift)
+{
+	size_t count = get_register(env, R_ECX) - 1, bytes;
+	uint64_t value = env->regs[R_EAX];
+	char *to;
+
+	to = find_elements(env, R_EDI, MMU_DATA_STORE, shift, &count);
+	if (!to)
+		return;
+	bytes = count << shift;
+	if (!shift || !value)
+		memset(to, value, bytes);
+	else
+		for (size_t done = 0; done < bytes; done += 1 << shift)
+			stn_le_p(to + done, 1 << shift, value);
+	add_to_register(env, R_EDI, bytes);
+	add_to_register(env, R_ECX, -count);
+}
