@@ -82,7 +82,7 @@ static const char *why_denied(const struct request *request)
 		if (hw->nmi)
 			return REASON("nmi needs CAP_PERFMON", "run as root, or do without it");
 		if (paranoid >= 3)
-			return REASON("kernel.perf_counter_paranoid is 3, which allows ordinary users nothing",
+			return REASON("kernel.perf_counter_paranoid is 3, which allows nothing",
 				      "set it to 2, or run as root");
 		if (paranoid == 2 && !hw->exclude_kernel)
 			return REASON("counting kernel mode needs CAP_PERFMON",
@@ -249,7 +249,7 @@ static const char *why_refused(int code, const struct request *request)
 		return why_no_room(request);
 	case EBUSY:
 		if (request->hw->sole_owner)
-			return REASON("sole_owner needs the PMU, but a thread or perf_events has it",
+			return REASON("sole_owner needs the PMU, but a thread or perf has it",
 				      "close those first");
 		return REASON("perf_events (perf, KVM) or a sole_owner counter holds the PMU",
 			      "stop it, or use software events");

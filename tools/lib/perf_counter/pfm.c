@@ -14,7 +14,7 @@ int libpc_model_find(__always_unused const char *name,
 	return -ENOENT;
 }
 
-int libpc_model_list(__always_unused perf_counter_list_fn *visit, __always_unused void *arg)
+int libpc_model_list(perf_counter_list_fn visit __always_unused, __always_unused void *arg)
 {
 	return 0;
 }

@@ -160,14 +160,12 @@ int perf_counter_region_values(const struct perf_counter_region *region, unsigne
 
 /* The rest serves perf_counter_read(), and is not to be called directly. */
 
-#define __PERF_COUNTER_ALWAYS __attribute__((__always_inline__))
-
 int __perf_counter_read(const struct perf_counter_group *group, __u64 *count);
 
 #if defined(__x86_64__) || defined(__i386__)
 
 /* By the TLS ABI, the word at the thread pointer holds the thread pointer. */
-static inline __PERF_COUNTER_ALWAYS
+static inline __attribute__((__always_inline__))
 void *__perf_counter_thread(void)
 {
 	void *self;
@@ -181,7 +179,7 @@ void *__perf_counter_thread(void)
 }
 
 /* The barriers keep the loads from the control page between two of its lock. */
-static inline __PERF_COUNTER_ALWAYS
+static inline __attribute__((__always_inline__))
 __u32 __perf_counter_begin(const struct perf_counter_mmap_page *page)
 {
 	__u32 lock = page->lock;
@@ -190,7 +188,7 @@ __u32 __perf_counter_begin(const struct perf_counter_mmap_page *page)
 	return lock;
 }
 
-static inline __PERF_COUNTER_ALWAYS
+static inline __attribute__((__always_inline__))
 int __perf_counter_valid(const struct perf_counter_mmap_page *page, __u32 lock)
 {
 	__asm__ __volatile__("" : : : "memory");
@@ -198,14 +196,14 @@ int __perf_counter_valid(const struct perf_counter_mmap_page *page, __u32 lock)
 }
 
 /* One load, so that the index that was checked is the index that is used. */
-static inline __PERF_COUNTER_ALWAYS
+static inline __attribute__((__always_inline__))
 int __perf_counter_load(const __s32 *index)
 {
 	return __atomic_load_n(index, __ATOMIC_RELAXED);
 }
 
 /* @offset plus a register. The sign is in the upper half, so only that is extended. */
-static inline __PERF_COUNTER_ALWAYS
+static inline __attribute__((__always_inline__))
 __u64 __perf_counter_add_pmc(const struct perf_counter_group *group, int reg, const __u64 *offset)
 {
 	unsigned long low, high;
@@ -228,7 +226,7 @@ __u64 __perf_counter_add_pmc(const struct perf_counter_group *group, int reg, co
  *
  * Return: as perf_counter_group_read().
  */
-static inline __PERF_COUNTER_ALWAYS
+static inline __attribute__((__always_inline__))
 int perf_counter_read(const struct perf_counter_group *group, __u64 *count)
 {
 	__u64 slow;
