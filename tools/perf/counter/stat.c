@@ -248,8 +248,8 @@ static void follow(struct session *session, struct workload *workload, uint64_t 
 	uint64_t enable_at = delay ? start + delay : NEVER;
 	uint64_t show_at = interval ? start + interval : NEVER;
 
-	/* With nobody left to read the intervals, there is no use in going on. */
-	while (!ferror(session->output.file) &&
+	/* Once the output fails, only a command is worth waiting for. */
+	while ((workload->pid || !ferror(session->output.file)) &&
 	       workload_wait(workload, &session->target, NULL, 0,
 			     milliseconds_until(MIN(enable_at, show_at)))) {
 		if (now_ns() >= enable_at) {
