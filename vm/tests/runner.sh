@@ -251,16 +251,18 @@ test_timeout()
 	says err 'timed out after 3 seconds'
 }
 
+# With wakeup_count, an alarm that comes too early fails the suspend and is not lost.
 test_suspend()
 {
 	enter
 	echo before >file
 	exits 0 vm --smp 2 -- sh -ec '
 		echo deep >/sys/power/mem_sleep
-		echo +2 >/sys/class/rtc/rtc0/wakealarm
-		until echo mem >/sys/power/state; do
+		for delay in 2 5 20; do
 			echo 0 >/sys/class/rtc/rtc0/wakealarm
-			echo +5 >/sys/class/rtc/rtc0/wakealarm
+			echo "$(cat /sys/power/wakeup_count)" >/sys/power/wakeup_count
+			echo +$delay >/sys/class/rtc/rtc0/wakealarm
+			echo mem >/sys/power/state && break
 		done
 		dmesg | grep -o "Waking up from system sleep state S3"
 		cat file -; echo after >file; nproc' < <(echo input)
