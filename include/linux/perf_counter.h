@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Performance counters: the hooks that the rest of the kernel calls.
+ */
+#ifndef _LINUX_PERF_COUNTER_H
+#define _LINUX_PERF_COUNTER_H
+
+#include <linux/jump_label_ratelimit.h>
+#include <linux/sched.h>
+
+struct linux_binprm;
+struct pt_regs;
+struct vm_area_struct;
+
+#ifdef CONFIG_PERF_COUNTERS
+
+/*
+ * Each key is on while something needs its hooks, and for a second after, so
+ * that a program that opens and closes counters does not keep patching text.
+ */
+extern struct static_key_false_deferred perf_counter_threads;
+extern struct static_key_false_deferred perf_counter_cpu_switches;
+extern struct static_key_false_deferred perf_counter_faults;
+extern struct static_key_false_deferred perf_counter_faults_done;
+extern struct static_key_false_deferred perf_counter_irqs;
+extern struct static_key_false_deferred perf_counter_tracking;
+
+#define perf_counter_wants(hooks)	static_branch_unlikely(&perf_counter_##hooks.key)
+
+static __always_inline bool perf_counter_watches(struct task_struct *task)
+{
+	return perf_counter_wants(threads) && READ_ONCE(task->perf_counter_ctx);
+}
+
+void __perf_counter_sched_out(struct perf_counter_context *ctx);
+void __perf_counter_sched_in(struct perf_counter_context *ctx);
+void __perf_counter_cpu_switch(void);
+void __perf_counter_cpu_migration(void);
+int __perf_counter_fork(struct task_struct *child, u64 clone_flags);
+void __perf_counter_post_fork(struct task_struct *child);
+void __perf_counter_exit(struct task_struct *task);
+void __perf_counter_exec(struct linux_binprm *bprm);
+void __perf_counter_prctl(bool enable);
+void __perf_counter_fault(struct pt_regs *regs, unsigned long address);
+void __perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major);
+void __perf_counter_irq(bool enter);
+void __perf_counter_track_fork(struct task_struct *child);
+void __perf_counter_track_exit(void);
+void __perf_counter_track_comm(struct task_struct *task, bool exec);
+void __perf_counter_track_mmap(struct vm_area_struct *vma);
+void perf_counter_print_debug(void);
+
+static __always_inline void perf_counter_sched_out(struct task_struct *prev)
+{
+	if (perf_counter_wants(cpu_switches))
+		__perf_counter_cpu_switch();
+	if (perf_counter_wants(threads) && prev->perf_counter_ctx)
+		__perf_counter_sched_out(prev->perf_counter_ctx);
+}
+
+static __always_inline void perf_counter_sched_in(struct task_struct *next)
+{
+	if (perf_counter_wants(threads) && next->perf_counter_ctx)
+		__perf_counter_sched_in(next->perf_counter_ctx);
+	if (perf_counter_wants(cpu_switches) && next->perf_counter_migrated)
+		__perf_counter_cpu_migration();
+}
+
+static inline void perf_counter_migrate(struct task_struct *task)
+{
+	if (perf_counter_wants(cpu_switches))
+		task->perf_counter_migrated = true;
+}
+
+static inline void perf_counter_init_task(struct task_struct *child)
+{
+	child->perf_counter_ctx = NULL;
+}
+
+/* Whatever this returns, _post_fork() or _cancel_fork() must follow. */
+static inline int perf_counter_fork(struct task_struct *child, u64 clone_flags)
+{
+	return perf_counter_watches(current) ? __perf_counter_fork(child, clone_flags) : 0;
+}
+
+static inline void perf_counter_post_fork(struct task_struct *child)
+{
+	if (perf_counter_watches(child))
+		__perf_counter_post_fork(child);
+	if (perf_counter_wants(tracking))
+		__perf_counter_track_fork(child);
+}
+
+static inline void perf_counter_cancel_fork(struct task_struct *child)
+{
+	if (perf_counter_watches(child))
+		__perf_counter_exit(child);
+}
+
+static inline void perf_counter_exit(void)
+{
+	if (perf_counter_wants(tracking))
+		__perf_counter_track_exit();
+	if (perf_counter_watches(current))
+		__perf_counter_exit(current);
+}
+
+/* Called with the new credentials in place and exec_update_lock held. */
+static inline void perf_counter_exec(struct linux_binprm *bprm)
+{
+	if (perf_counter_watches(current))
+		__perf_counter_exec(bprm);
+	if (perf_counter_wants(tracking))
+		__perf_counter_track_comm(current, true);
+}
+
+static inline void perf_counter_comm(struct task_struct *task)
+{
+	if (perf_counter_wants(tracking))
+		__perf_counter_track_comm(task, false);
+}
+
+static inline void perf_counter_mmap(struct vm_area_struct *vma)
+{
+	if (perf_counter_wants(tracking))
+		__perf_counter_track_mmap(vma);
+}
+
+static inline void perf_counter_prctl(bool enable)
+{
+	if (perf_counter_wants(threads))
+		__perf_counter_prctl(enable);
+}
+
+/* Both fault hooks are called with interrupts on. */
+static __always_inline void perf_counter_fault(struct pt_regs *regs, unsigned long address)
+{
+	if (perf_counter_wants(faults))
+		__perf_counter_fault(regs, address);
+}
+
+static __always_inline void
+perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major)
+{
+	if (perf_counter_wants(faults_done))
+		__perf_counter_fault_done(regs, address, major);
+}
+
+static __always_inline void perf_counter_irq(bool enter)
+{
+	if (perf_counter_wants(irqs))
+		__perf_counter_irq(enter);
+}
+
+#else /* !CONFIG_PERF_COUNTERS */
+
+static inline void perf_counter_sched_out(struct task_struct *prev) { }
+static inline void perf_counter_sched_in(struct task_struct *next) { }
+static inline void perf_counter_migrate(struct task_struct *task) { }
+static inline void perf_counter_init_task(struct task_struct *child) { }
+static inline int perf_counter_fork(struct task_struct *child, u64 clone_flags) { return 0; }
+static inline void perf_counter_post_fork(struct task_struct *child) { }
+static inline void perf_counter_cancel_fork(struct task_struct *child) { }
+static inline void perf_counter_exit(void) { }
+static inline void perf_counter_exec(struct linux_binprm *bprm) { }
+static inline void perf_counter_comm(struct task_struct *task) { }
+static inline void perf_counter_mmap(struct vm_area_struct *vma) { }
+static inline void perf_counter_prctl(bool enable) { }
+static inline void perf_counter_fault(struct pt_regs *regs, unsigned long address) { }
+static inline void
+perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major) { }
+static inline void perf_counter_irq(bool enter) { }
+static inline void perf_counter_print_debug(void) { }
+
+#endif /* CONFIG_PERF_COUNTERS */
+
+#endif /* _LINUX_PERF_COUNTER_H */

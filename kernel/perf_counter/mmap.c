@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The memory behind a mapping. The first mapping makes it, and it lasts as long
+ * as the descriptor, so no writer has to fear that it will go away.
+ */
+#include <linux/capability.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/sched/user.h>
+#include <linux/vmalloc.h>
+
+#include "pmu.h"
+
+static void vma_open(struct vm_area_struct *vma)
+{
+	arch_perf_counter_mapped(vma->vm_mm, true);
+}
+
+static void vma_close(struct vm_area_struct *vma)
+{
+	arch_perf_counter_mapped(vma->vm_mm, false);
+}
+
+static int vma_may_split(struct vm_area_struct *vma, unsigned long addr)
+{
+	return -EINVAL;
+}
+
+static struct page *page_at(const struct perf_counter_ring *ring, pgoff_t index)
+{
+	if (!index)
+		return virt_to_page(ring->page);
+	return vmalloc_to_page(ring->data + (index - 1) * PAGE_SIZE);
+}
+
+/* Every page is mapped from the start, but MADV_DONTNEED can undo that. */
+static vm_fault_t vma_fault(struct vm_fault *vmf)
+{
+	const struct perf_counter_ring *ring = vmf->vma->vm_private_data;
+
+	if (vmf->pgoff > ring->size / PAGE_SIZE)
+		return VM_FAULT_SIGBUS;
+
+	vmf->page = page_at(ring, vmf->pgoff);
+	get_page(vmf->page);
+	return 0;
+}
+
+static const struct vm_operations_struct perf_counter_vm_ops = {
+	.open		= vma_open,
+	.close		= vma_close,
+	.may_split	= vma_may_split,
+	.fault		= vma_fault,
+};
+
+static int charge(struct perf_counter_desc *desc, unsigned long pages)
+{
+	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
+	struct user_struct *user = current_user();
+
+	if (atomic_long_add_return(pages, &user->locked_vm) <= limit) {
+		desc->locker = get_uid(user);
+		return 0;
+	}
+
+	atomic_long_sub(pages, &user->locked_vm);
+	return capable(CAP_IPC_LOCK) ? 0 : -EPERM;
+}
+
+static void uncharge(struct perf_counter_desc *desc, unsigned long pages)
+{
+	if (desc->locker) {
+		atomic_long_sub(pages, &desc->locker->locked_vm);
+		free_uid(desc->locker);
+		desc->locker = NULL;
+	}
+}
+
+static void set_pages(struct perf_counter *counter, void *info)
+{
+	struct perf_counter_desc *desc = counter->desc;
+	struct perf_counter_ring *ring = info;
+
+	perf_counter_lock_output(desc);
+	desc->ring = *ring;
+	perf_counter_unlock_output(desc);
+
+	desc->page = ring->page;
+	perf_counter_set_mapped(counter);
+}
+
+static int insert_pages(struct vm_area_struct *vma, const struct perf_counter_ring *ring)
+{
+	unsigned long i;
+	int err = 0;
+
+	for (i = 0; i < vma_pages(vma) && !err; i++) {
+		err = vm_insert_page(vma, vma->vm_start + i * PAGE_SIZE, page_at(ring, i));
+		cond_resched();
+	}
+	return err;
+}
+
+static int map_first(struct perf_counter_desc *desc, struct vm_area_struct *vma,
+		     unsigned long pages)
+{
+	struct perf_counter_ring ring = {
+		.size		= pages * PAGE_SIZE,
+		.overwrite	= pages && !(vma->vm_flags & VM_WRITE),
+	};
+	int err = pages ? charge(desc, pages) : 0;
+
+	if (err)
+		return err;
+
+	err = -ENOMEM;
+	ring.page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	if (pages)
+		ring.data = __vmalloc(ring.size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	if (ring.page && (ring.data || !pages))
+		err = insert_pages(vma, &ring);
+	if (err) {
+		vfree(ring.data);
+		free_page((unsigned long)ring.page);
+		uncharge(desc, pages);
+		return err;
+	}
+
+	ring.page->data_size = ring.size;
+	ring.page->pmc_width = perf_counter_pmu.width;
+	perf_counter_call(&desc->counter, set_pages, &ring);
+	return 0;
+}
+
+/* @vma is shared, and is a page and a ring of a valid size. */
+int perf_counter_map(struct perf_counter_desc *desc, struct vm_area_struct *vma)
+{
+	struct perf_counter_ring *ring = &desc->ring;
+	unsigned long pages = vma_pages(vma) - 1;
+	int err;
+
+	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP | VM_MIXEDMAP);
+	if (!(vma->vm_flags & VM_WRITE))
+		vm_flags_clear(vma, VM_MAYWRITE);
+
+	scoped_guard(mutex, &root_of(desc)->mutex) {
+		if (!desc->page)
+			err = map_first(desc, vma, pages);
+		else if (ring->size != pages * PAGE_SIZE ||
+			 (ring->overwrite && (vma->vm_flags & VM_WRITE)))
+			err = -EINVAL;
+		else
+			err = insert_pages(vma, ring);
+	}
+	if (err)
+		return err;
+
+	vma->vm_private_data = ring;
+	vma->vm_ops = &perf_counter_vm_ops;
+	vma_open(vma);
+	return 0;
+}
+
+void perf_counter_free_pages(struct perf_counter_desc *desc)
+{
+	if (!desc->page)
+		return;
+
+	vfree(desc->ring.data);
+	free_page((unsigned long)desc->page);
+	uncharge(desc, desc->ring.size / PAGE_SIZE);
+}

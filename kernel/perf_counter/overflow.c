@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Overflows: from a count that has reached its due to a sample and a
+ * notification, and throttling when there are too many.
+ *
+ * Every period that elapses ends as a sample or in the count of lost ones. The
+ * next is due one period after the last was, however late that was noticed.
+ */
+#include <linux/jiffies.h>
+#include <linux/math64.h>
+#include <linux/ptrace.h>
+#include <linux/timekeeping.h>
+
+#include <asm/irq_regs.h>
+
+#include "pmu.h"
+
+/* The most samples in one go, with interrupts off */
+#define MAX_BURST	256
+/* The most time for interrupts that can feed themselves, in each tick */
+#define MAX_SPENT	(TICK_NSEC / 4)
+
+int perf_counter_max_irq_rate __read_mostly = 100000;
+
+/* Has half of the ring filled since this last said so? */
+static __always_inline bool passed_mark(struct perf_counter_desc *desc)
+{
+	struct perf_counter_ring *ring = &desc->ring;
+
+	if (desc->event.wakeup_events || ring->head - ring->mark < ring->size / 2)
+		return false;
+	ring->mark = ring->head;
+	return true;
+}
+
+/* The reader hears of a full ring once, not at every record that it costs. */
+static bool drop(struct perf_counter_ring *ring, u64 samples, u64 others)
+{
+	bool news = !ring->full;
+
+	perf_counter_ring_lose(ring, samples, others);
+	ring->full = true;
+	return news;
+}
+
+/* Write a record that is not a sample. */
+void perf_counter_emit(struct perf_counter *counter,
+		       const struct perf_counter_event_header *record)
+{
+	struct perf_counter_desc *desc = counter->desc;
+	struct perf_counter_ring *ring = &desc->ring;
+	bool news = false;
+
+	perf_counter_lock_output(desc);
+	if (ring->data)
+		news = perf_counter_ring_write(ring, record) ? passed_mark(desc) : drop(ring, 0, 1);
+	perf_counter_unlock_output(desc);
+
+	if (news)
+		perf_counter_notify(counter, false);
+}
+
+/* Move past all periods that have elapsed, and return how many they were. */
+static u64 skip_due(struct perf_counter *counter)
+{
+	u64 periods;
+
+	if (!is_due(counter))
+		return 0;
+
+	periods = div64_u64(counter->count - counter->due, counter->period) + 1;
+	counter->due += periods * counter->period;
+	return periods;
+}
+
+static void lose_due(struct perf_counter *counter)
+{
+	struct perf_counter_desc *desc = counter->desc;
+	u64 periods = skip_due(counter);
+
+	perf_counter_lock_output(desc);
+	if (periods && desc->ring.data)
+		perf_counter_ring_lose(&desc->ring, periods, 0);
+	perf_counter_unlock_output(desc);
+}
+
+static void set_throttled(struct perf_counter *counter, bool throttled)
+{
+	struct perf_counter_throttle_event record = {
+		.header.type	= throttled ? PERF_COUNTER_EVENT_THROTTLE :
+					      PERF_COUNTER_EVENT_UNTHROTTLE,
+		.header.size	= sizeof(record),
+		.time		= ktime_get_mono_fast_ns(),
+		.cpu		= smp_processor_id(),
+	};
+
+	lose_due(counter);
+	counter->throttled = throttled;
+	perf_counter_emit(counter, &record.header);
+}
+
+/*
+ * A sample of user code can be taken later just as well, as long as the thread
+ * has not gone on. So with `block` the thread waits, and the sample is not lost.
+ */
+static bool can_stall(struct perf_counter *counter, const struct perf_counter_site *site)
+{
+	return perf_counter_may_stop(counter) &&
+	       (counter->desc->event.exclude_kernel || (site->regs && user_mode(site->regs)));
+}
+
+static void slow_down(struct perf_counter *counter, const struct perf_counter_site *site)
+{
+	if (can_stall(counter, site)) {
+		counter->stalled = true;
+		perf_counter_ask(counter, ERRAND_NAP);
+	} else {
+		set_throttled(counter, true);
+		irq_work_queue(&this_cpu_ptr(&perf_counter_cpus)->tick_work);
+	}
+}
+
+static void begin_window(struct perf_counter_cpu *cpu)
+{
+	u64 earned = (u64)(jiffies - cpu->window) * MAX_SPENT;
+
+	cpu->window = jiffies;
+	cpu->overflows = 0;
+	cpu->spent -= min(cpu->spent, earned);
+}
+
+/*
+ * The rate alone cannot save a slow CPU from a clock, or from a counter whose
+ * period the kernel uses up on its way out of the interrupt. Time can.
+ */
+static __always_inline bool over_budget(const struct perf_counter *counter)
+{
+	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+
+	if (unlikely(cpu->window != jiffies))
+		begin_window(cpu);
+	if ((u64)++cpu->overflows * HZ > READ_ONCE(perf_counter_max_irq_rate))
+		return true;
+	return unlikely(cpu->spent > MAX_SPENT) &&
+	       (counter->source == SOURCE_TIMER || !(counter->excluded & MODE_KERNEL));
+}
+
+/* The allowance is used up. What has elapsed since belongs to no period. */
+static void spend(struct perf_counter *counter)
+{
+	counter->stalled = true;
+	perf_counter_turn_off(counter, OFF_DISABLED, perf_counter_now(counter->ctx));
+	counter->stalled = false;
+	skip_due(counter);
+	counter->reg = NULL;
+	perf_counter_notify(counter, true);
+}
+
+/* Deal with one overflow. Returns false if no more can be for now. */
+static __always_inline bool deliver(struct perf_counter *counter,
+				    const struct perf_counter_site *site)
+{
+	const struct perf_counter_event_header *record = NULL;
+	struct perf_counter_desc *desc = counter->desc;
+	u32 every = desc->event.wakeup_events;
+	bool news = !every;
+
+	if (READ_ONCE(desc->ring.data))
+		record = perf_counter_build_sample(counter, site);
+
+	perf_counter_lock_output(desc);
+	if (!record) {
+		/* Nothing to write */
+	} else if (likely(perf_counter_ring_write(&desc->ring, record))) {
+		news = passed_mark(desc) || (!every && desc->allowance);
+	} else if (!can_stall(counter, site)) {
+		news = drop(&desc->ring, 1, 0) || (!every && desc->allowance);
+	} else {
+		perf_counter_unlock_output(desc);
+		counter->stalled = true;
+		perf_counter_notify(counter, false);
+		return false;
+	}
+
+	if (every && ++desc->overflows == every) {
+		desc->overflows = 0;
+		news = true;
+	}
+	perf_counter_unlock_output(desc);
+
+	counter->due += counter->period;
+	if (unlikely(desc->allowance) && !--desc->allowance) {
+		spend(counter);
+		return false;
+	}
+	if (unlikely(news))
+		perf_counter_notify(counter, false);
+	return true;
+}
+
+/* @counter is due, and its context is loaded. Any context, NMI included. */
+void perf_counter_overflow(struct perf_counter *counter, const struct perf_counter_site *site)
+{
+	bool interrupts = counter->source <= SOURCE_TIMER;
+	unsigned int burst = 0;
+
+	if (unlikely(counter->throttled | counter->stalled))
+		return;
+
+	/* A clock cannot stop for user mode, but it need not sample there. */
+	if (unlikely(counter->source == SOURCE_TIMER && (counter->excluded & MODE_USER)) &&
+	    site->regs && user_mode(site->regs)) {
+		skip_due(counter);
+		return;
+	}
+
+	while (deliver(counter, site)) {
+		if (interrupts && unlikely(over_budget(counter) || ++burst == MAX_BURST)) {
+			slow_down(counter, site);
+			break;
+		}
+		if (likely(!is_due(counter)))
+			break;
+	}
+}
+
+/* @counter has stopped, so no interrupt will come for what it is owed. */
+void perf_counter_settle(struct perf_counter *counter)
+{
+	struct perf_counter_site site = { .ip = _RET_IP_ };
+
+	if (is_due(counter)) {
+		if (in_hardirq() && !in_nmi())
+			site.regs = get_irq_regs();
+		perf_counter_overflow(counter, &site);
+	}
+	if (counter->throttled)
+		set_throttled(counter, false);
+	if (counter->state == STATE_OFF)
+		perf_counter_flush_lost(counter);
+}
+
+/* No later record may come to bring a LOST record with it. */
+void perf_counter_flush_lost(struct perf_counter *counter)
+{
+	struct perf_counter_desc *desc = counter->desc;
+
+	perf_counter_lock_output(desc);
+	perf_counter_ring_flush_lost(&desc->ring);
+	perf_counter_unlock_output(desc);
+}
+
+static bool unthrottle(struct perf_counter *counter)
+{
+	if (!counter->throttled)
+		return false;
+
+	perf_counter_update(counter);
+	set_throttled(counter, false);
+	return true;
+}
+
+void perf_counter_unthrottle(struct perf_counter_cpu *cpu)
+{
+	struct perf_counter_context *ctx;
+	struct perf_counter *counter;
+	bool clocks = false;
+
+	for_each_loaded(ctx, cpu) {
+		for_each_active(counter, ctx, SOURCE_PMU)
+			if (unthrottle(counter))
+				perf_counter_pmu_rearm(counter);
+		for_each_active(counter, ctx, SOURCE_TIMER)
+			clocks |= unthrottle(counter);
+	}
+	if (clocks)
+		perf_counter_arm_clocks(cpu);
+	cpu->spent = 0;
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The registers of this CPU: programming, arming and clearing them.
+ */
+#include <linux/jiffies.h>
+
+#include "pmu.h"
+
+struct perf_counter_pmu perf_counter_pmu __ro_after_init = { .name = "none" };
+unsigned int perf_counter_pmu_shift __ro_after_init;
+DEFINE_STATIC_CALL_NULL(perf_counter_pmu_run, *perf_counter_pmu.run);
+
+/**
+ * perf_counter_register_pmu - tell the core of the machine's PMU
+ * @pmu: the back end, which is copied
+ */
+void __init perf_counter_register_pmu(const struct perf_counter_pmu *pmu)
+{
+	perf_counter_pmu = *pmu;
+	perf_counter_pmu_shift = 64 - pmu->width;
+	static_call_update(perf_counter_pmu_run, pmu->run);
+}
+
+/* Assume nothing of the hardware from now on. No slot may be loaded. */
+void perf_counter_pmu_forget(struct perf_counter_cpu *cpu)
+{
+	memset(cpu->regs, 0, sizeof(cpu->regs));
+	cpu->dirty = 0;
+	cpu->nmi = 0;
+	cpu->no_irq = 0;
+	cpu->costly = 0;
+	cpu->by_nmi = false;
+	cpu->ready = false;
+}
+
+void perf_counter_pmu_reset(struct perf_counter_cpu *cpu, bool ours)
+{
+	if (cpu->ready == ours)
+		return;
+
+	perf_counter_pmu_forget(cpu);
+	perf_counter_pmu.reset(ours);
+	perf_counter_pmu.route(!ours);
+	cpu->ready = ours;
+}
+
+/* An idle PMU keeps its route, which is likely to be wanted again. */
+void perf_counter_pmu_route(struct perf_counter_cpu *cpu)
+{
+	bool nmi = cpu->loaded & cpu->nmi;
+
+	if (cpu->loaded && nmi != cpu->by_nmi) {
+		cpu->by_nmi = nmi;
+		perf_counter_pmu.route(nmi);
+	}
+}
+
+/*
+ * Set the stopped register of @counter to interrupt when the next overflow is
+ * due. Where it cannot, it interrupts earlier or later: overflows are found by
+ * comparing counts, and an interrupt only says when to look.
+ */
+void perf_counter_pmu_arm(struct perf_counter *counter)
+{
+	const struct perf_counter_hw *hw = &counter->desc->hw;
+	s64 distance = perf_counter_pmu.max_period;
+
+	if (counter->period && !counter->throttled && !counter->stalled)
+		distance = clamp_t(s64, counter->due - counter->count, hw->min_period, distance);
+	distance &= ~(s64)hw->period_mask;
+
+	counter->prev = -distance;
+	perf_counter_pmu.write(counter->slot, -distance);
+}
+
+/* The next overflow of @counter has moved. It may be in any state. */
+void perf_counter_pmu_rearm(struct perf_counter *counter)
+{
+	struct perf_counter_cpu *cpu = counter->ctx->cpu;
+	u32 gate;
+
+	if (!cpu || counter->state != STATE_ACTIVE) {
+		counter->reg = NULL;
+		return;
+	}
+
+	gate = perf_counter_pmu_freeze(cpu, counter->slot_bit);
+	perf_counter_pmu_update(counter);
+	if (perf_counter_has_wrapped(counter))
+		cpu->wrapped = jiffies;
+	perf_counter_pmu_arm(counter);
+	perf_counter_publish_count(counter);
+	perf_counter_pmu_thaw(cpu, gate);
+}
+
+static void assign_slot(u32 *set, u32 bit, bool member)
+{
+	*set = member ? *set | bit : *set & ~bit;
+}
+
+void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter *counter)
+{
+	const struct perf_counter_desc *desc = counter->desc;
+	struct perf_counter_reg *reg = &cpu->regs[counter->slot];
+	u32 bit = counter->slot_bit;
+
+	/* A CPU runs some threads before it is online, and after. */
+	if (unlikely(!cpu->ready))
+		perf_counter_pmu_reset(cpu, true);
+
+	if (reg->config != desc->hw.config) {
+		reg->config = desc->hw.config;
+		perf_counter_pmu.program(counter->slot, reg->config);
+	}
+	perf_counter_pmu_arm(counter);
+
+	reg->counter = counter;
+	reg->process = arch_perf_counter_process();
+	counter->reg = reg;
+
+	cpu->dirty |= bit;
+	assign_slot(&cpu->nmi, bit, desc->event.nmi);
+	assign_slot(&cpu->no_irq, bit, desc->event.exclude_irq);
+	assign_slot(&cpu->costly, bit, counter->period && !desc->event.exclude_kernel);
+	if (desc->event.exclude_irq && cpu->in_irq)
+		cpu->gate &= ~bit;
+}
+
+static void wipe(struct perf_counter_cpu *cpu, unsigned int slot)
+{
+	perf_counter_pmu.write(slot, 0);
+	cpu->regs[slot].counter = NULL;
+	cpu->dirty &= ~BIT(slot);
+}
+
+void __perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter *counter)
+{
+	struct task_struct *task = counter->ctx->task;
+
+	/* Its interrupt may be on the way, and will find the slot gone. */
+	if (perf_counter_has_wrapped(counter))
+		cpu->wrapped = jiffies;
+
+	if (perf_counter_has_wrapped(counter) || is_due(counter) || counter->throttled)
+		counter->reg = NULL;
+
+	/* No change of address space need come before user code runs here. */
+	if (!task || (task->flags & PF_KTHREAD)) {
+		wipe(cpu, counter->slot);
+		counter->prev = 0;
+	}
+}
+
+/**
+ * perf_counter_scrub - clear the values that others left in this CPU's registers
+ * @process: who is about to be able to read them, as arch_perf_counter_process()
+ *
+ * Context: interrupts off.
+ */
+void perf_counter_scrub(u64 process)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+	unsigned int slot;
+
+	for_each_slot(slot, cpu->dirty & ~cpu->loaded)
+		if (cpu->regs[slot].process != process)
+			wipe(cpu, slot);
+	perf_counter_leave(cpu);
+}
+
+void perf_counter_print_debug(void)
+{
+	unsigned long flags;
+
+	if (!perf_counter_pmu.slots)
+		return;
+
+	local_irq_save(flags);
+	pr_info("perf_counter: CPU#%d: %s, slots loaded %#x\n", smp_processor_id(),
+		__this_cpu_read(perf_counter_cpus.ready) ? "ours" : "not ours",
+		__this_cpu_read(perf_counter_cpus.loaded));
+	perf_counter_pmu.dump();
+	local_irq_restore(flags);
+}
