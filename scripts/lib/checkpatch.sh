@@ -6,6 +6,11 @@
 # shellcheck source=scripts/lib/linux.sh
 . "$(dirname "${BASH_SOURCE[0]}")/linux.sh"
 
+# Advice that cannot be followed outside the kernel
+KERNEL_ONLY=ARCH_DEFINES,ARRAY_SIZE,BIT_MACRO,CAMELCASE,COMPLEX_MACRO,ENOSYS
+KERNEL_ONLY+=,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,SSCANF_TO_KSTRTO
+KERNEL_ONLY+=,STRCPY,STRLCPY,STRNCPY,VOLATILE
+
 # If it found a repository, it would leave a cache file there.
 checkpatch()
 {

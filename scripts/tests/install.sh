@@ -1,0 +1,116 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What "make install" and "make deb" give works by itself. With CLONE set, they
+# run in a clone of the last commit; otherwise they take what has been built.
+
+# shellcheck source=scripts/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+install_both()
+{
+	local deb
+
+	chmod 755 "$SCRATCH"
+	if [[ ${CLONE-} ]]; then
+		git clone --quiet "file://$TOP" "$SCRATCH/clone"
+		make -C "$SCRATCH/clone" install deb PREFIX="$SCRATCH/a prefix"
+		mv "$SCRATCH/clone/out/deb" "$SCRATCH"
+		rm -rf "$SCRATCH/clone"
+	else
+		PREFIX="$SCRATCH/a prefix" "$TOP/scripts/install"
+		"$TOP/scripts/make-debs" "$SCRATCH/deb"
+	fi
+	for deb in "$SCRATCH"/deb/*.deb; do
+		dpkg-deb --extract "$deb" "$SCRATCH/root"
+	done
+	mkdir -m 777 "$SCRATCH/elsewhere"
+	cp "$TOP/samples/perf_counter/$SAMPLE.c" "$SCRATCH/elsewhere"
+}
+
+# alone PREFIX COMMAND...: as an ordinary user, with no checkout and no cache.
+alone()
+{
+	local enter=(unshare --mount) leave=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+
+	if ((EUID)); then
+		enter+=(--map-root-user)
+		leave=(unshare --map-user="$EUID" --map-group="$(id -g)")
+	fi
+	# shellcheck disable=SC2016 # for the inner shell
+	"${enter[@]}" sh -ec 'mount -t tmpfs none "$1"; mount -t tmpfs none "$2"; shift 2; exec "$@"' \
+		- "$CACHE" "$TOP" "${leave[@]}" \
+		env -i -C "$SCRATCH/elsewhere" PATH="$1/bin:/usr/bin:/bin" "${@:2}"
+}
+
+# counts PREFIX
+counts()
+{
+	alone "$1" perf-counter-vm --timeout 300 -- \
+		perf-counter stat -e instructions:u -x, -- true 2>&1 | tee "$SCRATCH/counts"
+	grep -Eq '^[1-9][0-9]{3,},,instructions:u,' "$SCRATCH/counts"
+}
+
+# links PREFIX LIBDIR [VAR=VALUE]: a program builds against the library, and runs.
+links()
+{
+	# shellcheck disable=SC2016 # for the inner shell
+	alone "$1" PKG_CONFIG_PATH="$2/pkgconfig" LD_LIBRARY_PATH="$2" "${@:3}" sh -ec '
+		eval "cc -o $0 $0.c $(pkg-config --cflags --libs libperf_counter)"
+		ldd "./$0" | grep libperf_counter.so
+		perf-counter-vm --timeout 300 -- "./$0"' "$SAMPLE"
+}
+
+# documents PREFIX
+documents()
+{
+	local name
+
+	for name in perf-counter perf-counter-vm; do
+		compgen -G "$1/share/man/man1/$name.1*"
+		# shellcheck source=/dev/null
+		(. "$1/share/bash-completion/completions/$name" && complete -p "$name")
+	done
+	compgen -G "$1/share/man/man3/libperf_counter.3*"
+}
+
+test_prefix_counts_a_program()
+{
+	counts "$SCRATCH/a prefix"
+}
+
+test_prefix_has_the_library()
+{
+	links "$SCRATCH/a prefix" "$SCRATCH/a prefix/lib"
+}
+
+test_prefix_has_man_pages_and_completion()
+{
+	documents "$SCRATCH/a prefix"
+}
+
+test_debs_count_a_program()
+{
+	counts "$SCRATCH/root/usr"
+}
+
+test_debs_have_the_library()
+{
+	links "$SCRATCH/root/usr" "$SCRATCH/root/usr/lib/$(gcc -print-multiarch)" \
+		PKG_CONFIG_SYSROOT_DIR="$SCRATCH/root"
+}
+
+test_debs_have_man_pages_and_completion()
+{
+	documents "$SCRATCH/root/usr"
+}
+
+test_debs_would_install()
+{
+	apt-get --simulate install --no-install-recommends "$SCRATCH"/deb/*.deb |
+		tee "$SCRATCH/apt"
+	same 4 "$(grep -c '^Inst .*perf-counter' "$SCRATCH/apt")"
+}
+
+SAMPLE=self_monitor
+run_tests install_both
