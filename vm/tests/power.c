@@ -8,6 +8,8 @@
 #define PMC0		0xc1
 #define PERFEVTSEL0	0x186
 #define CPU1_ONLINE	"/sys/devices/system/cpu/cpu1/online"
+#define WAKE_ALARM	"/sys/class/rtc/rtc0/wakealarm"
+#define WAKEUP_COUNT	"/sys/power/wakeup_count"
 
 static void mark(int msr)
 {
@@ -44,11 +46,22 @@ TEST(init_keeps_the_registers)
 	CHECK_EQ(read_msr(PERFEVTSEL0), 42);
 }
 
+/* With wakeup_count, an alarm that comes too early fails the suspend and is not lost. */
+static bool try_suspend(const char *alarm)
+{
+	char count[32];
+
+	CHECK_SYS(write_text(WAKE_ALARM, "0"));
+	CHECK(read_text(WAKEUP_COUNT, count, sizeof(count)));
+	CHECK_SYS(write_text(WAKEUP_COUNT, count));
+	CHECK_SYS(write_text(WAKE_ALARM, alarm));
+	return !write_text("/sys/power/state", "mem");
+}
+
 TEST(s3_clears_the_registers)
 {
 	mark_registers();
-	CHECK_SYS(write_text("/sys/class/rtc/rtc0/wakealarm", "+3"));
-	CHECK_SYS(write_text("/sys/power/state", "mem"));
+	CHECK(try_suspend("+2") || try_suspend("+5") || try_suspend("+20"));
 	CHECK_EQ(read_msr(PMC0), 0);
 	CHECK_EQ(read_msr(PERFEVTSEL0), 0);
 }

@@ -84,7 +84,7 @@ static bool write_global(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 	case GLOBAL_CTL:
 		return pmu_store(&pmu->global_control, value, pmu_general_bits(pmu));
 	case GLOBAL_STATUS_CLR:
-		/* Linux writes all ones here, and silicon lets it. */
+		/* Linux also clears the bit of the LBR, which we lack. */
 		pmu->global_status &= ~value;
 		return true;
 	case GLOBAL_STATUS_SET:
