@@ -348,13 +348,21 @@ TEST_IF(counters_on_a_cpu_are_limited, thorough())
 	check_limit(-1, 0);
 }
 
+static void die_with_parent(unsigned long unused __maybe_unused)
+{
+	CHECK_SYS(prctl(PR_SET_PDEATHSIG, SIGKILL));
+}
+
 /* Copies have no file, so all that they add is memory of ours. */
 static long long charge_for_children(int nr)
 {
 	long long charge = -read_number(CGROUP "/memory.current");
 
-	while (nr--)
-		start_worker();
+	while (nr--) {
+		struct worker worker = start_worker();
+
+		worker_run(&worker, die_with_parent, 0);
+	}
 	return charge + read_number(CGROUP "/memory.current");
 }
 

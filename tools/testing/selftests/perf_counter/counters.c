@@ -69,6 +69,23 @@ void check_counts_loop_at(const char *file, int line, int fd)
 		    2 * LOOP + SPIN_ENABLED_EXTRA, 0);
 }
 
+/* Fill gaps, until the next @nr descriptors to be opened will be in a row. */
+static void clear_the_way(int nr)
+{
+	int first = 0, run = 0;
+
+	while (run < nr) {
+		int fd = CHECK_SYS(dup(STDOUT_FILENO));
+
+		if (fd != first + run) {
+			first = fd;
+			run = 0;
+		}
+		run++;
+	}
+	close_group(first, nr);
+}
+
 int open_branch_group(struct perf_counter_hw_event *leader, pid_t pid, int cpu, int size)
 {
 	struct perf_counter_hw_event member = {
@@ -79,6 +96,7 @@ int open_branch_group(struct perf_counter_hw_event *leader, pid_t pid, int cpu, 
 	bool start = !leader->disabled;
 	int fd;
 
+	clear_the_way(size);
 	leader->config = member.config;
 	leader->exclude_kernel = 1;
 	leader->read_format = WITH_TIMES | WITH_GROUP;

@@ -3,6 +3,7 @@
 #include "counting.h"
 
 #define WAKE_ALARM		"/sys/class/rtc/rtc0/wakealarm"
+#define WAKEUP_COUNT		"/sys/power/wakeup_count"
 
 /* Other programs may run on the CPU too, but nothing like this much. */
 #define BIG_LOOP		(20 * LOOP)
@@ -246,7 +247,21 @@ TEST_IF(hotplug_loses_no_count, has_pmu() && can_unplug() && thorough())
 	CHECK_RANGE(sum, loops * 2 * BIG_LOOP, loops * (2 * BIG_LOOP + OVERHEAD) + BIG_LOOP);
 }
 
-/* ACPI S3, from which the CPUs come back reset. Only in the emulator, whose alarm works. */
+/* Fails, rather than sleep for ever, if the alarm rings on the way down. */
+static bool try_suspend(int seconds)
+{
+	char text[32];
+
+	CHECK(read_text(WAKEUP_COUNT, text, sizeof(text)));
+	if (write_text(WAKEUP_COUNT, text))
+		return false;
+	snprintf(text, sizeof(text), "+%d", seconds);
+	CHECK_SYS(write_text(WAKE_ALARM, "0"));
+	CHECK_SYS(write_text(WAKE_ALARM, text));
+	return !write_text("/sys/power/state", "mem");
+}
+
+/* ACPI S3, from which the CPUs come back reset. */
 static void suspend(void)
 {
 	int log = open_kernel_log();
@@ -255,9 +270,8 @@ static void suspend(void)
 	CHECK_SYS(lseek(log, 0, SEEK_END));
 	CHECK_SYS(write_text("/sys/power/mem_sleep", "deep"));
 	set_setting("/sys/power/sync_on_suspend", 0);
-	CHECK_SYS(write_text(WAKE_ALARM, "0"));
-	CHECK_SYS(write_text(WAKE_ALARM, "+5"));
-	CHECK_SYS(write_text("/sys/power/state", "mem"));
+	for (int seconds = 3; !try_suspend(seconds); seconds *= 2)
+		CHECK_LT(seconds, 24);
 	CHECK(next_log_line(log, "ACPI: PM: Low-level resume complete", line, sizeof(line)));
 }
 

@@ -273,9 +273,9 @@ TEST_IF(family_15h_limits, is_amd() && machine()->family == 0x15)
 	close(leader + 1);
 	CHECK_ERRNO(try_open(USER_EVENT(HW(CACHE_MISSES)), 0, -1, leader), ENOSPC);
 
-	/* Floating-point event 0 works only on register 3, and the north bridge's on none. */
-	leader = open_self(USER_EVENT(PERF_COUNTER_RAW(0x0100)));
-	CHECK_ERRNO(try_open(USER_EVENT(PERF_COUNTER_RAW(0x0100)), 0, -1, leader), ENOSPC);
+	/* Floating-point event 3 works only on register 3, and the north bridge's on none. */
+	leader = open_self(USER_EVENT(PERF_COUNTER_RAW(0x0103)));
+	CHECK_ERRNO(try_open(USER_EVENT(PERF_COUNTER_RAW(0x0103)), 0, -1, leader), ENOSPC);
 	CHECK_ERRNO(try_open_self(USER_EVENT(PERF_COUNTER_RAW(0x01e0))), ENOENT);
 }
 

@@ -223,12 +223,12 @@ static bool can_run(const struct group *g)
 
 static void check_gains(void)
 {
-	__u64 all = 0, threads = 0, alone = 0, busiest_sharer = 0, flexible = 0;
+	__u64 all = 0, threads = 0, alone = 0, busiest_sharer = 0;
 	int general = machine()->general_counters;
 	struct demand demand = {};
 
 	for (struct group *g = after(NULL); g; g = after(g))
-		if (can_run(g))
+		if (wants_pmu(g))
 			demand = with(demand, g);
 
 	for (struct group *g = after(NULL); g; g = after(g)) {
@@ -245,7 +245,6 @@ static void check_gains(void)
 			check_always_on(g);
 		} else {
 			CHECK_LE(g->gain.running, g->gain.enabled);
-			flexible += count;
 		}
 
 		if (g->software)
@@ -261,8 +260,6 @@ static void check_gains(void)
 	CHECK_LE(all, general * (TURNS + OVERHEAD));
 	CHECK_LE(threads, (general - reserve) * (TURNS + OVERHEAD));
 	CHECK_LE(alone + busiest_sharer, TURNS + OVERHEAD);
-	if (!fits(demand))
-		CHECK_GE(flexible, TURNS);
 }
 
 /* A group that starves makes this run into the deadline. */

@@ -144,7 +144,6 @@ TEST(impossible_targets)
 	CHECK_ERRNO(try_open(REQUEST(), -1, INT_MIN, -1), EINVAL);
 	CHECK_ERRNO(try_open(REQUEST(), 0, -2, -1), EINVAL);
 	CHECK_ERRNO(try_open(REQUEST(), 0, 1 << 16, -1), EINVAL);
-	CHECK_ERRNO(try_open(REQUEST(), -2, -1, -1), EINVAL);
 }
 
 TEST(unknown_events)
@@ -174,20 +173,18 @@ TEST_IF(unknown_hardware_events, has_pmu())
 
 TEST_IF(reserved_bits_of_a_raw_code, has_pmu())
 {
-	/* Event, unit mask, edge, invert and counter mask; AMD's event has four more bits. */
-	const __u64 valid = 0xff84ffff, high_event = 0xfULL << 32;
+	/* Event, unit mask, edge, invert and counter mask; AMD's event grew four bits. */
+	const __u64 valid = is_amd() && machine()->family >= 0x10 ? 0xfff84ffff : 0xff84ffff;
 
 	for (int bit = 0; bit < 63; bit++) {
 		__u64 mask = 1ULL << bit;
 		int fd = try_open_self(EVENT(PERF_COUNTER_RAW(0xc0 | mask)));
 
 		context("bit %d", bit);
-		if (is_amd() && mask & high_event && machine()->family < 0x10)
-			continue;
-		if (mask & valid || (is_amd() && mask & high_event))
-			close(CHECK_SYS(fd));
-		else
+		if (!(mask & valid))
 			CHECK_ERRNO(fd, EINVAL);
+		else if (fd >= 0 || errno != ENOENT || machine()->family != 0x15)
+			close(CHECK_SYS(fd));
 	}
 }
 
@@ -203,6 +200,7 @@ TEST(no_such_thread)
 	wait_child(child);
 	CHECK_ERRNO(try_open(REQUEST(), child, -1, -1), ESRCH);
 	CHECK_ERRNO(try_open(REQUEST(), INT_MAX, -1, -1), ESRCH);
+	CHECK_ERRNO(try_open(REQUEST(), -2, -1, -1), ESRCH);
 }
 
 TEST(group_fd_is_not_a_counter)

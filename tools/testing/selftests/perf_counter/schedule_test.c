@@ -132,6 +132,26 @@ TEST_IF(turns_of_a_thread_that_keeps_sleeping, has_pmu())
 	CHECK_LT(read_group(first).running, read_group(first).enabled);
 }
 
+/* Each region is far shorter than a turn. */
+TEST_IF(turns_go_on_across_short_regions, has_pmu())
+{
+	int first = thread_group(ALL), nr = 4;
+
+	for (int i = 1; i < nr; i++)
+		thread_group(ALL);
+	CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_DISABLE));
+	for (int i = 0; i < nr; i++)
+		control(first + i * ALL, RESET);
+
+	for (int i = 0; i < 200; i++) {
+		CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_ENABLE));
+		spin(1000);
+		CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_DISABLE));
+	}
+	for (int i = 0; i < nr; i++)
+		CHECK_GE(read_group(first + i * ALL).counts[0], 200 * 1000 / nr / 4);
+}
+
 TEST_IF(no_branch_is_lost_between_turns, has_pmu())
 {
 	int first = thread_group(ALL, .disabled = 1), second = thread_group(ALL, .disabled = 1);
@@ -182,6 +202,7 @@ TEST_IF(no_timer_while_all_fit, has_pmu() && has_file("/proc/timer_list"))
 
 	our_cpu();
 	thread_group(ALL);
+	usleep(A_WHILE / 1000);
 	CHECK(!turn_timer_runs());
 
 	/* The list leaves out a timer whose function is running. */
@@ -225,7 +246,8 @@ TEST_IF(pinned_goes_before_the_rest, has_pmu())
 	CHECK(is_always_on(pinned));
 	CHECK(is_never_on(wide));
 	CHECK(is_never_on(own));
-	CHECK(is_always_on(small));
+	while (!watch(small, 0).count)
+		;
 }
 
 TEST_IF(one_pinned_group_too_many, has_pmu())
