@@ -117,9 +117,16 @@ static void resume(void *unused)
 	power_up();
 }
 
+/* After kexec, a kernel would take enabled registers for the firmware's. */
+static void shutdown(void *unused)
+{
+	cpu_goes_offline(raw_smp_processor_id());
+}
+
 static const struct syscore_ops perf_counter_syscore_ops = {
 	.suspend	= suspend,
 	.resume		= resume,
+	.shutdown	= shutdown,
 };
 
 static struct syscore perf_counter_syscore = { .ops = &perf_counter_syscore_ops };

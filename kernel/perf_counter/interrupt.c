@@ -39,6 +39,9 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 
 	if (ours)
 		cpu->wrapped = jiffies;
+
+	/* Unmask only now: Haswell interrupts again while a register is not rearmed. */
+	perf_counter_pmu.route(cpu->by_nmi);
 	perf_counter_pmu_thaw(cpu, gate);
 	if (start)
 		cpu->spent += local_clock() - start;

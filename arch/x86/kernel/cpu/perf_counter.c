@@ -18,18 +18,10 @@
 
 #include "perf_counter.h"
 
-static DEFINE_PER_CPU(u32, lvt_entry);
-
+/* The entry masks itself when it delivers: on Intel, and under some hypervisors. */
 static void route(bool nmi)
 {
-	__this_cpu_write(lvt_entry, nmi ? APIC_DM_NMI : PERF_COUNTER_VECTOR);
-	x86_perf_counter_unmask();
-}
-
-/* The entry masks itself when it delivers: on Intel, and under some hypervisors. */
-void x86_perf_counter_unmask(void)
-{
-	apic_write(APIC_LVTPC, __this_cpu_read(lvt_entry));
+	apic_write(APIC_LVTPC, nmi ? APIC_DM_NMI : PERF_COUNTER_VECTOR);
 }
 
 DEFINE_IDTENTRY_SYSVEC(sysvec_perf_counter)
@@ -39,35 +31,23 @@ DEFINE_IDTENTRY_SYSVEC(sysvec_perf_counter)
 	perf_counter_interrupt(regs);
 }
 
+/* A late NMI is claimed here: every NMI_UNKNOWN handler would run, and some panic. */
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
-	if (!perf_counter_interrupt(regs))
+	if (!perf_counter_interrupt(regs) && !perf_counter_expects_interrupt())
 		return NMI_DONE;
 
 	inc_irq_stat(perf_counter_irqs);
 	return NMI_HANDLED;
 }
 
-/* Asked only when all other sources have denied the NMI. */
-static int handle_late_nmi(unsigned int type, struct pt_regs *regs)
-{
-	if (!perf_counter_expects_interrupt())
-		return NMI_DONE;
-
-	inc_irq_stat(perf_counter_irqs);
-	return NMI_HANDLED;
-}
-
-/* Each registered handler costs every NMI, so ours are there only when needed. */
+/* Each registered handler costs every NMI, so ours is there only when needed. */
 static void listen_nmi(bool on)
 {
-	if (on) {
+	if (on)
 		register_nmi_handler(NMI_LOCAL, handle_nmi, 0, "perf_counter");
-		register_nmi_handler(NMI_UNKNOWN, handle_late_nmi, NMI_FLAG_FIRST, "perf_counter");
-	} else {
+	else
 		unregister_nmi_handler(NMI_LOCAL, "perf_counter");
-		unregister_nmi_handler(NMI_UNKNOWN, "perf_counter");
-	}
 }
 
 static int claim(void)
@@ -126,6 +106,8 @@ static const char *__init detect(struct perf_counter_pmu *pmu)
 {
 	if (!boot_cpu_has(X86_FEATURE_APIC))
 		return "no local APIC";
+	if (cpu_feature_enabled(X86_FEATURE_XENPV))
+		return "Xen PV, which gives overflows to perf_events alone";
 
 	switch (boot_cpu_data.x86_vendor) {
 	case X86_VENDOR_INTEL:

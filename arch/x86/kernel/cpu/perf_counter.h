@@ -25,7 +25,6 @@ const char *amd_perf_counter_init(struct perf_counter_pmu *pmu);
 int x86_perf_counter_encode(const struct perf_counter_hw_event *event, const u64 *generic,
 			    u64 raw_bits, struct perf_counter_hw *hw);
 bool x86_perf_counter_probe(u32 evsel, u32 counter);
-void x86_perf_counter_unmask(void);
 void x86_perf_counter_dump_msr(const char *name, unsigned int nr, u32 msr);
 void x86_perf_counter_expose(bool on);
 

@@ -18,6 +18,10 @@
 #define WIDTH			48
 #define EVSEL_EVENT_HIGH	GENMASK_ULL(35, 32)
 
+#define ZEN_FLOPS		0x003
+#define ZEN_MERGE		0xfff
+#define NORTHBRIDGE		0x0e0	/* bits that each of its events has */
+
 static u64 generic_codes[PERF_COUNTER_HW_MAX] __ro_after_init = {
 	[PERF_COUNTER_HW_CPU_CYCLES]		= 0x0076,
 	[PERF_COUNTER_HW_INSTRUCTIONS]		= 0x00c0,
@@ -56,10 +60,8 @@ static const struct {
 	{ 0x0d0, 0x0df, 0x07 }, { 0x1d0, 0x1df, 0x07 },	/* decoding */
 };
 
-static u32 family_15h_slots(u64 config)
+static u32 family_15h_slots(u32 event, u32 umask)
 {
-	u32 event = FIELD_GET(EVSEL_EVENT_HIGH, config) << 8 | FIELD_GET(EVSEL_EVENT, config);
-	u32 umask = FIELD_GET(EVSEL_UMASK, config);
 	unsigned int i;
 
 	/* These can then count more in one cycle than most counters can take. */
@@ -75,14 +77,26 @@ static u32 family_15h_slots(u64 config)
 	return 0;
 }
 
+static u32 slots_for(u64 config)
+{
+	u32 event = FIELD_GET(EVSEL_EVENT_HIGH, config) << 8 | FIELD_GET(EVSEL_EVENT, config);
+
+	if (boot_cpu_data.x86 == 0x15 && amd.nr == 6)
+		return family_15h_slots(event, FIELD_GET(EVSEL_UMASK, config));
+
+	/* Zen counts FLOPs on a pair of counters; before it, cores share a northbridge. */
+	if (boot_cpu_data.x86 >= 0x17 ? event == ZEN_FLOPS || event == ZEN_MERGE :
+	    boot_cpu_data.x86 >= 0x0f && (event & NORTHBRIDGE) == NORTHBRIDGE)
+		return 0;
+	return BIT(amd.nr) - 1;
+}
+
 static int amd_encode(const struct perf_counter_hw_event *event, struct perf_counter_hw *hw)
 {
 	int err = x86_perf_counter_encode(event, generic_codes, amd.raw_bits, hw);
 
-	hw->slots = BIT(amd.nr) - 1;
+	hw->slots = slots_for(hw->config);
 	hw->min_period = 2;
-	if (boot_cpu_data.x86 == 0x15 && amd.nr == 6)
-		hw->slots = family_15h_slots(hw->config);
 	return err;
 }
 
@@ -115,7 +129,6 @@ static void amd_run(u32 slots, u32 before)
 /* There is no status: the core finds an overflow by the top bit of the counter. */
 static bool amd_ack(void)
 {
-	x86_perf_counter_unmask();
 	return false;
 }
 
@@ -137,7 +150,6 @@ static bool amd_v2_ack(void)
 	status &= BIT(amd.nr) - 1;
 	if (status)
 		wrmsrl(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR, status);
-	x86_perf_counter_unmask();
 	return status;
 }
 

@@ -6,6 +6,7 @@
  * select stays enabled: the global control alone starts and stops.
  */
 #include <linux/bitfield.h>
+#include <linux/cpu_smt.h>
 #include <linux/errno.h>
 #include <linux/init.h>
 #include <linux/minmax.h>
@@ -33,6 +34,7 @@
 
 #define CYCLES		0x003c
 #define INSTRUCTIONS	0x00c0
+#define ALL_RETIRED	0x01c0	/* INST_RETIRED.ALL */
 #define REF_CYCLES	0x0300	/* no general counter has it; tools agree on this code */
 
 static const u64 generic_codes[PERF_COUNTER_HW_MAX] = {
@@ -57,30 +59,100 @@ static const u8 architectural_events[] __initconst = {
 	PERF_COUNTER_HW_BRANCH_MISSES,
 };
 
-/* Errata: a counter that starts too close to its overflow misbehaves. */
-struct period_limits {
-	u16 any;
-	u16 instructions;
-	u16 instructions_mask;
+/* Events that count rightly only on some general counters. A zero row ends a table. */
+struct wiring {
+	u8 first, last;
+	u8 umask;		/* bits that must all be set */
+	u8 counters;
 };
 
-static const struct period_limits usual_limits = { 2, 2 };
-static const struct period_limits nehalem_limits = { 32, 32 };
-static const struct period_limits haswell_limits = { 32, 128 };
-static const struct period_limits broadwell_limits = { 2, 128, 0x3f };
+static const struct wiring core2_wiring[] = {
+	{ 0x10, 0x10, 0, 0x1 }, { 0x11, 0x13, 0, 0x2 }, { 0x14, 0x14, 0, 0x1 },
+	{ 0x18, 0x18, 0, 0x1 }, { 0x19, 0x19, 0, 0x2 }, { 0xa1, 0xa1, 0, 0x1 },
+	{ 0xc9, 0xc9, 0, 0x1 }, { 0xcb, 0xcb, 0, 0x1 },
+	{}
+};
 
-static const struct x86_cpu_id limited_models[] __initconst = {
-	X86_MATCH_VFM(INTEL_NEHALEM,		&nehalem_limits),
-	X86_MATCH_VFM(INTEL_NEHALEM_EP,		&nehalem_limits),
-	X86_MATCH_VFM(INTEL_NEHALEM_EX,		&nehalem_limits),
-	X86_MATCH_VFM(INTEL_HASWELL,		&haswell_limits),
-	X86_MATCH_VFM(INTEL_HASWELL_X,		&haswell_limits),
-	X86_MATCH_VFM(INTEL_HASWELL_L,		&haswell_limits),
-	X86_MATCH_VFM(INTEL_HASWELL_G,		&haswell_limits),
-	X86_MATCH_VFM(INTEL_BROADWELL,		&broadwell_limits),
-	X86_MATCH_VFM(INTEL_BROADWELL_D,	&broadwell_limits),
-	X86_MATCH_VFM(INTEL_BROADWELL_G,	&broadwell_limits),
-	X86_MATCH_VFM(INTEL_BROADWELL_X,	&broadwell_limits),
+/* Up to Skylake. Each model needs only some rows, and the others do no harm. */
+static const struct wiring sandy_bridge_wiring[] = {
+	{ 0x48, 0x48, 0x00, 0x4 }, { 0xa3, 0xa3, 0x02, 0x4 }, { 0xa3, 0xa3, 0x08, 0x4 },
+	{ 0xcd, 0xcd, 0x00, 0x8 }, { 0xc0, 0xc0, 0x01, 0x2 },
+	{}
+};
+
+static const struct wiring skylake_wiring[] = {
+	{ 0xc0, 0xc0, 0x01, 0x2 },
+	{}
+};
+
+static const struct wiring golden_cove_wiring[] = {
+	{ 0xa4, 0xa4, 0x04, 0x1 }, { 0xa4, 0xa4, 0x08, 0x1 }, { 0xcd, 0xcd, 0x02, 0x1 },
+	{ 0xce, 0xce, 0x00, 0x1 },
+	{}
+};
+
+/* What CPUID does not tell of a model. */
+struct quirks {
+	const char *unusable;
+	const struct wiring *wiring;
+	u16 min_period;
+	u16 all_retired_period;	/* HSW11, BDM11: the shortest of INST_RETIRED.ALL */
+	u16 all_retired_mask;	/* BDM55: bits that must be clear in it */
+	bool spoils_sibling;	/* BJ122, BV98, HSD29: events 0xd0 to 0xd3 do */
+};
+
+static const struct quirks no_quirks;
+static const struct quirks core2 = { .wiring = core2_wiring };
+static const struct quirks nehalem = { .unusable = "erratum AAK100, AAP53 or BD53" };
+static const struct quirks sandy_bridge = { .wiring = sandy_bridge_wiring, .spoils_sibling = true };
+static const struct quirks haswell = {
+	.wiring = sandy_bridge_wiring, .spoils_sibling = true,
+	.min_period = 32, .all_retired_period = 128,
+};
+
+static const struct quirks broadwell = {
+	.wiring = sandy_bridge_wiring, .all_retired_period = 128, .all_retired_mask = 0x3f,
+};
+
+static const struct quirks skylake = { .wiring = skylake_wiring };
+static const struct quirks golden_cove = { .wiring = golden_cove_wiring };
+
+static const struct x86_cpu_id quirky_models[] __initconst = {
+	X86_MATCH_VFM(INTEL_CORE2_MEROM,	&core2),
+	X86_MATCH_VFM(INTEL_CORE2_MEROM_L,	&core2),
+	X86_MATCH_VFM(INTEL_CORE2_PENRYN,	&core2),
+	X86_MATCH_VFM(INTEL_CORE2_DUNNINGTON,	&core2),
+	X86_MATCH_VFM(INTEL_NEHALEM,		&nehalem),
+	X86_MATCH_VFM(INTEL_NEHALEM_EP,		&nehalem),
+	X86_MATCH_VFM(INTEL_NEHALEM_EX,		&nehalem),
+	X86_MATCH_VFM(INTEL_WESTMERE,		&nehalem),
+	X86_MATCH_VFM(INTEL_WESTMERE_EP,	&nehalem),
+	X86_MATCH_VFM(INTEL_WESTMERE_EX,	&nehalem),
+	X86_MATCH_VFM(INTEL_SANDYBRIDGE,	&sandy_bridge),
+	X86_MATCH_VFM(INTEL_SANDYBRIDGE_X,	&sandy_bridge),
+	X86_MATCH_VFM(INTEL_IVYBRIDGE,		&sandy_bridge),
+	X86_MATCH_VFM(INTEL_IVYBRIDGE_X,	&sandy_bridge),
+	X86_MATCH_VFM(INTEL_HASWELL,		&haswell),
+	X86_MATCH_VFM(INTEL_HASWELL_X,		&haswell),
+	X86_MATCH_VFM(INTEL_HASWELL_L,		&haswell),
+	X86_MATCH_VFM(INTEL_HASWELL_G,		&haswell),
+	X86_MATCH_VFM(INTEL_BROADWELL,		&broadwell),
+	X86_MATCH_VFM(INTEL_BROADWELL_D,	&broadwell),
+	X86_MATCH_VFM(INTEL_BROADWELL_G,	&broadwell),
+	X86_MATCH_VFM(INTEL_BROADWELL_X,	&broadwell),
+	X86_MATCH_VFM(INTEL_SKYLAKE,		&skylake),
+	X86_MATCH_VFM(INTEL_SKYLAKE_L,		&skylake),
+	X86_MATCH_VFM(INTEL_SKYLAKE_X,		&skylake),
+	X86_MATCH_VFM(INTEL_KABYLAKE,		&skylake),
+	X86_MATCH_VFM(INTEL_KABYLAKE_L,		&skylake),
+	X86_MATCH_VFM(INTEL_COMETLAKE,		&skylake),
+	X86_MATCH_VFM(INTEL_COMETLAKE_L,	&skylake),
+	X86_MATCH_VFM(INTEL_ALDERLAKE,		&golden_cove),
+	X86_MATCH_VFM(INTEL_ALDERLAKE_L,	&golden_cove),
+	X86_MATCH_VFM(INTEL_SAPPHIRERAPIDS_X,	&golden_cove),
+	X86_MATCH_VFM(INTEL_EMERALDRAPIDS_X,	&golden_cove),
+	X86_MATCH_VFM(INTEL_GRANITERAPIDS_X,	&golden_cove),
+	X86_MATCH_VFM(INTEL_GRANITERAPIDS_D,	&golden_cove),
 	{}
 };
 
@@ -88,7 +160,7 @@ static struct {
 	u32 slots;
 	u32 counter_msr;		/* of the first general counter */
 	u64 general_mask, fixed_mask;	/* the bits of a register */
-	const struct period_limits *limits;
+	const struct quirks *quirks;
 } intel __ro_after_init;
 
 static DEFINE_PER_CPU(u64, fixed_control);
@@ -104,6 +176,22 @@ static bool is_architectural(u64 code)
 	return false;
 }
 
+static u32 general_counters_for(u64 code)
+{
+	u8 event = FIELD_GET(EVSEL_EVENT, code), umask = FIELD_GET(EVSEL_UMASK, code);
+	const struct wiring *row;
+
+	if (intel.quirks->spoils_sibling && event >= 0xd0 && event <= 0xd3 && cpu_smt_possible())
+		return 0;
+
+	for (row = intel.quirks->wiring; row && row->counters; row++)
+		if (event >= row->first && event <= row->last && !(row->umask & ~umask))
+			return row->counters;
+
+	/* Where there are more than four, many events work only on those. */
+	return is_architectural(code) ? ~0U : 0xf;
+}
+
 static u32 slots_for(u64 code)
 {
 	switch (code) {
@@ -114,8 +202,7 @@ static u32 slots_for(u64 code)
 	case REF_CYCLES:
 		return BIT(2);
 	default:
-		/* Where there are more than four, many events work only on those. */
-		return is_architectural(code) ? GENERAL(~0U) : GENERAL(0xfU);
+		return GENERAL(general_counters_for(code));
 	}
 }
 
@@ -127,10 +214,10 @@ static int intel_encode(const struct perf_counter_hw_event *event, struct perf_c
 		return err;
 
 	hw->slots = slots_for(hw->config & EVSEL_RAW) & intel.slots;
-	hw->min_period = intel.limits->any;
-	if ((hw->config & EVSEL_EVENT) == INSTRUCTIONS) {
-		hw->min_period = intel.limits->instructions;
-		hw->period_mask = intel.limits->instructions_mask;
+	hw->min_period = intel.quirks->min_period ?: 2;
+	if ((hw->config & (EVSEL_EVENT | EVSEL_UMASK)) == ALL_RETIRED) {
+		hw->min_period = max(hw->min_period, intel.quirks->all_retired_period);
+		hw->period_mask = intel.quirks->all_retired_mask;
 	}
 	return 0;
 }
@@ -171,8 +258,7 @@ static bool intel_ack(void)
 	rdmsrl(MSR_CORE_PERF_GLOBAL_STATUS, status);
 	if (status)
 		wrmsrl(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
-	x86_perf_counter_unmask();
-	return status;
+	return status & ~GLOBAL_STATUS_COND_CHG;
 }
 
 static void intel_reset(bool ours)
@@ -184,6 +270,10 @@ static void intel_reset(bool ours)
 	if (ours)
 		rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, *this_cpu_ptr(&lenders_global_control));
 	wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, 0);
+
+	/* rdpmc also reaches counters that perf_events used and that have no slot. */
+	if (ours)
+		perf_clear_dirty_counters();
 
 	__this_cpu_write(fixed_control, 0);
 	if (slots & FIXED_SLOTS)
@@ -246,7 +336,7 @@ static u32 __init events_present(u32 eax, u32 missing, u32 fixed)
 
 const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 {
-	const struct x86_cpu_id *model = x86_match_cpu(limited_models);
+	const struct x86_cpu_id *model = x86_match_cpu(quirky_models);
 	unsigned int slot, nr_general, nr_fixed, fixed_width;
 	u32 eax, ebx, ecx, edx;
 	u64 value;
@@ -255,6 +345,10 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 		return "no architectural perfmon";
 	if (boot_cpu_has(X86_FEATURE_HYBRID_CPU))
 		return "hybrid CPU, whose cores count differently";
+
+	intel.quirks = model ? (const struct quirks *)model->driver_data : &no_quirks;
+	if (intel.quirks->unusable)
+		return intel.quirks->unusable;
 
 	cpuid(0xa, &eax, &ebx, &ecx, &edx);
 	pmu->version = FIELD_GET(GENMASK(7, 0), eax);
@@ -277,6 +371,12 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 		intel.fixed_mask = GENMASK_ULL(fixed_width - 1, 0);
 	}
 	pmu->slots = pmu->fixed | GENERAL(BIT(nr_general) - 1);
+
+	/* A TSX transaction spoils this counter, unless all are made to abort. */
+	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
+	    !boot_cpu_has(X86_FEATURE_RTM_ALWAYS_ABORT))
+		pmu->slots &= ~GENERAL(BIT(3));
+
 	pmu->events = events_present(eax, ebx, pmu->fixed);
 	for (slot = 0; slot < PERF_COUNTER_MAX_SLOTS; slot++)
 		pmu->index[slot] = slot < NR_FIXED ? RDPMC_FIXED | slot : slot - NR_FIXED;
@@ -290,7 +390,6 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 		pmu->max_period = S32_MAX;
 	}
 	intel.slots = pmu->slots;
-	intel.limits = model ? (const struct period_limits *)model->driver_data : &usual_limits;
 
 	pmu->name = "intel";
 	pmu->encode = intel_encode;
