@@ -82,16 +82,14 @@ static const char *name_output(const char *path)
 
 static void note_losses(const struct sampler *sampler, uint64_t samples)
 {
-	const char *remedy = "a larger -m or -c, or --lossless";
-
-	if (sampler->throttled)
-		remedy = "a larger -c, since they came faster than the kernel allows";
-	else if (sampler->lossless || target_is_cpus(&sampler->target))
-		remedy = "a larger -m or -c";
+	bool could_wait = !sampler->lossless && !target_is_cpus(&sampler->target);
 
 	if (sampler->lost)
-		note("lost %" PRIu64 " samples (%.1f%%); try %s", sampler->lost,
-		     100.0 * sampler->lost / (sampler->lost + samples), remedy);
+		note("lost %" PRIu64 " samples (%.1f%%); try a larger -c or -m%s", sampler->lost,
+		     100.0 * sampler->lost / (sampler->lost + samples),
+		     could_wait ? ", or --lossless" : "");
+	if (sampler->lost && sampler->throttled)
+		note("some came faster than the kernel allows, which only a larger -c can help");
 	if (sampler->lost_other)
 		note("lost %" PRIu64 " other records, so names may be missing; try a larger -m",
 		     sampler->lost_other);

@@ -22,6 +22,7 @@ static const char style[] =
 	"#find { fill: #15c; }\n"
 	"#boxes rect { stroke: #fff; stroke-width: .5; }\n"
 	"#boxes text { pointer-events: none; }\n"
+	"#boxes .narrow rect { stroke: none; }\n"
 	"#boxes .narrow text { display: none; }\n"
 	"#boxes .found rect { fill: #d6f; }\n";
 

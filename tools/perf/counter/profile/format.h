@@ -15,6 +15,7 @@
 
 #define KERNEL_NAME		"[kernel.kallsyms]"
 #define KERNEL_ANCHOR		"_text"
+#define KERNEL_MAPPING		KERNEL_NAME KERNEL_ANCHOR
 #define BUILD_ID_MAX		20
 
 struct file_section {

@@ -194,7 +194,7 @@ static bool on_mmap(struct machine *machine, const struct mmap_record *record)
 	if (!path)
 		return false;
 	if ((header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
-		if (!strcmp(path, KERNEL_NAME KERNEL_ANCHOR))
+		if (!strncmp(path, KERNEL_MAPPING, strlen(KERNEL_MAPPING)))
 			machine->recorded_anchor = record->offset;
 		return true;
 	}

@@ -91,10 +91,15 @@ static void deliver_with_trailer(struct translator *translator, size_t event, ui
 	deliver(translator);
 }
 
-/* Return: false if the kernel does not tell where its functions are. */
+/*
+ * perf wants a mapping of the kernel, but would fill it with the symbols of the
+ * kernel that perf runs on. So the mapping covers nothing, and is tied to a name
+ * that no kallsyms can have, which makes perf leave that file alone.
+ *
+ * Return: false if the kernel does not tell where its functions are.
+ */
 bool translate_kernel(struct translator *translator, const char *kallsyms)
 {
-	/* perf wants a mapping, but would name all within it from its own kernel. */
 	struct mmap_record record = {
 		.header = { .type = PERF_RECORD_MMAP, .misc = PERF_RECORD_MISC_KERNEL },
 		.pid = -1,
@@ -105,17 +110,22 @@ bool translate_kernel(struct translator *translator, const char *kallsyms)
 		return false;
 	record.offset = record.start;
 	add(translator, &record, sizeof(record));
-	add_string(translator, KERNEL_NAME KERNEL_ANCHOR);
+	add_string(translator, KERNEL_MAPPING " as recorded");
 	deliver_with_trailer(translator, 0, -1, 0, 0);
 	return true;
 }
 
 static void name_kernel_address(struct translator *translator, uint64_t address)
 {
-	const struct symtab *symtab = &translator->kernel_symbols;
-	struct symbol *symbol = symtab_find(symtab, address);
+	uint64_t *named = &translator->named[hash_mix(address, 0) % ARRAY_SIZE(translator->named)];
 	struct ksymbol_record record = { .header.type = PERF_RECORD_KSYMBOL };
+	const struct symtab *symtab = &translator->kernel_symbols;
+	struct symbol *symbol;
 
+	if (*named == address)
+		return;
+	*named = address;
+	symbol = symtab_find(symtab, address);
 	if (!symbol || symbol->user)
 		return;
 	symbol->user = symbol;

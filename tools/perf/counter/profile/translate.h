@@ -20,6 +20,7 @@ struct translator {
 
 	struct buffer record;		/* being put together */
 	struct symtab kernel_symbols;	/* ->user is set on those delivered */
+	uint64_t named[1024];		/* a cache of addresses that need no more */
 	struct hash build_ids;
 };
 
