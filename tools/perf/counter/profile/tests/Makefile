@@ -33,7 +33,7 @@ $(O)/busy $(O)/busy-fixed: busy.c spin.h $(O)/libbusy.so
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(flags) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/fabricate: $(writing:%=$(O)/%.o) $(LIB_A)
 	$(CC) $(CFLAGS) -o $@ $^ $(libs)
@@ -42,7 +42,7 @@ sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
-	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -c -o $@ $<
+	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/fuzz_recording: $(reading:%=$(O)/%.fuzz.o)
 	$(CLANG) $(sanitize) -o $@ $^ $(libs)

@@ -38,6 +38,8 @@ set_up()
 {
 	cd "$SCRATCH"
 	chmod 777 .
+	# On a busy host the tick comes late, and any rate seems high.
+	echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
 }
 
 test_follows_threads_and_children()
@@ -106,7 +108,7 @@ test_lost_samples_are_counted()
 	perf-counter record -q "${EVERY_100K[@]}" -m 1 -- busy unread 50 2>err
 	has "$(<err)" "lost $(lost perf.data) samples"
 	near 420 15 "$(lost perf.data)"
-	near 502 3 $(($(rows perf.data comm | all_samples) + $(lost perf.data)))
+	near 502 3 $(($(rows perf.data comm 2>err | all_samples) + $(lost perf.data)))
 }
 
 test_lossless_makes_the_program_wait()
@@ -122,6 +124,13 @@ test_lossless_makes_the_program_wait()
 	wait $recorder
 	same 0 "$(lost perf.data)"
 	near 300 1 "$(rows perf.data sym | samples_in sixty)"
+}
+
+# The ring fills before exec returns, while record still waits to hear of that.
+test_lossless_can_start_a_command()
+{
+	perf-counter record -q -g -e instructions -c 1000 -m 1 --lossless -- true 2>err
+	has_samples perf.data 2>err
 }
 
 test_interrupt_leaves_a_valid_file()
@@ -216,11 +225,8 @@ press_q_later()
 
 test_top_on_a_terminal()
 {
-	local worker
-
 	busy forever 1 &
-	worker=$!
-	trap 'kill $worker' EXIT
+	trap 'kill $!' EXIT
 	press_q_later | TERM=xterm script -qec 'stty -g >before
 		perf-counter top -e cycles:u -d 0.2 && stty -g | cmp - before
 		echo restored: $?' /dev/null >screen

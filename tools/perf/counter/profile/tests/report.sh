@@ -211,6 +211,13 @@ test_kernel_symbols_travel_with_the_recording()
 	same '' "$(<err)"
 }
 
+test_perf_takes_no_names_from_the_hosts_kernel()
+{
+	fabricate p.data -g cycles kallsyms kallsyms "${START[@]}" sample 1 0xffffffff81002010 \
+		round round sample 1 0xffffffff81001010
+	same 'clear sys_read' "$(stock script -i p.data -F ip,sym | awk '{ print $2 }' | xargs)"
+}
+
 test_kallsyms_of_another_boot()
 {
 	head -1 kallsyms >anchor
@@ -319,6 +326,34 @@ test_foreign_files()
 	refuses 'format version 2, which needs a newer' perf-counter report -i future.data
 }
 
+# The numbers are also what perf 6.1 reads in it.
+test_a_recording_of_the_first_release_opens_whole()
+{
+	local stack='sh;[libc.so.6];entry_SYSCALL_64_after_hwframe;do_syscall_64;x64_sys_call'
+
+	unpack version-1
+	mkdir -p v1/tmp/v1
+	cp "$BUSY-fixed" v1/tmp/v1/busy
+	same 0 "$(status_of perf-counter report -i version-1 --symfs v1 -s thread,dso,sym -t ,)"
+	same "$(cat <<-'EOF'
+		event,percent,samples,thread,object,symbol
+		instructions,60.61,20,1005:busy,busy,[unknown]
+		instructions,12.12,4,1007:busy,libbusy.so,[unknown]
+		instructions,9.09,3,1010:reader,[kernel.kallsyms],rep_stos_alternative
+		instructions,6.06,2,1008:first,busy,[unknown]
+		instructions,6.06,2,1009:second,busy,[unknown]
+		instructions,3.03,1,1005:sh,[kernel.kallsyms],strnlen_user
+		instructions,3.03,1,1006:busy,[kernel.kallsyms],filemap_map_pages
+		sched:sched_process_fork,60.00,3,1006:busy,[kernel.kallsyms],kernel_clone
+		sched:sched_process_fork,40.00,2,1005:sh,[kernel.kallsyms],kernel_clone
+	EOF
+	)" "$(<out)"
+	has "$(<err)" '/tmp/v1/busy: it has changed'
+	has "$(perf-counter report -i version-1 2>err)" 'standing for 33000099 events; 31 lost'
+	has "$(perf-counter report -i version-1 --symfs v1 --folded -e sched 2>err)" \
+		"$stack;__x64_sys_vfork;kernel_clone 2"
+}
+
 test_an_empty_recording()
 {
 	fabricate none.data -g cycles
@@ -368,7 +403,8 @@ test_fuzzer_finds_nothing()
 	local runs=${RUNS:-5000}
 
 	mkdir corpus
-	cp perf.data kernel.data hostile.data corpus
+	unpack version-1
+	cp perf.data kernel.data hostile.data version-1 corpus
 	fuzz_recording -seed="${SEED:-1}" -runs="$runs" -max_len=4096 -artifact_prefix="$OUT/" \
 		corpus 2>err || { tail -n 40 err; false; }
 	has "$(<err)" "Done $runs runs"

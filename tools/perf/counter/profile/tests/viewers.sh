@@ -13,8 +13,9 @@ set_up()
 	cd "$SCRATCH"
 	echo 'int f(int *p, int n) { int s = 0; while (n--) s += p[n] * n; return s; }' >small.c
 	perf-counter-vm --timeout 300 -- sh -ex -s "$BUSY" "$HOSTILE" 2>guest.log <<-'EOF' ||
+		echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
 		perf-counter record -o shares.data -g -e instructions:u -c 100003 -- "$1" shares 100
-		perf-counter record -o kernel.data -g -e instructions -c 50021 -- "$1" zeros 20 "$2"
+		perf-counter record -o kernel.data -g -e instructions -c 200003 -- "$1" zeros 60 "$2"
 		perf-counter record -o gcc.data -g -e cycles:u -c 200003 -- gcc -O2 -c small.c
 		perf record -o perf.data -N --no-bpf-event -g -e instructions:u,branches:u \
 			-c 100003 -- "$1" shares 100
@@ -62,6 +63,8 @@ test_both_name_the_functions_of_the_guests_kernel()
 		awk '/;vfs_read[; ]/ { n += $NF } END { print n + 0 }')
 	((ours))
 	same "$ours" "$(stock script -i kernel.data -F ip,sym | grep -c ' vfs_read$')"
+	# perf makes an object of each recorded name. Any other is from the host's kernel.
+	same '' "$(stock script -i kernel.data -F ip,sym,dso | awk '/ffffffff/ && $3 != "(" $2 ")"')"
 	same 0 "$(rows kernel.data dso,sym | samples_in '[kernel.kallsyms],[unknown]')"
 }
 
@@ -82,8 +85,8 @@ test_both_agree_on_a_compiler()
 
 test_report_reads_what_perf_recorded()
 {
-	rows perf.data symbol -e instructions | check_shares
-	near 300 2 "$(rows perf.data symbol -e branches | samples_in sixty)"
+	same "$(stock_rows perf.data dso,sym | grep ,busy, | sort)" \
+		"$(rows perf.data dso,sym | grep ,busy, | sort)"
 	has "$(perf-counter report --folded -e instructions)" ';main;shares;left;thirty '
 }
 
