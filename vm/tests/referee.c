@@ -87,6 +87,16 @@ PMU_TEST(finds_the_model)
 	CHECK_EQ(atoi(logged("... fixed-purpose events:")), model()->fixed);
 }
 
+/*
+ * A register that it expects and we lack makes the kernel warn. On PerfMonV2 it
+ * reads Intel's global registers, which AMD's silicon lacks too.
+ */
+TEST_IF(dumps_the_registers, model()->general && strcmp(model()->name, "amd-v2"))
+{
+	CHECK_SYS(write_text("/proc/sysrq-trigger", "p"));
+	logged("gen-PMC0 count:");
+}
+
 PMU_TEST(counts_a_loop)
 {
 	for (unsigned long turns = 1; turns <= 1000000; turns *= 100) {

@@ -17,6 +17,7 @@
 #define GLOBAL_STATUS_RESET	0x390
 #define GLOBAL_STATUS_SET	0x391
 #define GLOBAL_INUSE		0x392
+#define PEBS_ENABLE		0x3f1
 #define A_PMC0			0x4c1
 
 #define CAP_FULL_WIDTH		BIT_ULL(13)
@@ -164,6 +165,7 @@ static bool read_global(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 		*value = pmu->global_control;
 		return true;
 	case GLOBAL_STATUS_RESET:
+	case PEBS_ENABLE:
 		*value = 0;
 		return true;
 	case GLOBAL_STATUS_SET:
@@ -193,6 +195,9 @@ static bool write_global(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 		return pmu->model->version >= 4 && !(value & STATUS_CHANGED) &&
 		       pmu_store(&pmu->global_status, pmu->global_status | value,
 				 status_bits(pmu));
+	case PEBS_ENABLE:
+		/* These processors have the register, but we offer no PEBS. */
+		return !value;
 	default:
 		return false;
 	}

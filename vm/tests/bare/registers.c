@@ -133,6 +133,11 @@ TEST(fixed_bits, has_pmu() && model->fixed)
 	CHECK_EQ(rdmsr(INTEL_CAPABILITIES), has_aliases() ? BIT(13) : 0);
 }
 
+TEST(pebs_stays_off, has_global() && model->intel)
+{
+	check_bits(INTEL_PEBS_ENABLE, 0);
+}
+
 TEST(intel_writes_extend_bit_31, has_pmu() && model->intel)
 {
 	wrmsr(INTEL_PMC0, 0x127fffffff);
