@@ -2,12 +2,18 @@
 #
 # run-each is static, and comes in both widths, since the i386 guest has no shell.
 
-O ?= .
+O	?= ../../out/tests/scripts
+HARNESS	:= ../../tools/testing/selftests/perf_counter
+flags	:= -static -O2 -Wall -Wextra -Werror -D_GNU_SOURCE
 
-all: $(O)/64/run-each $(O)/32/run-each
+all: $(O)/64/run-each $(O)/32/run-each $(O)/debug_test
 
 $(O)/%/run-each: run-each.c
 	@mkdir -p $(@D)
-	$(CC) -m$* -static -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -o $@ $<
+	$(CC) -m$* $(flags) -o $@ $<
+
+$(O)/debug_test: debug_test.c $(HARNESS)/harness.c $(HARNESS)/harness.h
+	@mkdir -p $(@D)
+	$(CC) $(flags) -I$(HARNESS) -o $@ $(filter %.c,$^)
 
 .PHONY: all

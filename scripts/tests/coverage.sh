@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Adds up the counts that debug.sh saved, and writes in out/coverage/:
+# Adds up the counts that debug_test saved, and writes in out/coverage/:
 #   summary	the share of each file's lines that ran
 #   missed	the lines that did not
 
