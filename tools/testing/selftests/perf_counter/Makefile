@@ -53,11 +53,11 @@ $(HEADER): $(UAPI)
 define rules
 $(OBJ)/$(1)/%.o: %.c $(HEADER)
 	@mkdir -p $$(@D)
-	$$(CC) -m$(1) $$(TEST_CFLAGS) $$(CFLAGS) -c $$< -o $$@
+	$$(CC) -m$(1) $$(TEST_CFLAGS) $$(CFLAGS) -MT $$@ -c $$< -o $$@
 
 $(OBJ)/$(1)/%.o: %.S $(HEADER)
 	@mkdir -p $$(@D)
-	$$(CC) -m$(1) $$(TEST_CFLAGS) -c $$< -o $$@
+	$$(CC) -m$(1) $$(TEST_CFLAGS) -MT $$@ -c $$< -o $$@
 
 $(OBJ)/$(1)/helpers.a: $(HELPERS:%=$(OBJ)/$(1)/%.o)
 	$$(RM) $$@

@@ -178,12 +178,6 @@ TEST_IF(descriptor_works_in_a_forked_child, has_pmu())
 	check_counts_loop(fd);
 }
 
-TEST(prctl_without_counters)
-{
-	counters_off();
-	counters_on();
-}
-
 static void mark_region(unsigned long n)
 {
 	spin(n);

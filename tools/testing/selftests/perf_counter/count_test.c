@@ -415,3 +415,27 @@ TEST_IF(disabled_counters_add_nothing_to_a_switch, has_pmu() && thorough())
 	/* A mere walk over them would take thousands. */
 	CHECK_LE(cost_of_switch(&worker, meter), with_one + 500);
 }
+
+TEST_IF(kernel_thread, has_pmu() && has_cpus(2))
+{
+	char name[16];
+	int all, user;
+	pid_t tid;
+
+	/* The thread that moves others off CPU 0 */
+	for (tid = 2; ; tid++) {
+		char path[32];
+
+		CHECK_LT(tid, 1000);
+		snprintf(path, sizeof(path), "/proc/%d/comm", tid);
+		if (read_text(path, name, sizeof(name)) && !strcmp(name, "migration/0"))
+			break;
+	}
+
+	pin_to_cpu(0);
+	all = open_thread(EVENT(HW(INSTRUCTIONS)), tid);
+	user = open_thread(INSTRUCTIONS(), tid);
+	pin_to_cpu(1);
+	CHECK_GT(read_count(all), 100);
+	CHECK_EQ(read_count(user), 0);
+}

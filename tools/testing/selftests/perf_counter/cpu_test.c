@@ -118,6 +118,27 @@ TEST_IF(exclude_irq, has_pmu())
 	CHECK_RANGE(group.counts[2], 2 * LOOP, group.counts[1] - 200 * group.counts[0]);
 }
 
+/*
+ * The kernel takes its hooks out of interrupts a second after the last counter
+ * that needs them. Many clocks make it likely that CPU 1 is in a handler then.
+ */
+TEST_IF(exclude_irq_leaves_no_register_stopped, has_pmu() && has_cpus(2) && thorough())
+{
+	int first, nr = 200;
+
+	open_self(INSTRUCTIONS(.disabled = 1));
+	pin_to_cpu(0);
+	close(open_cpu(INSTRUCTIONS(.exclude_irq = 1), 1));
+	first = open_cpu(EVENT(SW(CPU_CLOCK), .irq_period = 10000), 1);
+	for (int i = 1; i < nr; i++)
+		open_cpu(EVENT(SW(CPU_CLOCK), .irq_period = 1000000000), 1);
+	usleep(1200000);
+	close_group(first, nr);
+
+	pin_to_cpu(1);
+	check_counts_loop(open_self(INSTRUCTIONS()));
+}
+
 TEST_IF(offline_and_back, can_unplug())
 {
 	__u64 config = has_pmu() ? HW(INSTRUCTIONS) : SW(TASK_CLOCK);

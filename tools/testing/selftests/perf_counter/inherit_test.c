@@ -412,3 +412,57 @@ TEST_IF(disable_misses_no_newborn_copy, has_cpus(2))
 	worker_wait(&worker);
 	CHECK_GT(read_count(fd), 0);
 }
+
+/* The pidfd is written out late in the fork, when the copies exist. */
+TEST(failed_fork_leaves_no_copy)
+{
+	int fd = open_self(RENAMES(.inherit = 1, .read_format = WITH_TIMES));
+	int hardware = has_pmu() ? open_member(INSTRUCTIONS(.inherit = 1), fd) : -1;
+
+	for (int i = 0; i < 3; i++)
+		CHECK_ERRNO(syscall(SYS_clone, CLONE_PIDFD | SIGCHLD, 0, 8, 0, 0), EFAULT);
+	run_child(rename_self, 5);
+	CHECK_EQ(read_count(fd), 5);
+
+	if (has_pmu()) {
+		close(hardware);
+		CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false));
+	}
+}
+
+/* Each generation adds a counter, so the last holds copies from all the others. */
+static void count_descendants(unsigned long generations)
+{
+	int first = open_self(RENAMES(.inherit = 1)), second = open_self(RENAMES(.inherit = 1));
+
+	rename_self(1);
+	if (generations > 1)
+		run_child(count_descendants, generations - 1);
+	CHECK_EQ(read_count(first), generations);
+	CHECK_EQ(read_count(second), generations);
+}
+
+TEST(counters_of_several_ancestors)
+{
+	count_descendants(4);
+}
+
+TEST_IF(error_in_a_copy_is_not_a_short_sum, has_pmu() && has_cpus(2))
+{
+	struct worker worker;
+	int fd;
+
+	pin_to_cpu(0);
+	open_branch_group(EVENT(0, .pinned = 1), -1, 1, machine()->general_counters);
+	fd = open_branch_group(EVENT(0, .pinned = 1, .inherit = 1), 0, -1, 1);
+	worker = start_worker();
+	CHECK(!in_error_state(fd));
+
+	pin_thread(worker.pid, 1);
+	worker_run(&worker, spin, 1);
+	CHECK(in_error_state(fd));
+	stop_worker(&worker);
+	CHECK(in_error_state(fd));
+	control(fd, ENABLE);
+	CHECK(!in_error_state(fd));
+}

@@ -328,3 +328,12 @@ TEST_IF(mapped_again, has_pmu())
 	switch_out(1);
 	check_agrees(fd, map_page(fd));
 }
+
+TEST(comes_back_after_madvise)
+{
+	int fd = open_self(FAULTS(WHOLE));
+	struct perf_counter_mmap_page *page = map_page(fd);
+
+	CHECK_SYS(madvise(page, PAGE_BYTES, MADV_DONTNEED));
+	check_agrees(fd, page);
+}

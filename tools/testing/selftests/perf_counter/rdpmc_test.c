@@ -246,6 +246,36 @@ TEST_IF(nothing_left_at_a_switch, has_pmu())
 	run_thread(check_against_live_process, 0);
 }
 
+PROGRAM(spin)
+{
+	spin(arg);
+	return 0;
+}
+
+static int count_and_exec(void *n)
+{
+	/* Open in the parent too, so that it outlasts the exec. */
+	open_self(BRANCHES());
+	exec_program(SELF, "spin", (long)n);
+}
+
+/* The child starts in our address space, and must take its values with it when it leaves. */
+static void after_vfork(unsigned long n)
+{
+	static char stack[1 << 16] __attribute__((__aligned__(16)));
+
+	wait_child(CHECK_SYS(clone(count_and_exec, stack + sizeof(stack),
+				   CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD, (void *)n)));
+	look(0);
+}
+
+TEST_IF(nothing_left_by_a_child_after_its_exec, has_pmu())
+{
+	pin_to_cpu(0);
+	map_counter(open_self(INSTRUCTIONS(.disabled = 1)), 0, PROT_READ);
+	check_no_trace(after_vfork);
+}
+
 static void disable_after(unsigned long n)
 {
 	int fd = open_cpu(BRANCHES(), 0);

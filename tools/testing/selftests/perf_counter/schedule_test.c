@@ -110,6 +110,47 @@ TEST_IF(cpu_and_thread_groups_take_turns, has_pmu())
 	await_turns(own, 2);
 }
 
+TEST_IF(groups_bound_to_a_cpu_compete_only_there, has_pmu() && has_cpus(2))
+{
+	int here = our_cpu(), anywhere = thread_group(ALL);
+	int pinned = open_branch_group(EVENT(0, .pinned = 1), 0, 0, ALL);
+	int bound = open_branch_group(EVENT(0), 0, here, ALL);
+
+	await_turns(bound, 2);
+	await_turns(anywhere, 2);
+	CHECK(is_never_on(pinned));
+
+	pin_to_cpu(0);
+	CHECK(is_always_on(pinned));
+	CHECK(is_never_on(bound));
+	control(pinned, DISABLE);
+	CHECK(is_always_on(anywhere));
+}
+
+TEST_IF(disabled_members_leave_room, has_pmu())
+{
+	int big = thread_group(ALL), small = thread_group(1);
+
+	control(big + 1, DISABLE);
+	while (!is_always_on(small))
+		;
+	CHECK(is_always_on(big));
+	control(big + 1, ENABLE);
+	await_turns(small, 1);
+}
+
+TEST_IF(family_15h_takes_turns_on_three_registers, is_amd() && machine()->family == 0x15)
+{
+	int first = open_self(USER_EVENT(HW(CPU_CYCLES), WHOLE));
+
+	thread_group(3, .pinned = 1);
+	open_self(USER_EVENT(HW(CPU_CYCLES)));
+	open_self(USER_EVENT(HW(CPU_CYCLES)));
+	CHECK(is_always_on(first));
+	open_self(USER_EVENT(HW(CPU_CYCLES)));
+	await_turns(first, 2);
+}
+
 TEST_IF(turns_on_an_idle_cpu, has_pmu() && has_cpus(2))
 {
 	int first = cpu_group(ALL), second = cpu_group(ALL);
@@ -347,6 +388,15 @@ TEST_IF(sole_owner_waits_for_threads, has_pmu())
 	open_self(EVENT(SW(PAGE_FAULTS)));
 	CHECK_ERRNO(try_open(BRANCHES(.sole_owner = 1), -1, 0, -1), EBUSY);
 	close(fd);
+	open_cpu(BRANCHES(.sole_owner = 1), 0);
+}
+
+TEST_IF(sole_owner_does_not_wait_for_the_dead, has_pmu())
+{
+	struct worker worker = start_worker();
+
+	open_thread(BRANCHES(.inherit = 1), worker.pid);
+	stop_worker(&worker);
 	open_cpu(BRANCHES(.sole_owner = 1), 0);
 }
 
