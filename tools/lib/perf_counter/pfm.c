@@ -43,6 +43,7 @@ static struct {
 	bool					ready;
 	typeof(pfm_initialize)			*initialize;
 	typeof(pfm_strerror)			*strerror;
+	typeof(pfm_find_event)			*find_event;
 	typeof(pfm_get_pmu_info)		*get_pmu_info;
 	typeof(pfm_get_event_next)		*get_event_next;
 	typeof(pfm_get_event_info)		*get_event_info;
@@ -59,7 +60,8 @@ static void load(void)
 	pfm.ready = library && BIND(library, initialize) && BIND(library, strerror) &&
 		    BIND(library, get_pmu_info) && BIND(library, get_event_next) &&
 		    BIND(library, get_event_info) && BIND(library, get_event_attr_info) &&
-		    BIND(library, get_os_event_encoding) && pfm.initialize() == PFM_SUCCESS;
+		    BIND(library, get_os_event_encoding) && BIND(library, find_event) &&
+		    pfm.initialize() == PFM_SUCCESS;
 }
 
 static bool available(void)
@@ -146,15 +148,20 @@ static int offer(const char *name, const char *description, perf_counter_list_fn
 }
 
 /* An event once for each of its unit masks, or alone if it has none. */
-static int list_event(const char *prefix, int index, perf_counter_list_fn *visit, void *arg)
+static int list_event(const char *pmu, int index, perf_counter_list_fn *visit, void *arg)
 {
 	pfm_event_info_t event = { .size = sizeof(event) };
-	char name[NAME_BYTES];
+	char base[NAME_BYTES / 2], name[NAME_BYTES];
 	bool masks = false;
 	int result = 0;
 
 	if (pfm.get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
 		return 0;
+	/* Two tables may have the same name, and the bare one means the first. */
+	if (pfm.find_event(event.name) == index)
+		snprintf(base, sizeof(base), "%s", event.name);
+	else
+		snprintf(base, sizeof(base), "%s::%s", pmu, event.name);
 
 	for (int i = 0; !result && i < event.nattrs; i++) {
 		pfm_event_attr_info_t attr = { .size = sizeof(attr) };
@@ -163,13 +170,10 @@ static int list_event(const char *prefix, int index, perf_counter_list_fn *visit
 		    attr.type != PFM_ATTR_UMASK)
 			continue;
 		masks = true;
-		snprintf(name, sizeof(name), "%s%s:%s", prefix, event.name, attr.name);
+		snprintf(name, sizeof(name), "%s:%s", base, attr.name);
 		result = offer(name, attr.desc, visit, arg);
 	}
-	if (masks)
-		return result;
-	snprintf(name, sizeof(name), "%s%s", prefix, event.name);
-	return offer(name, event.desc, visit, arg);
+	return masks ? result : offer(base, event.desc, visit, arg);
 }
 
 int libpc_model_list(perf_counter_list_fn *visit, void *arg)
@@ -181,15 +185,12 @@ int libpc_model_list(perf_counter_list_fn *visit, void *arg)
 		return 0;
 
 	pfm_for_all_pmus(id) {
-		char prefix[64] = "";
 		pfm_pmu_info_t pmu;
 
 		if (!get_core_pmu(id, &pmu))
 			continue;
-		if (!pmu.is_dfl)
-			snprintf(prefix, sizeof(prefix), "%s::", pmu.name);
 		for (int i = pmu.first_event; !result && i != -1; i = pfm.get_event_next(i))
-			result = list_event(prefix, i, visit, arg);
+			result = list_event(pmu.name, i, visit, arg);
 	}
 	return result;
 }
