@@ -27,7 +27,7 @@ libs	:= $(shell $(PKG_CONFIG) --libs $(packages)) -liberty -lm
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/perf-counter: $(objects) $(LIB_A)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libs) $(LDLIBS)

@@ -27,7 +27,7 @@ vpath %.c .. ../stat $(LIB_SRC)
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
-	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -c -o $@ $<
+	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/fuzz_events: $(patsubst %,$(O)/%.fuzz.o,fuzz_events error machine names parse pfm raw tracefs)
 	$(CLANG) $(sanitize) -o $@ $^

@@ -14,39 +14,45 @@ set_up()
 		echo "int $name(int x) { return x * x % 7; }" >$name.c
 	done
 	printf 'all: a.s b.s c.s d.s\n%%.s: %%.c\n\tgcc -S $<\n' >Makefile
+
+	# What a program does depends on its environment and signals, which perf changes.
+	perf=(env -i --default-signal PATH=/usr/bin perf stat -x ',' -e instructions:u)
+	mapfile -t environment < <("${perf[@]}" -o /dev/null env)
+	ours=(env -i --default-signal "${environment[@]}" "$OUT/bin/perf-counter" stat
+	      -x ',' -e instructions:u)
 }
 
-# agree PARTS COMMAND...: to within one in PARTS. perf adds to the environment,
-# which changes what a program does, so the count starts after "env -i".
+# agree PPM COMMAND...: to within so many parts in a million.
 agree()
 {
-	local theirs command=(setarch -R env -i PATH=/usr/bin "${@:2}")
+	local theirs
 
-	run 0 perf stat -x, -e instructions:u -- "${command[@]}" >/dev/null
+	run 0 "${perf[@]}" -- "${@:2}" >/dev/null
 	theirs=${lines[-1]%%,*}
-	count -e instructions:u -- "${command[@]}" >/dev/null
-	echo "$2: ${counts[0]} instructions; by perf, $theirs"
-	between $((theirs - theirs / $1)) $((theirs + theirs / $1)) "${counts[0]}"
+	run 0 "${ours[@]}" -- "${@:2}" >/dev/null
+	echo "$2: ${said%%,*} instructions; by perf, $theirs"
+	between $((theirs - theirs * $1 / 1000000)) $((theirs + theirs * $1 / 1000000)) "${said%%,*}"
 }
 
 test_gzip()
 {
-	agree 1000 gzip -9 -c text
+	agree 0 gzip -9 -c text
 }
 
 test_sort()
 {
-	agree 1000 sort text
+	agree 0 sort text
 }
 
+# These two look at the clock, and wait for children in any order.
 test_gcc()
 {
-	agree 1000 gcc -O2 -S a.c
+	agree 500 gcc -O2 -S a.c
 }
 
 test_make()
 {
-	agree 1000 make -B -j4
+	agree 500 make -B -j4
 }
 
 run_tests set_up

@@ -96,10 +96,9 @@ test_all_cpus()
 attach()
 {
 	coproc WORK { exec "$work" threads 1000000; }
-	exec 8>&"${WORK[1]}"
 	read -r <&"${WORK[0]}"
-	count "$1" "$WORK_PID" -e instructions:u sh -c "echo >&8; while [ -e /proc/$WORK_PID ]; do
-		sleep 0.02; done"
+	count "$1" "$WORK_PID" -e instructions:u \
+		sh -c "echo; while [ -e /proc/$WORK_PID ]; do sleep 0.02; done" >&"${WORK[1]}"
 	wait
 }
 
@@ -161,6 +160,7 @@ test_model_specific_names()
 		"$work" loop 1000000
 	same "${counts[2]}" "${counts[0]}"
 	about 1000000 "${counts[1]}"
+	rejects "nearest is 'INST_RETIRED:ANY_P'" -e inst_retired.anyp true
 }
 
 test_spread()
