@@ -17,6 +17,7 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+#include <linux/random.h>
 
 #include "init.h"
 
@@ -46,6 +47,24 @@ static void add_string(struct strings *strings, const struct message *message)
 	strings->items[strings->count] = NULL;
 }
 
+/*
+ * The guest has no source of its own. Until it is seeded getrandom() waits or
+ * fails, and a program that falls back on something else has another count.
+ */
+static void seed_random_numbers(const uint8_t *seed)
+{
+	struct {
+		int bits, bytes;
+		uint8_t data[SEED_BYTES];
+	} entropy = { .bits = 8 * SEED_BYTES, .bytes = SEED_BYTES };
+	int fd = open("/dev/urandom", O_WRONLY);
+
+	memcpy(entropy.data, seed, SEED_BYTES);
+	if (ioctl(fd, RNDADDENTROPY, &entropy))
+		die("cannot seed /dev/urandom");
+	close(fd);
+}
+
 static void start_job(const struct job_settings *settings)
 {
 	struct timespec now = { settings->now_sec, settings->now_nsec };
@@ -55,6 +74,7 @@ static void start_job(const struct job_settings *settings)
 	if (clock_settime(CLOCK_REALTIME, &now) ||
 	    sethostname(settings->hostname, strlen(settings->hostname)))
 		die("cannot take the host's time and name");
+	seed_random_numbers(settings->seed);
 	enter_host_files(&job);
 	command_start(&command, &job, &host);
 }

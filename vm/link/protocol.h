@@ -72,6 +72,7 @@ enum stdio_kind {
 
 #define NR_STREAMS	3
 #define MAX_GROUPS	64
+#define SEED_BYTES	32
 
 struct job_settings {
 	int64_t now_sec, now_nsec;
@@ -85,6 +86,7 @@ struct job_settings {
 	struct winsize window;
 	struct termios termios;
 	char hostname[68];
+	uint8_t seed[SEED_BYTES];
 };
 
 struct job_result {

@@ -140,6 +140,8 @@ void job_send(struct link *link, const struct options *options, const char *cwd)
 
 	if (options->user)
 		describe_user(&settings);
+	if (getentropy(settings.seed, sizeof(settings.seed)))
+		die("cannot get random bytes for the guest");
 	gethostname(settings.hostname, sizeof(settings.hostname) - 1);
 	clock_gettime(CLOCK_REALTIME, &now);
 	settings.now_sec = now.tv_sec;

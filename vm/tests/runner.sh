@@ -175,11 +175,12 @@ test_files()
 	[[ ! -e $outside ]]
 }
 
-test_user()
+test_user_and_entropy()
 {
 	enter
-	exits 0 vm --user -- sh -ec 'id -u; grep CapEff /proc/self/status; echo x >made'
-	same "$((EUID ? EUID : 65534)) CapEff: 0000000000000000" "$(xargs <out)"
+	exits 0 vm --user -- sh -ec 'cat /proc/sys/kernel/random/entropy_avail
+		id -u; grep CapEff /proc/self/status; echo x >made'
+	same "256 $((EUID ? EUID : 65534)) CapEff: 0000000000000000" "$(xargs <out)"
 	same "$EUID x" "$(stat -c %u made) $(<made)"
 }
 
