@@ -41,6 +41,7 @@ struct perf_counter_hw {
  * @slots: the slots that exist
  * @fixed: those that count only one event; they have the lowest numbers
  * @events: bit n is set if &enum perf_counter_hw_id n exists
+ * @global: one write starts or stops any set of slots
  * @max_period: the farthest from its overflow that a register can start
  * @index: for each slot, the argument of arch_perf_counter_read()
  * @encode: translate a raw event, or a generic one that is in @events
@@ -50,10 +51,10 @@ struct perf_counter_hw {
  * @listen_nmi: start or stop passing NMIs to perf_counter_interrupt(); may sleep
  * @reset: stop and clear all slots, for our use or for the next owner's
  * @program: make a stopped slot count an event
- * @write: set the register of a stopped slot
+ * @write: set a register; it is stopped, if the PMU is @global
  * @run: make exactly @slots run, where @before did
- * @route: have overflows come as NMIs or as ordinary interrupts
- * @ack: ready the PMU to interrupt again; true if it shows an overflow
+ * @route: have the next overflow come as an NMI, or as an ordinary interrupt
+ * @ack: if @global, clear the overflow status; true if it showed any
  * @dump: log the registers
  *
  * From @reset on, operations act on this CPU, with interrupts off.
@@ -65,6 +66,7 @@ struct perf_counter_pmu {
 	u32 slots;
 	u32 fixed;
 	u32 events;
+	bool global;
 	u64 max_period;
 	u32 index[PERF_COUNTER_MAX_SLOTS];
 

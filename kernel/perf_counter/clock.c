@@ -57,7 +57,7 @@ enum hrtimer_restart perf_counter_clock_timer(struct hrtimer *timer)
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 	struct perf_counter_context *ctx;
 	struct perf_counter *counter;
-	u64 start = local_clock();
+	cycles_t start = get_cycles();
 
 	/* Hotplug may have moved the timer here; then this is merely early. */
 	for_each_loaded(ctx, cpu) {
@@ -69,7 +69,7 @@ enum hrtimer_restart perf_counter_clock_timer(struct hrtimer *timer)
 	}
 	perf_counter_arm_clocks(cpu);
 
-	cpu->spent += local_clock() - start;
+	perf_counter_note_cost(cpu, start);
 	perf_counter_leave(cpu);
 	return HRTIMER_NORESTART;
 }

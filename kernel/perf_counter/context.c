@@ -121,6 +121,7 @@ void perf_counter_ctx_init(struct perf_counter_context *ctx)
 	INIT_LIST_HEAD(&ctx->parked);
 	INIT_LIST_HEAD(&ctx->waiting);
 	INIT_LIST_HEAD(&ctx->groups);
+	seqcount_init(&ctx->away);
 	refcount_set(&ctx->refs, 1);
 	mutex_init(&ctx->mutex);
 }

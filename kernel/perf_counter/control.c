@@ -74,7 +74,8 @@ void perf_counter_begin_period(struct perf_counter *counter, u64 length)
 {
 	struct perf_counter_cpu *cpu = counter->ctx->cpu;
 
-	counter->due = perf_counter_update(counter) + perf_counter_clamp_period(counter, length);
+	counter->odd_period = perf_counter_clamp_period(counter, length);
+	counter->due = perf_counter_update(counter) + counter->odd_period;
 	if (counter->source == SOURCE_PMU)
 		perf_counter_pmu_rearm(counter);
 	else if (counter->source == SOURCE_TIMER && cpu)
@@ -116,20 +117,17 @@ int perf_counter_set_period(struct perf_counter_desc *desc, u64 period)
 }
 
 /* The period goes on as if nothing had happened. */
-static void change_count(struct perf_counter *counter, u64 count)
+static void change_count(struct perf_counter *counter, u64 count, u64 now)
 {
-	counter->due += count - perf_counter_update(counter);
+	counter->due += count - perf_counter_update_at(counter, now);
 	counter->count = count;
 }
 
 static void set_count(struct perf_counter *counter, void *count)
 {
-	if (is_original(counter)) {
-		change_count(counter, *(u64 *)count);
-		counter->desc->exited.count = 0;
-	} else {
-		change_count(counter, 0);
-	}
+	change_count(counter, is_original(counter) ? *(u64 *)count : 0,
+		     perf_counter_now(counter->ctx));
+	counter->desc->exited.count = 0;
 	perf_counter_publish(counter->leader);
 }
 
@@ -145,7 +143,7 @@ static void reset(struct perf_counter *counter, void *unused)
 	u64 now = perf_counter_now(counter->ctx);
 
 	for (member = counter; member != end; member = member->next) {
-		change_count(member, 0);
+		change_count(member, 0, now);
 		member->enabled = member->state != STATE_OFF ? -now : 0;
 		member->running = member->state == STATE_ACTIVE ? -now : 0;
 		if (is_original(member)) {
@@ -208,6 +206,12 @@ void __perf_counter_prctl(bool enable)
 	cpu = perf_counter_enter();
 	gate = perf_counter_pmu_freeze(cpu, enable ? ~cpu->loaded : ctx->slots);
 	now = perf_counter_now(ctx);
+
+	/* Groups will queue again in this order, and regions may be shorter than a turn. */
+	leader = list_first_entry_or_null(&ctx->waiting, struct perf_counter, queue_node);
+	if (unlikely(leader))
+		list_rotate_to_front(&leader->group_node, &ctx->groups);
+
 	for_each_group(leader, ctx) {
 		if (enable)
 			enable_group(leader, now);

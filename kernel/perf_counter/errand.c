@@ -23,6 +23,10 @@ struct errand {
 
 static bool can_run_errands(const struct perf_counter *counter)
 {
+	/* If the sleeps and tracepoints of one errand led to another, there would be no end. */
+	if (counter->ctx->on_errand && counter->source > SOURCE_TIMER)
+		return false;
+
 	return !(current->flags & (PF_KTHREAD | PF_USER_WORKER | PF_EXITING)) &&
 	       !(counter->off & OFF_GONE) && !fatal_signal_pending(current);
 }
@@ -59,16 +63,21 @@ static void take(void *info)
 			counter->errands = 0;
 			counter->signals = 0;
 			refcount_inc(&errand->desc->refs);
+			ctx->on_errand = true;
 			return;
 		}
 	}
 	errand->desc = NULL;
 	ctx->errands_queued = false;
+	ctx->on_errand = false;
 }
 
 static void resume(struct perf_counter *counter, bool restarted)
 {
-	struct perf_counter_site site = { .regs = task_pt_regs(current) };
+	struct perf_counter_site site = {
+		.regs = task_pt_regs(current),
+		.addr = counter->stalled_addr,
+	};
 	u64 restart_period = counter->desc->event.restart_period;
 	struct perf_counter_context *ctx = counter->ctx;
 	u64 now;
@@ -92,6 +101,7 @@ static void finish(void *info)
 	struct errand *errand = info;
 	struct perf_counter *leader, *counter;
 
+	errand->ctx->on_errand = false;
 	for_each_group(leader, errand->ctx)
 		for_each_in_group(counter, leader)
 			if (counter->desc == errand->desc)
@@ -146,11 +156,11 @@ static void send_signals(const struct errand *errand)
 /* The freezers, of either cgroup version too, take the thread as it is. */
 static void wait_for_restart(const struct errand *errand)
 {
+	const unsigned int state = TASK_KILLABLE | TASK_FREEZABLE;
 	struct perf_counter_desc *desc = errand->desc;
 
 	cgroup_enter_frozen();
-	wait_event_state(desc->stopped, atomic_read(&desc->restarts) != errand->ticket,
-			 TASK_KILLABLE | TASK_FREEZABLE);
+	wait_event_state(desc->stopped, atomic_read(&desc->restarts) != errand->ticket, state);
 	cgroup_leave_frozen(false);
 }
 

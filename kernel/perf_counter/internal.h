@@ -251,6 +251,22 @@ void perf_counter_emit(struct perf_counter *counter,
 		       const struct perf_counter_event_header *record);
 void perf_counter_flush_lost(struct perf_counter *counter);
 
+/*
+ * A rate cannot save a slow CPU from a clock, or from a counter whose period the
+ * kernel uses up on its way out of the interrupt. So such handlers are timed, from
+ * @start until now. Pressure builds while they take over a quarter of the CPU.
+ */
+static __always_inline void perf_counter_note_cost(struct perf_counter_cpu *cpu, cycles_t start)
+{
+	cycles_t end = get_cycles();
+
+	if (end - cpu->last_handled < 4 * (end - start))
+		cpu->pressure++;
+	else if (cpu->pressure)
+		cpu->pressure--;
+	cpu->last_handled = end;
+}
+
 /* Only the copies of an inherited counter can meet here, from different CPUs. */
 static __always_inline void perf_counter_lock_output(struct perf_counter_desc *desc)
 {
@@ -276,6 +292,7 @@ bool perf_counter_ring_write(struct perf_counter_ring *ring,
 			     const struct perf_counter_event_header *record);
 void perf_counter_ring_lose(struct perf_counter_ring *ring, u64 samples, u64 others);
 void perf_counter_ring_flush_lost(struct perf_counter_ring *ring);
+bool perf_counter_ring_unread(struct perf_counter_ring *ring, bool news);
 
 /* page.c */
 void __perf_counter_publish(struct perf_counter *leader);

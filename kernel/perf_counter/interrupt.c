@@ -9,12 +9,25 @@
 
 DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_irqs, HZ);
 
+/*
+ * Counters that see the kernel stop for the handler, so that those of a group
+ * stay in step. Where stopping costs a write for each, a lone one runs on; what
+ * it counts between being read and being armed is dropped just the same.
+ */
+static __always_inline u32 slots_to_stop(u32 kernel)
+{
+	if (perf_counter_pmu.global)
+		return ALL_SLOTS;
+	return kernel & (kernel - 1) ? kernel : 0;
+}
+
 static __always_inline bool
 handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site)
 {
-	u64 start = cpu->loaded & cpu->costly ? local_clock() : 0;
-	u32 gate = perf_counter_pmu_freeze(cpu, ALL_SLOTS);
-	bool ours = perf_counter_pmu.ack();
+	u32 kernel = cpu->loaded & cpu->kernel;
+	cycles_t start = kernel ? get_cycles() : 0;
+	u32 gate = perf_counter_pmu_freeze(cpu, slots_to_stop(kernel));
+	bool ours = perf_counter_pmu.global && perf_counter_pmu.ack();
 	unsigned int slot;
 
 	for_each_slot(slot, cpu->loaded) {
@@ -44,7 +57,7 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 	perf_counter_pmu.route(cpu->by_nmi);
 	perf_counter_pmu_thaw(cpu, gate);
 	if (start)
-		cpu->spent += local_clock() - start;
+		perf_counter_note_cost(cpu, start);
 	return ours;
 }
 
@@ -105,24 +118,32 @@ bool perf_counter_expects_interrupt(void)
 	return jiffies - this_cpu_read(perf_counter_cpus.wrapped) <= HZ;
 }
 
-/* Called as each hardware interrupt handler starts and ends. */
+/*
+ * Called as each hardware interrupt handler starts and ends. The hooks can be
+ * turned off between the two, but not while anything is left to undo: the
+ * counter that it was done for has the key on.
+ */
 void __perf_counter_irq(bool enter)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
+	bool needed = cpu->loaded & cpu->no_irq;
 	struct perf_counter_context *ctx;
 	struct perf_counter *counter;
 
-	if (enter)
+	if (enter && needed)
 		perf_counter_pmu_freeze(cpu, cpu->no_irq);
 
 	for_each_loaded(ctx, cpu) {
 		for_each_active(counter, ctx, SOURCE_TIMER) {
-			perf_counter_update(counter);
-			perf_counter_publish_count(counter);
+			if (counter->excluded & MODE_IRQ) {
+				perf_counter_update(counter);
+				perf_counter_publish_count(counter);
+				needed = true;
+			}
 		}
 	}
 
-	cpu->in_irq = enter;
+	cpu->in_irq = enter && needed;
 	if (!enter)
 		perf_counter_pmu_thaw(cpu, ALL_SLOTS);
 	perf_counter_leave(cpu);

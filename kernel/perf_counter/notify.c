@@ -82,17 +82,23 @@ void perf_counter_notify_end(struct perf_counter_desc *desc)
 	wake_up_poll(&desc->pollers, EPOLLHUP);
 }
 
-/* A notification is reported once, unless a thread is still waiting because of it. */
+/*
+ * A notification is reported once, and then for as long as its records are unread
+ * or a thread is waiting because of it: epoll looks more than once.
+ */
 __poll_t perf_counter_poll(struct file *file, struct poll_table_struct *wait)
 {
 	struct perf_counter_desc *desc = file->private_data;
 	__poll_t events = 0;
+	bool news;
 
 	poll_wait(file, &desc->pollers, wait);
 	/* Pairs with wq_has_sleeper() in perf_counter_notify(). */
 	smp_mb();
 
-	if (test_and_clear_bit(NEWS_READY, &desc->news) || test_bit(NEWS_STOPPED, &desc->news))
+	news = test_and_clear_bit(NEWS_READY, &desc->news);
+	if (perf_counter_ring_unread(&desc->ring, news) || news ||
+	    test_bit(NEWS_STOPPED, &desc->news))
 		events |= EPOLLIN | EPOLLRDNORM;
 	if (test_bit(NEWS_ENDED, &desc->news))
 		events |= EPOLLHUP;

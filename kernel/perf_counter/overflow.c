@@ -17,8 +17,8 @@
 
 /* The most samples in one go, with interrupts off */
 #define MAX_BURST	256
-/* The most time for interrupts that can feed themselves, in each tick */
-#define MAX_SPENT	(TICK_NSEC / 4)
+/* The most interrupts that may crowd out other work, in each tick */
+#define MAX_PRESSURE	64
 
 int perf_counter_max_irq_rate __read_mostly = 100000;
 
@@ -33,10 +33,11 @@ static __always_inline bool passed_mark(struct perf_counter_desc *desc)
 	return true;
 }
 
-/* The reader hears of a full ring once, not at every record that it costs. */
-static bool drop(struct perf_counter_ring *ring, u64 samples, u64 others)
+/* The reader hears of a full ring once, unless each thread that finds it so must stop. */
+static bool drop(struct perf_counter_desc *desc, u64 samples, u64 others)
 {
-	bool news = !ring->full;
+	struct perf_counter_ring *ring = &desc->ring;
+	bool news = !ring->full || desc->event.block;
 
 	perf_counter_ring_lose(ring, samples, others);
 	ring->full = true;
@@ -53,7 +54,7 @@ void perf_counter_emit(struct perf_counter *counter,
 
 	perf_counter_lock_output(desc);
 	if (ring->data)
-		news = perf_counter_ring_write(ring, record) ? passed_mark(desc) : drop(ring, 0, 1);
+		news = perf_counter_ring_write(ring, record) ? passed_mark(desc) : drop(desc, 0, 1);
 	perf_counter_unlock_output(desc);
 
 	if (news)
@@ -70,6 +71,7 @@ static u64 skip_due(struct perf_counter *counter)
 
 	periods = div64_u64(counter->count - counter->due, counter->period) + 1;
 	counter->due += periods * counter->period;
+	counter->odd_period = 0;
 	return periods;
 }
 
@@ -116,32 +118,21 @@ static void slow_down(struct perf_counter *counter, const struct perf_counter_si
 		perf_counter_ask(counter, ERRAND_NAP);
 	} else {
 		set_throttled(counter, true);
-		irq_work_queue(&this_cpu_ptr(&perf_counter_cpus)->tick_work);
 	}
+	irq_work_queue(&this_cpu_ptr(&perf_counter_cpus)->tick_work);
 }
 
-static void begin_window(struct perf_counter_cpu *cpu)
-{
-	u64 earned = (u64)(jiffies - cpu->window) * MAX_SPENT;
-
-	cpu->window = jiffies;
-	cpu->overflows = 0;
-	cpu->spent -= min(cpu->spent, earned);
-}
-
-/*
- * The rate alone cannot save a slow CPU from a clock, or from a counter whose
- * period the kernel uses up on its way out of the interrupt. Time can.
- */
 static __always_inline bool over_budget(const struct perf_counter *counter)
 {
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 
-	if (unlikely(cpu->window != jiffies))
-		begin_window(cpu);
+	if (unlikely(cpu->window != jiffies)) {
+		cpu->window = jiffies;
+		cpu->overflows = 0;
+	}
 	if ((u64)++cpu->overflows * HZ > READ_ONCE(perf_counter_max_irq_rate))
 		return true;
-	return unlikely(cpu->spent > MAX_SPENT) &&
+	return unlikely(cpu->pressure > MAX_PRESSURE) &&
 	       (counter->source == SOURCE_TIMER || !(counter->excluded & MODE_KERNEL));
 }
 
@@ -174,10 +165,11 @@ static __always_inline bool deliver(struct perf_counter *counter,
 	} else if (likely(perf_counter_ring_write(&desc->ring, record))) {
 		news = passed_mark(desc) || (!every && desc->allowance);
 	} else if (!can_stall(counter, site)) {
-		news = drop(&desc->ring, 1, 0) || (!every && desc->allowance);
+		news = drop(desc, 1, 0) || (!every && desc->allowance);
 	} else {
 		perf_counter_unlock_output(desc);
 		counter->stalled = true;
+		counter->stalled_addr = site->addr;
 		perf_counter_notify(counter, false);
 		return false;
 	}
@@ -189,6 +181,7 @@ static __always_inline bool deliver(struct perf_counter *counter,
 	perf_counter_unlock_output(desc);
 
 	counter->due += counter->period;
+	counter->odd_period = 0;
 	if (unlikely(desc->allowance) && !--desc->allowance) {
 		spend(counter);
 		return false;
@@ -275,5 +268,5 @@ void perf_counter_unthrottle(struct perf_counter_cpu *cpu)
 	}
 	if (clocks)
 		perf_counter_arm_clocks(cpu);
-	cpu->spent = 0;
+	cpu->pressure = 0;
 }

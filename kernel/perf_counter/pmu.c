@@ -28,7 +28,7 @@ void perf_counter_pmu_forget(struct perf_counter_cpu *cpu)
 	cpu->dirty = 0;
 	cpu->nmi = 0;
 	cpu->no_irq = 0;
-	cpu->costly = 0;
+	cpu->kernel = 0;
 	cpu->by_nmi = false;
 	cpu->ready = false;
 }
@@ -53,24 +53,6 @@ void perf_counter_pmu_route(struct perf_counter_cpu *cpu)
 		cpu->by_nmi = nmi;
 		perf_counter_pmu.route(nmi);
 	}
-}
-
-/*
- * Set the stopped register of @counter to interrupt when the next overflow is
- * due. Where it cannot, it interrupts earlier or later: overflows are found by
- * comparing counts, and an interrupt only says when to look.
- */
-void perf_counter_pmu_arm(struct perf_counter *counter)
-{
-	const struct perf_counter_hw *hw = &counter->desc->hw;
-	s64 distance = perf_counter_pmu.max_period;
-
-	if (counter->period && !counter->throttled && !counter->stalled)
-		distance = clamp_t(s64, counter->due - counter->count, hw->min_period, distance);
-	distance &= ~(s64)hw->period_mask;
-
-	counter->prev = -distance;
-	perf_counter_pmu.write(counter->slot, -distance);
 }
 
 /* The next overflow of @counter has moved. It may be in any state. */
@@ -121,7 +103,7 @@ void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter *
 	cpu->dirty |= bit;
 	assign_slot(&cpu->nmi, bit, desc->event.nmi);
 	assign_slot(&cpu->no_irq, bit, desc->event.exclude_irq);
-	assign_slot(&cpu->costly, bit, counter->period && !desc->event.exclude_kernel);
+	assign_slot(&cpu->kernel, bit, !desc->event.exclude_kernel);
 	if (desc->event.exclude_irq && cpu->in_irq)
 		cpu->gate &= ~bit;
 }

@@ -19,7 +19,6 @@ DECLARE_STATIC_CALL(perf_counter_pmu_run, *perf_counter_pmu.run);
 void perf_counter_pmu_reset(struct perf_counter_cpu *cpu, bool ours);
 void perf_counter_pmu_forget(struct perf_counter_cpu *cpu);
 void perf_counter_pmu_route(struct perf_counter_cpu *cpu);
-void perf_counter_pmu_arm(struct perf_counter *counter);
 void perf_counter_pmu_rearm(struct perf_counter *counter);
 void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter *counter);
 void __perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter *counter);
@@ -87,6 +86,24 @@ static __always_inline bool perf_counter_has_wrapped(const struct perf_counter *
 	return (s64)counter->prev >= 0;
 }
 
+/*
+ * Set the register of @counter to interrupt when the next overflow is
+ * due. Where it cannot, it interrupts earlier or later: overflows are found by
+ * comparing counts, and an interrupt only says when to look.
+ */
+static __always_inline void perf_counter_pmu_arm(struct perf_counter *counter)
+{
+	const struct perf_counter_hw *hw = &counter->desc->hw;
+	s64 distance = perf_counter_pmu.max_period;
+
+	if (counter->period && !counter->throttled && !counter->stalled)
+		distance = clamp_t(s64, counter->due - counter->count, hw->min_period, distance);
+	distance &= ~(s64)hw->period_mask;
+
+	counter->prev = -distance;
+	perf_counter_pmu.write(counter->slot, -distance);
+}
+
 /* Ready the slot of @counter to be started. */
 static __always_inline void
 perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter *counter)
@@ -106,18 +123,24 @@ perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter *count
 		__perf_counter_pmu_unload(cpu, counter);
 }
 
-/* Bring counter->count up to the present, whatever the counter's source. */
-static __always_inline u64 perf_counter_update(struct perf_counter *counter)
+/* Bring counter->count up to the present, which is @now, whatever its source. */
+static __always_inline u64 perf_counter_update_at(struct perf_counter *counter, u64 now)
 {
 	if (likely(counter->state == STATE_ACTIVE)) {
 		if (likely(counter->source == SOURCE_PMU)) {
 			if (likely(counter->ctx->cpu))
 				perf_counter_pmu_update(counter);
 		} else if (is_clock(counter)) {
-			perf_counter_update_clock(counter, perf_counter_now(counter->ctx));
+			perf_counter_update_clock(counter, now);
 		}
 	}
 	return counter->count;
+}
+
+static __always_inline u64 perf_counter_update(struct perf_counter *counter)
+{
+	return perf_counter_update_at(counter, unlikely(is_clock(counter)) ?
+					       perf_counter_now(counter->ctx) : 0);
 }
 
 #endif /* _KERNEL_PERF_COUNTER_PMU_H */

@@ -17,80 +17,89 @@ struct reading {
 	bool error;
 };
 
-static __always_inline void add_times(struct reading *r, const struct perf_counter *counter)
+/* What a counter that is off the CPU has counted, found without touching it. */
+static __always_inline u64 peek(const struct perf_counter *counter, u64 now)
 {
-	u64 now = perf_counter_now(counter->ctx);
+	bool ticks = counter->state == STATE_ACTIVE && is_clock(counter);
 
-	r->enabled += counter->enabled + (counter->state != STATE_OFF ? now : 0);
-	r->running += counter->running + (counter->state == STATE_ACTIVE ? now : 0);
+	return counter->count + (ticks ? now - counter->prev : 0);
 }
 
-/* Start a reading with the original, which is a leader if the group is wanted. */
-static __always_inline void read_original(struct reading *r, struct perf_counter *counter,
-					  u64 format)
+/* Read @first, and if @group the members after it, as of one instant. */
+static __always_inline void take(struct reading *r, struct perf_counter *first, bool group,
+				 bool owner)
 {
-	struct perf_counter *member;
+	u64 now = owner ? perf_counter_now(first->ctx) : first->ctx->time;
+	struct perf_counter *counter = first;
 	unsigned int nr = 0;
 
-	if (format & PERF_COUNTER_FORMAT_GROUP) {
-		for_each_in_group(member, counter)
-			r->words[HEADING + nr++] = perf_counter_update(member);
-	} else {
-		r->words[HEADING + nr++] = perf_counter_update(counter);
-	}
-	r->nr = nr;
-	r->error = counter->leader->off & OFF_ERROR;
+	do {
+		r->words[HEADING + nr++] = owner ? perf_counter_update_at(counter, now) :
+						   peek(counter, now);
+		counter = counter->next;
+	} while (group && counter);
 
-	if (format & PERF_COUNTER_FORMAT_TIMES) {
-		r->enabled = 0;
-		r->running = 0;
-		add_times(r, counter);
-	}
+	r->nr = nr;
+	r->enabled = first->enabled + (first->state != STATE_OFF ? now : 0);
+	r->running = first->running + (first->state == STATE_ACTIVE ? now : 0);
+	r->error = first->leader->off & OFF_ERROR;
 }
 
-struct sum {
-	struct reading *reading;
-	u64 format;
-};
-
-static void add_one(struct perf_counter *counter, void *info)
+static void take_one(struct perf_counter *counter, void *reading)
 {
-	struct sum *sum = info;
-	struct reading *r = sum->reading;
-	struct perf_counter *member;
+	take(reading, counter, false, true);
+}
 
-	if (is_original(counter)) {
-		read_original(r, counter, sum->format);
-		return;
-	}
+static void take_group(struct perf_counter *leader, void *reading)
+{
+	take(reading, leader, true, true);
+}
 
-	/* A copy lacks the members that were opened after it was made. */
-	if (sum->format & PERF_COUNTER_FORMAT_GROUP) {
-		for_each_in_group(member, counter)
-			r->words[HEADING + member->desc->counter.position] +=
-				perf_counter_update(member);
-	} else {
-		r->words[HEADING] += perf_counter_update(counter);
-	}
-	r->error |= counter->leader->off & OFF_ERROR;
-	add_times(r, counter);
+/*
+ * With the root's mutex held, only running can change a thread's counters. So one
+ * that sleeps, as most in a large tree do, is read without the scheduler's locks.
+ */
+static __always_inline void take_from_afar(struct reading *r, struct perf_counter *first,
+					   bool group)
+{
+	struct perf_counter_context *ctx = first->ctx;
+	unsigned int seq = raw_seqcount_begin(&ctx->away);
+
+	take(r, first, group, false);
+	if (unlikely(read_seqcount_retry(&ctx->away, seq) || !ctx->task))
+		perf_counter_call(first, group ? take_group : take_one, r);
+}
+
+/* A copy lacks the members that were opened after it was made. */
+static __always_inline void add_copy(struct reading *sum, struct perf_counter *copy, bool group)
+{
+	struct reading r __uninitialized;
+	unsigned int i;
+
+	take_from_afar(&r, copy, group);
+	for (i = 0; i < r.nr; i++, copy = copy->next)
+		sum->words[HEADING + (group ? copy->desc->counter.position : 0)] +=
+			r.words[HEADING + i];
+	sum->enabled += r.enabled;
+	sum->running += r.running;
+	sum->error |= r.error;
 }
 
 /* The mutex keeps copies from exiting, so each is met alive or in the total. */
-static noinline void read_all(struct reading *r, struct perf_counter_desc *desc)
+static noinline void read_all(struct reading *r, struct perf_counter_desc *desc, bool group)
 {
-	struct sum sum = { r, desc->event.read_format | PERF_COUNTER_FORMAT_TIMES };
-	struct perf_counter *counter = &desc->counter;
+	struct perf_counter *counter;
 	unsigned int i;
 
 	guard(mutex)(&root_of(desc)->mutex);
-	if (sum.format & PERF_COUNTER_FORMAT_GROUP)
-		desc = counter->leader->desc;
+	if (group)
+		desc = desc->counter.leader->desc;
 
-	perf_counter_call(&desc->counter, add_one, &sum);
+	take_from_afar(r, &desc->counter, group);
 	list_for_each_entry(counter, &desc->copies, copy_node) {
-		perf_counter_call(counter, add_one, &sum);
-		cond_resched();
+		add_copy(r, counter, group);
+		if (need_resched())
+			cond_resched();
 	}
 
 	for (i = 0, counter = &desc->counter; i < r->nr; i++, counter = counter->next)
@@ -114,11 +123,11 @@ static noinline ssize_t read_formatted(struct perf_counter_desc *desc, char __us
 
 		local_irq_disable();
 		cpu = perf_counter_enter();
-		read_original(&r, group ? desc->counter.leader : &desc->counter, format);
+		take(&r, group ? desc->counter.leader : &desc->counter, group, true);
 		perf_counter_leave(cpu);
 		local_irq_enable();
 	} else {
-		read_all(&r, desc);
+		read_all(&r, desc, group);
 	}
 	if (unlikely(r.error))
 		return 0;

@@ -120,3 +120,19 @@ void perf_counter_ring_flush_lost(struct perf_counter_ring *ring)
 	if (ring->untold)
 		tell_lost(ring, 0);
 }
+
+/*
+ * Does a writable ring still hold what its reader was notified of? @news says
+ * that it has just been, of all that is there. This needs no lock.
+ */
+bool perf_counter_ring_unread(struct perf_counter_ring *ring, bool news)
+{
+	struct perf_counter_mmap_page *page = READ_ONCE(ring->page);
+
+	if (!page || READ_ONCE(ring->overwrite))
+		return false;
+
+	if (news)
+		atomic64_set(&ring->announced, atomic64_read(shared(&page->data_head)));
+	return atomic64_read(shared(&page->data_tail)) < atomic64_read(&ring->announced);
+}

@@ -86,11 +86,12 @@ static u64 *put_callchain(u64 *word, const struct perf_counter *counter,
 
 static u64 *put_group(u64 *word, struct perf_counter *counter)
 {
+	u64 now = perf_counter_now(counter->ctx);
 	struct perf_counter *member;
 	u64 *nr = word++;
 
 	for_each_in_group(member, counter->leader)
-		*word++ = perf_counter_update(member);
+		*word++ = perf_counter_update_at(member, now);
 	*nr = word - nr - 1;
 	return word;
 }
@@ -146,7 +147,7 @@ perf_counter_build_sample(struct perf_counter *counter, const struct perf_counte
 		if (type & PERF_COUNTER_RECORD_CPU)
 			*word++ = pair(smp_processor_id(), 0);
 		if (type & PERF_COUNTER_RECORD_PERIOD)
-			*word++ = counter->period;
+			*word++ = counter->odd_period ?: counter->period;
 		if (type & PERF_COUNTER_RECORD_ADDR)
 			*word++ = site->addr;
 		if (type & PERF_COUNTER_RECORD_GROUP)

@@ -86,27 +86,58 @@ void __perf_counter_cpu_migration(void)
 	hit_cpu(SOURCE_MIGRATIONS, _RET_IP_);
 }
 
+static __always_inline u8 mode_of(struct pt_regs *regs)
+{
+	return user_mode(regs) ? MODE_USER : MODE_KERNEL;
+}
+
+static __always_inline struct perf_counter *first_active(struct perf_counter_context *ctx,
+							 enum perf_counter_source source)
+{
+	return ctx ? hlist_entry_safe(ctx->active[source].first, struct perf_counter, active_node) :
+		     NULL;
+}
+
+static __always_inline void fault_from(struct perf_counter *counter,
+				       const struct perf_counter_site *site)
+{
+	hlist_for_each_entry_from(counter, active_node) {
+		if ((counter->excluded & mode_of(site->regs)) || counter->state != STATE_ACTIVE)
+			continue;
+		counter->count++;
+		if (counter->attend)
+			perf_counter_attend(counter, site);
+	}
+}
+
+/* Count a fault for the CPU, and for the thread from @counter on. */
+static noinline void fault_in_full(struct pt_regs *regs, unsigned long address,
+				   struct perf_counter *counter, enum perf_counter_source source)
+{
+	struct perf_counter_site site = { .regs = regs, .addr = address };
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+
+	fault_from(counter, &site);
+	fault_from(first_active(cpu->wide, source), &site);
+	perf_counter_leave(cpu);
+}
+
+/* An addition cannot upset an NMI, so plain counters do without perf_counter_enter(). */
 static __always_inline void
 fault(enum perf_counter_source source, struct pt_regs *regs, unsigned long address)
 {
-	struct perf_counter_site site = { .regs = regs, .addr = address };
-	u8 mode = user_mode(regs) ? MODE_USER : MODE_KERNEL;
-	struct perf_counter_context *ctx;
-	struct perf_counter_cpu *cpu;
 	struct perf_counter *counter;
 
 	local_irq_disable();
-	cpu = perf_counter_enter();
-	for_each_loaded(ctx, cpu) {
-		for_each_active(counter, ctx, source) {
-			if (counter->excluded & mode)
-				continue;
+	counter = first_active(__this_cpu_read(perf_counter_cpus.thread), source);
+	hlist_for_each_entry_from(counter, active_node) {
+		if (unlikely(counter->attend))
+			break;
+		if (!(counter->excluded & mode_of(regs)))
 			counter->count++;
-			if (counter->attend)
-				perf_counter_attend(counter, &site);
-		}
 	}
-	perf_counter_leave(cpu);
+	if (unlikely(counter || __this_cpu_read(perf_counter_cpus.ctx.active[source].first)))
+		fault_in_full(regs, address, counter, source);
 	local_irq_enable();
 }
 

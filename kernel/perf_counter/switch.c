@@ -74,6 +74,7 @@ load_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 {
 	struct perf_counter *counter;
 
+	raw_write_seqcount_begin(&ctx->away);
 	if (unlikely(clashes(cpu, ctx) | ctx->plan) && !plan_holds(cpu, ctx)) {
 		load_and_replan(cpu, ctx);
 		return;
@@ -123,6 +124,7 @@ static __always_inline void
 unload_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 {
 	unload(cpu, ctx);
+	raw_write_seqcount_end(&ctx->away);
 	cpu->thread = NULL;
 
 	/* Let the CPU's own groups have the slots. */

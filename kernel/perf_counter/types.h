@@ -24,7 +24,9 @@
 #include <linux/perf_counter.h>
 #include <linux/perf_counter_pmu.h>
 #include <linux/refcount.h>
+#include <linux/seqlock.h>
 #include <linux/timer.h>
+#include <linux/timex.h>
 #include <linux/uidgid.h>
 #include <linux/wait.h>
 
@@ -75,6 +77,7 @@ struct perf_counter {
 	u64 prev;			/* the register or clock when @count was right */
 	u64 due;			/* the count of the next overflow */
 	u64 period;
+	u64 odd_period;			/* the length of this one, if set apart */
 	u64 enabled;			/* add the context's time unless STATE_OFF */
 	u64 running;			/* add it if STATE_ACTIVE */
 
@@ -100,6 +103,7 @@ struct perf_counter {
 	bool stalled;			/* overflows stay due until its errand is done */
 	u8 errands;
 	u8 signals;			/* owed to its own thread */
+	unsigned long stalled_addr;	/* of the fault whose sample is waiting */
 	u32 ticket;			/* desc->restarts when it was told to stop */
 
 	/* Leaders only */
@@ -118,6 +122,7 @@ struct perf_counter_ring {
 	u64 head;
 	u64 tail;			/* if @overwrite: the oldest record */
 	u64 mark;			/* @head at the last notification */
+	atomic64_t announced;		/* @head when poll() last took a notification */
 	u64 lost, lost_other;
 	u64 told, told_other;		/* how many of those are in LOST records */
 	bool untold;
@@ -177,6 +182,7 @@ struct perf_counter_context {
 	struct task_struct *task;	/* for life; NULL in a CPU's context */
 	u64 time;			/* spent loaded; add local_clock() if it is now */
 	u64 migrations;			/* of @task, when last looked at */
+	seqcount_t away;		/* odd from before it is loaded until after */
 
 	u16 slots;			/* of the active counters */
 	u16 taken;			/* the same, or all for an exclusive group */
@@ -196,6 +202,7 @@ struct perf_counter_context {
 	u16 users;			/* counters and pins; together they hold one of @refs */
 	bool forking;			/* pinned until @task is born */
 	bool errands_queued;		/* holds one of @refs */
+	bool on_errand;
 	struct callback_head errands;
 	struct list_head groups;
 	refcount_t refs;
@@ -213,7 +220,7 @@ struct perf_counter_reg {
 struct perf_counter_cpu {
 	bool busy;			/* between those two */
 	bool deferred;			/* an NMI came meanwhile, at @deferred_ip */
-	bool in_irq;			/* valid while perf_counter_irqs is on */
+	bool in_irq;			/* and some counter here has exclude_irq */
 	bool ready;			/* the PMU has been reset for our use */
 	bool crowded;			/* a group may be waiting for a turn */
 	bool thread_first;		/* whose turn it is to choose slots */
@@ -225,7 +232,7 @@ struct perf_counter_cpu {
 	u32 gate;			/* may run at this moment */
 	u32 running;			/* as the hardware was told */
 	u32 dirty;			/* hold a value */
-	u32 nmi, no_irq, costly;	/* by the event that they were programmed for */
+	u32 nmi, no_irq, kernel;	/* by the event that they were programmed for */
 
 	struct perf_counter_context *thread;	/* the loaded contexts, or NULL */
 	struct perf_counter_context *wide;
@@ -233,9 +240,10 @@ struct perf_counter_cpu {
 
 	unsigned long deferred_ip;
 	unsigned long wrapped;		/* jiffies when a register was last seen to */
-	unsigned long window;		/* the jiffy that the next two belong to */
+	unsigned long window;		/* the jiffy that @overflows counts in */
 	unsigned int overflows;
-	u64 spent;			/* nanoseconds in interrupts that can feed themselves */
+	unsigned int pressure;		/* see perf_counter_note_cost() */
+	cycles_t last_handled;
 
 	int id;
 	struct hrtimer tick;		/* for turns and throttling */

@@ -7,6 +7,8 @@
 
 struct mm_struct;
 
+void x86_pmu_listen_nmi(bool on);
+
 #ifdef CONFIG_PERF_COUNTERS
 
 /* The PMU belongs to perf_events, which lends it while it has no use for it. */

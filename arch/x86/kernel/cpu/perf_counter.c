@@ -41,13 +41,14 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
-/* Each registered handler costs every NMI, so ours is there only when needed. */
+/* Each registered handler costs every NMI, so ours takes the place of the lender's. */
 static void listen_nmi(bool on)
 {
 	if (on)
 		register_nmi_handler(NMI_LOCAL, handle_nmi, 0, "perf_counter");
 	else
 		unregister_nmi_handler(NMI_LOCAL, "perf_counter");
+	x86_pmu_listen_nmi(!on);
 }
 
 static int claim(void)

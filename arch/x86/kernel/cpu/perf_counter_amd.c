@@ -3,7 +3,7 @@
  * Performance counters on AMD, from the K7 on.
  *
  * With PerfMonV2 a global control starts and stops counters. Before that, each
- * has only the enable bit of its event select, which is written when it changes.
+ * has only the enable bit of its event select, and its top bit to show an overflow.
  */
 #include <linux/bitfield.h>
 #include <linux/bitops.h>
@@ -126,12 +126,6 @@ static void amd_run(u32 slots, u32 before)
 		write_evsel(__ffs(left), selects[__ffs(left)] | EVSEL_ENABLE);
 }
 
-/* There is no status: the core finds an overflow by the top bit of the counter. */
-static bool amd_ack(void)
-{
-	return false;
-}
-
 static void amd_v2_program(unsigned int slot, u64 config)
 {
 	write_evsel(slot, config | EVSEL_ENABLE);
@@ -222,6 +216,7 @@ const char *__init amd_perf_counter_init(struct perf_counter_pmu *pmu)
 		pmu->index[i] = i;
 
 	pmu->name = "amd";
+	pmu->global = amd.global;
 	pmu->version = amd.global ? 2 : 1;
 	pmu->width = WIDTH;
 	pmu->slots = BIT(amd.nr) - 1;
@@ -231,7 +226,7 @@ const char *__init amd_perf_counter_init(struct perf_counter_pmu *pmu)
 	pmu->program = amd.global ? amd_v2_program : amd_program;
 	pmu->write = amd_write;
 	pmu->run = amd.global ? amd_v2_run : amd_run;
-	pmu->ack = amd.global ? amd_v2_ack : amd_ack;
+	pmu->ack = amd.global ? amd_v2_ack : NULL;
 	pmu->dump = amd_dump;
 	return NULL;
 }

@@ -392,6 +392,7 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 	intel.slots = pmu->slots;
 
 	pmu->name = "intel";
+	pmu->global = true;
 	pmu->encode = intel_encode;
 	pmu->reset = intel_reset;
 	pmu->program = intel_program;
