@@ -8,8 +8,8 @@
 
 #include "bench.h"
 
-/* Long enough for neither side to throttle, on a fast processor too. */
-#define OVERFLOW_PERIOD		200000
+/* Long enough for neither side to throttle. */
+#define OVERFLOW_PERIOD		(emulated ? 200000 : 4000000)
 #define OVERFLOW_WINDOW_TURNS	2000
 
 #define MIXED_NAMES	"instructions,cycles,branches,branch-misses,task-clock,page-faults"
@@ -341,11 +341,11 @@ struct cost measure_overflow(const struct setup *setup)
 		return meter_result(&meter);
 
 	must(ioctl(counters.fd[0], PERF_COUNTER_IOC_DISABLE, 0));
+	require(count_samples(&ring, gettid(), spin, spin_end) > (size_t)nr_runs / 2,
+		"the samples do not lie in the loop");
 	overflows = read_count(counters.fd[0]) / OVERFLOW_PERIOD;
 	/* One may have come before the ring was there, or be cut off by the DISABLE. */
 	require(overflows - *ring.head / wanted <= 1, "%llu samples of %llu overflows",
 		*ring.head / wanted, overflows);
-	require(count_samples(&ring, gettid(), spin, spin_end) > (size_t)nr_runs / 2,
-		"the samples do not lie in the loop");
 	return meter_result(&meter);
 }
