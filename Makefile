@@ -41,10 +41,10 @@ coverage: all kernel-debug		## the lines of our kernel code that the tests run
 	ON='^(debug|coverage)' scripts/run-tests scripts/plans/test
 	cat out/coverage/summary
 
-bench: all				## costs beside those of perf_events
+bench: all test-packages		## costs beside those of perf_events
 	scripts/bench
 
-lint: packages				## checkpatch, shellcheck, sparse, W=1
+lint: test-packages kernel-default kernel-i386 ## checkpatch, shellcheck, sparse, W=1
 	scripts/run-tests scripts/plans/test.d/lint
 
 series: packages			## the patch series, into out/series/
@@ -69,7 +69,7 @@ tools: lib				## only the library and perf-counter
 samples selftests: lib
 	scripts/build-part $@
 
-test-programs: lib
+test-programs: lib test-packages
 	for dir in $$(find vm tools -path '*/tests/Makefile' -printf '%h\n'); do \
 		scripts/build-part "$$dir" || exit; \
 	done
@@ -87,8 +87,8 @@ kernel-%: packages
 packages:
 	scripts/install-packages scripts/packages
 
-slow-packages:
-	scripts/install-packages scripts/packages scripts/packages-slow
+test-packages slow-packages: packages
+	scripts/install-packages scripts/packages-$(@:-packages=)
 
 clean:					## remove out/; the cache stays
 	rm -rf out
@@ -97,4 +97,5 @@ help:
 	sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
 
 .PHONY: all run test test-slow stress coverage bench lint series install deb kernel-deb \
-	lib tools samples selftests test-programs vm kernel packages slow-packages clean help
+	lib tools samples selftests test-programs vm kernel packages test-packages \
+	slow-packages clean help
