@@ -72,6 +72,11 @@ void prepare_chaos(void)
 	machine();
 	for (size_t i = 0; i < ARRAY_SIZE(tracepoints); i++)
 		tracepoints[i] = tracepoint(tracepoint_names[i][0], tracepoint_names[i][1]);
+
+	/* Waiting for grace periods would leave little time for anything else. */
+	set_setting("/sys/kernel/rcu_expedited", 1);
+	set_setting(MAX_IRQ_RATE, 2000);
+
 	hold_signal(SIGIO);
 	hold_signal(SIGPROF);
 	hold_signal(SIGRTMIN);
@@ -195,6 +200,17 @@ void random_work(void)
 	default:
 		spin(1 + roll(1 << roll(17)));
 	}
+}
+
+void spawn_thread(void *(*fn)(void *))
+{
+	pthread_t thread;
+	int err = pthread_create(&thread, NULL, fn, (void *)(long)roll(~0U));
+
+	/* It is refused while another thread is in exec. */
+	CHECK(!err || err == EAGAIN);
+	if (!err)
+		pthread_detach(thread);
 }
 
 long check_allowed(const char *file, int line, const char *text, long ret, const int *allowed)

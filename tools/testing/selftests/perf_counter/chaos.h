@@ -47,6 +47,9 @@ void discard_signals(void);
 /* Cause events of one kind or another. */
 void random_work(void);
 
+/* Run @fn in a thread that nobody joins, with a random argument to seed it. */
+void spawn_thread(void *(*fn)(void *));
+
 /* @call must succeed, or fail with one of the errno values that follow. */
 #define MAY_FAIL(call, ...) \
 	check_allowed(__FILE__, __LINE__, #call, (long)(call), (const int[]){ __VA_ARGS__, 0 })

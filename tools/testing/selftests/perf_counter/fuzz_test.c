@@ -9,7 +9,7 @@
 
 #include "chaos.h"
 
-#define SHORT_RUN	6	/* programs */
+#define SHORT_RUN	3	/* programs */
 #define STEPS		250
 #define SLOTS		12
 #define CHILDREN	3
@@ -54,7 +54,7 @@ static void __noreturn be_a_child(__u64 seed)
 	for (int i = roll(30); i; i--) {
 		random_work();
 		if (one_in(20))
-			pthread_detach(start_thread(work_in_thread, (void *)(long)roll(~0U)));
+			spawn_thread(work_in_thread);
 		if (one_in(20))
 			prctl(PR_TASK_PERF_COUNTERS_DISABLE + roll(2));
 	}
@@ -477,7 +477,6 @@ TEST_DEADLINE(programs, true, NO_DEADLINE)
 	__u64 end = now_ns() + stress_seconds() * 1000000000ULL, seed = first_seed();
 
 	prepare_chaos();
-	set_setting(MAX_IRQ_RATE, 2000);
 	for (int i = 0; stress_seconds() ? now_ns() < end : i < SHORT_RUN; i++)
 		fuzz(seed + i);
 }

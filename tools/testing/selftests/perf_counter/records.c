@@ -24,8 +24,15 @@ struct ring *attach_ring(int fd, __u64 record_type, size_t pages, int prot)
 struct ring *open_ring(const struct perf_counter_hw_event *event, pid_t pid, int cpu,
 		       size_t pages)
 {
-	return attach_ring(open_counter(event, pid, cpu, -1), event->record_type, pages,
-			   READ_WRITE);
+	struct perf_counter_hw_event off = *event;
+	struct ring *ring;
+
+	/* An overflow that came before the ring would be neither a sample nor lost. */
+	off.disabled = 1;
+	ring = attach_ring(open_counter(&off, pid, cpu, -1), event->record_type, pages, READ_WRITE);
+	if (!event->disabled)
+		control(ring->fd, ENABLE);
+	return ring;
 }
 
 void close_ring(struct ring *ring)

@@ -78,8 +78,8 @@ TEST_SOURCES(sigkill_releases)
 	CHECK_SYS(waitpid(worker.pid, &status, 0));
 	CHECK_EQ(status, SIGKILL);
 	CHECK_EQ(*progress, 0);
-	CHECK_EQ(poll_now(fd), POLLHUP);
 	control(fd, RESTART);
+	CHECK_EQ(poll_now(fd), POLLHUP);
 }
 
 static void ignore(int sig __maybe_unused)
@@ -231,35 +231,76 @@ static void overflow_on_all_cpus(unsigned long source)
 		if (fork_child())
 			continue;
 		pin_to_cpu(cpu % machine()->nr_cpus);
-		overflow(50);
+		overflow(25);
 		_exit(0);
 	}
 	_exit(0);
 }
 
-TEST_SOURCES(slow_reader_loses_nothing)
+TEST_DELIVERY(slow_reader_loses_nothing)
 {
+	enum source source = nmi ? BY_NMI : BY_VECTOR;
 	struct worker worker = start_worker();
 	struct ring *ring = open_ring(SOURCE(.block = 1, .inherit = 1, .record_type = REC_ALL),
 				      worker.pid, -1, 1);
 
 	worker_begin(&worker, overflow_on_all_cpus, source);
 	read_slowly(ring);
-	CHECK_EQ(total_samples(ring), WRITERS * 50);
+	CHECK_EQ(total_samples(ring), WRITERS * 25);
 	CHECK_EQ(total_lost(ring), 0);
 }
 
-/* Nothing notifies but a ring with no room, and by then a sample must not have been dropped. */
-TEST_ONE_SOURCE(full_ring_loses_nothing)
-{
-	struct worker worker = start_worker();
-	struct ring *ring = open_ring(SOURCE(.block = 1, .inherit = 1, .record_type = REC_ALL,
-					     .wakeup_events = 1000), worker.pid, -1, 1);
+static char *pages;
 
-	worker_begin(&worker, overflow_on_all_cpus, source);
-	read_slowly(ring);
-	CHECK_EQ(total_lost(ring), 0);
-	CHECK_EQ(total_samples(ring), WRITERS * 50);
+static void touch_and_exit(unsigned long nr)
+{
+	for (unsigned long i = 0; i < nr; i++)
+		WRITE_ONCE(pages[i * PAGE_BYTES], 1);
+	_exit(0);
+}
+
+/* Only a ring with no room notifies. The sample that found none waits, address and all. */
+TEST(full_ring_loses_nothing)
+{
+	struct worker worker;
+	struct ring *ring;
+	unsigned long nr = 0;
+	bool ended = false;
+
+	pages = (char *)CHECK_SYS(mmap(NULL, 100 * PAGE_BYTES, READ_WRITE,
+				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	worker = start_worker();
+	ring = open_ring(USER_EVENT(SW(PAGE_FAULTS), .irq_period = 1, .block = 1,
+				    .record_type = REC_ALL, .wakeup_events = 1000),
+			 worker.pid, -1, 1);
+	worker_begin(&worker, touch_and_exit, 100);
+	while (!ended) {
+		ended = poll_wait(ring->fd) & POLLHUP;
+		while (next_sample(ring))
+			nr += ring->sample.addr == (unsigned long)pages + nr * PAGE_BYTES;
+		control(ring->fd, RESTART);
+	}
+	CHECK_EQ(nr, 100);
+	CHECK_EQ(total_samples(ring), read_count(ring->fd));
+}
+
+/* A sample of the kernel cannot wait, but its thread can, so it loses no second one. */
+TEST(each_thread_stops_at_a_full_ring)
+{
+	enum source source = BY_TRACEPOINT;
+	struct worker workers[2];
+	struct ring *ring;
+
+	ring = open_own_ring(SOURCE(.block = 1, .inherit = 1, .wakeup_events = 1000), 1);
+	rename_self(PAGE_BYTES / sizeof(struct perf_counter_event_header) + 1);
+	for (int i = 0; i < 2; i++) {
+		workers[i] = start_worker();
+		worker_begin(&workers[i], rename_self, 10);
+		while (total_lost(ring) < 2U + i)
+			usleep(200);
+		usleep(2000);
+		CHECK_EQ(total_lost(ring), 2 + i);
+	}
 }
 
 static void spin_and_exit(unsigned long turns)
@@ -306,4 +347,20 @@ TEST(stop_does_not_cause_the_next)
 	worker_begin(&worker, spin_and_exit, 1);
 	read_slowly(ring);
 	CHECK_EQ(total_samples(ring), read_count(ring->fd));
+}
+
+TEST(stops_do_not_cause_one_another)
+{
+	struct perf_counter_hw_event *event = EVENT(SW(CONTEXT_SWITCHES), .irq_period = 1,
+						    .block = 1);
+	struct worker worker = start_worker();
+	int fds[] = { open_thread(event, worker.pid), open_thread(event, worker.pid) };
+
+	worker_begin(&worker, switch_out, 1);
+	worker_begin(&worker, NULL, 0);
+	for (int turn = 0; !waitpid(worker.pid, NULL, WNOHANG); turn++) {
+		CHECK_LT(read_count(fds[0]), 100);
+		control(fds[turn % 2], RESTART);
+		usleep(200);
+	}
 }

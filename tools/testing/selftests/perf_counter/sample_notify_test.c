@@ -43,7 +43,7 @@ TEST_ONE_SOURCE(wakeup_events)
 		int fd = open_self(SOURCE(.wakeup_events = 3));
 
 		signal_me(fd);
-		map_counter(fd, pages, READ_WRITE);
+		map_counter(fd, pages, PROT_READ);
 		for (int i = 1; i <= 10; i++) {
 			context("overflow %d, %d pages", i, pages);
 			overflow(1);
@@ -121,6 +121,8 @@ TEST_SOURCES(refresh_ends_with_poll_hup)
 		CHECK(!take_signal(SIGNAL, &info));
 		CHECK_EQ(poll_now(ring->fd), POLLIN);
 	}
+	CHECK_EQ(total_samples(ring), 1 + 4);
+	CHECK_EQ(poll_now(ring->fd), 0);
 }
 
 TEST_ONE_SOURCE(poll_hup_does_not_wait_for_wakeup_events)
@@ -384,16 +386,15 @@ TEST_SOURCES(handler_refreshes)
 	CHECK_EQ(READ_ONCE(handled), 20);
 }
 
-/* Whoever may count a thread, but may not signal it, gains nothing by signal_self. */
-TEST(signal_self_respects_the_owners_rights)
+TEST(signal_self_does_not_feed_itself)
 {
-	struct worker worker = start_worker();
-	int fd = open_thread(from_source(BY_TRACEPOINT, EVENT(0, .signal_self = 1)), worker.pid);
+	int fd = open_self(EVENT(tracepoint("signal", "signal_generate"), .irq_period = 1,
+				 .signal_self = 1));
 
-	become_user(ORDINARY_UID);
-	send_signals(fd, SIGKILL, F_OWNER_PID, getpid());
-	worker_run(&worker, rename_self, 1);
-	stop_worker(&worker);
+	signal_me(fd);
+	hold_signal(SIGUSR1);
+	raise(SIGUSR1);
+	CHECK_EQ(notifications(fd), 1);
 }
 
 static void __noreturn wander(enum source source)

@@ -211,7 +211,7 @@ TEST(broken_frame_pointers_end_the_chain)
 {
 	char *unreadable = (char *)CHECK_SYS(mmap(NULL, PAGE_BYTES, PROT_NONE,
 						  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-	unsigned long kernel = kernel_function("schedule").start;
+	unsigned long kernel = kernel_function("_stext").start;
 	unsigned long bad[] = { 0, 1, (unsigned long)unreadable, kernel, LONG_MAX, ULONG_MAX };
 	unsigned long cycle[2] = { (unsigned long)cycle, 0x1234 };
 	const struct sample *sample;
@@ -240,7 +240,7 @@ static bool chain_passes(const struct sample *sample, struct range code)
 	return false;
 }
 
-/* Gives the index of the user part. */
+/* Gives the index of the user part, which an NMI on the way in or out may not find. */
 static __u64 check_kernel_part(const struct sample *sample)
 {
 	__u64 i = 1;
@@ -250,8 +250,10 @@ static __u64 check_kernel_part(const struct sample *sample)
 	CHECK_EQ(sample->ips[1], sample->ip);
 	for (; i < sample->nr_ips && sample->ips[i] != USER_MARK; i++)
 		CHECK(is_kernel_address(sample->ips[i]));
-	CHECK_LT(i + 1, sample->nr_ips);
-	CHECK(!is_kernel_address(sample->ips[i + 1]));
+	if (i < sample->nr_ips) {
+		CHECK_LT(i + 1, sample->nr_ips);
+		CHECK(!is_kernel_address(sample->ips[i + 1]));
+	}
 	return i;
 }
 
@@ -262,7 +264,8 @@ TEST(kernel_frames_come_before_user_frames)
 						.record_type = REC(IP) | REC(CALLCHAIN)), 1);
 
 	descend(MAX_DEPTH, rename_self, 1);
-	CHECK_GT(check_kernel_part(only_sample(ring)), 2);
+	only_sample(ring);
+	CHECK_RANGE(check_kernel_part(&ring->sample), 3, ring->sample.nr_ips - 2);
 	CHECK(chain_passes(&ring->sample, caller));
 	CHECK_LE(ring->sample.nr_ips, 2 + PERF_COUNTER_MAX_FRAMES);
 }
@@ -286,6 +289,14 @@ TEST_DELIVERY(kernel_call_chain_of_an_interrupt)
 	}
 }
 
+static struct range kernel_text;
+
+static void find_kernel_text(void)
+{
+	kernel_text.start = kernel_function("_stext").start;
+	kernel_text.end = kernel_text.start + (64 << 20);
+}
+
 static void check_no_kernel_address(struct ring *ring)
 {
 	const struct sample *sample = &ring->sample;
@@ -294,10 +305,11 @@ static void check_no_kernel_address(struct ring *ring)
 		CHECK_EQ(sample->flags, PERF_COUNTER_FLAG_USER);
 		CHECK(!is_kernel_address(sample->ip));
 		CHECK(!is_kernel_address(sample->addr));
-		CHECK_EQ(sample->ips[0], USER_MARK);
-		CHECK_EQ(sample->ips[1], sample->ip);
-		for (__u64 i = 2; i < sample->nr_ips; i++)
-			CHECK(!is_kernel_address(sample->ips[i]) || sizeof(long) == 4);
+		CHECK(sample->ip ? sample->ips[0] == USER_MARK && sample->ips[1] == sample->ip :
+				   !sample->nr_ips);
+
+		/* Past a function with no frame pointer, a chain holds whatever was on the stack. */
+		CHECK(!chain_passes(sample, kernel_text));
 	}
 }
 
@@ -306,6 +318,7 @@ TEST_DELIVERY(overflow_in_the_kernel_shows_user_registers)
 {
 	struct ring *ring;
 
+	find_kernel_text();
 	if (!nmi)
 		become_user(ORDINARY_UID);
 	ring = open_own_ring(USER_EVENT(HW(INSTRUCTIONS), .irq_period = 200 + SPIN_ENABLED_EXTRA,
@@ -314,7 +327,10 @@ TEST_DELIVERY(overflow_in_the_kernel_shows_user_registers)
 		spin_enabled(ring->fd, 100);
 		check_no_kernel_address(ring);
 		CHECK_EQ(total_samples(ring), i);
-		CHECK(lies_in(ring->sample.ip, spin_enabled_loop_end, spin_enabled_loop_end + 16));
+
+		/* An NMI can come before the registers are saved, and find old ones or none. */
+		CHECK(nmi || lies_in(ring->sample.ip, spin_enabled_loop_end,
+				     spin_enabled_loop_end + 16));
 	}
 }
 
@@ -328,6 +344,7 @@ TEST(ordinary_user_sees_no_kernel_address)
 	};
 	size_t nr = ARRAY_SIZE(events) - !has_pmu();
 
+	find_kernel_text();
 	become_user(ORDINARY_UID);
 	for (size_t i = 0; i < nr; i++) {
 		struct ring *ring = open_own_ring(USER_EVENT(events[i].config,

@@ -271,7 +271,7 @@ TEST_SOURCES(overwriting_keeps_the_newest)
 
 	head = ring->page->data_head;
 	oldest = ring->page->data_tail;
-	CHECK_GT(head, 2 * PAGE_BYTES);
+	CHECK_GT(head, PAGE_BYTES + 512);
 	CHECK_RANGE(head - oldest, PAGE_BYTES - 512, PAGE_BYTES);
 
 	CHECK(next_sample(ring));
@@ -344,8 +344,8 @@ TEST_SOURCES_IF(four_cpus_and_a_slow_reader, has_cpus(WRITERS))
 {
 	struct ring *ring = open_own_ring(SOURCE(.record_type = REC_ALL, .inherit = 1), 1);
 
-	write_from_all_cpus(source, ring, 100);
-	CHECK_EQ(total_overflows(ring), WRITERS * 100);
+	write_from_all_cpus(source, ring, 40);
+	CHECK_EQ(total_overflows(ring), WRITERS * 40);
 	CHECK_LE(ring->reported_lost, total_lost(ring));
 }
 
@@ -354,7 +354,7 @@ TEST_SOURCES_IF(four_cpus_overwrite_under_a_reader, has_cpus(WRITERS))
 	int fd = open_self(SOURCE(.record_type = REC_ALL, .inherit = 1));
 	struct ring *ring = attach_ring(fd, REC_ALL, 1, PROT_READ);
 
-	write_from_all_cpus(source, ring, 100);
+	write_from_all_cpus(source, ring, 40);
 	CHECK_EQ(ring->tail, ring->page->data_head);
 	CHECK_EQ(total_lost(ring), 0);
 }

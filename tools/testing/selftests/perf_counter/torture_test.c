@@ -14,7 +14,7 @@
 
 #include "chaos.h"
 
-#define MEDDLERS	3
+#define MEDDLERS	4
 #define VICTIMS		2
 #define SLOTS		16
 #define FIRST_SLOT	100	/* a descriptor */
@@ -23,7 +23,7 @@
 #define NMI_PERIOD	100003
 
 /* A round goes on until each of these has been done often enough. */
-enum deed { MEDDLED, WITNESSED, KILLED, UNPLUGGED, PEER_COUNTED, NR_DEEDS };
+enum deed { OPENED, MEDDLED, WITNESSED, KILLED, UNPLUGGED, PEER_COUNTED, NR_DEEDS };
 
 static struct shared {
 	bool contested, over;
@@ -132,10 +132,12 @@ static void be_a_victim(void)
 	signal(SIGCHLD, SIG_IGN);
 	for (int i = roll(40); i; i--) {
 		random_work();
+		if (one_in(10) && !MAY_FAIL(fork(), EAGAIN)) {
+			random_work();
+			_exit(0);
+		}
 		if (one_in(10))
-			start_role(random_work);
-		if (one_in(10))
-			pthread_detach(start_thread(work_in_thread, (void *)(long)roll(~0U)));
+			spawn_thread(work_in_thread);
 		if (one_in(8))
 			CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_DISABLE + roll(2)));
 	}
@@ -218,6 +220,7 @@ static void meddle_open(int slot)
 
 	if (fd < 0)
 		return;
+	did(OPENED);
 	while (one_in(3)) {
 		struct perf_counter_hw_event member;
 		int member_fd;
@@ -309,19 +312,24 @@ static void meddle_self(int slot __maybe_unused)
 	random_work();
 }
 
+/* The first few ways wait for the whole machine, so every other meddler leaves them alone. */
+#define SLOW_WAYS	5
+
 static void *meddle(void *seed)
 {
 	static void (*const ways[])(int slot) = {
-		meddle_open, meddle_open, meddle_open, meddle_close, meddle_read, meddle_read,
+		meddle_open, meddle_open, meddle_open, meddle_open, meddle_close, meddle_read,
 		meddle_read, meddle_control, meddle_control, meddle_control, meddle_values,
-		meddle_values, meddle_map, meddle_map, meddle_notify, meddle_migrate, meddle_self,
+		meddle_values, meddle_map, meddle_notify, meddle_migrate, meddle_self,
 	};
 	static int nr_meddlers;
+	int nr = __atomic_fetch_add(&nr_meddlers, 1, __ATOMIC_RELAXED);
+	int first = nr % 2 * SLOW_WAYS;
 
-	WRITE_ONCE(meddlers[__atomic_fetch_add(&nr_meddlers, 1, __ATOMIC_RELAXED)], gettid());
+	WRITE_ONCE(meddlers[nr], gettid());
 	seed_dice((unsigned long)seed);
 	while (going_on()) {
-		pick(ways)(FIRST_SLOT + roll(SLOTS));
+		ways[first + roll(ARRAY_SIZE(ways) - first)](FIRST_SLOT + roll(SLOTS));
 		did(MEDDLED);
 	}
 	return NULL;
@@ -377,7 +385,8 @@ static bool round_is_complete(void)
 {
 	unsigned long scale = stress_seconds() ? 10 : 1;
 	const unsigned long wanted[NR_DEEDS] = {
-		[MEDDLED]	= 200 * scale,
+		[OPENED]	= 10 * scale,
+		[MEDDLED]	= 100 * scale,
 		[WITNESSED]	= 2 * scale,
 		[KILLED]	= 2 * scale,
 		[UNPLUGGED]	= has_cpus(2),
@@ -438,7 +447,6 @@ TEST_DEADLINE(rounds, true, NO_DEADLINE)
 	unsigned long total[NR_DEEDS] = {};
 
 	prepare_chaos();
-	set_setting(MAX_IRQ_RATE, 2000);
 	shared = shared_memory(sizeof(*shared));
 
 	for (int i = 0; i < 2 || now_ns() < end; i++) {
@@ -446,7 +454,7 @@ TEST_DEADLINE(rounds, true, NO_DEADLINE)
 		for (int deed = 0; deed < NR_DEEDS; deed++)
 			total[deed] += shared->done[deed];
 	}
-	note("%lu calls, %lu exact witnesses, %lu kills, %lu unplugs, %lu turns of perf_events",
-	     total[MEDDLED], total[WITNESSED], total[KILLED], total[UNPLUGGED],
-	     total[PEER_COUNTED]);
+	note("%lu opens in %lu calls, %lu kills, %lu unplugs, %lu turns of perf_events",
+	     total[OPENED], total[MEDDLED], total[KILLED], total[UNPLUGGED], total[PEER_COUNTED]);
+	note("the witness was exact all %lu times", total[WITNESSED]);
 }
