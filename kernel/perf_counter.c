@@ -185,7 +185,7 @@ static int install_on_thread(struct perf_counter_desc *desc, pid_t pid, int cpu,
 	return err;
 }
 
-/* The file comes last but one, so that a running counter is never taken back. */
+/* Installing comes last, so that a counter never runs and is then taken back. */
 static struct file *open_file(const struct perf_counter_hw_event *event, pid_t pid, int cpu,
 			      struct perf_counter_desc *leader)
 {

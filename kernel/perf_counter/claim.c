@@ -31,24 +31,6 @@ static void set_claimed(bool claimed)
 	cpus_read_unlock();
 }
 
-static int claim(void)
-{
-	int err = perf_counter_pmu.claim();
-
-	if (!err) {
-		set_claimed(true);
-		perf_counter_pmu.expose(true);
-	}
-	return err;
-}
-
-static void release(void)
-{
-	perf_counter_pmu.expose(false);
-	set_claimed(false);
-	perf_counter_pmu.release();
-}
-
 static int encode(const struct perf_counter_hw_event *event, struct perf_counter_hw *hw)
 {
 	bool generic = !(event->config & PERF_COUNTER_RAW_FLAG);
@@ -86,9 +68,11 @@ int perf_counter_get_pmu(struct perf_counter_desc *desc, bool on_thread)
 		return -EBUSY;
 
 	if (!perf_counter_pmu_claimed) {
-		err = claim();
+		err = perf_counter_pmu.claim();
 		if (err)
 			return err;
+		set_claimed(true);
+		perf_counter_pmu.expose(true);
 	}
 	if (event->nmi && !nr_nmi_users++)
 		perf_counter_pmu.listen_nmi(true);
@@ -104,6 +88,9 @@ void perf_counter_put_pmu(struct perf_counter_desc *desc)
 	nr_sole_owners -= desc->event.sole_owner;
 	if (desc->event.nmi && !--nr_nmi_users)
 		perf_counter_pmu.listen_nmi(false);
-	if (list_empty(&thread_descs) && list_empty(&cpu_descs))
-		release();
+	if (list_empty(&thread_descs) && list_empty(&cpu_descs)) {
+		perf_counter_pmu.expose(false);
+		set_claimed(false);
+		perf_counter_pmu.release();
+	}
 }

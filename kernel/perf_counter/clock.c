@@ -22,17 +22,6 @@ void perf_counter_update_clock(struct perf_counter *counter, u64 now)
 	counter->prev = now;
 }
 
-/* @ctx is leaving its CPU, and the timer will come too late for what is due. */
-void perf_counter_settle_clocks(struct perf_counter_context *ctx)
-{
-	struct perf_counter *counter;
-
-	for_each_active(counter, ctx, SOURCE_TIMER) {
-		perf_counter_update(counter);
-		perf_counter_settle(counter);
-	}
-}
-
 /* Set the timer for the first overflow. If there is none, let it lapse. */
 void perf_counter_arm_clocks(struct perf_counter_cpu *cpu)
 {

@@ -4,22 +4,16 @@
  */
 #include "pmu.h"
 
-static void call_each_copy(struct perf_counter_desc *desc, perf_counter_fn fn, void *arg)
+static noinline void call_each_copy(struct perf_counter_desc *desc, perf_counter_fn fn, void *arg)
 {
 	struct perf_counter *copy;
 
-	lockdep_assert_held(&root_of(desc)->mutex);
+	guard(mutex)(&root_of(desc)->mutex);
 	perf_counter_call(&desc->counter, fn, arg);
 	list_for_each_entry(copy, &desc->copies, copy_node) {
 		perf_counter_call(copy, fn, arg);
 		cond_resched();
 	}
-}
-
-static noinline void lock_and_apply(struct perf_counter_desc *desc, perf_counter_fn fn, void *arg)
-{
-	guard(mutex)(&root_of(desc)->mutex);
-	call_each_copy(desc, fn, arg);
 }
 
 /* Call @fn on the original and on each copy. A thread's own counter needs no lock. */
@@ -28,7 +22,7 @@ static __always_inline void apply(struct perf_counter_desc *desc, perf_counter_f
 	struct perf_counter_cpu *cpu;
 
 	if (unlikely(desc->sole_task != current)) {
-		lock_and_apply(desc, fn, arg);
+		call_each_copy(desc, fn, arg);
 		return;
 	}
 
@@ -41,12 +35,8 @@ static __always_inline void apply(struct perf_counter_desc *desc, perf_counter_f
 
 static __always_inline void enable(struct perf_counter *counter, void *unused)
 {
-	u64 now = perf_counter_now(counter->ctx);
-
-	if (unlikely(counter->desc->exited.error))
-		counter->desc->exited.error = false;
-	perf_counter_turn_on(counter, OFF_DISABLED | OFF_ERROR, now);
-	perf_counter_resched(counter->ctx, now);
+	counter->desc->exited.error = false;
+	perf_counter_toggle(counter, true, OFF_DISABLED | OFF_ERROR);
 }
 
 int perf_counter_enable(struct perf_counter_desc *desc)
@@ -57,10 +47,7 @@ int perf_counter_enable(struct perf_counter_desc *desc)
 
 static __always_inline void disable(struct perf_counter *counter, void *unused)
 {
-	u64 now = perf_counter_now(counter->ctx);
-
-	perf_counter_turn_off(counter, OFF_DISABLED, now);
-	perf_counter_resched(counter->ctx, now);
+	perf_counter_toggle(counter, false, OFF_DISABLED);
 }
 
 int perf_counter_disable(struct perf_counter_desc *desc)

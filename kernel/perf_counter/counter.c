@@ -46,25 +46,22 @@ static void put_source(struct perf_counter_desc *desc)
 		perf_counter_put_tracepoint(desc);
 }
 
-static void use_hooks(struct perf_counter_desc *desc,
-		      void (*use)(struct static_key_false_deferred *key))
+static void use_key(struct static_key_false_deferred *key, bool on)
+{
+	if (on)
+		static_branch_deferred_inc(key);
+	else
+		static_branch_slow_dec_deferred(key);
+}
+
+static void use_hooks(struct perf_counter_desc *desc, bool on)
 {
 	if (desc->key)
-		use(desc->key);
+		use_key(desc->key, on);
 	if (desc->event.exclude_irq)
-		use(&perf_counter_irqs);
+		use_key(&perf_counter_irqs, on);
 	if (desc->event.track)
-		use(&perf_counter_tracking);
-}
-
-static void get_key(struct static_key_false_deferred *key)
-{
-	static_branch_deferred_inc(key);
-}
-
-static void put_key(struct static_key_false_deferred *key)
-{
-	static_branch_slow_dec_deferred(key);
+		use_key(&perf_counter_tracking, on);
 }
 
 /* @event has been checked. perf_counter_close() undoes this. */
@@ -102,7 +99,7 @@ struct perf_counter_desc *perf_counter_create(const struct perf_counter_hw_event
 		counter->period = perf_counter_clamp_period(counter, event->irq_period);
 	counter->due = counter->period;
 
-	use_hooks(desc, get_key);
+	use_hooks(desc, true);
 	perf_counter_note_opener(desc);
 	perf_counter_notify_init(desc);
 	return desc;
@@ -157,10 +154,7 @@ static void install(struct perf_counter *counter, void *info)
 
 static void unhold(struct perf_counter *counter, void *unused)
 {
-	u64 now = perf_counter_now(counter->ctx);
-
-	perf_counter_turn_on(counter, OFF_HELD, now);
-	perf_counter_resched(counter->ctx, now);
+	perf_counter_toggle(counter, true, OFF_HELD);
 }
 
 /* Put @desc on @task, or if NULL on @cpu. On failure the caller closes it. */
@@ -230,8 +224,9 @@ void perf_counter_close(struct perf_counter_desc *desc)
 	perf_counter_notify_close(desc);
 
 	/* Freed. */
-	use_hooks(desc, put_key);
+	use_hooks(desc, false);
 	put_source(desc);
-	perf_counter_free_pages(desc);
+	if (desc->page)
+		perf_counter_free_pages(&desc->ring);
 	perf_counter_desc_put(desc);
 }

@@ -50,12 +50,8 @@ static void take(void *info)
 			if (!counter->errands && !counter->signals)
 				continue;
 
-			if (counter->errands & (ERRAND_STOP | ERRAND_NAP)) {
-				u64 now = perf_counter_now(ctx);
-
-				perf_counter_turn_off(counter, OFF_HELD, now);
-				perf_counter_resched(ctx, now);
-			}
+			if (counter->errands & (ERRAND_STOP | ERRAND_NAP))
+				perf_counter_toggle(counter, false, OFF_HELD);
 			errand->desc = counter->desc;
 			errand->ticket = counter->ticket;
 			errand->what = counter->errands;
@@ -79,8 +75,6 @@ static void resume(struct perf_counter *counter, bool restarted)
 		.addr = counter->stalled_addr,
 	};
 	u64 restart_period = counter->desc->event.restart_period;
-	struct perf_counter_context *ctx = counter->ctx;
-	u64 now;
 
 	counter->stalled = false;
 	counter->reg = NULL;
@@ -90,10 +84,7 @@ static void resume(struct perf_counter *counter, bool restarted)
 		perf_counter_settle(counter);
 	if (restarted && restart_period && !counter->stalled)
 		perf_counter_begin_period(counter, restart_period);
-
-	now = perf_counter_now(ctx);
-	perf_counter_turn_on(counter, OFF_HELD, now);
-	perf_counter_resched(ctx, now);
+	perf_counter_toggle(counter, true, OFF_HELD);
 }
 
 static void finish(void *info)
@@ -113,19 +104,21 @@ static int chosen_signal(struct perf_counter_desc *desc, int *fd)
 {
 	struct fasync_struct *fasync;
 	struct fown_struct *owner;
+	int signo = 0;
 
-	guard(rcu)();
+	rcu_read_lock();
 	fasync = READ_ONCE(desc->fasync);
-	if (!fasync)
-		return 0;
-
-	guard(read_lock_irqsave)(&fasync->fa_lock);
-	if (!fasync->fa_file)
-		return 0;
-
-	*fd = fasync->fa_fd;
-	owner = file_f_owner(fasync->fa_file);
-	return (owner ? READ_ONCE(owner->signum) : 0) ?: SIGIO;
+	if (fasync) {
+		read_lock_irq(&fasync->fa_lock);
+		if (fasync->fa_file) {
+			*fd = fasync->fa_fd;
+			owner = file_f_owner(fasync->fa_file);
+			signo = (owner ? READ_ONCE(owner->signum) : 0) ?: SIGIO;
+		}
+		read_unlock_irq(&fasync->fa_lock);
+	}
+	rcu_read_unlock();
+	return signo;
 }
 
 static void send_signals(const struct errand *errand)

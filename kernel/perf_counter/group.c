@@ -215,6 +215,7 @@ void perf_counter_turn_on(struct perf_counter *counter, u8 reasons, u64 now)
 /* This starts nothing and takes no lock, so an NMI may call it. */
 void perf_counter_turn_off(struct perf_counter *counter, u8 reason, u64 now)
 {
+	u32 slots = counter->state == STATE_ACTIVE ? counter->slot_bit : 0;
 	struct perf_counter *leader = counter->leader;
 
 	perf_counter_assert_entered();
@@ -222,7 +223,6 @@ void perf_counter_turn_off(struct perf_counter *counter, u8 reason, u64 now)
 	if (likely(counter == leader))
 		perf_counter_stop_group(leader, now);
 	else
-		lower(counter, counter->next, counter->state == STATE_ACTIVE ? counter->slot_bit : 0,
-		      STATE_OFF, now);
+		lower(counter, counter->next, slots, STATE_OFF, now);
 	perf_counter_publish(leader);
 }

@@ -277,10 +277,12 @@ static int bury(struct walk *walk, struct perf_counter *leader)
 	return 0;
 }
 
-static void bury_retired(struct perf_counter_context *ctx)
+/* Have @retire_some retire groups of the pinned @ctx, and then bury them. */
+static void end_groups(struct perf_counter_context *ctx, void (*retire_some)(void *ctx))
 {
 	struct walk walk = { .ctx = ctx, .wanted = is_retired, .visit = bury };
 
+	perf_counter_ctx_call(ctx, retire_some, ctx);
 	walk_groups(&walk);
 }
 
@@ -307,12 +309,10 @@ void __perf_counter_exit(struct task_struct *task)
 	struct perf_counter_context *ctx =
 		task == current ? perf_counter_ctx_pin_current() : task->perf_counter_ctx;
 
-	if (!ctx)
-		return;
-
-	perf_counter_ctx_call(ctx, retire_all, ctx);
-	bury_retired(ctx);
-	perf_counter_ctx_unpin(ctx);
+	if (ctx) {
+		end_groups(ctx, retire_all);
+		perf_counter_ctx_unpin(ctx);
+	}
 }
 
 static void retire_unprivileged(void *info)
@@ -363,10 +363,8 @@ void __perf_counter_exec(struct linux_binprm *bprm)
 	if (!ctx)
 		return;
 
-	if (bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER) {
-		perf_counter_ctx_call(ctx, retire_unprivileged, ctx);
-		bury_retired(ctx);
-	}
+	if (bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER)
+		end_groups(ctx, retire_unprivileged);
 	perf_counter_ctx_call(ctx, start_program, ctx);
 	perf_counter_ctx_unpin(ctx);
 }

@@ -15,8 +15,11 @@
 struct file;
 struct poll_table_struct;
 
-#define for_each_in_group(member, leader) \
-	for (member = (leader); member; member = member->next)
+#define for_each_step(pos, first, next) \
+	for (typeof(pos) *__pos = &(pos), __at = (first); (*__pos = __at); __at = next(__at))
+
+#define member_after(counter)	((counter)->next)
+#define for_each_in_group(member, leader)	for_each_step(member, leader, member_after)
 
 #define for_each_group(leader, ctx) \
 	list_for_each_entry(leader, &(ctx)->groups, group_node)
@@ -25,8 +28,17 @@ struct poll_table_struct;
 #define for_each_active(counter, ctx, source) \
 	hlist_for_each_entry(counter, &(ctx)->active[source], active_node)
 
-#define for_each_loaded(ctx, cpu) \
-	for (ctx = (cpu)->wide ?: (cpu)->thread; ctx; ctx = ctx->task ? NULL : (cpu)->thread)
+static inline struct perf_counter_context *first_loaded(const struct perf_counter_cpu *cpu)
+{
+	return cpu->wide ?: cpu->thread;
+}
+
+static inline struct perf_counter_context *loaded_after(const struct perf_counter_context *ctx)
+{
+	return ctx->task ? NULL : ctx->cpu->thread;
+}
+
+#define for_each_loaded(ctx, cpu)	for_each_step(ctx, first_loaded(cpu), loaded_after)
 
 #define for_each_slot(slot, mask) \
 	for (u32 __left = (mask); __left && (slot = __ffs(__left), true); __left &= __left - 1)
@@ -185,6 +197,18 @@ static inline void perf_counter_resched(struct perf_counter_context *ctx, u64 no
 		perf_counter_replan(cpu, now - ctx->time);
 }
 
+/* Give @counter a reason to be off, or take reasons away, with all that follows. */
+static __always_inline void perf_counter_toggle(struct perf_counter *counter, bool on, u8 reasons)
+{
+	u64 now = perf_counter_now(counter->ctx);
+
+	if (on)
+		perf_counter_turn_on(counter, reasons, now);
+	else
+		perf_counter_turn_off(counter, reasons, now);
+	perf_counter_resched(counter->ctx, now);
+}
+
 /* claim.c */
 extern bool perf_counter_pmu_claimed;
 int perf_counter_get_pmu(struct perf_counter_desc *desc, bool on_thread);
@@ -225,7 +249,6 @@ static inline u64 perf_counter_clamp_period(const struct perf_counter *counter, 
 }
 
 void perf_counter_update_clock(struct perf_counter *counter, u64 now);
-void perf_counter_settle_clocks(struct perf_counter_context *ctx);
 void perf_counter_arm_clocks(struct perf_counter_cpu *cpu);
 enum hrtimer_restart perf_counter_clock_timer(struct hrtimer *timer);
 
@@ -249,7 +272,6 @@ void perf_counter_settle(struct perf_counter *counter);
 void perf_counter_unthrottle(struct perf_counter_cpu *cpu);
 void perf_counter_emit(struct perf_counter *counter,
 		       const struct perf_counter_event_header *record);
-void perf_counter_flush_lost(struct perf_counter *counter);
 
 /*
  * A rate cannot save a slow CPU from a clock, or from a counter whose period the
@@ -314,7 +336,7 @@ static inline void perf_counter_publish_count(struct perf_counter *counter)
 
 /* mmap.c */
 int perf_counter_map(struct perf_counter_desc *desc, struct vm_area_struct *vma);
-void perf_counter_free_pages(struct perf_counter_desc *desc);
+void perf_counter_free_pages(struct perf_counter_ring *ring);
 
 /* notify.c */
 enum perf_counter_news {

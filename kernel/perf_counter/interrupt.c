@@ -25,9 +25,10 @@ static __always_inline bool
 handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site)
 {
 	u32 kernel = cpu->loaded & cpu->kernel;
-	cycles_t start = kernel ? get_cycles() : 0;
+	cycles_t start = get_cycles();
 	u32 gate = perf_counter_pmu_freeze(cpu, slots_to_stop(kernel));
 	bool ours = perf_counter_pmu.global && perf_counter_pmu.ack();
+	bool feeds_itself = false;
 	unsigned int slot;
 
 	for_each_slot(slot, cpu->loaded) {
@@ -38,10 +39,14 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 			continue;
 
 		perf_counter_pmu_update(counter);
-		if (is_due(counter))
+		if (is_due(counter)) {
+			/* What the way in has cost is a measure of the way out. */
+			if (unlikely(counter->count - counter->due >= counter->period / 32))
+				feeds_itself |= kernel & BIT(slot);
 			perf_counter_overflow(counter, site);
-		else if (!perf_counter_has_wrapped(counter))
+		} else if (!perf_counter_has_wrapped(counter)) {
 			continue;
+		}
 
 		ours = true;
 		if (likely(counter->state == STATE_ACTIVE)) {
@@ -56,7 +61,7 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 	/* Unmask only now: Haswell interrupts again while a register is not rearmed. */
 	perf_counter_pmu.route(cpu->by_nmi);
 	perf_counter_pmu_thaw(cpu, gate);
-	if (start)
+	if (unlikely(feeds_itself))
 		perf_counter_note_cost(cpu, start);
 	return ours;
 }

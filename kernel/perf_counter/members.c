@@ -92,8 +92,8 @@ static void take_out(struct perf_counter *counter, void *last)
 }
 
 /*
- * Takes the place of the owner, not of the root's mutex. Returns true if the
- * caller must perf_counter_ctx_put(); otherwise the context may be freed by now.
+ * Unlike the others, this is called from outside, and may sleep. Returns true if
+ * the caller must perf_counter_ctx_put(); otherwise the context may be gone.
  */
 bool perf_counter_remove(struct perf_counter *counter)
 {

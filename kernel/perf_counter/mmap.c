@@ -53,13 +53,13 @@ static const struct vm_operations_struct perf_counter_vm_ops = {
 	.fault		= vma_fault,
 };
 
-static int charge(struct perf_counter_desc *desc, unsigned long pages)
+static int charge(struct perf_counter_ring *ring, unsigned long pages)
 {
 	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
 	struct user_struct *user = current_user();
 
 	if (atomic_long_add_return(pages, &user->locked_vm) <= limit) {
-		desc->locker = get_uid(user);
+		ring->locker = get_uid(user);
 		return 0;
 	}
 
@@ -67,12 +67,13 @@ static int charge(struct perf_counter_desc *desc, unsigned long pages)
 	return capable(CAP_IPC_LOCK) ? 0 : -EPERM;
 }
 
-static void uncharge(struct perf_counter_desc *desc, unsigned long pages)
+void perf_counter_free_pages(struct perf_counter_ring *ring)
 {
-	if (desc->locker) {
-		atomic_long_sub(pages, &desc->locker->locked_vm);
-		free_uid(desc->locker);
-		desc->locker = NULL;
+	vfree(ring->data);
+	free_page((unsigned long)ring->page);
+	if (ring->locker) {
+		atomic_long_sub(ring->size / PAGE_SIZE, &ring->locker->locked_vm);
+		free_uid(ring->locker);
 	}
 }
 
@@ -108,7 +109,7 @@ static int map_first(struct perf_counter_desc *desc, struct vm_area_struct *vma,
 		.size		= pages * PAGE_SIZE,
 		.overwrite	= pages && !(vma->vm_flags & VM_WRITE),
 	};
-	int err = pages ? charge(desc, pages) : 0;
+	int err = pages ? charge(&ring, pages) : 0;
 
 	if (err)
 		return err;
@@ -120,9 +121,7 @@ static int map_first(struct perf_counter_desc *desc, struct vm_area_struct *vma,
 	if (ring.page && (ring.data || !pages))
 		err = insert_pages(vma, &ring);
 	if (err) {
-		vfree(ring.data);
-		free_page((unsigned long)ring.page);
-		uncharge(desc, pages);
+		perf_counter_free_pages(&ring);
 		return err;
 	}
 
@@ -159,14 +158,4 @@ int perf_counter_map(struct perf_counter_desc *desc, struct vm_area_struct *vma)
 	vma->vm_ops = &perf_counter_vm_ops;
 	vma_open(vma);
 	return 0;
-}
-
-void perf_counter_free_pages(struct perf_counter_desc *desc)
-{
-	if (!desc->page)
-		return;
-
-	vfree(desc->ring.data);
-	free_page((unsigned long)desc->page);
-	uncharge(desc, desc->ring.size / PAGE_SIZE);
 }

@@ -125,12 +125,11 @@ static void slow_down(struct perf_counter *counter, const struct perf_counter_si
 static __always_inline bool over_budget(const struct perf_counter *counter)
 {
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+	unsigned long now = jiffies;
 
-	if (unlikely(cpu->window != jiffies)) {
-		cpu->window = jiffies;
-		cpu->overflows = 0;
-	}
-	if ((u64)++cpu->overflows * HZ > READ_ONCE(perf_counter_max_irq_rate))
+	cpu->overflows = now == cpu->window ? cpu->overflows + 1 : 1;
+	cpu->window = now;
+	if ((u64)cpu->overflows * HZ > READ_ONCE(perf_counter_max_irq_rate))
 		return true;
 	return unlikely(cpu->pressure > MAX_PRESSURE) &&
 	       (counter->source == SOURCE_TIMER || !(counter->excluded & MODE_KERNEL));
@@ -154,14 +153,14 @@ static __always_inline bool deliver(struct perf_counter *counter,
 	const struct perf_counter_event_header *record = NULL;
 	struct perf_counter_desc *desc = counter->desc;
 	u32 every = desc->event.wakeup_events;
-	bool news = !every;
+	bool news;
 
 	if (READ_ONCE(desc->ring.data))
 		record = perf_counter_build_sample(counter, site);
 
 	perf_counter_lock_output(desc);
 	if (!record) {
-		/* Nothing to write */
+		news = !every;
 	} else if (likely(perf_counter_ring_write(&desc->ring, record))) {
 		news = passed_mark(desc) || (!every && desc->allowance);
 	} else if (!can_stall(counter, site)) {
@@ -229,18 +228,13 @@ void perf_counter_settle(struct perf_counter *counter)
 	}
 	if (counter->throttled)
 		set_throttled(counter, false);
-	if (counter->state == STATE_OFF)
-		perf_counter_flush_lost(counter);
-}
 
-/* No later record may come to bring a LOST record with it. */
-void perf_counter_flush_lost(struct perf_counter *counter)
-{
-	struct perf_counter_desc *desc = counter->desc;
-
-	perf_counter_lock_output(desc);
-	perf_counter_ring_flush_lost(&desc->ring);
-	perf_counter_unlock_output(desc);
+	/* No later record may come to bring a LOST record with it. */
+	if (counter->state == STATE_OFF) {
+		perf_counter_lock_output(counter->desc);
+		perf_counter_ring_flush_lost(&counter->desc->ring);
+		perf_counter_unlock_output(counter->desc);
+	}
 }
 
 static bool unthrottle(struct perf_counter *counter)

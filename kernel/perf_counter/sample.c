@@ -88,22 +88,18 @@ static u64 *put_group(u64 *word, struct perf_counter *counter)
 {
 	u64 now = perf_counter_now(counter->ctx);
 	struct perf_counter *member;
-	u64 *nr = word++;
+	unsigned int nr = 0;
 
 	for_each_in_group(member, counter->leader)
-		*word++ = perf_counter_update_at(member, now);
-	*nr = word - nr - 1;
-	return word;
+		word[++nr] = perf_counter_update_at(member, now);
+	word[0] = nr;
+	return word + 1 + nr;
 }
 
-static __always_inline u64 pair(u32 first, u32 second)
+/* Two fields of 32 bits, in this order in memory */
+static __always_inline u64 pair(u64 first, u64 second)
 {
-	union {
-		u32 halves[2];
-		u64 word;
-	} both = { { first, second } };
-
-	return both.word;
+	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? first << 32 | second : second << 32 | first;
 }
 
 static __always_inline u64 current_ids(const struct perf_counter_desc *desc)

@@ -7,17 +7,13 @@
  */
 #include "pmu.h"
 
-static __always_inline void
-begin(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx, u64 clock)
-{
-	ctx->cpu = cpu;
-	ctx->time -= clock;
-}
-
-static __always_inline void publish_groups(struct perf_counter_context *ctx)
+/* @ctx has just been loaded: set its timer going, and tell its thread. */
+static __always_inline void announce(struct perf_counter_context *ctx)
 {
 	struct perf_counter *leader;
 
+	if (unlikely(!hlist_empty(&ctx->active[SOURCE_TIMER])))
+		perf_counter_arm_clocks(ctx->cpu);
 	hlist_for_each_entry(leader, &ctx->mapped, mapped_node)
 		__perf_counter_publish(leader);
 }
@@ -27,16 +23,14 @@ static void load_and_replan(struct perf_counter_cpu *cpu, struct perf_counter_co
 	u64 clock = local_clock();
 
 	perf_counter_unplace(ctx, ctx->time);
-	begin(cpu, ctx, clock);
+	ctx->cpu = cpu;
+	ctx->time -= clock;
 	if (ctx->task)
 		cpu->thread = ctx;
 	else
 		cpu->wide = ctx;
 	perf_counter_replan(cpu, clock);
-
-	if (!hlist_empty(&ctx->active[SOURCE_TIMER]))
-		perf_counter_arm_clocks(cpu);
-	publish_groups(ctx);
+	announce(ctx);
 }
 
 static __always_inline u32
@@ -80,24 +74,26 @@ load_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 		return;
 	}
 
-	begin(cpu, ctx, local_clock());
+	ctx->cpu = cpu;
+	ctx->time -= local_clock();
 	cpu->thread = ctx;
 	for_each_active(counter, ctx, SOURCE_PMU)
 		perf_counter_pmu_load(cpu, counter);
-
-	if (unlikely(!hlist_empty(&ctx->active[SOURCE_TIMER])))
-		perf_counter_arm_clocks(cpu);
-	publish_groups(ctx);
+	announce(ctx);
 	perf_counter_pmu_start(cpu, ctx->slots);
 }
 
 /* What the interrupts of sampling counters have not delivered cannot wait. */
-static noinline void settle_slots(struct perf_counter_context *ctx)
+static noinline void settle(struct perf_counter_context *ctx)
 {
 	struct perf_counter *counter;
 
 	for_each_active(counter, ctx, SOURCE_PMU)
 		perf_counter_settle(counter);
+	for_each_active(counter, ctx, SOURCE_TIMER) {
+		perf_counter_update(counter);
+		perf_counter_settle(counter);
+	}
 }
 
 static __always_inline void unload(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
@@ -110,11 +106,8 @@ static __always_inline void unload(struct perf_counter_cpu *cpu, struct perf_cou
 		perf_counter_pmu_unload(cpu, counter);
 		attend |= counter->attend;
 	}
-
-	if (unlikely(attend))
-		settle_slots(ctx);
-	if (unlikely(!hlist_empty(&ctx->active[SOURCE_TIMER])))
-		perf_counter_settle_clocks(ctx);
+	if (unlikely(attend || !hlist_empty(&ctx->active[SOURCE_TIMER])))
+		settle(ctx);
 
 	ctx->time += local_clock();
 	ctx->cpu = NULL;

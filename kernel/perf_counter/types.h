@@ -119,6 +119,7 @@ struct perf_counter_ring {
 	void *data;			/* NULL if there is no ring */
 	unsigned long size;
 	struct perf_counter_mmap_page *page;
+	struct user_struct *locker;	/* who pays for it, if anybody */
 	u64 head;
 	u64 tail;			/* if @overwrite: the oldest record */
 	u64 mark;			/* @head at the last notification */
@@ -155,7 +156,6 @@ struct perf_counter_desc {
 	} exited;			/* [root] the sum of copies that are gone */
 
 	struct perf_counter_mmap_page *page;	/* [both] */
-	struct user_struct *locker;	/* [root] who pays for the ring */
 	arch_spinlock_t lock;
 	struct perf_counter_ring ring;
 	u32 overflows;			/* [writer] since the last notification */

@@ -171,7 +171,7 @@ enum perf_counter_page_flags {
 
 /**
  * struct perf_counter_page_member - one count on the control page
- * @index: what to add to @offset: a register, or a PERF_COUNTER_INDEX_ value
+ * @index: what to add to @offset: a register, or ``PERF_COUNTER_INDEX_*``
  * @__reserved: zero
  * @offset: the rest of the count, modulo 2^64
  */

@@ -158,7 +158,7 @@ static void amd_reset(bool ours)
 		amd_write(slot, 0);
 	}
 	if (amd.global)
-		wrmsrl(MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR, BIT(amd.nr) - 1);
+		amd_v2_ack();
 }
 
 static void amd_dump(void)

@@ -265,7 +265,6 @@ static void intel_reset(bool ours)
 {
 	unsigned long slots = intel.slots;
 	unsigned int slot;
-	u64 status;
 
 	if (ours)
 		rdmsrl(MSR_CORE_PERF_GLOBAL_CTRL, *this_cpu_ptr(&lenders_global_control));
@@ -284,33 +283,25 @@ static void intel_reset(bool ours)
 		intel_write(slot, 0);
 	}
 
-	rdmsrl(MSR_CORE_PERF_GLOBAL_STATUS, status);
-	wrmsrl(MSR_CORE_PERF_GLOBAL_OVF_CTRL, status);
+	intel_ack();
 	if (!ours)
 		wrmsrl(MSR_CORE_PERF_GLOBAL_CTRL, __this_cpu_read(lenders_global_control));
 }
 
 static void intel_dump(void)
 {
-	unsigned long slots = intel.slots;
-	unsigned int slot;
+	unsigned long fixed = intel.slots & FIXED_SLOTS, general = intel.slots >> NR_FIXED;
+	unsigned int nr;
 
 	x86_perf_counter_dump_msr("global control", 0, MSR_CORE_PERF_GLOBAL_CTRL);
 	x86_perf_counter_dump_msr("global status", 0, MSR_CORE_PERF_GLOBAL_STATUS);
-	if (slots & FIXED_SLOTS)
+	if (fixed)
 		x86_perf_counter_dump_msr("fixed control", 0, MSR_CORE_PERF_FIXED_CTR_CTRL);
-
-	for_each_set_bit(slot, &slots, PERF_COUNTER_MAX_SLOTS) {
-		unsigned int nr = slot - NR_FIXED;
-
-		if (slot < NR_FIXED) {
-			x86_perf_counter_dump_msr("fixed counter", slot,
-						  MSR_CORE_PERF_FIXED_CTR0 + slot);
-		} else {
-			x86_perf_counter_dump_msr("event select", nr,
-						  MSR_ARCH_PERFMON_EVENTSEL0 + nr);
-			x86_perf_counter_dump_msr("counter", nr, MSR_ARCH_PERFMON_PERFCTR0 + nr);
-		}
+	for_each_set_bit(nr, &fixed, NR_FIXED)
+		x86_perf_counter_dump_msr("fixed counter", nr, MSR_CORE_PERF_FIXED_CTR0 + nr);
+	for_each_set_bit(nr, &general, PERF_COUNTER_MAX_SLOTS) {
+		x86_perf_counter_dump_msr("event select", nr, MSR_ARCH_PERFMON_EVENTSEL0 + nr);
+		x86_perf_counter_dump_msr("counter", nr, MSR_ARCH_PERFMON_PERFCTR0 + nr);
 	}
 }
 
