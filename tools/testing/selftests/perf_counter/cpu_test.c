@@ -268,7 +268,7 @@ TEST_IF(hotplug_loses_no_count, has_pmu() && can_unplug() && thorough())
 	CHECK_RANGE(sum, loops * 2 * BIG_LOOP, loops * (2 * BIG_LOOP + OVERHEAD) + BIG_LOOP);
 }
 
-/* Fails, rather than sleep for ever, if the alarm rings on the way down. */
+/* Fails if the alarm rings before the devices are suspended. */
 static bool try_suspend(int seconds)
 {
 	char text[32];
@@ -282,6 +282,20 @@ static bool try_suspend(int seconds)
 	return !write_text("/sys/power/state", "mem");
 }
 
+/* All of a suspend but the sleep. Returns the seconds that it took. */
+static int rehearse_suspend(void)
+{
+	__u64 start = now_ns();
+	int failed;
+
+	set_setting("/sys/module/suspend/parameters/pm_test_delay", 0);
+	CHECK_SYS(write_text("/sys/power/pm_test", "core"));
+	failed = write_text("/sys/power/state", "mem");
+	CHECK_SYS(write_text("/sys/power/pm_test", "none"));
+	CHECK(!failed);
+	return (now_ns() - start) / 1000000000;
+}
+
 /* ACPI S3, from which the CPUs come back reset. */
 static void suspend(void)
 {
@@ -291,12 +305,14 @@ static void suspend(void)
 	CHECK_SYS(lseek(log, 0, SEEK_END));
 	CHECK_SYS(write_text("/sys/power/mem_sleep", "deep"));
 	set_setting("/sys/power/sync_on_suspend", 0);
-	for (int seconds = 3; !try_suspend(seconds); seconds *= 2)
-		CHECK_LT(seconds, 24);
+
+	/* An alarm is lost for good if it rings while the CPUs are being stopped. */
+	for (int seconds = 4 + 2 * rehearse_suspend(); !try_suspend(seconds); seconds *= 2)
+		CHECK_LT(seconds, 60);
 	CHECK(next_log_line(log, "ACPI: PM: Low-level resume complete", line, sizeof(line)));
 }
 
-TEST_IF(suspend_loses_no_count, has_pmu() && machine()->emulated && thorough())
+TEST_DEADLINE(suspend_loses_no_count, has_pmu() && machine()->emulated && thorough(), 300)
 {
 	int last_cpu = machine()->nr_cpus - 1;
 	int boot = open_cpu(INSTRUCTIONS(), 0), other = open_cpu(INSTRUCTIONS(), last_cpu);

@@ -51,6 +51,12 @@ static bool is_never_on(int leader)
 	return !gain.count && !gain.running;
 }
 
+/* A CPU's group may run whenever this thread is preempted, but never sees its loops. */
+static bool misses_this_thread(int leader)
+{
+	return watch(leader, A_WHILE).count < LOOP / 10;
+}
+
 /* Returns only if the group both gets the PMU and has to give it up, @turns times. */
 static void await_turns(int leader, int turns)
 {
@@ -285,7 +291,7 @@ TEST_IF(pinned_goes_before_the_rest, has_pmu())
 	int pinned = thread_group(1, .pinned = 1);
 
 	CHECK(is_always_on(pinned));
-	CHECK(is_never_on(wide));
+	CHECK(misses_this_thread(wide));
 	CHECK(is_never_on(own));
 	while (!watch(small, 0).count)
 		;
@@ -348,7 +354,7 @@ TEST_IF(exclusive_is_alone, has_pmu())
 
 	CHECK(is_always_on(exclusive));
 	CHECK(is_never_on(own));
-	CHECK(is_never_on(wide));
+	CHECK(misses_this_thread(wide));
 	CHECK(in_error_state(thread_group(1, .pinned = 1)));
 }
 
