@@ -3,10 +3,8 @@
  * The memory behind a mapping. The first mapping makes it, and it lasts as long
  * as the descriptor, so no writer has to fear that it will go away.
  */
-#include <linux/capability.h>
+#include <linux/cred.h>
 #include <linux/mm.h>
-#include <linux/sched/signal.h>
-#include <linux/sched/user.h>
 #include <linux/vmalloc.h>
 
 #include "pmu.h"
@@ -53,28 +51,12 @@ static const struct vm_operations_struct perf_counter_vm_ops = {
 	.fault		= vma_fault,
 };
 
-static int charge(struct perf_counter_ring *ring, unsigned long pages)
-{
-	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
-	struct user_struct *user = current_user();
-
-	if (atomic_long_add_return(pages, &user->locked_vm) <= limit) {
-		ring->locker = get_uid(user);
-		return 0;
-	}
-
-	atomic_long_sub(pages, &user->locked_vm);
-	return capable(CAP_IPC_LOCK) ? 0 : -EPERM;
-}
-
 void perf_counter_free_pages(struct perf_counter_ring *ring)
 {
 	vfree(ring->data);
 	free_page((unsigned long)ring->page);
-	if (ring->locker) {
-		atomic_long_sub(ring->size / PAGE_SIZE, &ring->locker->locked_vm);
-		free_uid(ring->locker);
-	}
+	if (ring->size)
+		user_shm_unlock(ring->size, ring->locker);
 }
 
 static void set_pages(struct perf_counter *counter, void *info)
@@ -108,13 +90,13 @@ static int map_first(struct perf_counter_desc *desc, struct vm_area_struct *vma,
 	struct perf_counter_ring ring = {
 		.size		= pages * PAGE_SIZE,
 		.overwrite	= pages && !(vma->vm_flags & VM_WRITE),
+		.locker		= current_ucounts(),
 	};
-	int err = pages ? charge(&ring, pages) : 0;
+	int err = -ENOMEM;
 
-	if (err)
-		return err;
+	if (pages && !user_shm_lock(ring.size, ring.locker))
+		return -EPERM;
 
-	err = -ENOMEM;
 	ring.page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 	if (pages)
 		ring.data = __vmalloc(ring.size, GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);

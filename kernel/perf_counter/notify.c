@@ -26,11 +26,15 @@ static void wake(struct perf_counter_desc *desc)
 static void wake_work(struct irq_work *work)
 {
 	struct perf_counter_desc *desc = container_of(work, struct perf_counter_desc, wake_work);
+	cycles_t start = get_cycles();
 
 	if (test_bit(NEWS_SLOW, &desc->news))
 		mod_timer(&desc->wake_timer, jiffies + 1);
 	else
 		wake(desc);
+
+	/* With enough waiters, this takes longer than the period of a clock. */
+	perf_counter_note_cost(this_cpu_ptr(&perf_counter_cpus), start);
 }
 
 static void wake_timer(struct timer_list *timer)

@@ -119,7 +119,7 @@ struct perf_counter_ring {
 	void *data;			/* NULL if there is no ring */
 	unsigned long size;
 	struct perf_counter_mmap_page *page;
-	struct user_struct *locker;	/* who pays for it, if anybody */
+	struct ucounts *locker;		/* whose RLIMIT_MEMLOCK pays for it */
 	u64 head;
 	u64 tail;			/* if @overwrite: the oldest record */
 	u64 mark;			/* @head at the last notification */
