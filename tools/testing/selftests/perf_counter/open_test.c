@@ -183,7 +183,9 @@ TEST_IF(reserved_bits_of_a_raw_code, has_pmu())
 		context("bit %d", bit);
 		if (!(mask & valid))
 			CHECK_ERRNO(fd, EINVAL);
-		else if (fd >= 0 || errno != ENOENT || machine()->family != 0x15)
+		else if (fd < 0 && is_amd())
+			CHECK_ERRNO(fd, ENOENT);	/* no register of the core has it */
+		else
 			close(CHECK_SYS(fd));
 	}
 }

@@ -2,7 +2,10 @@
 /* Who may use rdpmc, and what it shows them. */
 #include "counting.h"
 
-#define MAX_REGISTERS		32
+#define MAX_REGISTERS	32
+
+/* The rest only tell a register that is in use from one that is not. */
+#define COUNT_BITS	0x7fffffff
 
 static void check_faults(unsigned long expected)
 {
@@ -145,9 +148,9 @@ static __u64 view[MAX_REGISTERS];
 static void look(unsigned long unused __maybe_unused)
 {
 	for (int i = 0; i < machine()->general_counters; i++)
-		view[i] = rdpmc(i);
+		view[i] = rdpmc(i) & COUNT_BITS;
 	for (int i = 0; i < machine()->fixed_counters; i++)
-		view[machine()->general_counters + i] = rdpmc(RDPMC_FIXED + i);
+		view[machine()->general_counters + i] = rdpmc(RDPMC_FIXED + i) & COUNT_BITS;
 }
 
 /* What @look_after sees must not depend on how much the other process did. */

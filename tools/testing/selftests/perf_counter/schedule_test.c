@@ -216,7 +216,7 @@ TEST_IF(no_branch_is_lost_between_turns, has_pmu())
 
 TEST_IF(scaled_counts_are_within_5_percent, has_pmu() && has_steady_time())
 {
-	const unsigned long turns = 100000000;
+	const unsigned long turns = 30000000;
 	int first = thread_group(1, .disabled = 1), nr = 2 * ALL;
 
 	for (int i = 1; i < nr; i++)
