@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <libgen.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "runner.h"
 
@@ -23,9 +25,10 @@ char *format(const char *fmt, ...)
 /* Return the path of @name, given from the directory that holds this program. */
 char *installed_path(const char *name)
 {
-	char *self = realpath("/proc/self/exe", NULL);
+	char self[PATH_MAX] = "";
 
-	if (!self)
+	/* Unlike realpath(), this still works once an upgrade has replaced the program. */
+	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
 		die("cannot find out where this program is installed");
 	return format("%s/%s", dirname(self), name);
 }

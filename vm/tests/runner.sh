@@ -289,6 +289,12 @@ test_moved_and_unprivileged()
 	same "0 ${PWD%/*}/bin/perf-counter" "$(<made) $(<out)"
 	exits 125 ./link --kernel debug -- true
 	says err 'bzImage-debug is not built or not installed'
+
+	# An upgrade can replace the program while it runs.
+	exec {old}<../bin/perf-counter-vm
+	rm ../bin/perf-counter-vm
+	exits 125 "/proc/self/fd/$old" --kernel debug -- true
+	says err "${PWD%/*}/bin/../$lib/bzImage-debug"
 }
 
 run_tests
