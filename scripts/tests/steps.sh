@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each patch of the series is clean, and leaves a kernel that links. The kernel
+# has one CPU, and perf_counter from the patch that first offers it.
+
+# shellcheck source=scripts/lib/series.sh
+. "$(dirname "$0")/../lib/series.sh"
+# shellcheck source=scripts/lib/checkpatch.sh
+. "$TOP/scripts/lib/checkpatch.sh"
+# shellcheck source=scripts/lib/tap.sh
+. "$TOP/scripts/lib/tap.sh"
+
+set_up()
+{
+	apply_series
+	lock kernel-steps
+	TREE=$LINUX/steps/linux
+}
+
+# build COMMIT y|n: link that commit's kernel, with perf_counter if it can be had.
+build()
+{
+	repo log -1 --format=%s "$1"
+	rm -rf "$SCRATCH/step"
+	mkdir "$SCRATCH/step"
+	repo archive "$1" | tar -x -C "$SCRATCH/step"
+	sync_tree "$TREE" "$SCRATCH/step"
+	{ cat "$TOP/vm/config/tiny.config"; echo "CONFIG_PERF_COUNTERS=$2"; } >"$SCRATCH/config"
+	kmake "$TREE" KCONFIG_ALLCONFIG="$SCRATCH/config" allnoconfig
+	silent kmake "$TREE" vmlinux
+}
+
+symbols()
+{
+	nm "$TREE/$OBJ/vmlinux" | awk '/perf_counter/ { print $2, $3 }'
+}
+
+test_checkpatch_is_content()
+{
+	local patch status=0
+
+	cd "$REPO"
+	for patch in "$SCRATCH"/series/*.patch; do
+		if grep -qE '^\+\+\+ b/(samples|tools)/' "$patch"; then
+			checkpatch_patch --ignore "$KERNEL_ONLY" "$patch" || status=1
+		else
+			checkpatch_patch "$patch" || status=1
+		fi
+	done
+	return $status
+}
+
+test_each_patch_builds()
+{
+	local commit
+
+	for commit in $(repo rev-list --reverse base..series); do
+		build "$commit" y
+	done
+}
+
+test_builds_without_smp()
+{
+	build series y
+	grep -qx '# CONFIG_SMP is not set' "$TREE/$OBJ/.config"
+	symbols | grep -x 'T __x64_sys_perf_counter_open'
+}
+
+# All that is left is the weak stub that gives ENOSYS.
+test_builds_with_the_option_off()
+{
+	build series n
+	same 'W __x64_sys_perf_counter_open' "$(symbols)"
+}
+
+run_tests set_up
