@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Periods too short for the machine: interrupts pause, and the count stays right. */
+#include <sys/epoll.h>
+
 #include "records.h"
 
 #define LOW_RATE	1000
@@ -180,4 +182,40 @@ TEST_IF(ordinary_user_with_period_1_everywhere, has_exact_pmu())
 	open_self(USER_EVENT(SW(TASK_CLOCK), .irq_period = 1));
 	spin_enabled(leader, 100000);
 	CHECK_EQ(read_count(leader), 200000 + SPIN_ENABLED_EXTRA);
+}
+
+/*
+ * Each overflow takes longer to tell of than the next takes to come. A busy host
+ * would delay the timer, and so hide the trouble.
+ */
+static void check_costly_wake_ups(const struct perf_counter_hw_event *event)
+{
+	struct epoll_event watch = { .events = EPOLLIN };
+	int fd = open_self(event), copies[40];
+
+	for (size_t i = 0; i < ARRAY_SIZE(copies); i++)
+		copies[i] = CHECK_SYS(dup(fd));
+	for (int sets = 0; sets < 50; sets++) {
+		int epoll = CHECK_SYS(epoll_create1(0));
+
+		for (size_t i = 0; i < ARRAY_SIZE(copies); i++)
+			CHECK_SYS(epoll_ctl(epoll, EPOLL_CTL_ADD, copies[i], &watch));
+	}
+	control(fd, ENABLE);
+	touch_pages(20);
+	spin(LOOP);
+	control(fd, DISABLE);
+	CHECK_EQ(poll_now(fd), POLLIN);
+}
+
+TEST_IF(costly_wake_ups_by_a_clock, has_steady_time())
+{
+	become_user(ORDINARY_UID);
+	check_costly_wake_ups(USER_EVENT(SW(TASK_CLOCK), .irq_period = 40000, .disabled = 1));
+}
+
+TEST_DELIVERY_IF(costly_wake_ups_in_the_kernel, has_steady_time())
+{
+	check_costly_wake_ups(EVENT(HW(INSTRUCTIONS), .irq_period = 30000, .nmi = nmi,
+				    .disabled = 1));
 }
