@@ -343,7 +343,7 @@ TEST(stop_does_not_cause_the_next)
 	struct ring *ring = open_ring(EVENT(SW(CONTEXT_SWITCHES), .irq_period = 1, .block = 1,
 					    .wakeup_events = 1), worker.pid, -1, 1);
 
-	worker_run(&worker, spin, 1);
+	worker_begin(&worker, switch_out, 3);
 	worker_begin(&worker, spin_and_exit, 1);
 	read_slowly(ring);
 	CHECK_EQ(total_samples(ring), read_count(ring->fd));

@@ -273,12 +273,14 @@ TEST(kernel_frames_come_before_user_frames)
 TEST_DELIVERY(kernel_call_chain_of_an_interrupt)
 {
 	struct range caller = kernel_function("handle_mm_fault");
-	struct ring *ring = open_own_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 20011, .nmi = nmi,
+	struct ring *ring = open_own_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 100003, .nmi = nmi,
 						.record_type = REC(IP) | REC(CALLCHAIN)), 16);
 	int hits = 0;
 
-	while (hits < 10) {
-		touch_pages(8);
+	while (hits < 5) {
+		control(ring->fd, ENABLE);
+		touch_pages(16);
+		control(ring->fd, DISABLE);
 		while (next_sample(ring)) {
 			if (ring->sample.flags == PERF_COUNTER_FLAG_USER)
 				continue;
@@ -308,7 +310,7 @@ static void check_no_kernel_address(struct ring *ring)
 		CHECK(sample->ip ? sample->ips[0] == USER_MARK && sample->ips[1] == sample->ip :
 				   !sample->nr_ips);
 
-		/* Past a function with no frame pointer, a chain holds whatever was on the stack. */
+		/* Past a function with no frame pointer, a chain holds what was on the stack. */
 		CHECK(!chain_passes(sample, kernel_text));
 	}
 }

@@ -365,12 +365,14 @@ TEST_DELIVERY(overflow_inside_a_write)
 	for (int inherit = 0; inherit <= 1; inherit++) {
 		struct ring *ring = open_own_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 4999,
 							.nmi = nmi, .track = 1, .inherit = inherit,
-							.record_type = REC_ALL), 16);
+							.record_type = REC_ALL, .disabled = 1), 16);
 		__u64 renames = 0;
 
-		for (; total_overflows(ring) < 300; renames += 10)
+		for (; total_overflows(ring) < 300; renames += 10) {
+			control(ring->fd, ENABLE);
 			rename_self(10);
-		control(ring->fd, DISABLE);
+			control(ring->fd, DISABLE);
+		}
 		CHECK_EQ(total_overflows(ring), read_count(ring->fd) / 4999);
 		CHECK_EQ(ring->seen[RECORD(COMM)], renames);
 		close_ring(ring);

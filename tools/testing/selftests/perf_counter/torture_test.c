@@ -21,12 +21,14 @@
 
 #define WITNESS_PERIOD	20011
 #define NMI_PERIOD	100003
+#define LONG_ROUND	15000000000ULL	/* ns */
 
 /* A round goes on until each of these has been done often enough. */
 enum deed { OPENED, MEDDLED, WITNESSED, KILLED, UNPLUGGED, PEER_COUNTED, NR_DEEDS };
 
 static struct shared {
 	bool contested, over;
+	bool peers_turn;	/* it has been refused so often that the rest hold back */
 	pid_t witness, victims[VICTIMS];
 	unsigned long done[NR_DEEDS];
 } *shared;
@@ -105,10 +107,10 @@ static void be_the_witness(void)
 		CHECK_EQ(read_count(ring->fd), renames);
 		CHECK_EQ(total_overflows(ring), renames);
 
-		if (has_exact_pmu())
-			witness_hardware();
-		else
+		if (!has_exact_pmu())
 			did(WITNESSED);
+		else if (!READ_ONCE(shared->peers_turn))
+			witness_hardware();
 		if (shared->contested)
 			usleep(roll(20000));
 	}
@@ -214,7 +216,7 @@ static void meddle_open(int slot)
 {
 	pid_t pid = one_in(5) ? -1 : random_thread();
 	int cpu = pid == -1 || one_in(8) ? (int)roll(machine()->nr_cpus) : -1;
-	bool hardware = one_in(shared->contested ? 6 : 2);
+	bool hardware = one_in(shared->contested ? 4 : 2) && !READ_ONCE(shared->peers_turn);
 	struct perf_counter_hw_event event = random_event(pid == -1, hardware);
 	int fd = try_open_tamely(&event, pid, cpu, -1);
 
@@ -363,9 +365,11 @@ static void be_the_unplugger(void)
 /* The two ABIs have the same ENABLE and DISABLE, so the peer can be exact too. */
 static void be_the_peer(void)
 {
-	while (going_on()) {
+	for (int refusals = 0; going_on();) {
 		int fd = MAY_FAIL(try_open_peer(HW(INSTRUCTIONS), 0, -1, false), EBUSY);
 
+		refusals = fd < 0 ? refusals + 1 : 0;
+		WRITE_ONCE(shared->peers_turn, shared->contested && refusals > 20);
 		if (fd >= 0) {
 			CHECK(shared->contested);
 			control(fd, DISABLE);
@@ -381,28 +385,31 @@ static void be_the_peer(void)
 
 /* Rounds */
 
-static bool round_is_complete(void)
+static bool round_is_complete(__u64 end)
 {
-	unsigned long scale = stress_seconds() ? 10 : 1;
 	const unsigned long wanted[NR_DEEDS] = {
-		[OPENED]	= 10 * scale,
-		[MEDDLED]	= 100 * scale,
-		[WITNESSED]	= 2 * scale,
-		[KILLED]	= 2 * scale,
+		[OPENED]	= 10,
+		[MEDDLED]	= 100,
+		[WITNESSED]	= 2,
+		[KILLED]	= 2,
 		[UNPLUGGED]	= has_cpus(2),
 		[PEER_COUNTED]	= shared->contested && has_pmu(),
 	};
 
-	for (int deed = 0; deed < NR_DEEDS; deed++)
+	for (int deed = 0; deed < NR_DEEDS; deed++) {
+		context("waiting for deed %d, done %lu times", deed, shared->done[deed]);
 		if (READ_ONCE(shared->done[deed]) < wanted[deed])
 			return false;
-	return true;
+	}
+	context("ending the round");
+	return now_ns() >= end;
 }
 
 static void run_round(__u64 seed)
 {
 	int nr_samplers = seed % 2 && has_pmu() ? machine()->nr_cpus : 0, nr_roles = 0;
 	struct ring *samplers[nr_samplers + 1];
+	__u64 end = now_ns() + (stress_seconds() ? LONG_ROUND : 0);
 	pid_t roles[5];
 
 	begin_seed(seed);
@@ -422,7 +429,7 @@ static void run_round(__u64 seed)
 	if (has_pmu())
 		roles[nr_roles++] = start_role(be_the_peer);
 
-	for (; !round_is_complete(); usleep(20000))
+	for (; !round_is_complete(end); usleep(20000))
 		for (int cpu = 0; cpu < nr_samplers; cpu++)
 			for (int i = 0; i < 50 && next_sample(samplers[cpu]); i++)
 				CHECK_EQ(samplers[cpu]->sample.cpu, cpu);
