@@ -140,18 +140,22 @@ sync_tree()
 
 # kmake TREE ARG...: run Linux's make, whatever make may be running us. Objects
 # go in TREE/$OBJ: paths are then relative, and all trees share ccache's hits.
+# shellcheck disable=SC2016 # make expands these
 kmake()
 {
+	# ccache would not see a change in a file that .incbin reads, such as the
+	# compressed kernel itself.
+	local source='$(foreach f,$(filter %.c %.S,$<),$(file <$f))'
+	local cc='$(if $(findstring .incbin,'$source'),,ccache )gcc'
 	# Some releases of 6.12 do not link with NET but no INET, for a call in a
 	# file that only INET uses. This empties that file.
-	# shellcheck disable=SC2016 # make expands it
 	local no_inet='CFLAGS_request_sock.o=$(if $(CONFIG_INET),,-fwhole-program)'
 
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
 		CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 \
 		KBUILD_BUILD_USER=perf_counter KBUILD_BUILD_HOST=perf_counter \
 		make -s -C "$1" -j"$JOBS" O="$OBJ" ARCH=x86 \
-		CC="ccache gcc" HOSTCC="ccache gcc" "$no_inet" "${@:2}"
+		CC="$cc" HOSTCC="ccache gcc" "$no_inet" "${@:2}"
 }
 
 # configure TREE FRAGMENT...: turn off all that the fragments do not ask for, as

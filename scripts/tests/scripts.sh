@@ -79,6 +79,22 @@ test_a_work_tree_follows_content_alone()
 	same 2001 "$(date -r "$tree/kept" +%Y)"
 }
 
+test_ccache_keeps_no_stale_image()
+{
+	local CACHE=$SCRATCH/cache tree=$SCRATCH/incbin image
+
+	mkdir "$tree"
+	echo '.incbin "image"' >"$tree/wrap.S"
+	# shellcheck disable=SC2016 # for make
+	echo 'wrap.o: wrap.S; $(CC) -Wp,-MMD,wrap.d -c -o $@ $<' >"$tree/Makefile"
+	touch -d 2001-01-01 "$tree/wrap.S"
+	for image in old-kernel new-kernel; do
+		echo $image >"$tree/image"
+		kmake "$tree" --always-make
+		grep -q $image "$tree/wrap.o"
+	done
+}
+
 test_other_sources_are_refused()
 {
 	mkdir "$SCRATCH/old"
