@@ -2,6 +2,7 @@
 /* When a notification happens, and whom it reaches by poll, epoll or signal. */
 #include <sys/epoll.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 
 #include "records.h"
 
@@ -384,6 +385,36 @@ TEST_SOURCES(handler_refreshes)
 	control_arg(fd, REFRESH, 1);
 	overflow(20);
 	CHECK_EQ(READ_ONCE(handled), 20);
+}
+
+/* In these two corners, a signal to the thread itself is like any other from a file. */
+TEST_ONE_SOURCE(signal_with_codes_of_its_own)
+{
+	hold_signal(SIGTRAP);
+	for (int self = 0; self <= 1; self++) {
+		int fd = open_self(SOURCE(.signal_self = self));
+
+		send_signals(fd, SIGTRAP, F_OWNER_TID, gettid());
+		overflow(1);
+		CHECK_EQ(count_signals(SIGTRAP, fd, SI_SIGIO), 1);
+		control(fd, DISABLE);
+	}
+}
+
+TEST_ONE_SOURCE(full_signal_queue_gives_sigio)
+{
+	siginfo_t info;
+
+	hold_signal(SIGIO);
+	CHECK_SYS(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){}));
+	for (int self = 0; self <= 1; self++) {
+		int fd = open_self(SOURCE(.signal_self = self));
+
+		signal_me(fd);
+		overflow(1);
+		CHECK(take_signal(SIGIO, &info));
+		control(fd, DISABLE);
+	}
 }
 
 TEST(signal_self_does_not_feed_itself)

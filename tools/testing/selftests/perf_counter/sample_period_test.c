@@ -370,6 +370,20 @@ TEST_DELIVERY(spent_member_leaves_its_group_on)
 	CHECK_RANGE(read_count(member), 2000, 2000 + MAX_SKID);
 }
 
+/* The member overflows in the very interrupt that stops the group, and is owed its sample. */
+TEST_DELIVERY(spent_leader_takes_its_members_along)
+{
+	struct ring *leader = open_own_ring(INSTRUCTIONS(1000, .disabled = 1), 1);
+	struct ring *member = attach_ring(open_member(INSTRUCTIONS(1000), leader->fd), 0, 1,
+					  READ_WRITE);
+
+	control_arg(leader->fd, REFRESH, 3);
+	spin(10000);
+	CHECK_EQ(total_samples(leader), 3);
+	CHECK_EQ(total_samples(member), 3);
+	CHECK_EQ(read_count(member->fd), read_count(leader->fd));
+}
+
 TEST(refresh_refusals)
 {
 	int counting = open_self(EVENT(SW(PAGE_FAULTS), .disabled = 1));

@@ -86,6 +86,12 @@ TEST(mapping_keeps_its_shape)
 	CHECK_ERRNO(try_map(fd, 1 + 2, READ_WRITE), EINVAL);
 	CHECK_ERRNO(mprotect(map, 3 * PAGE_BYTES, READ_WRITE), EACCES);
 	CHECK_ERRNO(mremap(map, 3 * PAGE_BYTES, 5 * PAGE_BYTES, MREMAP_MAYMOVE), EFAULT);
+	CHECK_ERRNO(munmap(map + PAGE_BYTES, PAGE_BYTES), EINVAL);
+
+	/* It may move as a whole. */
+	map = (char *)CHECK_SYS(mremap(map, 3 * PAGE_BYTES, 3 * PAGE_BYTES,
+				       MREMAP_MAYMOVE | MREMAP_FIXED,
+				       shared_memory(3 * PAGE_BYTES)));
 
 	/* Whether or not this is allowed, the pages must still be there. */
 	madvise(map, 3 * PAGE_BYTES, MADV_DONTNEED);

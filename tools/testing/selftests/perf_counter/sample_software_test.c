@@ -93,6 +93,22 @@ TEST(context_switches)
 	}
 }
 
+TEST(context_switches_of_a_cpu)
+{
+	struct ring *ring;
+	int own = 0;
+
+	pin_to_cpu(0);
+	ring = open_ring(EVENT(SW(CONTEXT_SWITCHES), .irq_period = 1, .record_type = REC(TID)),
+			 -1, 0, 16);
+	switch_out(10);
+	control(ring->fd, DISABLE);
+	while (next_sample(ring))
+		own += ring->sample.tid == (__u32)gettid();
+	CHECK_GE(own, 10);
+	CHECK_EQ(total_overflows(ring), read_count(ring->fd));
+}
+
 TEST_IF(migrations, has_cpus(2))
 {
 	struct ring *ring;
@@ -157,6 +173,21 @@ TEST(clocks)
 	}
 }
 
+TEST(clock_that_leaves_out_user_mode)
+{
+	struct ring *ring = open_own_ring(EVENT(SW(TASK_CLOCK), .irq_period = 500000,
+						.exclude_user = 1, .record_type = REC(IP)), 4);
+
+	while (ring->seen[RECORD(SAMPLE)] < 5 || read_count(ring->fd) < 20 * 500000) {
+		spin(2 * LOOP);
+		touch_pages(20);
+		while (next_sample(ring)) {
+			CHECK_EQ(ring->sample.flags, PERF_COUNTER_FLAG_KERNEL);
+			CHECK(is_kernel_address(ring->sample.ip));
+		}
+	}
+}
+
 TEST(clock_of_a_sleeping_thread_is_quiet)
 {
 	struct worker worker = start_worker();
@@ -189,9 +220,10 @@ TEST(clock_takes_period_and_refresh)
 	__u64 spent;
 
 	control_arg(ring->fd, PERIOD, &(__u64){ 500000 });
-	CHECK_LE(total_samples(ring), read_count(ring->fd) / 500000);
 	while (!total_samples(ring))
 		spin(50000);
+	control(ring->fd, DISABLE);
+	CHECK_LE(total_overflows(ring), read_count(ring->fd) / 500000);
 
 	ring = open_own_ring(EVENT(SW(CPU_CLOCK), .irq_period = 500000, .disabled = 1), 1);
 	control_arg(ring->fd, REFRESH, 3);
