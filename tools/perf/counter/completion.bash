@@ -65,8 +65,12 @@ _perf_counter()
 	*)
 		if ((i < COMP_CWORD)) || [[ $cur != -* ]]; then
 			[[ ${COMP_WORDS[i]} != -- ]] || i=$((i + 1))
-			! declare -F _command_offset >/dev/null || _command_offset "$i"
-			return
+			if declare -F _command_offset >/dev/null; then
+				_command_offset "$i"
+			else
+				compopt -o default 2>/dev/null
+			fi
+			return 0
 		fi
 		words=$(grep -oE -- '--[a-z][a-z-]+' <<<"$help --help" | sort -u)
 		;;
