@@ -26,6 +26,13 @@ static __always_inline atomic64_t *shared(u64 *field)
 	return (atomic64_t *)field;
 }
 
+static __always_inline void assert_writer(struct perf_counter_ring *ring)
+{
+	struct perf_counter_desc *desc __maybe_unused = container_of(ring, typeof(*desc), ring);
+
+	lockdep_assert_once(!desc->event.inherit || arch_spin_is_locked(&desc->lock));
+}
+
 static __always_inline void *at(const struct perf_counter_ring *ring, u64 position)
 {
 	return ring->data + ((unsigned long)position & (ring->size - 1));
@@ -65,6 +72,7 @@ static __always_inline void append(struct perf_counter_ring *ring,
 	const u64 *end = (const void *)record + record->size;
 	void *data = ring->data;
 
+	assert_writer(ring);
 	ring->head += record->size;
 	do {
 		*(u64 *)(data + (offset & mask)) = *word++;
@@ -108,6 +116,7 @@ bool perf_counter_ring_write(struct perf_counter_ring *ring,
 
 void perf_counter_ring_lose(struct perf_counter_ring *ring, u64 samples, u64 others)
 {
+	assert_writer(ring);
 	ring->lost += samples;
 	ring->lost_other += others;
 	ring->untold = true;

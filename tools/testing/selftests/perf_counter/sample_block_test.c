@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "block": the thread that caused a notification waits for the reader. */
+#include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
@@ -126,6 +127,22 @@ TEST_SOURCES(last_close_releases)
 	usleep(2000);
 	CHECK_EQ(READ_ONCE(*progress), 0);
 	close(copy);
+	worker_wait(&worker);
+	CHECK_EQ(*progress, 3);
+}
+
+/* The worker cannot run until the close is over, so it wakes to find the counter gone. */
+TEST_ONE_SOURCE(released_thread_outlives_the_counter)
+{
+	const struct sched_param first = { .sched_priority = 1 };
+	struct worker worker;
+	int fd;
+
+	pin_to_cpu(0);
+	fd = stop_a_worker(source, &worker);
+	open_self(SOURCE(.disabled = 1));	/* so that closing need not sleep */
+	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &first));
+	close(fd);
 	worker_wait(&worker);
 	CHECK_EQ(*progress, 3);
 }

@@ -365,6 +365,34 @@ TEST_SOURCES_IF(four_cpus_overwrite_under_a_reader, has_cpus(WRITERS))
 	CHECK_EQ(total_lost(ring), 0);
 }
 
+/* Long records and little else, so that writers are often in the ring together. */
+TEST_IF(four_cpus_write_at_once, has_cpus(WRITERS))
+{
+	const enum source source = BY_TRACEPOINT;
+	struct ring *ring = open_own_ring(SOURCE(.record_type = REC(GROUP), .inherit = 1), 2048);
+	int *ready = shared_memory(sizeof(*ready));
+	const int each = 5000;
+
+	for (int i = 1; i < PERF_COUNTER_MAX_MEMBERS; i++)
+		open_member(EVENT(SW(PAGE_FAULTS_MAJ), .inherit = 1), ring->fd);
+
+	for (int cpu = 0; cpu < WRITERS; cpu++) {
+		if (fork_child())
+			continue;
+		pin_to_cpu(cpu);
+		__atomic_add_fetch(ready, 1, __ATOMIC_SEQ_CST);
+		while (READ_ONCE(*ready) < WRITERS)
+			sched_yield();
+		rename_self(each);
+		_exit(0);
+	}
+	while (wait(NULL) > 0)
+		continue;
+
+	CHECK_EQ(total_samples(ring), WRITERS * each);
+	CHECK_EQ(total_lost(ring), 0);
+}
+
 /* Overflows land in the middle of the records that the same thread's tracking writes. */
 TEST_DELIVERY(overflow_inside_a_write)
 {
