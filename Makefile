@@ -31,7 +31,7 @@ run: all				## count CMD='...', or an example, in the guest
 test: all test-programs kernel-debug kernel-i386 ## lint and test; T=, ON= pick tests and machines
 	scripts/run-tests scripts/plans/test
 
-test-slow: all test-programs slow-packages ## build each patch, other configurations, a kernel package
+test-slow: all test-programs kernel-debug slow-packages ## each patch, a kernel package and more
 	scripts/run-tests scripts/plans/slow
 
 stress: all test-programs kernel-debug	## torture and fuzz; MINUTES=, SEED=
