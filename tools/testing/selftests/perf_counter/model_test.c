@@ -7,6 +7,8 @@
  * Every hardware event is one that any general register takes, so that whether
  * groups fit is a matter of adding up.
  */
+#include <sys/resource.h>
+
 #include "helpers.h"
 
 #define MAX_GROUPS	8
@@ -187,7 +189,7 @@ static void check_error_states(void)
 			CHECK(!fits(with(pinned_demand(!g->wide), g)));
 }
 
-static void run_loop(void)
+static void measure_loop(void)
 {
 	for (struct group *g = after(NULL); g; g = after(g))
 		if (!g->error)
@@ -206,6 +208,25 @@ static void run_loop(void)
 			CHECK_EQ(g->gain.counts[i], g->gain.counts[0]);
 		}
 	}
+}
+
+static long preemptions(void)
+{
+	struct rusage usage;
+
+	CHECK_SYS(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nivcsw;
+}
+
+/* While this thread is away, the groups of the CPU have the PMU to themselves. */
+static void run_loop(void)
+{
+	long before;
+
+	do {
+		before = preemptions();
+		measure_loop();
+	} while (preemptions() != before);
 }
 
 static void check_always_on(const struct group *g)

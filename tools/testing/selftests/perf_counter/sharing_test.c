@@ -146,9 +146,16 @@ static bool watchdog_counts(int cpu)
 	return false;
 }
 
+/* On the first range of its CPUs; tickless ones are not among them. */
 static void await_watchdog(void)
 {
-	for (int cpu = 0; cpu < machine()->nr_cpus; cpu++)
+	char list[256], *end;
+	int cpu, last;
+
+	CHECK(read_text("/proc/sys/kernel/watchdog_cpumask", list, sizeof(list)));
+	cpu = strtol(list, &end, 10);
+	last = *end == '-' ? atoi(end + 1) : cpu;
+	for (; cpu <= last && cpu < machine()->nr_cpus; cpu++)
 		while (!watchdog_counts(cpu))
 			usleep(1000);
 }
