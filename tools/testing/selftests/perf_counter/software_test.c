@@ -242,6 +242,7 @@ TEST(task_clock_without_interrupts)
 	int all = open_member(EVENT(SW(TASK_CLOCK)), leader);
 	int some = open_member(EVENT(SW(TASK_CLOCK), .exclude_irq = 1), leader);
 
+	pin_to_cpu(0);	/* which is never tickless */
 	while (read_count(leader) < 3)
 		spin_enabled(leader, 10 * LOOP);
 	CHECK_RANGE(read_count(some), 1, read_count(all) - 100 * read_count(leader));

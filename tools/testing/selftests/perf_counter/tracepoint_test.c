@@ -93,6 +93,7 @@ TEST(exclude_irq)
 	int none = open_self(EVENT(timer, .exclude_irq = 1));
 	int in_task = open_self(RENAMES(.exclude_irq = 1));
 
+	pin_to_cpu(0);	/* which is never tickless */
 	while (read_count(all) < 3)
 		spin(LOOP);
 	rename_self(3);
