@@ -26,15 +26,16 @@ struct range kernel_function(const char *name)
 	return range;
 }
 
-void await_state(pid_t pid, char state)
+char await_states(pid_t pid, const char *states)
 {
-	char path[32], stat[512];
+	char path[32], stat[512], state;
 
 	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
 	for (;; usleep(200)) {
 		CHECK(read_text(path, stat, sizeof(stat)));
-		if (strrchr(stat, ')')[2] == state)
-			return;
+		state = strrchr(stat, ')')[2];
+		if (strchr(states, state))
+			return state;
 	}
 }
 

@@ -141,7 +141,7 @@ struct range {
 };
 
 struct range kernel_function(const char *name);
-void await_state(pid_t pid, char state);	/* as ps shows it */
-void mount_private_tmp(void);			/* and make it the current directory */
+char await_states(pid_t pid, const char *states);	/* any of these, as ps shows them */
+void mount_private_tmp(void);				/* and make it the current directory */
 
 #endif /* SELFTESTS_PERF_COUNTER_RECORDS_H */

@@ -22,7 +22,7 @@ static void overflow_thrice(unsigned long source)
 static void await_stop(int fd, pid_t pid)
 {
 	CHECK_EQ(poll_wait(fd), POLLIN);
-	await_state(pid, 'D');
+	await_states(pid, "D");
 }
 
 /* Gives a counter that has stopped @worker at the first of three overflows. */
@@ -96,7 +96,7 @@ TEST_ONE_SOURCE(only_a_fatal_signal_releases)
 	stop_a_worker(source, &worker);
 	CHECK_SYS(kill(worker.pid, SIGUSR1));
 	usleep(5000);
-	await_state(worker.pid, 'D');
+	await_states(worker.pid, "D");
 	CHECK_EQ(READ_ONCE(*progress), 0);
 
 	CHECK_SYS(kill(worker.pid, SIGTERM));
@@ -178,7 +178,7 @@ static void check_freezer(enum source source, const char *type, const char *opti
 	CHECK_SYS(write_text(files[0], words[2]));
 
 	/* Frozen or not, it has run no user code. */
-	await_state(worker.pid, 'D');
+	await_states(worker.pid, "D");
 	CHECK_EQ(READ_ONCE(*progress), 0);
 	close(fd);
 	worker_wait(&worker);
@@ -375,9 +375,11 @@ TEST(stops_do_not_cause_one_another)
 
 	worker_begin(&worker, switch_out, 1);
 	worker_begin(&worker, NULL, 0);
-	for (int turn = 0; !waitpid(worker.pid, NULL, WNOHANG); turn++) {
-		CHECK_LT(read_count(fds[0]), 100);
+	for (int turn = 0; await_states(worker.pid, "DZ") == 'D'; turn++) {
+		CHECK_LT(turn, 100);
+
+		/* The state is set a moment before the switch. */
+		usleep(2000);
 		control(fds[turn % 2], RESTART);
-		usleep(200);
 	}
 }

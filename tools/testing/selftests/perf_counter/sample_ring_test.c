@@ -408,7 +408,9 @@ TEST_DELIVERY(overflow_inside_a_write)
 			control(ring->fd, DISABLE);
 		}
 		CHECK_EQ(total_overflows(ring), read_count(ring->fd) / 4999);
-		CHECK_EQ(ring->seen[RECORD(COMM)], renames);
+
+		/* On a slow kernel the samples can fill the ring, and THROTTLE be lost too. */
+		CHECK_RANGE(renames - ring->seen[RECORD(COMM)], 0, ring->page->lost_other);
 		close_ring(ring);
 	}
 }
