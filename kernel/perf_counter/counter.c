@@ -212,12 +212,15 @@ void perf_counter_close(struct perf_counter_desc *desc)
 
 	/* Unreachable: no event can find the original or a copy. */
 	if (root) {
+		/* Once the original is out, an exit could free the mutex under us. */
+		refcount_inc(&root->refs);
 		mutex_lock(&root->mutex);
 		perf_counter_close_copies(desc);
 		last = perf_counter_remove(&desc->counter);
 		mutex_unlock(&root->mutex);
 		if (last)
 			perf_counter_ctx_put(root);
+		perf_counter_ctx_put(root);
 	}
 
 	/* Quiet: no wake-up is on its way, and no thread is kept waiting. */

@@ -199,6 +199,7 @@ void __perf_counter_post_fork(struct task_struct *child)
 
 static void free_copy(struct perf_counter *copy)
 {
+	lockdep_assert_held(&root_of(copy->desc)->mutex);
 	list_del(&copy->copy_node);
 	kmem_cache_free(copy_cache, copy);
 }

@@ -51,7 +51,9 @@ static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips
 	if (site->regs) {
 		nr = stack_trace_save_regs(site->regs, frames, PERF_COUNTER_MAX_FRAMES, 0);
 	} else {
-		nr = stack_trace_save(frames, OWN_FRAMES + PERF_COUNTER_MAX_FRAMES, 0);
+		/* An NMI may lie on a half-made switch of stacks, which unwinders warn of. */
+		nr = in_nmi() ? 0 :
+		     stack_trace_save(frames, OWN_FRAMES + PERF_COUNTER_MAX_FRAMES, 0);
 		ips[depth++] = site->ip;
 		for (i = 0; i < nr && !from; i++)
 			if (frames[i] == site->ip)
