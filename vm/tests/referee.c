@@ -179,7 +179,7 @@ static void check_samples(struct perf_event_attr *attr, unsigned long turns, int
 		struct perf_event_header header;
 		__u64 ip;
 	} *samples;
-	int fd;
+	int fd, in_kernel = 0;
 
 	set_setting("/proc/sys/kernel/perf_cpu_time_max_percent", 0);
 	attr->sample_type = PERF_SAMPLE_IP;
@@ -192,8 +192,14 @@ static void check_samples(struct perf_event_attr *attr, unsigned long turns, int
 	CHECK_EQ(page->data_head, wanted * sizeof(*samples));
 	for (int i = 0; i < wanted; i++) {
 		CHECK_EQ(samples[i].header.type, PERF_RECORD_SAMPLE);
-		CHECK_RANGE(samples[i].ip, (unsigned long)loop, (unsigned long)loop_end - 1);
+		if (samples[i].header.misc & PERF_RECORD_MISC_KERNEL)
+			in_kernel++;
+		else
+			CHECK_RANGE(samples[i].ip, (unsigned long)loop,
+				    (unsigned long)loop_end - 1);
 	}
+	/* As on silicon, a tick can get in between an overflow and its late interrupt. */
+	CHECK_LE(in_kernel, getenv("SKID") ? 2 + wanted / 20 : 0);
 }
 
 PMU_TEST(samples_instructions)
