@@ -68,7 +68,8 @@ test_i386_with_one_cpu()
 	OBJ=build-i386
 	kmake "$TREE" tinyconfig >/dev/null 2>&1
 	option --enable X86_UP_APIC --enable PERF_COUNTERS
-	compiles perf_counter
+	# There is no tracing here, and so no tracepoint.c.
+	compiles 'perf_counter(\.|_|/[^t]|/track)'
 }
 
 # The option is not offered, no system call is missed, and the hooks vanish.
@@ -139,6 +140,9 @@ test_the_tool_and_the_samples()
 # Built on the host, since the guest would take long. A few tests are enough.
 test_kselftest()
 {
+	# These targets want a configuration in the tree, and the other tests want none.
+	trap 'rm -rf .config include/config include/generated arch/x86/include/generated' EXIT
+	make -s tinyconfig >/dev/null 2>&1
 	make -s -j"$JOBS" kselftest-all TARGETS=perf_counter
 	T='^(open|count)\.' perf-counter-vm --smp 2 --timeout 3000 -- \
 		make -s kselftest TARGETS=perf_counter >"$SCRATCH/kselftest"

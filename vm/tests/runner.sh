@@ -156,7 +156,7 @@ test_full_disk()
 
 test_files()
 {
-	local outside=$OUT/written-by-guest
+	local outside=/usr/written-by-guest
 
 	enter
 	echo old >old

@@ -298,7 +298,8 @@ static void *read_twins(void *arg)
 	do {
 		check_twins(leader);
 		group = read_group(leader);
-	} while (group.enabled - group.running < 20000000 || group.running < 20000000);
+	} while (group.enabled - group.running < 20000000 || group.running < 20000000 ||
+		 !group.counts[0]);
 	return NULL;
 }
 

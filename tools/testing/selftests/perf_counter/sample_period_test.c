@@ -440,10 +440,13 @@ TEST_DELIVERY(proc_interrupts_counts_overflows)
 /* The scheduler calls this through a pointer, with interrupts off. */
 #define IRQS_OFF_FUNCTION	"yield_task_fair"
 
-/* Sample sched_yield() until there are @most samples, or @enough of them in @code. */
+/*
+ * Sample sched_yield() until there are @most samples, or @enough of them in @code.
+ * The period is far more than an interrupt costs, on a debugging kernel too.
+ */
 static int sample_yields(bool nmi, struct range code, __u64 *most, int enough)
 {
-	struct ring *ring = open_own_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 10007, .nmi = nmi,
+	struct ring *ring = open_own_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 60013, .nmi = nmi,
 						.exclude_user = 1, .record_type = REC(IP)), 4);
 	int hits = 0;
 
@@ -457,13 +460,14 @@ static int sample_yields(bool nmi, struct range code, __u64 *most, int enough)
 	return hits;
 }
 
-TEST_IF(only_nmi_samples_with_interrupts_off, has_exact_pmu())
+TEST_DEADLINE(only_nmi_samples_with_interrupts_off, has_exact_pmu(), 600)
 {
 	struct range code = kernel_function(IRQS_OFF_FUNCTION);
 	__u64 samples = 100000;
 
-	CHECK_GE(sample_yields(true, code, &samples, 5), 5);
-	samples *= 2;
+	CHECK_GE(sample_yields(true, code, &samples, 2), 2);
+	/* Ten times as many, unless this is a slow kernel that spends little time there. */
+	samples = samples < 200 ? 10 * samples : 2000;
 	CHECK_EQ(sample_yields(false, code, &samples, 1), 0);
 }
 
