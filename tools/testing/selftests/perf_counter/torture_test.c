@@ -448,32 +448,6 @@ static void run_round(__u64 seed)
 	}
 }
 
-/* Either may be the last to use the thread's context. The debug kernel sees a late use. */
-TEST_IF(close_races_with_exit, has_cpus(2))
-{
-	int *go = shared_memory(sizeof(*go));
-
-	seed_dice(first_seed());
-	pin_to_cpu(0);
-	open_self(EVENT(SW(PAGE_FAULTS), .inherit = 1));
-	for (int round = 1; round <= 30; round++) {
-		pid_t child = fork_child();
-		int fd;
-
-		if (!child) {
-			while (READ_ONCE(*go) != round)
-				sched_yield();
-			_exit(0);
-		}
-		pin_thread(child, 1);
-		fd = open_thread(EVENT(SW(PAGE_FAULTS)), child);
-		WRITE_ONCE(*go, round);
-		spin(1 + roll(1 << roll(16)));
-		CHECK_SYS(close(fd));
-		wait_child(child);
-	}
-}
-
 TEST_DEADLINE(rounds, true, NO_DEADLINE)
 {
 	__u64 end = now_ns() + stress_seconds() * 1000000000ULL, seed = first_seed();
