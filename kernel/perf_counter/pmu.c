@@ -152,15 +152,12 @@ void perf_counter_scrub(u64 process)
 
 void perf_counter_print_debug(void)
 {
-	unsigned long flags;
-
 	if (!perf_counter_pmu.slots)
 		return;
 
-	local_irq_save(flags);
+	guard(irqsave)();
 	pr_info("perf_counter: CPU#%d: %s, slots loaded %#x\n", smp_processor_id(),
 		__this_cpu_read(perf_counter_cpus.ready) ? "ours" : "not ours",
 		__this_cpu_read(perf_counter_cpus.loaded));
 	perf_counter_pmu.dump();
-	local_irq_restore(flags);
 }

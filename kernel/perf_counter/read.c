@@ -14,7 +14,7 @@ struct reading {
 	u64 words[HEADING + PERF_COUNTER_MAX_MEMBERS];
 	u64 enabled, running;
 	unsigned int nr;
-	bool error;
+	bool group, error;
 };
 
 /* What a counter that is off the CPU has counted, found without touching it. */
@@ -25,11 +25,10 @@ static __always_inline u64 peek(const struct perf_counter *counter, u64 now)
 	return counter->count + (ticks ? now - counter->prev : 0);
 }
 
-/* Read @first, and if @group the members after it, as of one instant. */
+/* Read @first, and if @group the members after it, as of @now. */
 static __always_inline void take(struct reading *r, struct perf_counter *first, bool group,
-				 bool owner)
+				 bool owner, u64 now)
 {
-	u64 now = owner ? perf_counter_now(first->ctx) : first->ctx->time;
 	struct perf_counter *counter = first;
 	unsigned int nr = 0;
 
@@ -45,14 +44,11 @@ static __always_inline void take(struct reading *r, struct perf_counter *first, 
 	r->error = first->leader->off & OFF_ERROR;
 }
 
-static void take_one(struct perf_counter *counter, void *reading)
+static void take_as_owner(struct perf_counter *first, void *info)
 {
-	take(reading, counter, false, true);
-}
+	struct reading *r = info;
 
-static void take_group(struct perf_counter *leader, void *reading)
-{
-	take(reading, leader, true, true);
+	take(r, first, r->group, true, perf_counter_now(first->ctx));
 }
 
 /*
@@ -63,11 +59,15 @@ static __always_inline void take_from_afar(struct reading *r, struct perf_counte
 					   bool group)
 {
 	struct perf_counter_context *ctx = first->ctx;
-	unsigned int seq = raw_seqcount_begin(&ctx->away);
+	unsigned int seq = raw_read_seqcount(&ctx->away);
 
-	take(r, first, group, false);
-	if (unlikely(read_seqcount_retry(&ctx->away, seq) || !ctx->task))
-		perf_counter_call(first, group ? take_group : take_one, r);
+	if (likely(ctx->task && !(seq & 1))) {
+		take(r, first, group, false, ctx->time);
+		if (likely(!read_seqcount_retry(&ctx->away, seq)))
+			return;
+	}
+	r->group = group;
+	perf_counter_call(first, take_as_owner, r);
 }
 
 /* A copy lacks the members that were opened after it was made. */
@@ -109,6 +109,16 @@ static noinline void read_all(struct reading *r, struct perf_counter_desc *desc,
 	r->error |= desc->counter.leader->desc->exited.error;
 }
 
+/* The clock costs as much as several members, and most reads have no use for it. */
+static __always_inline u64 now_if_needed(const struct perf_counter_context *ctx, u64 format)
+{
+	bool needed = (format & PERF_COUNTER_FORMAT_TIMES) ||
+		      !hlist_empty(&ctx->active[SOURCE_CLOCK]) ||
+		      !hlist_empty(&ctx->active[SOURCE_TIMER]);
+
+	return needed ? perf_counter_now(ctx) : 0;
+}
+
 static noinline ssize_t read_formatted(struct perf_counter_desc *desc, char __user *buf,
 				       size_t room)
 {
@@ -123,7 +133,8 @@ static noinline ssize_t read_formatted(struct perf_counter_desc *desc, char __us
 
 		local_irq_disable();
 		cpu = perf_counter_enter();
-		take(&r, group ? desc->counter.leader : &desc->counter, group, true);
+		take(&r, group ? desc->counter.leader : &desc->counter, group, true,
+		     now_if_needed(root_of(desc), format));
 		perf_counter_leave(cpu);
 		local_irq_enable();
 	} else {

@@ -69,6 +69,25 @@ TEST(read_is_in_opening_order)
 	CHECK_EQ(group.counts[group.nr - 1], 0);
 }
 
+/* A clock that samples is of another kind inside the kernel. */
+TEST(clocks_are_read_up_to_date_without_the_times)
+{
+	for (__u64 sampled = 0; sampled < 2; sampled++) {
+		int leader = open_self(FAULTS(.read_format = WITH_GROUP));
+		int clock = open_member(EVENT(SW(TASK_CLOCK), .irq_period = sampled << 40), leader);
+		struct {
+			__u64 nr, faults, clock;
+		} group;
+		__u64 before = read_count(clock);
+
+		context("sampled %llu", sampled);
+		CHECK_EQ(read(leader, &group, sizeof(group)), sizeof(group));
+		CHECK_RANGE(group.clock, before + 1, read_count(clock));
+		close(clock);
+		close(leader);
+	}
+}
+
 TEST_IF(hardware_and_software_mix, has_pmu())
 {
 	for (int software_leads = 0; software_leads < 2; software_leads++) {
