@@ -208,7 +208,6 @@ void perf_counter_desc_put(struct perf_counter_desc *desc)
 void perf_counter_close(struct perf_counter_desc *desc)
 {
 	struct perf_counter_context *root = root_of(desc);
-	bool last;
 
 	/* Unreachable: no event can find the original or a copy. */
 	if (root) {
@@ -216,10 +215,9 @@ void perf_counter_close(struct perf_counter_desc *desc)
 		refcount_inc(&root->refs);
 		mutex_lock(&root->mutex);
 		perf_counter_close_copies(desc);
-		last = perf_counter_remove(&desc->counter);
-		mutex_unlock(&root->mutex);
-		if (last)
+		if (perf_counter_remove(&desc->counter))
 			perf_counter_ctx_put(root);
+		mutex_unlock(&root->mutex);
 		perf_counter_ctx_put(root);
 	}
 
@@ -229,7 +227,7 @@ void perf_counter_close(struct perf_counter_desc *desc)
 	/* Freed. */
 	use_hooks(desc, false);
 	put_source(desc);
-	if (desc->page)
+	if (desc->ring.page)
 		perf_counter_free_pages(&desc->ring);
 	perf_counter_desc_put(desc);
 }

@@ -24,7 +24,7 @@ struct errand {
 static bool can_run_errands(const struct perf_counter *counter)
 {
 	/* If the sleeps and tracepoints of one errand led to another, there would be no end. */
-	if (counter->ctx->on_errand && counter->source > SOURCE_TIMER)
+	if (counter->ctx->on_errand && !runs_freely(counter))
 		return false;
 
 	return !(current->flags & (PF_KTHREAD | PF_USER_WORKER | PF_EXITING)) &&

@@ -58,6 +58,12 @@ static inline bool is_clock(const struct perf_counter *counter)
 	return counter->source == SOURCE_CLOCK || counter->source == SOURCE_TIMER;
 }
 
+/* Does it move by itself, and need an interrupt to tell of an overflow? */
+static inline bool runs_freely(const struct perf_counter *counter)
+{
+	return counter->source <= SOURCE_TIMER;
+}
+
 static inline bool is_due(const struct perf_counter *counter)
 {
 	return counter->period && (s64)(counter->count - counter->due) >= 0;

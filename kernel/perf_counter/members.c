@@ -26,7 +26,7 @@ static void regroup(struct perf_counter *leader, u64 now)
 	for_each_in_group(counter, leader) {
 		counter->leader = leader;
 		counter->position = position++;
-		leader->mapped |= counter->desc->page && is_original(counter);
+		leader->mapped |= counter->desc->ring.page && is_original(counter);
 	}
 	for_each_in_group(counter, leader)
 		counter->attend = needs_attention(counter);

@@ -62,13 +62,17 @@ void perf_counter_free_pages(struct perf_counter_ring *ring)
 static void set_pages(struct perf_counter *counter, void *info)
 {
 	struct perf_counter_desc *desc = counter->desc;
-	struct perf_counter_ring *ring = info;
+	const struct perf_counter_ring *ring = info;
 
 	perf_counter_lock_output(desc);
-	desc->ring = *ring;
+	desc->ring.size = ring->size;
+	desc->ring.locker = ring->locker;
+	desc->ring.overwrite = ring->overwrite;
+	WRITE_ONCE(desc->ring.data, ring->data);
+	/* Last, and in one piece, for perf_counter_ring_unread(). */
+	smp_store_release(&desc->ring.page, ring->page);
 	perf_counter_unlock_output(desc);
 
-	desc->page = ring->page;
 	perf_counter_set_mapped(counter);
 }
 
@@ -125,7 +129,7 @@ int perf_counter_map(struct perf_counter_desc *desc, struct vm_area_struct *vma)
 		vm_flags_clear(vma, VM_MAYWRITE);
 
 	scoped_guard(mutex, &root_of(desc)->mutex) {
-		if (!desc->page)
+		if (!ring->page)
 			err = map_first(desc, vma, pages);
 		else if (ring->size != pages * PAGE_SIZE ||
 			 (ring->overwrite && (vma->vm_flags & VM_WRITE)))

@@ -11,7 +11,7 @@
 
 static __always_inline u64 offset_of(const struct perf_counter *counter)
 {
-	bool moving = counter->state == STATE_ACTIVE && counter->source <= SOURCE_TIMER;
+	bool moving = counter->state == STATE_ACTIVE && runs_freely(counter);
 
 	return counter->count - (moving ? counter->prev : 0);
 }
@@ -20,7 +20,7 @@ static s32 index_of(const struct perf_counter *counter, u32 flags)
 {
 	if (!(flags & PERF_COUNTER_PAGE_COUNTS))
 		return PERF_COUNTER_INDEX_READ;
-	if (counter->state != STATE_ACTIVE || counter->source > SOURCE_TIMER)
+	if (counter->state != STATE_ACTIVE || !runs_freely(counter))
 		return PERF_COUNTER_INDEX_NONE;
 	if (counter->source == SOURCE_PMU)
 		return perf_counter_pmu.index[counter->slot] + 1;
@@ -76,8 +76,8 @@ void __perf_counter_publish(struct perf_counter *leader)
 
 	perf_counter_assert_entered();
 	for_each_in_group(member, leader)
-		if (member->desc->page)
-			fill(member->desc->page, member);
+		if (member->desc->ring.page)
+			fill(member->desc->ring.page, member);
 }
 
 void __perf_counter_publish_count(struct perf_counter *counter)
@@ -86,7 +86,7 @@ void __perf_counter_publish_count(struct perf_counter *counter)
 	struct perf_counter *member;
 
 	for_each_in_group(member, counter->leader) {
-		struct perf_counter_mmap_page *page = member->desc->page;
+		struct perf_counter_mmap_page *page = member->desc->ring.page;
 
 		if (!page)
 			continue;

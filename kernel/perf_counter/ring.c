@@ -136,9 +136,10 @@ void perf_counter_ring_flush_lost(struct perf_counter_ring *ring)
  */
 bool perf_counter_ring_unread(struct perf_counter_ring *ring, bool news)
 {
-	struct perf_counter_mmap_page *page = READ_ONCE(ring->page);
+	/* The first mapping may be setting the ring up: see set_pages(). */
+	struct perf_counter_mmap_page *page = smp_load_acquire(&ring->page);
 
-	if (!page || READ_ONCE(ring->overwrite))
+	if (!page || ring->overwrite)
 		return false;
 
 	if (news)

@@ -118,7 +118,7 @@ struct perf_counter {
 struct perf_counter_ring {
 	void *data;			/* NULL if there is no ring */
 	unsigned long size;
-	struct perf_counter_mmap_page *page;
+	struct perf_counter_mmap_page *page;	/* [both] as well */
 	struct ucounts *locker;		/* whose RLIMIT_MEMLOCK pays for it */
 	u64 head;
 	u64 tail;			/* if @overwrite: the oldest record */
@@ -155,7 +155,6 @@ struct perf_counter_desc {
 		bool error;
 	} exited;			/* [root] the sum of copies that are gone */
 
-	struct perf_counter_mmap_page *page;	/* [both] */
 	arch_spinlock_t lock;
 	struct perf_counter_ring ring;
 	u32 overflows;			/* [writer] since the last notification */
