@@ -116,8 +116,10 @@ static void slow_down(struct perf_counter *counter, const struct perf_counter_si
 	if (can_stall(counter, site)) {
 		counter->stalled = true;
 		perf_counter_ask(counter, ERRAND_NAP);
-	} else {
+	} else if (runs_freely(counter)) {
 		set_throttled(counter, true);
+	} else {
+		lose_due(counter);
 	}
 	irq_work_queue(&this_cpu_ptr(&perf_counter_cpus)->tick_work);
 }
@@ -193,7 +195,6 @@ static __always_inline bool deliver(struct perf_counter *counter,
 /* @counter is due, and its context is loaded. Any context, NMI included. */
 void perf_counter_overflow(struct perf_counter *counter, const struct perf_counter_site *site)
 {
-	bool interrupts = counter->source <= SOURCE_TIMER;
 	unsigned int burst = 0;
 
 	if (unlikely(counter->throttled | counter->stalled))
@@ -207,12 +208,12 @@ void perf_counter_overflow(struct perf_counter *counter, const struct perf_count
 	}
 
 	while (deliver(counter, site)) {
-		if (interrupts && unlikely(over_budget(counter) || ++burst == MAX_BURST)) {
-			slow_down(counter, site);
-			break;
-		}
+		/* A software event pays for its own sample, but not for a backlog. */
+		if ((runs_freely(counter) || is_due(counter)) &&
+		    unlikely(over_budget(counter) || ++burst == MAX_BURST))
+			return slow_down(counter, site);
 		if (likely(!is_due(counter)))
-			break;
+			return;
 	}
 }
 

@@ -184,6 +184,69 @@ TEST_IF(ordinary_user_with_period_1_everywhere, has_exact_pmu())
 	CHECK_EQ(read_count(leader), 200000 + SPIN_ENABLED_EXTRA);
 }
 
+#define MOVES	500
+
+static void take_cpu(int cpu)
+{
+	pin_to_cpu(cpu);
+	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+}
+
+/* Move a thread to and fro while it cannot run. It meets all of the moves when it next does. */
+static struct ring *sample_piled_up_moves(bool block)
+{
+	struct {
+		bool hogging, moved;
+	} *stage = shared_memory(sizeof(*stage));
+	pid_t victim = fork_child(), hog;
+	struct ring *ring;
+
+	if (!victim) {
+		while (!READ_ONCE(stage->moved))
+			spin(100);
+		_exit(0);
+	}
+	pin_thread(victim, 0);
+	ring = open_ring(USER_EVENT(SW(CPU_MIGRATIONS), .irq_period = 1, .block = block,
+				    .record_type = REC(IP)), victim, -1, 8);
+	set_setting(MAX_IRQ_RATE, 20 * LOW_RATE);
+
+	hog = fork_child();
+	if (!hog) {
+		take_cpu(1);
+		WRITE_ONCE(stage->hogging, true);
+		while (!READ_ONCE(stage->moved))
+			spin(100);
+		_exit(0);
+	}
+	take_cpu(0);
+	while (!READ_ONCE(stage->hogging))
+		usleep(1000);
+	for (int i = 1; i <= MOVES; i++)
+		pin_thread(victim, i % 2);
+	WRITE_ONCE(stage->moved, true);
+
+	wait_child(hog);
+	wait_child(victim);
+	CHECK_GE(read_count(ring->fd), MOVES);
+	CHECK_EQ(total_overflows(ring), read_count(ring->fd));
+	return ring;
+}
+
+/* They are sampled under the scheduler's lock, and a user can pile up any number. */
+TEST_IF(backlog_of_software_events_is_cut_short, has_cpus(2))
+{
+	struct ring *ring = sample_piled_up_moves(false);
+
+	CHECK_GT(total_samples(ring), 0);
+	CHECK_GT(total_lost(ring), 0);
+}
+
+TEST_IF(backlog_of_software_events_waits_with_block, has_cpus(2))
+{
+	CHECK_EQ(total_lost(sample_piled_up_moves(true)), 0);
+}
+
 /*
  * Each overflow takes longer to tell of than the next takes to come. A busy host
  * would delay the timer, and so hide the trouble.
