@@ -2,6 +2,7 @@
 /* The same operations with more and more counters, threads and CPUs. */
 #include <pthread.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
@@ -71,7 +72,10 @@ void grow_counters(void *arg)
 	}
 }
 
-/* The bytes of all of the kernel's objects that are in use. */
+/*
+ * The bytes of the kernel's objects that are in use. The areas of thread stacks
+ * are left out: vmalloc keeps them, so only the first run would pay for them.
+ */
 static long slab_bytes(void)
 {
 	FILE *file = fopen("/proc/slabinfo", "r");
@@ -81,7 +85,8 @@ static long slab_bytes(void)
 	if (!file)
 		err(EXIT_FAILURE, "/proc/slabinfo");
 	while (fgets(line, sizeof(line), file))
-		if (sscanf(line, "%*s %ld %*d %ld", &objects, &size) == 2)
+		if (sscanf(line, "%*s %ld %*d %ld", &objects, &size) == 2 &&
+		    strncmp(line, "vmap_area ", strlen("vmap_area ")))
 			total += objects * size;
 	fclose(file);
 	return total;
