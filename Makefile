@@ -37,7 +37,7 @@ test-slow: all test-programs kernel-debug slow-packages ## each patch, a kernel 
 stress: all test-programs kernel-debug	## torture and fuzz; MINUTES=, SEED=
 	scripts/run-tests scripts/plans/stress
 
-coverage: all kernel-debug		## the lines of our kernel code that the tests run
+coverage: all test-packages kernel-debug ## the lines of our kernel code that the tests run
 	ON='^(debug|coverage)' scripts/run-tests scripts/plans/test
 	cat out/coverage/summary
 

@@ -6,7 +6,7 @@ O	?= ../../out/tests/scripts
 HARNESS	:= ../../tools/testing/selftests/perf_counter
 flags	:= -static -O2 -Wall -Wextra -Werror -D_GNU_SOURCE
 
-all: $(O)/64/run-each $(O)/32/run-each $(O)/debug_test
+all: $(O)/64/run-each $(O)/32/run-each $(O)/debug_test $(O)/selinux.policy
 
 $(O)/%/run-each: run-each.c
 	@mkdir -p $(@D)
@@ -15,5 +15,9 @@ $(O)/%/run-each: run-each.c
 $(O)/debug_test: debug_test.c $(HARNESS)/harness.c $(HARNESS)/harness.h
 	@mkdir -p $(@D)
 	$(CC) $(flags) -I$(HARNESS) -o $@ $(filter %.c,$^)
+
+$(O)/selinux.policy: $(HARNESS)/selinux.cil
+	@mkdir -p $(@D)
+	secilc -o $@ -f /dev/null $<
 
 .PHONY: all

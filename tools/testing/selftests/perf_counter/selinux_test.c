@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The security module's check, against SELinux. This replaces the machine's
+ * policy, so it runs only if SELINUX_POLICY names what secilc made of selinux.cil.
+ */
+#include "counting.h"
+
+#define SELINUXFS	"/sys/fs/selinux"
+
+#define TEST_POLICY(id)	TEST_IF(id, getenv("SELINUX_POLICY"))
+
+static void load_policy(void)
+{
+	char policy[PAGE_BYTES];
+	int from = CHECK_SYS(open(getenv("SELINUX_POLICY"), O_RDONLY)), to;
+	ssize_t size = CHECK_SYS(read(from, policy, sizeof(policy)));
+
+	mount_once("selinuxfs", SELINUXFS);
+	to = CHECK_SYS(open(SELINUXFS "/load", O_WRONLY));
+	CHECK_SYS(write(to, policy, size));
+	if (!read_number(SELINUXFS "/enforce"))
+		CHECK_SYS(write_text(SELINUXFS "/enforce", "1"));
+}
+
+static void enter(const char *label)
+{
+	load_policy();
+	CHECK_SYS(write_text("/proc/self/attr/current", label));
+}
+
+static void check_counts(struct perf_counter_hw_event *faults)
+{
+	int fd = open_self(faults);
+
+	touch_pages(10);
+	CHECK_GE(read_count(fd), 10);
+}
+
+TEST_POLICY(all_is_allowed_that_the_policy_allows)
+{
+	enter("u:r:anything");
+	open_cpu(RENAMES(), 0);
+	become_user(ORDINARY_UID);
+	check_counts(FAULTS());
+
+	/* A policy cannot give what the paranoid level withholds. */
+	CHECK_ERRNO(try_open_self(EVENT(SW(PAGE_FAULTS))), EACCES);
+}
+
+TEST_POLICY(any_counter_needs_open)
+{
+	int leader = open_self(FAULTS());
+
+	enter("u:r:no_open");
+	CHECK_ERRNO(try_open_self(FAULTS()), EACCES);
+	become_user(ORDINARY_UID);
+	CHECK_ERRNO(try_open_self(FAULTS()), EACCES);
+	CHECK_ERRNO(try_open_self(INSTRUCTIONS()), EACCES);
+	CHECK_ERRNO(try_open(FAULTS(), 0, -1, leader), EACCES);
+}
+
+TEST_POLICY(kernel_mode_needs_kernel)
+{
+	set_setting(PARANOID, 1);
+	enter("u:r:no_kernel");
+	CHECK_ERRNO(try_open_self(EVENT(SW(PAGE_FAULTS))), EACCES);
+	become_user(ORDINARY_UID);
+	CHECK_ERRNO(try_open_self(EVENT(SW(PAGE_FAULTS))), EACCES);
+	check_counts(FAULTS());
+}
+
+TEST_POLICY(a_whole_cpu_needs_cpu)
+{
+	enter("u:r:no_cpu");
+	CHECK_ERRNO(try_open(FAULTS(), -1, 0, -1), EACCES);
+	open_counter(RENAMES(), 0, 0, -1);
+}
+
+TEST_POLICY(a_tracepoint_needs_tracepoint)
+{
+	enter("u:r:no_tracepoint");
+	CHECK_ERRNO(try_open_self(RENAMES()), EACCES);
+	open_cpu(EVENT(SW(PAGE_FAULTS)), 0);
+}
