@@ -11,35 +11,29 @@
 
 void perf_counter_update_clock(struct perf_counter *counter, u64 now)
 {
-	const struct perf_counter_cpu *cpu = counter->ctx->cpu;
-
 	/* The caller may have taken @now before somebody else's update. */
-	if ((s64)(now - counter->prev) <= 0)
+	u64 elapsed = max_t(s64, clock_at(counter, now) - counter->prev, 0);
+
+	counter->count += elapsed;
+	counter->prev += elapsed;
+}
+
+/* Have the timer fire by the next overflow of an active clock. */
+void perf_counter_arm_clock(struct perf_counter *counter)
+{
+	struct perf_counter_cpu *cpu = counter->ctx->cpu;
+	s64 left, when;
+
+	if (!cpu || counter->throttled || counter->stalled)
 		return;
 
-	if (!(counter->excluded & MODE_IRQ) || !cpu || !cpu->in_irq)
-		counter->count += now - counter->prev;
-	counter->prev = now;
+	left = max_t(s64, counter->due - perf_counter_update(counter), MIN_CLOCK_PERIOD);
+	when = max(ktime_add_safe(ktime_get(), left), cpu->clocks_resume);
+	if (!hrtimer_is_queued(&cpu->clock_timer) || when < hrtimer_get_expires(&cpu->clock_timer))
+		hrtimer_start(&cpu->clock_timer, when, HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
-/* Set the timer for the first overflow. If there is none, let it lapse. */
-void perf_counter_arm_clocks(struct perf_counter_cpu *cpu)
-{
-	struct perf_counter_context *ctx;
-	struct perf_counter *counter;
-	s64 first = S64_MAX;
-
-	for_each_loaded(ctx, cpu)
-		for_each_active(counter, ctx, SOURCE_TIMER)
-			if (counter->period && !counter->throttled && !counter->stalled)
-				first = min_t(s64, first,
-					      counter->due - perf_counter_update(counter));
-
-	if (first != S64_MAX)
-		hrtimer_start(&cpu->clock_timer, max_t(s64, first, PERF_COUNTER_MIN_CLOCK_PERIOD),
-			      HRTIMER_MODE_REL_PINNED_HARD);
-}
-
+/* The timer is never cancelled: with no clock left, it lapses. */
 enum hrtimer_restart perf_counter_clock_timer(struct hrtimer *timer)
 {
 	struct perf_counter_site site = { .regs = get_irq_regs(), .ip = _RET_IP_ };
@@ -56,7 +50,9 @@ enum hrtimer_restart perf_counter_clock_timer(struct hrtimer *timer)
 				perf_counter_overflow(counter, &site);
 		}
 	}
-	perf_counter_arm_clocks(cpu);
+	for_each_loaded(ctx, cpu)
+		for_each_active(counter, ctx, SOURCE_TIMER)
+			perf_counter_arm_clock(counter);
 
 	perf_counter_note_cost(cpu, start);
 	perf_counter_leave(cpu);

@@ -59,14 +59,12 @@ int perf_counter_disable(struct perf_counter_desc *desc)
 /* Drop the rest of this period, and overflow @length events from now. */
 void perf_counter_begin_period(struct perf_counter *counter, u64 length)
 {
-	struct perf_counter_cpu *cpu = counter->ctx->cpu;
-
 	counter->odd_period = perf_counter_clamp_period(counter, length);
 	counter->due = perf_counter_update(counter) + counter->odd_period;
 	if (counter->source == SOURCE_PMU)
 		perf_counter_pmu_rearm(counter);
-	else if (counter->source == SOURCE_TIMER && cpu)
-		perf_counter_arm_clocks(cpu);
+	else if (counter->source == SOURCE_TIMER && counter->state == STATE_ACTIVE)
+		perf_counter_arm_clock(counter);
 }
 
 static void refresh(struct perf_counter *counter, void *info)

@@ -30,23 +30,19 @@ static void start_tick_work(struct irq_work *work)
 	perf_counter_leave(cpu);
 }
 
+/* The next tick is timed from the end of this one, however long that takes. */
 static enum hrtimer_restart turn_timer(struct hrtimer *timer)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
-	bool again = false;
 
 	/* Hotplug moves even pinned timers. */
 	if (timer == &cpu->tick) {
+		cpu->ticking = false;
 		perf_counter_unthrottle(cpu);
-		again = perf_counter_rotate(cpu);
-		cpu->ticking = again;
+		perf_counter_rotate(cpu);
 	}
 	perf_counter_leave(cpu);
-
-	if (!again)
-		return HRTIMER_NORESTART;
-	hrtimer_forward_now(timer, TICK_NSEC);
-	return HRTIMER_RESTART;
+	return HRTIMER_NORESTART;
 }
 
 /* Save all counts of this CPU, and leave its PMU as we found it. */
@@ -151,7 +147,7 @@ int __init perf_counter_init_cpus(void)
 		cpu->tick_work = IRQ_WORK_INIT_HARD(start_tick_work);
 		hrtimer_init(&cpu->tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 		cpu->tick.function = turn_timer;
-		hrtimer_init(&cpu->clock_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+		hrtimer_init(&cpu->clock_timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_PINNED_HARD);
 		cpu->clock_timer.function = perf_counter_clock_timer;
 		perf_counter_ctx_init(&cpu->ctx);
 	}

@@ -22,7 +22,6 @@ void perf_counter_activate(struct perf_counter *leader, u64 now)
 	struct perf_counter_context *ctx = leader->ctx;
 	struct perf_counter_cpu *cpu = ctx->cpu;
 	struct perf_counter *counter;
-	bool timers = false;
 	u32 slots = 0;
 
 	for_each_in_group(counter, leader) {
@@ -38,8 +37,9 @@ void perf_counter_activate(struct perf_counter *leader, u64 now)
 			if (likely(cpu))
 				perf_counter_pmu_load(cpu, counter);
 		} else {
-			counter->prev = now;
-			timers |= counter->source == SOURCE_TIMER;
+			counter->prev = clock_at(counter, now);
+			if (unlikely(counter->source == SOURCE_TIMER))
+				perf_counter_arm_clock(counter);
 		}
 	}
 
@@ -50,11 +50,8 @@ void perf_counter_activate(struct perf_counter *leader, u64 now)
 	}
 	perf_counter_publish(leader);
 
-	if (likely(cpu)) {
-		if (unlikely(timers))
-			perf_counter_arm_clocks(cpu);
+	if (likely(cpu))
 		perf_counter_pmu_start(cpu, slots);
-	}
 }
 
 /*
@@ -220,6 +217,9 @@ void perf_counter_turn_off(struct perf_counter *counter, u8 reason, u64 now)
 
 	perf_counter_assert_entered();
 	counter->off |= reason;
+	if (unlikely(counter->state == STATE_OFF))
+		return;
+
 	if (likely(counter == leader))
 		perf_counter_stop_group(leader, now);
 	else

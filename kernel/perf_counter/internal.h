@@ -79,6 +79,17 @@ static __always_inline u64 perf_counter_now(const struct perf_counter_context *c
 	return ctx->time + (likely(ctx->cpu) ? local_clock() : 0);
 }
 
+/* What a clock shows when the time of its context is @now. */
+static inline u64 clock_at(const struct perf_counter *counter, u64 now)
+{
+	const struct perf_counter_context *ctx = counter->ctx;
+	const struct perf_counter_cpu *cpu = READ_ONCE(ctx->cpu);
+
+	if (likely(!(counter->excluded & MODE_IRQ)))
+		return now;
+	return (cpu && cpu->irq_since ? ctx->time + cpu->irq_since : now) - ctx->irq_time;
+}
+
 /* cpu.c */
 DECLARE_PER_CPU_ALIGNED(struct perf_counter_cpu, perf_counter_cpus);
 void perf_counter_start_tick(struct perf_counter_cpu *cpu);
@@ -191,7 +202,7 @@ bool perf_counter_plan_group(struct perf_counter_plan *plan, struct perf_counter
 void perf_counter_unplace(struct perf_counter_context *ctx, u64 now);
 void perf_counter_end_turn(struct perf_counter_context *ctx, u64 now, bool chose_first);
 void perf_counter_replan(struct perf_counter_cpu *cpu, u64 clock);
-bool perf_counter_rotate(struct perf_counter_cpu *cpu);
+void perf_counter_rotate(struct perf_counter_cpu *cpu);
 void perf_counter_reserve(unsigned int nr);
 
 /* Follows each change to the groups of @ctx, except in an overflow. */
@@ -247,15 +258,15 @@ void perf_counter_hit(struct perf_counter_context *ctx, enum perf_counter_source
 void perf_counter_attend(struct perf_counter *counter, const struct perf_counter_site *site);
 
 /* clock.c */
-#define PERF_COUNTER_MIN_CLOCK_PERIOD	(10 * NSEC_PER_USEC)
+#define MIN_CLOCK_PERIOD	(10 * NSEC_PER_USEC)
 
 static inline u64 perf_counter_clamp_period(const struct perf_counter *counter, u64 period)
 {
-	return is_clock(counter) ? max_t(u64, period, PERF_COUNTER_MIN_CLOCK_PERIOD) : period;
+	return is_clock(counter) ? max_t(u64, period, MIN_CLOCK_PERIOD) : period;
 }
 
 void perf_counter_update_clock(struct perf_counter *counter, u64 now);
-void perf_counter_arm_clocks(struct perf_counter_cpu *cpu);
+void perf_counter_arm_clock(struct perf_counter *counter);
 enum hrtimer_restart perf_counter_clock_timer(struct hrtimer *timer);
 
 /* tracepoint.c */
@@ -279,6 +290,8 @@ void perf_counter_unthrottle(struct perf_counter_cpu *cpu);
 void perf_counter_emit(struct perf_counter *counter,
 		       const struct perf_counter_event_header *record);
 
+#define PRESSURE_STEP	BIT(19)	/* the most cycles that a handler adds, if its host stalls */
+
 /*
  * A rate cannot save a slow CPU from a clock, or from a counter whose period the
  * kernel uses up on its way out of the interrupt. So such handlers are timed, from
@@ -287,11 +300,9 @@ void perf_counter_emit(struct perf_counter *counter,
 static __always_inline void perf_counter_note_cost(struct perf_counter_cpu *cpu, cycles_t start)
 {
 	cycles_t end = get_cycles();
+	s64 excess = 4 * (s64)(end - start) - (s64)(end - cpu->last_handled);
 
-	if (end - cpu->last_handled < 4 * (end - start))
-		cpu->pressure++;
-	else if (cpu->pressure)
-		cpu->pressure--;
+	cpu->pressure = max_t(s64, cpu->pressure + min_t(s64, excess, PRESSURE_STEP), 0);
 	cpu->last_handled = end;
 }
 

@@ -124,32 +124,27 @@ bool perf_counter_expects_interrupt(void)
 }
 
 /*
- * Called as each hardware interrupt handler starts and ends. The hooks can be
- * turned off between the two, but not while anything is left to undo: the
- * counter that it was done for has the key on.
+ * Called as each hardware interrupt handler starts and ends, so it visits no
+ * counter. The hooks can be turned off between the two, but not while a slot is
+ * stopped, and the IPI that turns them on again clears @irq_since.
  */
 void __perf_counter_irq(bool enter)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
-	bool needed = cpu->loaded & cpu->no_irq;
 	struct perf_counter_context *ctx;
-	struct perf_counter *counter;
 
-	if (enter && needed)
-		perf_counter_pmu_freeze(cpu, cpu->no_irq);
+	cpu->in_irq = enter && (cpu->loaded & cpu->no_irq);
+	if (enter) {
+		if (cpu->in_irq)
+			perf_counter_pmu_freeze(cpu, cpu->no_irq);
+		cpu->irq_since = local_clock();
+	} else if (cpu->irq_since) {
+		u64 spent = local_clock() - cpu->irq_since;
 
-	for_each_loaded(ctx, cpu) {
-		for_each_active(counter, ctx, SOURCE_TIMER) {
-			if (counter->excluded & MODE_IRQ) {
-				perf_counter_update(counter);
-				perf_counter_publish_count(counter);
-				needed = true;
-			}
-		}
-	}
-
-	cpu->in_irq = enter && needed;
-	if (!enter)
+		for_each_loaded(ctx, cpu)
+			ctx->irq_time += spent;
+		cpu->irq_since = 0;
 		perf_counter_pmu_thaw(cpu, ALL_SLOTS);
+	}
 	perf_counter_leave(cpu);
 }

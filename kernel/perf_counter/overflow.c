@@ -17,8 +17,8 @@
 
 /* The most samples in one go, with interrupts off */
 #define MAX_BURST	256
-/* The most interrupts that may crowd out other work, in each tick */
-#define MAX_PRESSURE	64
+/* How far interrupts may crowd out other work before a pause */
+#define MAX_PRESSURE	(64 * PRESSURE_STEP)
 
 int perf_counter_max_irq_rate __read_mostly = 100000;
 
@@ -113,6 +113,8 @@ static bool can_stall(struct perf_counter *counter, const struct perf_counter_si
 
 static void slow_down(struct perf_counter *counter, const struct perf_counter_site *site)
 {
+	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+
 	if (can_stall(counter, site)) {
 		counter->stalled = true;
 		perf_counter_ask(counter, ERRAND_NAP);
@@ -121,7 +123,10 @@ static void slow_down(struct perf_counter *counter, const struct perf_counter_si
 	} else {
 		lose_due(counter);
 	}
-	irq_work_queue(&this_cpu_ptr(&perf_counter_cpus)->tick_work);
+	/* A switch or a turn ends throttling, and many clocks outlast a tick. */
+	if (counter->source == SOURCE_TIMER)
+		cpu->clocks_resume = ktime_get_mono_fast_ns() + TICK_NSEC;
+	irq_work_queue(&cpu->tick_work);
 }
 
 static __always_inline bool over_budget(const struct perf_counter *counter)
@@ -252,16 +257,15 @@ void perf_counter_unthrottle(struct perf_counter_cpu *cpu)
 {
 	struct perf_counter_context *ctx;
 	struct perf_counter *counter;
-	bool clocks = false;
 
 	for_each_loaded(ctx, cpu) {
 		for_each_active(counter, ctx, SOURCE_PMU)
 			if (unthrottle(counter))
 				perf_counter_pmu_rearm(counter);
 		for_each_active(counter, ctx, SOURCE_TIMER)
-			clocks |= unthrottle(counter);
+			if (unthrottle(counter))
+				perf_counter_arm_clock(counter);
 	}
-	if (clocks)
-		perf_counter_arm_clocks(cpu);
-	cpu->pressure = 0;
+	if (cpu->pressure > MAX_PRESSURE)
+		cpu->pressure = 0;
 }

@@ -24,7 +24,8 @@ static s32 index_of(const struct perf_counter *counter, u32 flags)
 		return PERF_COUNTER_INDEX_NONE;
 	if (counter->source == SOURCE_PMU)
 		return perf_counter_pmu.index[counter->slot] + 1;
-	return flags & PERF_COUNTER_PAGE_CLOCK ? PERF_COUNTER_INDEX_CLOCK : PERF_COUNTER_INDEX_READ;
+	return (flags & PERF_COUNTER_PAGE_CLOCK) && !(counter->excluded & MODE_IRQ) ?
+	       PERF_COUNTER_INDEX_CLOCK : PERF_COUNTER_INDEX_READ;
 }
 
 static __always_inline void bump(struct perf_counter_mmap_page *page)

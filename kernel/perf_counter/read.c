@@ -22,7 +22,7 @@ static __always_inline u64 peek(const struct perf_counter *counter, u64 now)
 {
 	bool ticks = counter->state == STATE_ACTIVE && is_clock(counter);
 
-	return counter->count + (ticks ? now - counter->prev : 0);
+	return counter->count + (ticks ? clock_at(counter, now) - counter->prev : 0);
 }
 
 /* Read @first, and if @group the members after it, as of @now. */
@@ -112,11 +112,10 @@ static noinline void read_all(struct reading *r, struct perf_counter_desc *desc,
 /* The clock costs as much as several members, and most reads have no use for it. */
 static __always_inline u64 now_if_needed(const struct perf_counter_context *ctx, u64 format)
 {
-	bool needed = (format & PERF_COUNTER_FORMAT_TIMES) ||
-		      !hlist_empty(&ctx->active[SOURCE_CLOCK]) ||
-		      !hlist_empty(&ctx->active[SOURCE_TIMER]);
-
-	return needed ? perf_counter_now(ctx) : 0;
+	if (!(format & PERF_COUNTER_FORMAT_TIMES) && hlist_empty(&ctx->active[SOURCE_CLOCK]) &&
+	    hlist_empty(&ctx->active[SOURCE_TIMER]))
+		return 0;
+	return perf_counter_now(ctx);
 }
 
 static noinline ssize_t read_formatted(struct perf_counter_desc *desc, char __user *buf,

@@ -132,8 +132,8 @@ void perf_counter_replan(struct perf_counter_cpu *cpu, u64 clock)
 	perf_counter_pmu_thaw(cpu, gate);
 }
 
-/* Begin the next turn. Returns false if nobody is waiting for one. */
-bool perf_counter_rotate(struct perf_counter_cpu *cpu)
+/* Begin the next turn, if anybody is waiting for one. */
+void perf_counter_rotate(struct perf_counter_cpu *cpu)
 {
 	struct perf_counter_context *ctx;
 	bool needed = false;
@@ -144,7 +144,7 @@ bool perf_counter_rotate(struct perf_counter_cpu *cpu)
 		needed |= !list_empty(&ctx->waiting);
 	cpu->crowded = needed;
 	if (!needed)
-		return false;
+		return;
 
 	gate = perf_counter_pmu_freeze(cpu, ALL_SLOTS);
 	clock = local_clock();
@@ -153,8 +153,6 @@ bool perf_counter_rotate(struct perf_counter_cpu *cpu)
 	cpu->thread_first = !cpu->thread_first;
 	perf_counter_replan(cpu, clock);
 	perf_counter_pmu_thaw(cpu, gate);
-
-	return cpu->crowded;
 }
 
 static void replan_here(void *unused)

@@ -35,7 +35,7 @@ int perf_counter_get_software(struct perf_counter_desc *desc, u64 id, bool on_th
 	id = array_index_nospec((unsigned long)id, PERF_COUNTER_SW_MAX);
 
 	counter->source = software_events[id].source;
-	if (is_clock(counter) && (desc->event.irq_period || desc->event.exclude_irq))
+	if (is_clock(counter) && desc->event.irq_period)
 		counter->source = SOURCE_TIMER;
 
 	/* A thread's switches and migrations come with the loading of its context. */

@@ -10,10 +10,10 @@
 /* @ctx has just been loaded: set its timer going, and tell its thread. */
 static __always_inline void announce(struct perf_counter_context *ctx)
 {
-	struct perf_counter *leader;
+	struct perf_counter *counter, *leader;
 
-	if (unlikely(!hlist_empty(&ctx->active[SOURCE_TIMER])))
-		perf_counter_arm_clocks(ctx->cpu);
+	for_each_active(counter, ctx, SOURCE_TIMER)
+		perf_counter_arm_clock(counter);
 	hlist_for_each_entry(leader, &ctx->mapped, mapped_node)
 		__perf_counter_publish(leader);
 }

@@ -36,7 +36,7 @@
 enum perf_counter_source {
 	SOURCE_PMU,
 	SOURCE_CLOCK,
-	SOURCE_TIMER,		/* a clock that samples, or leaves out interrupts */
+	SOURCE_TIMER,		/* a clock that samples */
 	SOURCE_FAULTS,
 	SOURCE_MINOR_FAULTS,
 	SOURCE_MAJOR_FAULTS,
@@ -180,6 +180,7 @@ struct perf_counter_context {
 	struct perf_counter_cpu *cpu;	/* where it is loaded, or NULL */
 	struct task_struct *task;	/* for life; NULL in a CPU's context */
 	u64 time;			/* spent loaded; add local_clock() if it is now */
+	u64 irq_time;			/* of that, in handlers, while the hooks were on */
 	u64 migrations;			/* of @task, when last looked at */
 	seqcount_t away;		/* odd from before it is loaded until after */
 
@@ -219,7 +220,7 @@ struct perf_counter_reg {
 struct perf_counter_cpu {
 	bool busy;			/* between those two */
 	bool deferred;			/* an NMI came meanwhile, at @deferred_ip */
-	bool in_irq;			/* and some counter here has exclude_irq */
+	bool in_irq;			/* and some slot here has exclude_irq */
 	bool ready;			/* the PMU has been reset for our use */
 	bool crowded;			/* a group may be waiting for a turn */
 	bool thread_first;		/* whose turn it is to choose slots */
@@ -237,17 +238,19 @@ struct perf_counter_cpu {
 	struct perf_counter_context *wide;
 	struct perf_counter_reg regs[PERF_COUNTER_MAX_SLOTS];
 
+	u64 irq_since;			/* local_clock() as this handler began, or 0 */
 	unsigned long deferred_ip;
 	unsigned long wrapped;		/* jiffies when a register was last seen to */
 	unsigned long window;		/* the jiffy that @overflows counts in */
 	unsigned int overflows;
-	unsigned int pressure;		/* see perf_counter_note_cost() */
+	u64 pressure;			/* see perf_counter_note_cost() */
 	cycles_t last_handled;
 
 	int id;
 	struct hrtimer tick;		/* for turns and throttling */
 	struct irq_work tick_work;	/* starts it from any context */
 	struct hrtimer clock_timer;
+	ktime_t clocks_resume;		/* it is not set for earlier than this */
 	struct perf_counter_context ctx;
 };
 

@@ -247,3 +247,36 @@ TEST(task_clock_without_interrupts)
 		spin_enabled(leader, 10 * LOOP);
 	CHECK_RANGE(read_count(some), 1, read_count(all) - 100 * read_count(leader));
 }
+
+static void spin_through_interrupts(unsigned long nr)
+{
+	int interrupts = open_self(TIMER_INTERRUPTS());
+
+	pin_to_cpu(0);
+	while (read_count(interrupts) < nr)
+		spin(LOOP);
+}
+
+/* Switches, and reads by another thread, must agree on what was left out. */
+TEST(task_clock_without_interrupts_of_a_sleeping_thread)
+{
+	struct worker worker = start_worker();
+	int all = open_thread(EVENT(SW(TASK_CLOCK), .disabled = 1), worker.pid);
+	int some = open_counter(EVENT(SW(TASK_CLOCK), .exclude_irq = 1), worker.pid, -1, all);
+	__u64 seen;
+
+	control(all, ENABLE);
+	worker_run(&worker, spin_through_interrupts, 3);
+	await_sleep(worker.pid);
+	seen = read_count(some);
+	CHECK_RANGE(seen, 1, read_count(all) - 300);
+	control(all, DISABLE);
+	CHECK_EQ(read_count(some), seen);
+}
+
+TEST(task_clock_without_interrupts_is_not_on_the_page)
+{
+	int fd = open_self(EVENT(SW(TASK_CLOCK), .exclude_irq = 1));
+
+	CHECK_EQ(map_counter(fd, 0, PROT_READ)->index, PERF_COUNTER_INDEX_READ);
+}
