@@ -72,7 +72,6 @@ static void set_pages(struct perf_counter *counter, void *info)
 	/* Last, and in one piece, for perf_counter_ring_unread(). */
 	smp_store_release(&desc->ring.page, ring->page);
 	perf_counter_unlock_output(desc);
-
 	perf_counter_set_mapped(counter);
 }
 

@@ -142,8 +142,9 @@ perf_counter_build_sample(struct perf_counter *counter, const struct perf_counte
 	if (type & ~(PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID)) {
 		if (type & PERF_COUNTER_RECORD_TIME)
 			*word++ = ktime_get_mono_fast_ns();
-		if (type & PERF_COUNTER_RECORD_CPU)
-			*word++ = pair(smp_processor_id(), 0);
+		if (type & PERF_COUNTER_RECORD_CPU)	/* a thread that waited may have moved */
+			*word++ = pair(counter->desc->cpu < 0 ? smp_processor_id() :
+								counter->desc->cpu, 0);
 		if (type & PERF_COUNTER_RECORD_PERIOD)
 			*word++ = counter->odd_period ?: counter->period;
 		if (type & PERF_COUNTER_RECORD_ADDR)

@@ -301,6 +301,28 @@ TEST(full_ring_loses_nothing)
 	CHECK_EQ(total_samples(ring), read_count(ring->fd));
 }
 
+TEST_IF(waiting_sample_keeps_the_cpu_of_its_counter, has_cpus(2))
+{
+	const int fit = PAGE_BYTES / (sizeof(struct perf_counter_event_header) + sizeof(__u64));
+	struct worker worker = start_worker();
+	struct ring *ring;
+
+	pin_thread(worker.pid, 1);
+	ring = open_ring(USER_EVENT(SW(PAGE_FAULTS), .irq_period = 1, .block = 1,
+				    .record_type = REC(CPU), .wakeup_events = 1000),
+			 worker.pid, 1, 1);
+	worker_begin(&worker, (void *)touch_pages, 2 * fit);
+	await_stop(ring->fd, worker.pid);
+	CHECK_EQ(total_samples(ring), fit);
+
+	pin_thread(worker.pid, 0);
+	control(ring->fd, RESTART);
+	worker_wait(&worker);
+	CHECK(next_sample(ring));
+	CHECK_EQ(ring->sample.cpu, 1);
+	CHECK_EQ(total_samples(ring), fit + 1);
+}
+
 /* A sample of the kernel cannot wait, but its thread can, so it loses no second one. */
 TEST(each_thread_stops_at_a_full_ring)
 {
