@@ -162,7 +162,7 @@ static struct ring *sample_piled_up_moves(bool block)
 
 	wait_child(hog);
 	wait_child(victim);
-	CHECK_GE(read_count(ring->fd), MOVES);
+	CHECK_GT(total_samples(ring), 0);
 	CHECK_EQ(total_overflows(ring), read_count(ring->fd));
 	return ring;
 }
@@ -172,10 +172,11 @@ TEST_IF(backlog_of_software_events_is_cut_short, has_cpus(2))
 {
 	struct ring *ring = sample_piled_up_moves(false);
 
-	CHECK_GT(total_samples(ring), 0);
+	CHECK_GE(read_count(ring->fd), MOVES);
 	CHECK_GT(total_lost(ring), 0);
 }
 
+/* If it gets to run early, it naps, and a thread that sleeps is not moved. */
 TEST_IF(backlog_of_software_events_waits_with_block, has_cpus(2))
 {
 	CHECK_EQ(total_lost(sample_piled_up_moves(true)), 0);
