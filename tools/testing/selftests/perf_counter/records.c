@@ -191,6 +191,13 @@ const struct sample *next_sample(struct ring *ring)
 	return next_of_type(ring, RECORD(SAMPLE)) ? &ring->sample : NULL;
 }
 
+const struct sample *only_sample(struct ring *ring)
+{
+	CHECK(next_sample(ring));
+	CHECK(!next_sample(ring));
+	return &ring->sample;
+}
+
 __u64 total_samples(struct ring *ring)
 {
 	while (next_record(ring))

@@ -66,6 +66,7 @@ const union record *next_record(struct ring *ring);
 const union record *next_of_type(struct ring *ring, __u32 type);
 const struct sample *next_sample(struct ring *ring);
 
+const struct sample *only_sample(struct ring *ring);
 __u64 total_samples(struct ring *ring);		/* reads all that is there */
 __u64 total_lost(const struct ring *ring);
 __u64 total_overflows(struct ring *ring);	/* the sum of those two */

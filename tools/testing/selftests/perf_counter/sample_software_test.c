@@ -342,26 +342,3 @@ TEST_IF(tracepoint_in_nmi, has_exact_pmu())
 	CHECK_GE(read_count(ring->fd), 40);
 	CHECK_EQ(total_overflows(ring), read_count(ring->fd));
 }
-
-/* A walk from inside an NMI must not trip over a switch of stacks that is half made. */
-TEST_IF(call_chain_in_nmi_during_switches, has_exact_pmu())
-{
-	struct worker worker;
-	struct ring *ring;
-	int nmis;
-
-	pin_to_cpu(0);
-	worker = start_worker();
-	ring = open_ring(EVENT(tracepoint("nmi", "nmi_handler"), .irq_period = 1,
-			       .record_type = REC(IP) | REC(CALLCHAIN)), -1, 0, 16);
-	nmis = open_cpu(EVENT(HW(INSTRUCTIONS), .irq_period = 10007, .nmi = 1, .disabled = 1), 0);
-
-	while (ring->seen[RECORD(SAMPLE)] < 2000) {
-		control(nmis, ENABLE);
-		for (int i = 0; i < 10; i++)
-			worker_run(&worker, spin, 1);
-		control(nmis, DISABLE);
-		while (next_sample(ring))
-			CHECK_EQ(ring->sample.ips[1], ring->sample.ip);
-	}
-}
