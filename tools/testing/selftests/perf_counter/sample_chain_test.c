@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call chains, and the kernel addresses that a sample may show. */
 #include <limits.h>
+#include <sys/socket.h>
 
 #include "records.h"
 
@@ -118,10 +119,15 @@ TEST(broken_frame_pointers_end_the_chain)
 	CHECK_EQ(sample->ips[2], 0x1234);
 }
 
+static bool in_range(__u64 ip, struct range code)
+{
+	return ip >= code.start && ip < code.end;
+}
+
 static bool chain_passes(const struct sample *sample, struct range code)
 {
 	for (__u64 i = 0; i < sample->nr_ips; i++)
-		if (sample->ips[i] >= code.start && sample->ips[i] < code.end)
+		if (in_range(sample->ips[i], code))
 			return true;
 	return false;
 }
@@ -199,6 +205,77 @@ TEST_IF(call_chain_in_nmi_during_switches, has_exact_pmu())
 			CHECK_EQ(ring->sample.ips[1], ring->sample.ip);
 	}
 }
+
+/* Lockdep adds so much code that an NMI takes minutes to hit a few instructions of the rest. */
+static bool can_hit_by_chance(void)
+{
+	return has_exact_pmu() && !has_file("/proc/lockdep");
+}
+
+/* Repeat @work until an NMI has taken a call chain in @function, with no complaint. */
+static void walk_from(const char *function, void (*work)(void))
+{
+	int log = open_kernel_log(), nr_cpus = machine()->nr_cpus;
+	struct range code = kernel_function(function);
+	struct ring **rings = calloc(nr_cpus, sizeof(*rings));
+	bool hit = false;
+	char line[256];
+
+	CHECK_SYS(lseek(log, 0, SEEK_END));
+	lift_rate_limit();
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		rings[cpu] = open_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 10007, .nmi = 1,
+					     .record_type = REC(IP) | REC(CALLCHAIN)), -1, cpu, 16);
+
+	for (int cpu = 0; !hit; cpu = (cpu + 1) % nr_cpus) {
+		work();
+		while (next_sample(rings[cpu]))
+			hit |= in_range(rings[cpu]->sample.ip, code);
+	}
+
+	/* The unwinder's warnings are stored at once, though printed later. */
+	if (next_log_line(log, "WARNING", line, sizeof(line)))
+		FAIL("the kernel said: %s", line);
+}
+
+#define MODPROBE	"/proc/sys/kernel/modprobe"
+
+/* The kernel starts a thread to look for the protocol's module. */
+static void ask_for_a_module(void)
+{
+	CHECK_LT(socket(AF_DECnet, SOCK_SEQPACKET, 0), 0);
+}
+
+/* Such a thread has at first no frame, only saved registers that are all zero. */
+TEST_IF(call_chain_of_a_new_kernel_thread, can_hit_by_chance() && has_file(MODPROBE))
+{
+	set_setting(MODPROBE, 0);	/* no such program, so the thread ends at once */
+	walk_from("ret_from_fork_asm", ask_for_a_module);
+}
+
+#ifdef __x86_64__
+/* The stack on which CPU 0 enters the kernel, unless addresses are randomised */
+#define ENTRY_STACK	0xfffffe0000002000
+
+static void call_with_a_kernel_frame(void)
+{
+	unsigned long frame = ENTRY_STACK;
+
+	for (int i = 0; i < 100; i++) {
+		long nr = SYS_getppid;
+
+		asm volatile("xchg %0, %%rbp; syscall; xchg %0, %%rbp"
+			     : "+d" (frame), "+a" (nr) : : "rcx", "r11", "memory");
+	}
+}
+
+/* Early in a system call, the frame pointer is still whatever the program chose. */
+TEST_IF(call_chain_from_a_programs_frame_pointer, can_hit_by_chance())
+{
+	pin_to_cpu(0);
+	walk_from("entry_SYSCALL_64", call_with_a_kernel_frame);
+}
+#endif
 
 static struct range kernel_text;
 
