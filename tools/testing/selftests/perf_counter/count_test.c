@@ -402,7 +402,7 @@ TEST_IF(disabled_counters_add_nothing_to_a_switch, has_pmu() && thorough())
 	allow_descriptors(2000);
 	pin_to_cpu(0);
 	/* Under one real-time priority, the order of the switches is always the same. */
-	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	become_real_time();
 	worker = start_worker();
 	meter = open_cpu(EVENT(HW(INSTRUCTIONS)), 0);
 	open_self(INSTRUCTIONS());

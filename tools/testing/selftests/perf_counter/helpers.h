@@ -212,6 +212,7 @@ void leave_cgroup(void);
 
 void pin_thread(pid_t tid, int cpu);
 void pin_to_cpu(int cpu);
+void become_real_time(void);		/* no ordinary thread preempts this one */
 void move_to_next_cpu(pid_t tid);	/* a different one each time */
 void switch_out(unsigned long times);	/* sleep so often */
 void await_sleep(pid_t tid);

@@ -303,7 +303,7 @@ TEST_DEADLINE(follows_the_rules, has_pmu() && machine()->emulated, 1200)
 	/* Keep other programs out of the counts of the CPU. */
 	cpu = machine()->nr_cpus - 1;
 	pin_to_cpu(cpu);
-	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	become_real_time();
 
 	for (int step = 0; step < steps; step++) {
 		struct group *g = &groups[random_below(MAX_GROUPS)];

@@ -16,11 +16,10 @@ struct ambush {
 /* Keep the CPU until the child, which exits on our word, is gone. */
 static void *lie_in_wait(void *info)
 {
-	struct sched_param priority = { .sched_priority = 1 };
 	struct ambush *ambush = info;
 	siginfo_t child = {};
 
-	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &priority));
+	become_real_time();
 	WRITE_ONCE(ambush->ready, true);
 	CHECK_SYS(poll(&(struct pollfd){ ambush->trigger, POLLIN, 0 }, 1, -1));
 

@@ -134,14 +134,13 @@ TEST_SOURCES(last_close_releases)
 /* The worker cannot run until the close is over, so it wakes to find the counter gone. */
 TEST_ONE_SOURCE(released_thread_outlives_the_counter)
 {
-	const struct sched_param first = { .sched_priority = 1 };
 	struct worker worker;
 	int fd;
 
 	pin_to_cpu(0);
 	fd = stop_a_worker(source, &worker);
 	open_self(SOURCE(.disabled = 1));	/* so that closing need not sleep */
-	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &first));
+	become_real_time();
 	close(fd);
 	worker_wait(&worker);
 	CHECK_EQ(*progress, 3);

@@ -123,7 +123,7 @@ TEST_DELIVERY_IF(costly_wake_ups_in_the_kernel, has_steady_time())
 static void take_cpu(int cpu)
 {
 	pin_to_cpu(cpu);
-	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	become_real_time();
 }
 
 /* Move a thread to and fro while it cannot run. It meets all of the moves when it next does. */

@@ -49,6 +49,11 @@ void pin_to_cpu(int cpu)
 	pin_thread(0, cpu);
 }
 
+void become_real_time(void)
+{
+	CHECK_SYS(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+}
+
 void move_to_next_cpu(pid_t tid)
 {
 	static unsigned int moves;
