@@ -141,6 +141,28 @@ TEST(sampling_group_can_have_a_ring)
 	CHECK(perf_counter_ring_map(perf_counter_group_fd(group, 0), 1, 0, NULL));
 }
 
+static bool has_mapped_counter(void)
+{
+	static char maps[65536];
+	FILE *file = fopen("/proc/self/maps", "r");
+
+	CHECK(file);
+	maps[fread(maps, 1, sizeof(maps) - 1, file)] = '\0';
+	fclose(file);
+	return strstr(maps, "[perf_counter]");
+}
+
+TEST(unmap_leaves_no_mapping)
+{
+	int fd = open_sampler("page-faults:u", 1, 0);
+	struct perf_counter_ring *ring = perf_counter_ring_map(fd, 1, 0, NULL);
+
+	CHECK(has_mapped_counter());
+	perf_counter_ring_unmap(ring);
+	CHECK(!has_mapped_counter());
+	perf_counter_ring_unmap(NULL);
+}
+
 TEST(refusals)
 {
 	const struct rlimit small = { 16 * PAGE_BYTES, 16 * PAGE_BYTES };

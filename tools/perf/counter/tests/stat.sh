@@ -161,6 +161,10 @@ test_model_specific_names()
 	same "${counts[2]}" "${counts[0]}"
 	about 1000000 "${counts[1]}"
 	rejects "nearest is 'INST_RETIRED:ANY_P'" -e inst_retired.anyp true
+
+	# libpfm4's code for this one names a fixed counter, and is no event select.
+	count -e UNHALTED_REFERENCE_CYCLES:u "$work" loop 1000000
+	between 1000000 10000000 "${counts[0]}"
 }
 
 test_spread()
@@ -216,6 +220,16 @@ test_list()
 	says ' instructions +\[Hardware event\]'
 	says 'task-clock +\[Software event\]'
 	same sched:sched_switch "$(perf-counter list tracepoint 'SCHED:*_switch' --raw-dump)"
+}
+
+# libpfm4 takes the guest for a Skylake, whose table it has beside the architectural one.
+test_list_of_model_specific_names()
+{
+	said=$'\n'$(perf-counter list model --raw-dump)$'\n'
+	says $'\nBR_INST_RETIRED:CONDITIONAL\n'
+	says $'\nINSTRUCTION_RETIRED\n'
+	says $'\nix86arch::INSTRUCTION_RETIRED\n'
+	[[ $said != *OFFCORE_RESPONSE_0* ]] || die "an event that cannot be counted is listed"
 }
 
 test_ordinary_user()
