@@ -144,11 +144,8 @@ TEST(sampling_group_can_have_a_ring)
 static bool has_mapped_counter(void)
 {
 	static char maps[65536];
-	FILE *file = fopen("/proc/self/maps", "r");
 
-	CHECK(file);
-	maps[fread(maps, 1, sizeof(maps) - 1, file)] = '\0';
-	fclose(file);
+	CHECK(read_text("/proc/self/maps", maps, sizeof(maps)));
 	return strstr(maps, "[perf_counter]");
 }
 

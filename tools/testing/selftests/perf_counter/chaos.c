@@ -37,25 +37,9 @@ static void give_up(int sig __maybe_unused)
 	FAIL("stuck for %d seconds", SEED_DEADLINE);
 }
 
-/* A long run should end at the seed that upset the kernel, not an hour later. */
-static void check_kernel_log(void)
-{
-	static const char *const alarms[] = { "BUG:", "WARNING:" };
-	static int logs[ARRAY_SIZE(alarms)];
-	char line[200];
-
-	for (size_t i = 0; i < ARRAY_SIZE(alarms); i++) {
-		if (!logs[i]) {
-			logs[i] = open_kernel_log();
-			CHECK_SYS(lseek(logs[i], 0, SEEK_END));
-		}
-		if (next_log_line(logs[i], alarms[i], line, sizeof(line)))
-			FAIL("the kernel said: %s", line);
-	}
-}
-
 void begin_seed(__u64 seed)
 {
+	/* A long run should end at the seed that upset the kernel, not an hour later. */
 	check_kernel_log();
 
 	/* Said first, since a kernel that crashes leaves no other clue. */

@@ -194,6 +194,7 @@ void write_msr(int cpu, __u32 msr, __u64 value);
 
 int open_kernel_log(void);	/* at its start; lseek() to SEEK_END skips what is there */
 bool next_log_line(int log, const char *prefix, char *line, size_t size);
+void check_kernel_log(void);	/* fails at a BUG or WARNING since the last call */
 
 void set_cpu_online(int cpu, bool online);
 long long overflow_interrupts(void);	/* our row of /proc/interrupts, summed */

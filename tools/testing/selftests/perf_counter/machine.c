@@ -157,6 +157,22 @@ bool next_log_line(int log, const char *prefix, char *line, size_t size)
 	return false;
 }
 
+void check_kernel_log(void)
+{
+	static const char *const alarms[] = { "BUG:", "WARNING:" };
+	static int logs[ARRAY_SIZE(alarms)];
+	char line[200];
+
+	for (size_t i = 0; i < ARRAY_SIZE(alarms); i++) {
+		if (!logs[i]) {
+			logs[i] = open_kernel_log();
+			CHECK_SYS(lseek(logs[i], 0, SEEK_END));
+		}
+		if (next_log_line(logs[i], alarms[i], line, sizeof(line)))
+			FAIL("the kernel said: %s", line);
+	}
+}
+
 void set_cpu_online(int cpu, bool online)
 {
 	char path[64];

@@ -141,6 +141,11 @@ struct range {
 	__u64 start, end;
 };
 
+static inline bool in_range(__u64 ip, struct range code)
+{
+	return ip >= code.start && ip < code.end;
+}
+
 struct range kernel_function(const char *name);
 char await_states(pid_t pid, const char *states);	/* any of these, as ps shows them */
 void mount_private_tmp(void);				/* and make it the current directory */

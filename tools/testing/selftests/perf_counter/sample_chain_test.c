@@ -119,11 +119,6 @@ TEST(broken_frame_pointers_end_the_chain)
 	CHECK_EQ(sample->ips[2], 0x1234);
 }
 
-static bool in_range(__u64 ip, struct range code)
-{
-	return ip >= code.start && ip < code.end;
-}
-
 static bool chain_passes(const struct sample *sample, struct range code)
 {
 	for (__u64 i = 0; i < sample->nr_ips; i++)
@@ -215,13 +210,12 @@ static bool can_hit_by_chance(void)
 /* Repeat @work until an NMI has taken a call chain in @function, with no complaint. */
 static void walk_from(const char *function, void (*work)(void))
 {
-	int log = open_kernel_log(), nr_cpus = machine()->nr_cpus;
+	int nr_cpus = machine()->nr_cpus;
 	struct range code = kernel_function(function);
 	struct ring **rings = calloc(nr_cpus, sizeof(*rings));
 	bool hit = false;
-	char line[256];
 
-	CHECK_SYS(lseek(log, 0, SEEK_END));
+	check_kernel_log();
 	lift_rate_limit();
 	for (int cpu = 0; cpu < nr_cpus; cpu++)
 		rings[cpu] = open_ring(EVENT(HW(INSTRUCTIONS), .irq_period = 10007, .nmi = 1,
@@ -234,8 +228,7 @@ static void walk_from(const char *function, void (*work)(void))
 	}
 
 	/* The unwinder's warnings are stored at once, though printed later. */
-	if (next_log_line(log, "WARNING", line, sizeof(line)))
-		FAIL("the kernel said: %s", line);
+	check_kernel_log();
 }
 
 #define MODPROBE	"/proc/sys/kernel/modprobe"

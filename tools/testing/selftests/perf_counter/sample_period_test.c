@@ -453,7 +453,7 @@ static int sample_yields(bool nmi, struct range code, __u64 *most, int enough)
 	while (ring->seen[RECORD(SAMPLE)] < *most && hits < enough) {
 		sched_yield();
 		while (next_sample(ring))
-			hits += ring->sample.ip >= code.start && ring->sample.ip < code.end;
+			hits += in_range(ring->sample.ip, code);
 	}
 	*most = ring->seen[RECORD(SAMPLE)];
 	close_ring(ring);
