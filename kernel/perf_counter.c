@@ -21,7 +21,7 @@
 /* Each size is the sum of its fields, so there is no padding on any ABI. */
 static_assert(sizeof(struct perf_counter_hw_event) == PERF_COUNTER_HW_EVENT_SIZE_VER0);
 static_assert(offsetof(struct perf_counter_hw_event, read_format) == 40);
-static_assert(offsetof(struct perf_counter_hw_event, __reserved_2) == 56);
+static_assert(offsetof(struct perf_counter_hw_event, stack_size) == 56);
 static_assert(sizeof(struct perf_counter_page_member) == 16);
 static_assert(offsetof(struct perf_counter_mmap_page, members) == 64);
 static_assert(offsetof(struct perf_counter_mmap_page, data_head) == 1024);

@@ -18,6 +18,7 @@
 #define PERF_COUNTER_MAX_COUNTERS	1024		/* on a thread or a CPU */
 #define PERF_COUNTER_MAX_RING_SIZE	(1UL << 30)	/* bytes */
 #define PERF_COUNTER_MAX_FRAMES		127		/* in a call chain */
+#define PERF_COUNTER_MAX_STACK_SIZE	(8U << 20)	/* bytes of a user stack */
 
 enum perf_counter_type {
 	PERF_COUNTER_TYPE_HARDWARE		= 0,
@@ -34,8 +35,48 @@ enum perf_counter_hw_id {
 	PERF_COUNTER_HW_BRANCH_MISSES		= 5,
 	PERF_COUNTER_HW_BUS_CYCLES		= 6,
 	PERF_COUNTER_HW_REF_CYCLES		= 7,
+	PERF_COUNTER_HW_STALLED_CYCLES_FRONTEND	= 8,
+	PERF_COUNTER_HW_STALLED_CYCLES_BACKEND	= 9,
 
 	PERF_COUNTER_HW_MAX,			/* grows; not ABI */
+};
+
+enum perf_counter_cache {
+	PERF_COUNTER_CACHE_L1D			= 0,
+	PERF_COUNTER_CACHE_L1I			= 1,
+	PERF_COUNTER_CACHE_LL			= 2,
+	PERF_COUNTER_CACHE_DTLB			= 3,
+	PERF_COUNTER_CACHE_ITLB			= 4,
+	PERF_COUNTER_CACHE_BPU			= 5,
+	PERF_COUNTER_CACHE_NODE			= 6,
+
+	PERF_COUNTER_CACHE_MAX,			/* grows; not ABI */
+};
+
+enum perf_counter_cache_op {
+	PERF_COUNTER_CACHE_OP_READ		= 0,
+	PERF_COUNTER_CACHE_OP_WRITE		= 1,
+	PERF_COUNTER_CACHE_OP_PREFETCH		= 2,
+
+	PERF_COUNTER_CACHE_OP_MAX,		/* grows; not ABI */
+};
+
+enum perf_counter_cache_result {
+	PERF_COUNTER_CACHE_RESULT_ACCESS	= 0,
+	PERF_COUNTER_CACHE_RESULT_MISS		= 1,
+
+	PERF_COUNTER_CACHE_RESULT_MAX,		/* grows; not ABI */
+};
+
+/* The id of a cache event, which is of PERF_COUNTER_TYPE_HARDWARE. */
+#define PERF_COUNTER_HW_CACHE(cache, op, result) \
+	(0x10000 | (cache) << 8 | (op) << 4 | (result))
+
+/* The kinds of core in a hybrid CPU. */
+enum perf_counter_core_type {
+	PERF_COUNTER_CORE_ANY			= 0,
+	PERF_COUNTER_CORE_PERFORMANCE		= 1,
+	PERF_COUNTER_CORE_EFFICIENCY		= 2,
 };
 
 enum perf_counter_sw_id {
@@ -68,6 +109,9 @@ enum perf_counter_record_type {
 	PERF_COUNTER_RECORD_PERIOD		= 1U << 5,
 	PERF_COUNTER_RECORD_ADDR		= 1U << 6,
 	PERF_COUNTER_RECORD_CALLCHAIN		= 1U << 7,
+	/* Adds no field: see PERF_COUNTER_EVENT_USER_STATE. */
+	PERF_COUNTER_RECORD_USER_STACK		= 1U << 8,
+	PERF_COUNTER_RECORD_ID			= 1U << 9,
 };
 
 /*
@@ -81,6 +125,71 @@ enum perf_counter_record_type {
 enum perf_counter_read_format {
 	PERF_COUNTER_FORMAT_TIMES		= 1U << 0,
 	PERF_COUNTER_FORMAT_GROUP		= 1U << 1,
+};
+
+/* Why an open was refused, under the errno that it gave. The list grows. */
+enum perf_counter_reason {
+	PERF_COUNTER_REASON_NONE		= 0,	/* the errno says it all */
+
+	/* EINVAL */
+	PERF_COUNTER_REASON_FLAGS		= 1,	/* flags is not 0 */
+	PERF_COUNTER_REASON_RESERVED		= 2,	/* a reserved field is set */
+	PERF_COUNTER_REASON_RECORD_TYPE		= 3,	/* has an unknown bit */
+	PERF_COUNTER_REASON_READ_FORMAT		= 4,	/* has an unknown bit */
+	PERF_COUNTER_REASON_IRQ_PERIOD		= 5,	/* is too large */
+	PERF_COUNTER_REASON_RESTART_PERIOD	= 6,	/* is too large */
+	PERF_COUNTER_REASON_EXCLUDES_ALL	= 7,	/* both modes are left out */
+	PERF_COUNTER_REASON_BLOCK_AND_SIGNAL	= 8,	/* block with signal_self */
+	PERF_COUNTER_REASON_NEEDS_PERIOD	= 9,	/* block, signal_self, restart_period, freq */
+	PERF_COUNTER_REASON_LEADER_ONLY		= 10,	/* a pinned or exclusive member */
+	PERF_COUNTER_REASON_OWNER_OF_SOFTWARE	= 11,	/* sole_owner with no hardware event */
+	PERF_COUNTER_REASON_OWNER_ON_THREAD	= 12,	/* sole_owner on a thread */
+	PERF_COUNTER_REASON_INHERIT_ON_CPU	= 13,	/* inheritance, CPU-wide */
+	PERF_COUNTER_REASON_NEEDS_THREAD	= 14,	/* enable_on_exec, block, signal_self */
+	PERF_COUNTER_REASON_NO_TARGET		= 15,	/* pid and cpu are both -1 */
+	PERF_COUNTER_REASON_NO_SUCH_CPU		= 16,
+	PERF_COUNTER_REASON_RAW_RESERVED	= 17,	/* a raw code has reserved bits */
+	PERF_COUNTER_REASON_UNLIKE_LEADER	= 18,	/* group_fd is no leader, or differs */
+	PERF_COUNTER_REASON_STACK_SIZE		= 19,	/* is wrong for record_type */
+	PERF_COUNTER_REASON_UNUSED_ID		= 20,	/* id without RECORD_ID */
+	PERF_COUNTER_REASON_NEEDS_TRACK		= 21,	/* build_id without track */
+	PERF_COUNTER_REASON_FREQUENCY		= 22,	/* too high, or with restart_period */
+	PERF_COUNTER_REASON_CORE_TYPE		= 23,	/* unknown, or no hardware event */
+
+	/* EACCES */
+	PERF_COUNTER_REASON_PARANOID		= 48,	/* the level is 3 */
+	PERF_COUNTER_REASON_KERNEL_MODE		= 49,	/* needs the capability, as do */
+	PERF_COUNTER_REASON_WHOLE_CPU		= 50,	/* this, */
+	PERF_COUNTER_REASON_TRACEPOINT		= 51,	/* this */
+	PERF_COUNTER_REASON_NMI			= 52,	/* and this */
+	PERF_COUNTER_REASON_LOCKDOWN		= 53,
+	PERF_COUNTER_REASON_SECURITY_MODULE	= 54,	/* under the module's errno */
+	PERF_COUNTER_REASON_PTRACE_READ		= 55,	/* no right to watch the thread */
+	PERF_COUNTER_REASON_PTRACE_ATTACH	= 56,	/* nor to stop or signal it */
+
+	/* ENOENT */
+	PERF_COUNTER_REASON_UNKNOWN_EVENT	= 64,	/* an unknown type or id */
+	PERF_COUNTER_REASON_NOT_ON_THIS_CPU	= 65,
+	PERF_COUNTER_REASON_NO_SUCH_TRACEPOINT	= 66,
+	PERF_COUNTER_REASON_PSEUDO_EVENT	= 67,	/* a code that no register takes */
+	PERF_COUNTER_REASON_SECOND_REGISTER	= 68,	/* the event needs another MSR */
+	PERF_COUNTER_REASON_MISCOUNTS		= 69,	/* by an erratum, or being shared */
+	PERF_COUNTER_REASON_NO_SUCH_CORE	= 70,	/* no core is of core_type */
+
+	/* ENODEV */
+	PERF_COUNTER_REASON_NO_PMU		= 80,
+	PERF_COUNTER_REASON_CPU_OFFLINE		= 81,
+
+	/* EBUSY */
+	PERF_COUNTER_REASON_SOLE_OWNER		= 88,	/* one holds the PMU */
+	PERF_COUNTER_REASON_PMU_IN_USE		= 89,	/* by a thread, or by perf_events */
+
+	/* ENOSPC */
+	PERF_COUNTER_REASON_GROUP_FULL		= 96,
+	PERF_COUNTER_REASON_CONTEXT_FULL	= 97,	/* the thread or the CPU is */
+	PERF_COUNTER_REASON_NEVER_FITS		= 98,	/* the group needs more registers */
+	PERF_COUNTER_REASON_RESERVED_FOR_CPUS	= 99,	/* the same, given reserve_percpu */
+	PERF_COUNTER_REASON_OVERCOMMIT		= 100,	/* it would have to take turns */
 };
 
 #define PERF_COUNTER_HW_EVENT_SIZE_VER0	64
@@ -109,7 +218,16 @@ enum perf_counter_read_format {
  * @signal_self: send the signal to the thread that overflowed
  * @block: stop the thread that caused a notification until RESTART
  * @track: also write COMM, MMAP, FORK and EXIT records
+ * @freq: @irq_period is in samples a second, and the kernel finds the period
+ * @build_id: end MMAP records with the file's build ID
+ * @thread_control: the counted thread's prctl() may switch it, whoever opened it
+ * @await_cpu: accept a CPU that is offline, and count once it is online
+ * @core_type: count only on this kind of core, from &enum perf_counter_core_type
+ * @explain: if the open is refused, the kernel writes @reason
  * @__reserved_1: must be zero
+ * @stack_size: the most bytes of a user stack that are captured
+ * @id: any number, for the counter's samples to carry
+ * @reason: from &enum perf_counter_reason; must be zero without @explain
  * @__reserved_2: must be zero
  */
 struct perf_counter_hw_event {
@@ -135,8 +253,38 @@ struct perf_counter_hw_event {
 			signal_self	: 1,
 			block		: 1,
 			track		: 1,
-			__reserved_1	: 49;
-	__u64		__reserved_2;
+			freq		: 1,
+			build_id	: 1,
+			thread_control	: 1,
+			await_cpu	: 1,
+			core_type	: 2,
+			explain		: 1,
+			__reserved_1	: 42;
+	__u32		stack_size;
+	__u16		id;
+	__u8		reason;
+	__u8		__reserved_2;
+};
+
+enum perf_counter_status_flags {
+	/* A thread gained privilege by exec, and was not counted from there on. */
+	PERF_COUNTER_STATUS_REVOKED		= 1U << 0,
+	/* There was no memory for the copy of a thread that was born in an ATTACH. */
+	PERF_COUNTER_STATUS_MISSED		= 1U << 1,
+};
+
+/**
+ * struct perf_counter_status - what a count or a ring does not show
+ * @flags: from &enum perf_counter_status_flags; RESET does not clear them
+ * @lost: this counter's samples that were dropped so far
+ * @lost_weight: the sum of their periods
+ * @__reserved: zero
+ */
+struct perf_counter_status {
+	__aligned_u64	flags;
+	__u64		lost;
+	__u64		lost_weight;
+	__u64		__reserved[5];
 };
 
 #define PERF_COUNTER_IOC_ENABLE		_IO('$', 0)
@@ -146,6 +294,9 @@ struct perf_counter_hw_event {
 #define PERF_COUNTER_IOC_PERIOD		_IOW('$', 4, __u64)	/* by pointer */
 #define PERF_COUNTER_IOC_SET_COUNT	_IOW('$', 64, __u64)	/* by pointer */
 #define PERF_COUNTER_IOC_RESTART	_IO('$', 65)
+#define PERF_COUNTER_IOC_STATUS		_IOR('$', 66, struct perf_counter_status)
+#define PERF_COUNTER_IOC_ATTACH		_IOW('$', 67, __s32)	/* a pid, by value */
+#define PERF_COUNTER_IOC_SET_OUTPUT	_IOW('$', 68, __s32)	/* a descriptor, by value */
 
 /*
  * An index on the control page says what to add to the offset beside it. One
@@ -183,7 +334,7 @@ struct perf_counter_page_member {
 
 /**
  * struct perf_counter_mmap_page - the control page
- * @lock: sequence count over all that precedes @data_head; odd in an update
+ * @lock: sequence count over all that precedes @data_head
  * @index: as in &struct perf_counter_page_member, for the mapped counter
  * @offset: as in &struct perf_counter_page_member, for the mapped counter
  * @flags: from &enum perf_counter_page_flags
@@ -241,6 +392,7 @@ enum perf_counter_event_type {
 	/*
 	 * The header, then of these the ones that record_type asks for:
 	 *
+	 *	__u64 id;
 	 *	__u64 ip;
 	 *	__u32 pid, tid;
 	 *	__u64 time;
@@ -258,12 +410,18 @@ enum perf_counter_event_type {
 	PERF_COUNTER_EVENT_EXIT		= 6,	/* perf_counter_task_event */
 	PERF_COUNTER_EVENT_THROTTLE	= 7,	/* perf_counter_throttle_event */
 	PERF_COUNTER_EVENT_UNTHROTTLE	= 8,	/* perf_counter_throttle_event */
+	PERF_COUNTER_EVENT_USER_STACK	= 9,	/* perf_counter_stack_event */
+	PERF_COUNTER_EVENT_USER_STATE	= 10,	/* perf_counter_state_event */
 };
 
 enum perf_counter_event_flags {
 	PERF_COUNTER_FLAG_KERNEL	= 1U << 0,	/* SAMPLE: in kernel mode */
 	PERF_COUNTER_FLAG_USER		= 1U << 1,	/* SAMPLE: in user mode */
 	PERF_COUNTER_FLAG_EXEC		= 1U << 2,	/* COMM: caused by exec */
+	PERF_COUNTER_FLAG_BUILD_ID	= 1U << 3,	/* MMAP: ends in a build ID */
+	PERF_COUNTER_FLAG_STATE_FOLLOWS	= 1U << 4,	/* SAMPLE: await USER_STATE */
+	PERF_COUNTER_FLAG_32BIT		= 1U << 5,	/* USER_STATE: of 32-bit code */
+	PERF_COUNTER_FLAG_CUT		= 1U << 6,	/* USER_STATE: stack_size cut it */
 };
 
 /* In a call chain, the markers that precede the kernel's and the user's part. */
@@ -309,6 +467,13 @@ struct perf_counter_mmap_event {
 	char		filename[];	/* ends in NUL; "//anon" or "[vdso]" too */
 };
 
+/* The last 24 bytes of an MMAP record that has PERF_COUNTER_FLAG_BUILD_ID. */
+struct perf_counter_build_id {
+	__u8		size;
+	__u8		__reserved[3];
+	__u8		bytes[20];
+};
+
 struct perf_counter_task_event {
 	struct perf_counter_event_header header;
 	__u32		pid, tid;
@@ -321,6 +486,38 @@ struct perf_counter_throttle_event {
 	__aligned_u64	time;
 	__u32		cpu;
 	__u32		__reserved;
+};
+
+/*
+ * Memory of a thread's stack, from @address to the end of the record. A reader
+ * keeps an image of each thread's stacks, and writes these records into it:
+ * what has not changed since the thread's last USER_STATE may be left out.
+ */
+struct perf_counter_stack_event {
+	struct perf_counter_event_header header;
+	__u32		pid, tid;
+	__aligned_u64	address;
+	__u8		data[];
+};
+
+#define PERF_COUNTER_NR_USER_REGS	17
+
+/*
+ * A thread's user mode, for all of its samples with FLAG_STATE_FOLLOWS that have
+ * come since its last record of this type. The image of its stacks is now right
+ * within @stacks, and the rest of it may be dropped. The second range is empty
+ * unless the thread is in a signal handler on a stack of its own.
+ *
+ * @regs are in DWARF's order. For x86-64: ax, dx, cx, bx, si, di, bp, sp, r8 to
+ * r15, ip. With FLAG_32BIT: ax, cx, dx, bx, sp, bp, si, di, ip.
+ */
+struct perf_counter_state_event {
+	struct perf_counter_event_header header;
+	__u32		pid, tid;
+	__aligned_u64	regs[PERF_COUNTER_NR_USER_REGS];
+	struct {
+		__u64	start, end;
+	} stacks[2];
 };
 
 #endif /* _UAPI_LINUX_PERF_COUNTER_H */
