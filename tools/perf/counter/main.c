@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "util.h"
+#include "util/command.h"
+#include "util/util.h"
 
 static const struct command {
 	const char	*name;

@@ -19,11 +19,11 @@ $(O)/work: work.c
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -static -pthread -o $@ $<
 
-$(O)/quote_test: quote_test.c ../quote.c $(HARNESS)/harness.c
+$(O)/quote_test: quote_test.c ../util/quote.c $(HARNESS)/harness.c
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -I$(HARNESS) -o $@ $^
 
-vpath %.c .. ../stat $(LIB_SRC)
+vpath %.c ../util ../count $(LIB_SRC)
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

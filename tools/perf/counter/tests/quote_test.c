@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "harness.h"
-#include "quote.h"
+#include "util/quote.h"
 
 #define BAD	"\xef\xbf\xbd"
 

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "count/metrics.h"
+#include "count/output.h"
+#include "util/quote.h"
+#include "util/util.h"
+
+#define NUMBER_BYTES	48
+#define COUNT_COLUMNS	18
+#define NAME_COLUMNS	26
+#define METRIC_COLUMNS	30
+
+/* One line, with the numbers as CSV has them. What does not apply is empty. */
+struct row {
+	const struct perf_counter_event	*event;
+	const struct result		*result;
+	struct metric			metric;
+	const char			*unit;
+	char				time[NUMBER_BYTES];
+	char				cpu[NUMBER_BYTES];
+	char				count[NUMBER_BYTES];
+	char				spread[NUMBER_BYTES];
+	char				running[NUMBER_BYTES];
+	char				share[NUMBER_BYTES];
+	char				ratio[NUMBER_BYTES];
+};
+
+#define format(field, ...)	snprintf(field, sizeof(field), __VA_ARGS__)
+
+static bool is_table(const struct output *output)
+{
+	return !output->json && !output->separator;
+}
+
+static bool took_turns(const struct result *result)
+{
+	return result->running < result->enabled;
+}
+
+static void fill_row(struct row *row, const struct output *output)
+{
+	const struct result *result = row->result;
+	double share = 100;
+
+	row->unit = is_clock(row->event) ? "msec" : "";
+	if (result->outcome != COUNTED)
+		strcpy(row->count,
+		       result->outcome == NOT_SUPPORTED ? "<not supported>" : "<not counted>");
+	else if (is_clock(row->event))
+		format(row->count, "%.*Lf", output->json ? 6 : 2,
+		       result->count.mean / NSEC_PER_MSEC);
+	else
+		format(row->count, "%.0Lf", result->count.mean);
+
+	/* Only an exact count may show as 100.00. */
+	if (took_turns(result))
+		share = fmin(100.0 * result->running / result->enabled, 99.99);
+	else if (result->outcome == ERROR_STATE)
+		share = 0;
+	format(row->share, "%.2f", share);
+	format(row->running, "%.0Lf", (long double)result->running / result->count.nr);
+	if (output->repeated)
+		format(row->spread, "%.2f", series_spread(&result->count));
+	if (row->metric.unit)
+		format(row->ratio, "%.*f", row->metric.decimals, row->metric.value);
+}
+
+static void put_field(const struct output *output, const char *text)
+{
+	put_csv(output->file, text, output->separator);
+	fputs(output->separator, output->file);
+}
+
+static void put_csv_row(const struct output *output, const struct row *row)
+{
+	char text[NUMBER_BYTES + 4];
+
+	if (row->time[0])
+		put_field(output, row->time);
+	if (row->cpu[0]) {
+		format(text, "CPU%s", row->cpu);
+		put_field(output, text);
+	}
+	put_field(output, row->count);
+	put_field(output, row->unit);
+	put_field(output, row->event->name);
+	if (row->spread[0]) {
+		format(text, "%s%%", row->spread);
+		put_field(output, text);
+	}
+	put_field(output, row->running);
+	put_field(output, row->share);
+	put_field(output, row->ratio);
+	put_csv(output->file, row->metric.unit ?: "", output->separator);
+}
+
+static void put_json_row(const struct output *output, const struct row *row)
+{
+	FILE *out = output->file;
+
+	fputc('{', out);
+	if (row->time[0])
+		fprintf(out, "\"interval\" : %s, ", row->time);
+	if (row->cpu[0])
+		fprintf(out, "\"cpu\" : \"%s\", ", row->cpu);
+	fprintf(out, "\"counter-value\" : \"%s\", \"unit\" : \"%s\", \"event\" : ", row->count,
+		row->unit);
+	put_json(out, row->event->name);
+	if (row->spread[0])
+		fprintf(out, ", \"variance\" : %s", row->spread);
+	fprintf(out, ", \"event-runtime\" : %s, \"pcnt-running\" : %s", row->running, row->share);
+	if (row->metric.unit)
+		fprintf(out, ", \"metric-value\" : %s, \"metric-unit\" : \"%s\"", row->ratio,
+			row->metric.unit);
+	if (row->event->flags & PERF_COUNTER_MODELLED)
+		fputs(", \"modelled\" : true", out);
+	if (row->result->outcome == ERROR_STATE)
+		fputs(", \"error-state\" : true", out);
+	fputc('}', out);
+}
+
+/* With commas between the thousands, flush right. */
+static void put_count(FILE *out, const char *number)
+{
+	int digits = strspn(number, "0123456789");
+	int width = strlen(number) + (digits - 1) / 3;
+
+	fprintf(out, "%*s", MAX(COUNT_COLUMNS - width, 0), "");
+	while (digits--) {
+		fputc(*number++, out);
+		if (digits && !(digits % 3))
+			fputc(',', out);
+	}
+	fputs(number, out);
+}
+
+static void put_table_row(const struct output *output, const struct row *row)
+{
+	char metric[2 * NUMBER_BYTES] = "", remarks[4 * NUMBER_BYTES], *end = remarks;
+	FILE *out = output->file;
+	int width;
+
+	if (row->metric.unit)
+		format(metric, "# %8s%s %s", row->ratio, row->metric.percent ? "%" : " ",
+		       row->metric.unit);
+	*end = '\0';
+	if (row->spread[0] && row->result->outcome == COUNTED)
+		end += sprintf(end, " ( +- %5s%% )", row->spread);
+	if (row->result->outcome == ERROR_STATE)
+		end = stpcpy(end, " (error state)");
+	else if (took_turns(row->result))
+		end += sprintf(end, " (%s%%)", row->share);
+	if (row->event->flags & PERF_COUNTER_MODELLED && row->result->outcome == COUNTED)
+		strcpy(end, " (modelled)");
+
+	if (row->time[0])
+		fprintf(out, "%16s ", row->time);
+	if (row->cpu[0])
+		fprintf(out, "CPU%-4s", row->cpu);
+	put_count(out, row->count);
+	fprintf(out, " %-4s ", row->unit);
+	width = put_text(out, row->event->name);
+	if (metric[0] || remarks[0])
+		fprintf(out, "%*s %-*s%s", MAX(NAME_COLUMNS - width, 0), "",
+			remarks[0] ? METRIC_COLUMNS : 0, metric, remarks);
+}
+
+static void put_rows(const struct output *output, const struct counters *counters,
+		     const char *time, double elapsed_ns)
+{
+	for (size_t event = 0; event < counters->nr_events; event++) {
+		for (size_t column = 0; column < counters->nr_columns; column++) {
+			struct row row = {
+				.event = &counters->events[event],
+				.result = result_of(counters, event, column),
+				.metric = metric_of(counters, event, column, elapsed_ns),
+			};
+
+			format(row.time, "%s", time);
+			if (counters->per_cpu)
+				format(row.cpu, "%d", counters->target->sites[column].cpu);
+			fill_row(&row, output);
+
+			if (output->json)
+				put_json_row(output, &row);
+			else if (output->separator)
+				put_csv_row(output, &row);
+			else
+				put_table_row(output, &row);
+			fputc('\n', output->file);
+		}
+	}
+}
+
+/* Once in a run, for the first event that is in it. */
+static void name_error_state(const struct counters *counters)
+{
+	static bool said;
+
+	for (size_t i = 0; !said && i < counters->nr_events * counters->nr_columns; i++) {
+		said = counters->results[i].outcome == ERROR_STATE;
+		if (said)
+			note("%s: %s", counters->events[i / counters->nr_columns].name,
+			     perf_counter_strerror(-ENOSPC));
+	}
+}
+
+static void put_seconds(const struct output *output, const struct series *series, const char *what)
+{
+	if (!series->nr)
+		return;
+	fprintf(output->file, "%*.9Lf seconds %s", COUNT_COLUMNS, series->mean / NSEC_PER_SEC,
+		what);
+	if (output->repeated)
+		fprintf(output->file, "%*s ( +- %5.2f%% )",
+			NAME_COLUMNS + METRIC_COLUMNS - 2 - (int)strlen(what), "",
+			series_spread(series));
+	fputc('\n', output->file);
+}
+
+void output_totals(struct output *output, const struct counters *counters,
+		   const struct times *times)
+{
+	FILE *out = output->file;
+
+	if (is_table(output)) {
+		fputs("\n Performance counter stats for ", out);
+		put_text(out, output->subject);
+		if (output->repeated)
+			fprintf(out, " (%lu runs)", times->elapsed.nr);
+		fputs(":\n\n", out);
+	}
+	put_rows(output, counters, "", times->elapsed.mean);
+	if (is_table(output)) {
+		fputc('\n', out);
+		put_seconds(output, &times->elapsed, "time elapsed");
+		put_seconds(output, &times->user, "user");
+		put_seconds(output, &times->system, "sys");
+		fputc('\n', out);
+	}
+	fflush(out);
+	name_error_state(counters);
+}
+
+void output_interval(struct output *output, const struct counters *counters, uint64_t end_ns,
+		     uint64_t length_ns)
+{
+	char time[NUMBER_BYTES];
+
+	if (is_table(output) && !output->started)
+		fprintf(output->file, "#%15s %s%*s unit events\n", "time",
+			counters->per_cpu ? "CPU    " : "", COUNT_COLUMNS, "counts");
+	output->started = true;
+	format(time, "%llu.%09llu", end_ns / NSEC_PER_SEC, end_ns % NSEC_PER_SEC);
+	put_rows(output, counters, time, length_ns);
+	fflush(output->file);
+	name_error_state(counters);
+}

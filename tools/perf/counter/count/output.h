@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Showing counts: as a table, or in perf's CSV or JSON. */
+#ifndef STAT_OUTPUT_H
+#define STAT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "count/counters.h"
+
+struct output {
+	FILE		*file;
+	const char	*separator;	/* for CSV */
+	bool		json;
+	bool		repeated;
+	char		*subject;	/* the command line, or what else was counted */
+	bool		started;
+};
+
+/* Nanoseconds, over the runs. The last two are empty without a command. */
+struct times {
+	struct series	elapsed, user, system;
+};
+
+void output_totals(struct output *output, const struct counters *counters,
+		   const struct times *times);
+
+/* The results of an interval of @length_ns, which ended @end_ns after the start. */
+void output_interval(struct output *output, const struct counters *counters, uint64_t end_ns,
+		     uint64_t length_ns);
+
+#endif /* STAT_OUTPUT_H */

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The events of a recording, which say how its records are laid out. */
+#ifndef PROFILE_EVENTS_H
+#define PROFILE_EVENTS_H
+
+#include <stdbool.h>
+
+#include "perf_data/format.h"
+#include "util/containers.h"
+
+struct event {
+	struct perf_event_attr attr;
+	char *name;
+};
+
+struct events {
+	struct event *list;
+	size_t nr;
+	struct hash by_id;
+};
+
+struct sample {
+	const struct event *event;
+	bool in_kernel;
+	uint32_t pid, tid;
+	uint64_t ip;
+	uint64_t time;
+	uint64_t period;
+	uint64_t chain_len;
+	const uint64_t *chain;
+};
+
+static inline bool has_chains(const struct event *event)
+{
+	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+}
+
+void events_init(struct events *events, size_t nr);
+void events_free(struct events *events);
+
+/* In our recordings each event has one id. */
+static inline uint64_t our_event_id(size_t index)
+{
+	return index + 1;
+}
+
+bool events_decode(const struct events *events, const struct perf_event_header *record,
+		   struct sample *sample);
+const struct event *events_owner(const struct events *events,
+				 const struct perf_event_header *record);
+uint64_t events_time(const struct events *events, const struct perf_event_header *record);
+
+#endif /* PROFILE_EVENTS_H */

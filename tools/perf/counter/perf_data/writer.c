@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf wants the table of features after the data, but lets it point anywhere.
+ * So all that describes the recording goes before the data, and only that small
+ * table moves along behind it. A full disk then costs the last few records.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "perf_data/writer.h"
+
+#define FLUSH_SIZE	(256 << 10)
+#define NR_FEATURES	6
+#define ATTR_SIZE	PERF_ATTR_SIZE_VER5
+
+static void add_u32(struct buffer *out, uint32_t value)
+{
+	buffer_add(out, &value, sizeof(value));
+}
+
+static void add_id(struct buffer *out, size_t index)
+{
+	uint64_t id = our_event_id(index);
+
+	buffer_add(out, &id, sizeof(id));
+}
+
+static void add_string(struct buffer *out, const char *string)
+{
+	size_t len = strlen(string), padding = 8 - len % 8;
+
+	add_u32(out, len + padding);
+	buffer_add(out, string, len);
+	buffer_add_zeros(out, padding);
+}
+
+static void add_attr(struct buffer *out, const struct event *event)
+{
+	struct perf_event_attr attr = event->attr;
+
+	attr.size = ATTR_SIZE;
+	buffer_add(out, &attr, ATTR_SIZE);
+}
+
+static void add_attrs(struct writer *writer, struct buffer *out, const struct events *events)
+{
+	struct file_section ids = { out->size, sizeof(uint64_t) };
+
+	for (size_t i = 0; i < events->nr; i++)
+		add_id(out, i);
+
+	writer->header.attr_size = ATTR_SIZE + sizeof(ids);
+	writer->header.attrs.offset = out->size;
+	writer->header.attrs.size = events->nr * writer->header.attr_size;
+	for (size_t i = 0; i < events->nr; i++) {
+		add_attr(out, &events->list[i]);
+		buffer_add(out, &ids, sizeof(ids));
+		ids.offset += ids.size;
+	}
+}
+
+static void add_command_line(struct buffer *out, char *const argv[])
+{
+	uint32_t argc = 0;
+
+	while (argv[argc])
+		argc++;
+	add_u32(out, 1 + argc);
+	add_string(out, "perf-counter");
+	while (*argv)
+		add_string(out, *argv++);
+}
+
+static void add_event_names(struct buffer *out, const struct events *events)
+{
+	add_u32(out, events->nr);
+	add_u32(out, ATTR_SIZE);
+	for (size_t i = 0; i < events->nr; i++) {
+		add_attr(out, &events->list[i]);
+		add_u32(out, 1);
+		add_string(out, events->list[i].name);
+		add_id(out, i);
+	}
+}
+
+/* What was added to @out since *@start is @feature. They come in rising order. */
+static void end_feature(struct writer *writer, const struct buffer *out, size_t *start,
+			enum file_feature feature)
+{
+	struct file_section section = { *start, out->size - *start };
+
+	writer->header.features[0] |= 1ULL << feature;
+	buffer_add(&writer->features, &section, sizeof(section));
+	*start = out->size;
+}
+
+static void add_features(struct writer *writer, struct buffer *out,
+			 const struct events *events, char *const argv[])
+{
+	size_t start = out->size;
+	struct utsname uts;
+
+	uname(&uts);
+	add_string(out, uts.nodename);
+	end_feature(writer, out, &start, FEATURE_HOSTNAME);
+	add_string(out, uts.release);
+	end_feature(writer, out, &start, FEATURE_OSRELEASE);
+	add_string(out, uts.machine);
+	end_feature(writer, out, &start, FEATURE_ARCH);
+	add_u32(out, sysconf(_SC_NPROCESSORS_CONF));
+	add_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
+	end_feature(writer, out, &start, FEATURE_NRCPUS);
+	add_command_line(out, argv);
+	end_feature(writer, out, &start, FEATURE_CMDLINE);
+	add_event_names(out, events);
+	end_feature(writer, out, &start, FEATURE_EVENT_DESC);
+}
+
+/* Return: how many bytes were written. If not all, writer->error says why. */
+static size_t write_at(struct writer *writer, const void *data, size_t size, uint64_t offset)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		ssize_t n = pwrite(writer->fd, (const char *)data + done, size - done,
+				   offset + done);
+
+		if (n > 0) {
+			done += n;
+		} else if (!n || errno != EINTR) {
+			writer->error = writer->error ?: n ? errno : ENOSPC;
+			break;
+		}
+	}
+	return done;
+}
+
+/* Takes over @fd. @argv, without the tool's name, is kept for perf report --header. */
+void writer_start(struct writer *writer, int fd, const struct events *events,
+		  char *const argv[])
+{
+	const struct perf_event_header round = { RECORD_FINISHED_ROUND, 0, sizeof(round) };
+	struct file_stamp stamp = { STAMP_MAGIC, FORMAT_VERSION, 0 };
+	struct buffer out = {};
+
+	*writer = (struct writer){
+		.fd = fd,
+		.header = { .magic = FILE_MAGIC, .size = sizeof(writer->header) },
+	};
+	buffer_add_zeros(&out, sizeof(writer->header));
+	buffer_add(&out, &stamp, sizeof(stamp));
+	buffer_add_zeros(&out, NR_FEATURES * sizeof(struct file_section));
+	add_attrs(writer, &out, events);
+	add_features(writer, &out, events, argv);
+	buffer_add_zeros(&out, -out.size % 8);
+	memcpy(out.data + sizeof(writer->header) + sizeof(stamp), writer->features.data,
+	       writer->features.size);
+
+	writer->header.data.offset = out.size;
+	write_at(writer, out.data, out.size, 0);
+	buffer_free(&out);
+
+	/* To perf, no data at all means that the recorder died. */
+	writer_add(writer, &round);
+	writer_flush(writer);
+}
+
+/* Counts in the file those pending records that lie whole in the first @size bytes. */
+static void commit_records(struct writer *writer, size_t size)
+{
+	for (size_t at = 0; at < size;) {
+		const struct perf_event_header *record = (void *)(writer->pending.data + at);
+
+		at += record->size;
+		if (at > size)
+			break;
+		writer->header.data.size += record->size;
+		writer->samples += record->type == PERF_RECORD_SAMPLE;
+	}
+}
+
+void writer_flush(struct writer *writer)
+{
+	const struct file_section *data = &writer->header.data;
+	const struct buffer *features = &writer->features;
+	struct buffer *pending = &writer->pending;
+	size_t done;
+
+	if (writer->error || !pending->size)
+		return;
+
+	buffer_add(pending, features->data, features->size);
+	done = write_at(writer, pending->data, pending->size, data->offset + data->size);
+	if (done > features->size)
+		commit_records(writer, done - features->size);
+	pending->size = 0;
+
+	/* Put the table where there was room for it, and give back the rest. */
+	if (writer->error) {
+		write_at(writer, features->data, features->size, data->offset + data->size);
+		while (ftruncate(writer->fd, writer_size(writer)) && errno == EINTR)
+			;
+	}
+	write_at(writer, &writer->header, sizeof(writer->header), 0);
+}
+
+void writer_add(void *arg, const struct perf_event_header *record)
+{
+	struct writer *writer = arg;
+
+	if (writer->error)
+		return;
+	buffer_add(&writer->pending, record, record->size);
+	if (writer->pending.size >= FLUSH_SIZE)
+		writer_flush(writer);
+}
+
+void writer_close(struct writer *writer)
+{
+	writer_flush(writer);
+	if (close(writer->fd) && !writer->error)
+		writer->error = errno;
+	buffer_free(&writer->pending);
+	free(writer->features.data);
+	writer->features.data = NULL;
+}

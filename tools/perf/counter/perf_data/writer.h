@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes perf.data in constant memory. The file is valid after every flush. */
+#ifndef PROFILE_WRITER_H
+#define PROFILE_WRITER_H
+
+#include "perf_data/events.h"
+
+struct writer {
+	int fd;
+	int error;		/* the first errno; nothing is written after it */
+	uint64_t samples;	/* in the file */
+	struct file_header header;
+	struct buffer features;	/* the sections that follow the data */
+	struct buffer pending;
+};
+
+void writer_start(struct writer *writer, int fd, const struct events *events,
+		  char *const argv[]);
+void writer_add(void *writer, const struct perf_event_header *record);
+void writer_flush(struct writer *writer);
+void writer_close(struct writer *writer);
+
+static inline uint64_t writer_size(const struct writer *writer)
+{
+	return writer->header.data.offset + writer->header.data.size + writer->features.size;
+}
+
+#endif /* PROFILE_WRITER_H */

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/table.h"
+#include "util/util.h"
+
+const char *const column_names[NR_COLUMNS] = { "command", "thread", "object", "symbol" };
+
+static enum column parse_column(const char *name)
+{
+	static const char *const perf_names[NR_COLUMNS][2] = {
+		[COLUMN_COMMAND]	= { "comm", "comm" },
+		[COLUMN_THREAD]		= { "pid", "tid" },
+		[COLUMN_OBJECT]		= { "dso", "dso" },
+		[COLUMN_SYMBOL]		= { "sym", "sym" },
+	};
+
+	for (enum column column = 0; column < NR_COLUMNS; column++) {
+		if (!strcasecmp(name, column_names[column]) ||
+		    !strcasecmp(name, perf_names[column][0]) ||
+		    !strcasecmp(name, perf_names[column][1]))
+			return column;
+	}
+	die("cannot sort by '%s'; the keys are command, thread, object and symbol", name);
+}
+
+bool view_has(const struct view *view, enum column column)
+{
+	for (size_t i = 0; i < view->nr_columns; i++) {
+		if (view->columns[i] == column)
+			return true;
+	}
+	return false;
+}
+
+/* @list is the argument of --sort. Dies if it is wrong. */
+void view_set_columns(struct view *view, const char *list)
+{
+	char *copy = xstrdup(list), *rest = copy, *name;
+
+	view->nr_columns = 0;
+	while ((name = strtok_r(rest, ", ", &rest))) {
+		enum column column = parse_column(name);
+
+		if (!view_has(view, column))
+			view->columns[view->nr_columns++] = column;
+	}
+	if (!view->nr_columns)
+		parse_column(list);
+	free(copy);
+}
+
+static struct row *row_of(struct table *table, const struct thread_name *thread,
+			  const struct frame *frame)
+{
+	const struct view *view = table->view;
+	const char *cells[NR_COLUMNS] = {
+		[COLUMN_COMMAND] = thread->comm,
+		[COLUMN_THREAD] = thread->label,
+		[COLUMN_OBJECT] = frame->object->name,
+		[COLUMN_SYMBOL] = view_has(view, COLUMN_OBJECT) ? frame->symbol : frame->label,
+	};
+	const void *who = NULL, *where = NULL;
+	struct row *row;
+
+	/* Names are interned, so their addresses will do as keys. */
+	if (view_has(view, COLUMN_THREAD))
+		who = thread;
+	else if (view_has(view, COLUMN_COMMAND))
+		who = thread->comm;
+	if (view_has(view, COLUMN_OBJECT) && view_has(view, COLUMN_SYMBOL))
+		where = frame;
+	else if (view_has(view, COLUMN_OBJECT))
+		where = frame->object;
+	else if (view_has(view, COLUMN_SYMBOL))
+		where = frame->label;
+
+	row = hash_find(&table->by_key, (uintptr_t)who, (uintptr_t)where);
+	if (row)
+		return row;
+	row = xcalloc(1, sizeof(*row));
+	for (size_t i = 0; i < view->nr_columns; i++)
+		row->cells[i] = cells[view->columns[i]];
+	hash_insert(&table->by_key, (uintptr_t)who, (uintptr_t)where, row);
+	return row;
+}
+
+/* Return: the weight of @node and of all below it. */
+static uint64_t add_stacks(struct table *table, const struct thread_name *thread,
+			   const struct node *node)
+{
+	struct row *row = row_of(table, thread, node->key);
+	uint64_t total = node->weight;
+
+	row->samples += node->samples;
+	row->weight += node->weight;
+	if (node->samples && table->view->callers)
+		buffer_add(&row->stacks, &node, sizeof(node));
+
+	row->on_stack++;
+	for (const struct node *child = node->child; child; child = child->sibling)
+		total += add_stacks(table, thread, child);
+	row->on_stack--;
+
+	/* In a recursion, the outermost call has it all. */
+	if (!table->view->children)
+		row->total = row->weight;
+	else if (!row->on_stack)
+		row->total += total;
+	return total;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
+	int order = compare_u64(b->total, a->total) ?: compare_u64(b->weight, a->weight);
+
+	for (size_t i = 0; !order && i < NR_COLUMNS && a->cells[i]; i++)
+		order = strcmp(a->cells[i], b->cells[i]);
+	return order;
+}
+
+void table_build(struct table *table, const struct event_profile *event, const struct view *view)
+{
+	struct row *row;
+
+	*table = (struct table){ .view = view, .event = event };
+	for (const struct node *thread = event->stacks.root.child; thread;
+	     thread = thread->sibling) {
+		for (const struct node *node = thread->child; node; node = node->sibling)
+			add_stacks(table, thread->key, node);
+	}
+
+	table->rows = xcalloc(table->by_key.nr_used + 1, sizeof(*table->rows));
+	for (size_t slot = 0; (row = hash_next(&table->by_key, &slot));) {
+		if ((row->samples || row->total) &&
+		    percent_of(row->total, event->weight) >= view->min_share)
+			table->rows[table->nr_rows++] = row;
+	}
+	qsort(table->rows, table->nr_rows, sizeof(*table->rows), compare_rows);
+	if (view->max_rows && table->nr_rows > view->max_rows)
+		table->nr_rows = view->max_rows;
+}
+
+static int compare_callers(const void *left, const void *right)
+{
+	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+
+	return compare_u64(b->total, a->total) ?: strcmp(a->key, b->key);
+}
+
+static bool is_large(const struct table *table, uint64_t weight)
+{
+	return percent_of(weight, table->event->weight) >= MIN_CALLER_SHARE;
+}
+
+static void drop_small_callers(const struct table *table, struct node *node)
+{
+	struct node **link = &node->child;
+
+	for (; *link && is_large(table, (*link)->total); link = &(*link)->sibling)
+		drop_small_callers(table, *link);
+	*link = NULL;
+}
+
+/*
+ * Fills the empty tree @callers with the ways in which the samples of @row were
+ * reached, innermost first and hottest first. The keys are names.
+ */
+void table_callers(const struct table *table, const struct row *row, struct tree *callers)
+{
+	const struct node *const *stacks = (void *)row->stacks.data;
+	bool names_function = view_has(table->view, COLUMN_SYMBOL);
+
+	if (!is_large(table, row->weight))
+		return;
+	for (size_t i = 0; i < buffer_count(&row->stacks, struct node *); i++) {
+		const struct node *node = names_function ? stacks[i]->parent : stacks[i];
+		struct node *caller = &callers->root;
+
+		for (; !is_thread_node(node); node = node->parent)
+			caller = tree_child(callers, caller, frame_of(node)->label);
+		caller->weight += stacks[i]->weight;
+	}
+	tree_sum(&callers->root);
+	tree_sort(&callers->root, compare_callers);
+	drop_small_callers(table, &callers->root);
+}
+
+static void free_row(void *item)
+{
+	struct row *row = item;
+
+	buffer_free(&row->stacks);
+	free(row);
+}
+
+void table_free(struct table *table)
+{
+	hash_free(&table->by_key, free_row);
+	free(table->rows);
+}

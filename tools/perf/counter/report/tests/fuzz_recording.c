@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* For libFuzzer: reads its input as a recording, and prints that in every form. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "perf_data/reader.h"
+#include "report/flame.h"
+#include "report/table.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void print_event(FILE *out, const struct event_profile *event, size_t variant)
+{
+	static const char *const sorts[] = { "comm,dso,sym", "thread", "sym", "dso" };
+	struct view view = { .callers = true, .children = variant & 4 };
+	uint64_t samples = 0;
+	struct table table;
+
+	view_set_columns(&view, sorts[variant % 4]);
+	table_build(&table, event, &view);
+	for (size_t i = 0; i < table.nr_rows; i++)
+		samples += table.rows[i]->samples;
+	if (samples != event->samples)
+		abort();
+
+	table_print_text(out, &table);
+	table_print_json(out, &table);
+	table_print_csv(out, &table, ",");
+	table_free(&table);
+	flame_print_folded(out, event, variant & 1);
+	flame_print_svg(out, event, variant & 1);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static FILE *out;
+	int fd = memfd_create("recording", 0);
+	struct profile profile;
+	struct reader reader;
+
+	out = out ?: fopen("/dev/null", "w");
+	if (!out || write(fd, data, size) != (ssize_t)size)
+		abort();
+
+	if (reader_open(&reader, fd)) {
+		profile_init(&profile, &reader.events);
+		profile.use_chains = true;
+		/* No path that the input names can be opened below this. */
+		profile.machine.objects.symfs = "/dev/null";
+		reader_read(&reader, profile_add, &profile, false);
+		profile_flush(&profile);
+		for (size_t i = 0; i < reader.events.nr; i++)
+			print_event(out, &profile.of_event[i], size / 8 + i);
+		profile_free(&profile);
+	}
+	reader_free(&reader);
+	close(fd);
+	return 0;
+}

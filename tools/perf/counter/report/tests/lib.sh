@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
+#
+# For the tests of record, report and top.
+
+HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=scripts/lib/tap.sh
+. "$HERE/../../../../../scripts/lib/tap.sh"
+
+PROGRAMS=$OUT/tests/report
+BUSY=$PROGRAMS/busy
+PATH=$OUT/bin:$PROGRAMS:$PATH
+
+# Stock perf, with none of the user's settings or cached files.
+stock()
+{
+	PERF_CONFIG=/dev/null DEBUGINFOD_URLS='' perf --buildid-dir "$SCRATCH/no-cache" "$@"
+}
+
+# rows FILE KEYS [OPTION]...: "samples,cell..." for each row of the report.
+rows()
+{
+	perf-counter report -i "$1" -s "$2" -t , "${@:3}" | tail -n +2 | cut -d, -f3-
+}
+
+# stock_rows FILE KEYS: the same from perf.
+stock_rows()
+{
+	stock report -i "$1" --stdio -q --no-children -g none -t , -F "sample,$2" -s "$2" |
+		sed -E '/^$/d; s/\[[.k]\] //; s/ *, */,/g; s/^ +| +$//g' | sort -rn
+}
+
+# samples_in CELLS: the samples in that row of the rows on standard input.
+samples_in()
+{
+	awk -v cells="$1" 'substr($0, index($0, ",") + 1) == cells { n += $0 } END { print n + 0 }'
+}
+
+# The samples in all of the rows on standard input.
+all_samples()
+{
+	awk '{ n += $0 } END { print n + 0 }'
+}
+
+# near WANTED TOLERANCE GOT
+near()
+{
+	(($3 >= $1 - $2 && $3 <= $1 + $2)) || die "wanted $1 +- $2, got $3"
+}
+
+# has TEXT PART
+has()
+{
+	[[ $1 == *"$2"* ]] || die "wanted '$2' in: $1"
+}
+
+# lines LINE...
+lines()
+{
+	printf '%s\n' "$@"
+}
+
+# status_of COMMAND...: prints its exit status, and leaves its output in out and err.
+status_of()
+{
+	local status=0
+
+	"$@" >out 2>err || status=$?
+	echo $status
+}
+
+# unpack NAME: NAME.hex of this directory, as the file NAME.
+unpack()
+{
+	grep -v '^#' "$HERE/$1.hex" | basenc --base16 -d >"$1"
+}

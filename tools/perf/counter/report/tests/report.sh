@@ -1,0 +1,413 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# perf-counter report, on recordings whose every sample is known.
+
+# shellcheck source=tools/perf/counter/report/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+BASE=0x555500000000
+HOSTILE=$'<a>&"b\',\n]]>;\e'
+
+# at FUNCTION [FILE [BASE]]: an address inside it.
+at()
+{
+	local value
+
+	value=$(nm "${2:-$BUSY}" | awk -v name="$1" '$3 == name { print $1 }')
+	printf '%#x' $((${3:-$BASE} + 0x$value + 5))
+}
+
+# stack FUNCTION...: innermost first.
+stack()
+{
+	local name list=()
+
+	for name; do
+		list+=("$(at "$name")")
+	done
+	(IFS=,; echo "${list[*]}")
+}
+
+# Makes FILE of one sample in "sixty" of PROGRAM, which is a copy of busy.
+one_sample()
+{
+	fabricate "$1" cycles exec busy mmap $BASE 0x10000 0 "$2" sample 1 "$(at sixty)"
+}
+
+set_up()
+{
+	cd "$SCRATCH"
+	START=(exec busy mmap "$BASE" 0x10000 0 "$BUSY")
+	fabricate perf.data -g instructions:u "${START[@]}" \
+		sample 40 "$(stack sixty left main)" sample 20 "$(stack sixty right main)" \
+		sample 30 "$(stack thirty left main)" sample 10 "$(stack ten right main)"
+
+	lines 'ffffffff81000000 T _text' 'ffffffff81001000 T sys_read' \
+		'ffffffff81002000 t clear' 'ffffffff81003000 D data' \
+		$'ffffffffc0000000 t in_module\t[extra]' >kallsyms
+	fabricate kernel.data -g cycles kallsyms kallsyms "${START[@]}" \
+		sample 3 "0xffffffff81002010,0xffffffff81002000,$(at main)" \
+		sample 2 0xffffffffc0000010
+
+	objcopy --redefine-sym "sixty=$HOSTILE"$'\xff' "$BUSY" "$HOSTILE"
+	fabricate hostile.data -g cycles exec "$HOSTILE" mmap $BASE 0x10000 0 "$PWD/$HOSTILE" \
+		sample 1 "$(stack sixty sixty main)"
+}
+
+test_shows_callers_when_there_are_some()
+{
+	same "$(cat <<-'EOF'
+		# 100 samples of instructions:u, standing for 100000 events; 0 lost
+		# Overhead   Samples  Command  Object  Symbol
+		    60.00%        60  busy     busy    sixty
+		              40.00% <- left
+		                     <- main
+		              20.00% <- right
+		                     <- main
+		    30.00%        30  busy     busy    thirty
+		              30.00% <- left
+		                     <- main
+	EOF
+	)" "$(perf-counter report --percent-limit 11)"
+	same 5 "$(perf-counter report -g none | wc -l)"
+}
+
+test_perf_reads_the_same()
+{
+	same "$(lines 60,sixty 30,thirty 10,ten)" "$(rows perf.data symbol)"
+	same "$(lines 60,sixty 30,thirty 10,ten)" "$(stock_rows perf.data sym 2>err)"
+	same '' "$(<err)"
+	same 70 "$(stock script -i perf.data | grep -c ' left+0x5 ')"
+	has "$(stock report --header-only)" 'name = instructions:u'
+}
+
+test_children_count_a_recursion_once()
+{
+	fabricate r.data -g cycles "${START[@]}" sample 3 "$(stack ten left left left main)" \
+		sample 1 "$(stack main)"
+	same "$(lines event,children,percent,samples,symbol cycles,100.00,25.00,1,main \
+		cycles,75.00,75.00,3,ten cycles,75.00,0.00,0,left)" \
+		"$(perf-counter report -i r.data --children -s sym -t ,)"
+}
+
+test_folded()
+{
+	same "$(lines 'busy;main;left;sixty 40' 'busy;main;left;thirty 30' \
+		'busy;main;right;sixty 20' 'busy;main;right;ten 10')" \
+		"$(perf-counter report --folded)"
+	has "$(perf-counter report --folded -s thread)" '100:busy;main;left;sixty 40'
+}
+
+# svg FILE XPATH
+svg()
+{
+	sed 's/ xmlns="[^"]*"//' "$1" | xmllint --xpath "string($2)" -
+}
+
+test_flame_graph_has_each_box_in_its_place()
+{
+	local ten="//svg[text='ten']" right="//svg[text='right']"
+
+	perf-counter report --flamegraph f.svg
+	same 9 "$(svg f.svg 'count(//g/svg)')"
+	same '70.0000% 30.0000%' "$(svg f.svg "concat($right/@x, ' ', $right/@width)")"
+	same '90.0000% 10.0000%' "$(svg f.svg "concat($ten/@x, ' ', $ten/@width)")"
+	same "$(svg f.svg "$ten/@y + $ten/@height")" "$(svg f.svg "$right/@y")"
+	same 'ten (10 samples, 10.00%)' "$(svg f.svg "$ten//title")"
+	same '' "$(sed -En '/href|src=|url\(|@import/p' f.svg)"
+}
+
+test_threads_children_and_exec()
+{
+	fabricate t.data cycles "${START[@]}" fork 100 101 fork 200 200 \
+		thread 100 101 sample 1 "$(at ten)" comm worker sample 2 "$(at ten)" \
+		thread 200 200 sample 4 "$(at ten)" exec other sample 8 "$(at ten)" \
+		thread 100 100 sample 16 "$(at ten)"
+	same "$(lines 16,100:busy,busy '8,200:other,[unknown]' 4,200:busy,busy 2,101:worker,busy \
+		1,101:busy,busy)" "$(rows t.data thread,object)"
+	same "$(lines 21,busy 8,other 2,worker)" "$(rows t.data comm)"
+}
+
+test_a_mapping_replaces_only_what_it_covers()
+{
+	fabricate m.data cycles "${START[@]}" sample 1 "$(at thirty)" \
+		mmap "$(at thirty)" 1 0 //anon sample 2 "$(at thirty)" \
+		sample 4 "$(at sixty)" sample 8 "$(at ten)"
+	same "$(lines 8,ten 4,sixty '2,[anon]' 1,thirty)" "$(rows m.data symbol)"
+}
+
+test_a_mapping_may_come_later_through_another_ring()
+{
+	fabricate o.data cycles time 500 sample 1 "$(at ten)" round time 100 "${START[@]}" round
+	same 1,busy,ten "$(rows o.data comm,symbol)"
+}
+
+test_library_and_fixed_address_program()
+{
+	local library=$PROGRAMS/libbusy.so
+
+	fabricate l.data cycles mmap 0x401000 0x1000 0x1000 "$BUSY-fixed" \
+		mmap $((BASE + 0x1000)) 0x1000 0x1000 "$library" \
+		sample 2 "$(at ten "$BUSY-fixed" 0)" sample 1 "$(at in_library "$library")"
+	same "$(lines 2,busy-fixed,ten 1,libbusy.so,in_library)" "$(rows l.data dso,sym)"
+}
+
+test_stubs_for_libraries()
+{
+	local stub
+
+	stub=$(objdump -d "$BUSY" | sed -n 's/ <in_library@plt>:$//p')
+	fabricate s.data cycles "${START[@]}" sample 1 $((BASE + 0x$stub))
+	same 1,in_library@plt "$(rows s.data symbol)"
+}
+
+test_separate_debug_files()
+{
+	local id directory
+
+	objcopy --only-keep-debug "$BUSY" linked.debug
+	objcopy --strip-all --add-gnu-debuglink=linked.debug "$BUSY" linked
+	one_sample d.data "$PWD/linked"
+	same 1,sixty "$(rows d.data symbol)"
+
+	id=$(readelf -n linked | sed -n 's/.*Build ID: //p')
+	directory=root/usr/lib/debug/.build-id/${id:0:2}
+	mkdir -p "$directory" "root$PWD"
+	mv linked.debug "$directory/${id:2}.debug"
+	same '1,[linked]' "$(rows d.data symbol)"
+	mv linked "root$PWD"
+	same 1,sixty "$(rows d.data symbol --symfs "$PWD/root")"
+}
+
+test_cplusplus_names()
+{
+	objcopy --redefine-sym sixty=_ZN2ns3BoxIiE3runEv "$BUSY" mangled
+	one_sample c.data "$PWD/mangled"
+	same '1,ns::Box<int>::run' "$(rows c.data symbol)"
+	same 1,_ZN2ns3BoxIiE3runEv "$(rows c.data symbol --no-demangle)"
+}
+
+test_a_program_that_has_changed_gives_no_false_names()
+{
+	cp "$BUSY" changed
+	one_sample c.data "$PWD/changed"
+	cp "$BUSY-fixed" changed
+	same '1,[changed]' "$(rows c.data symbol 2>err)"
+	has "$(<err)" 'changed: it has changed since it was recorded'
+	rm changed
+	has "$(rows c.data symbol 2>&1)" 'changed: No such file'
+	mkfifo changed
+	same '1,[changed]' "$(rows c.data symbol 2>err)"
+}
+
+test_kernel_symbols_travel_with_the_recording()
+{
+	same "$(lines '3,[kernel.kallsyms],clear' '2,[extra],in_module')" \
+		"$(rows kernel.data object,symbol)"
+	# The call was the last instruction of sys_read.
+	has "$(perf-counter report -i kernel.data --folded)" 'busy;main;sys_read;clear 3'
+	same "$(lines 3,clear 2,in_module)" "$(stock_rows kernel.data sym 2>err)"
+	same '' "$(<err)"
+}
+
+test_perf_takes_no_names_from_the_hosts_kernel()
+{
+	fabricate p.data -g cycles kallsyms kallsyms "${START[@]}" sample 1 0xffffffff81002010 \
+		round round sample 1 0xffffffff81001010
+	same 'clear sys_read' "$(stock script -i p.data -F ip,sym | awk '{ print $2 }' | xargs)"
+}
+
+test_kallsyms_of_another_boot()
+{
+	head -1 kallsyms >anchor
+	sed s/ffffffff81/ffffffff92/ kallsyms >moved
+	fabricate k.data cycles kallsyms anchor sample 1 0xffffffff81f02010
+	echo 'ffffffff92f02000 T far' >>moved
+	same '1,[kernel.kallsyms]' "$(rows k.data symbol)"
+	same 1,far "$(rows k.data symbol --kallsyms moved)"
+}
+
+test_several_events_and_their_losses()
+{
+	fabricate e.data cycles:u,page-faults "${START[@]}" sample 2 "$(at ten)" \
+		event 1 sample 3 "$(at sixty)" lost 5 1 lost 2 0
+	same '[["cycles:u",2,0,"ten"],["page-faults",3,7,"sixty"]]' \
+		"$(perf-counter report -i e.data -j 2>err |
+			jq -c '[.events[] | [.event, .samples, .lost, .rows[].symbol]]')"
+	has "$(<err)" 'samples lost in recording: 7'
+	has "$(<err)" 'records lost in recording: 1'
+	has "$(stock report -i e.data --stdio 2>&1)" 'Total Lost Samples: 7'
+	same 2,ten "$(rows e.data symbol -e cycles 2>err)"
+	same 'busy;sixty 3' "$(perf-counter report -i e.data --folded -e page-faults 2>err)"
+	refuses "has no event 'page'" perf-counter report -i e.data -e page
+}
+
+test_names_stay_text_in_json()
+{
+	local symbol=$HOSTILE$'\xef\xbf\xbd'
+
+	perf-counter report -i hostile.data -j >out
+	same "$HOSTILE|$HOSTILE|$symbol|$symbol" \
+		"$(jq -r '.events[0].rows[0] | [.command, .object, .symbol, .callers[0].symbol] |
+			join("|")' out)"
+}
+
+test_names_stay_text_in_csv()
+{
+	local quoted=${HOSTILE//\"/\"\"}
+
+	same "cycles,100.00,1,\"$quoted\",\"$quoted\"" \
+		"$(perf-counter report -i hostile.data -s comm,dso -t , | tail -n +2)"
+}
+
+test_names_stay_text_in_svg()
+{
+	local name=${HOSTILE/$'\e'/$'\xef\xbf\xbd'}
+
+	perf-counter report -i hostile.data --flamegraph h.svg
+	same "$name" "$(svg h.svg '//g/svg[2]/text')"
+	same "$name"$'\xef\xbf\xbd (1 samples, 100.00%)' "$(svg h.svg '//g/svg[5]//title')"
+	same 0 "$(svg h.svg 'count(//a)')"
+}
+
+test_names_stay_on_their_line()
+{
+	local name='<a>&"b'\'',\x0a]]>:\x1b'
+
+	same "$name;main;$name\\xff;$name\\xff 1" "$(perf-counter report -i hostile.data --folded)"
+	perf-counter report -i hostile.data >out
+	same 5 "$(wc -l <out)"
+	same '' "$(tr -cd '\033' <out)"
+}
+
+test_a_file_cut_anywhere_gives_what_it_has()
+{
+	local size length status samples before=0
+
+	size=$(stat -c %s perf.data)
+	for ((length = 0; length < size - 100; length += length < 1500 ? 61 : 997)); do
+		head -c $length perf.data >cut.data
+		status=$(status_of perf-counter report -i cut.data -s comm -t ,)
+		grep -qE 'cut.data is (empty|cut off)' err || die "at $length: $(<err)"
+		samples=$(tail -n +2 out | cut -d, -f3 | all_samples)
+		((samples >= before)) || die "at $length: $samples samples, after $before"
+		((status == 1 || (status == 125 && !samples))) || die "at $length: status $status"
+		before=$samples
+	done
+	near 95 5 "$samples"
+	has "$(<out)" instructions:u
+}
+
+# poke FILE OFFSET BYTES: a copy of perf.data with other bytes there.
+poke()
+{
+	cp perf.data "$1"
+	printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+test_damage_ends_the_report_there()
+{
+	# Each sample has 7 words and a chain of 5. The table of features has 12.
+	poke bad.data $(($(stat -c %s perf.data) - 96 - 10 * 96)) '\0\0\0\0\0\0\0\0'
+	same 1 "$(status_of perf-counter report -i bad.data)"
+	has "$(<err)" 'is damaged at byte'
+	has "$(<out)" '# 90 samples'
+}
+
+test_foreign_files()
+{
+	refuses 'is not a recording' perf-counter report -i "$BUSY"
+	refuses 'is not a regular file' perf-counter report -i .
+	refuses 'No such file' perf-counter report -i missing
+	poke big.data 0 2ELIFREP
+	refuses big-endian perf-counter report -i big.data
+	poke future.data 112 '\2'
+	refuses 'format version 2, which needs a newer' perf-counter report -i future.data
+}
+
+# The numbers are also what perf 6.1 reads in it.
+test_a_recording_of_the_first_release_opens_whole()
+{
+	local stack='sh;[libc.so.6];entry_SYSCALL_64_after_hwframe;do_syscall_64;x64_sys_call'
+
+	unpack version-1
+	mkdir -p v1/tmp/v1
+	cp "$BUSY-fixed" v1/tmp/v1/busy
+	same 0 "$(status_of perf-counter report -i version-1 --symfs v1 -s thread,dso,sym -t ,)"
+	same "$(cat <<-'EOF'
+		event,percent,samples,thread,object,symbol
+		instructions,60.61,20,1005:busy,busy,[unknown]
+		instructions,12.12,4,1007:busy,libbusy.so,[unknown]
+		instructions,9.09,3,1010:reader,[kernel.kallsyms],rep_stos_alternative
+		instructions,6.06,2,1008:first,busy,[unknown]
+		instructions,6.06,2,1009:second,busy,[unknown]
+		instructions,3.03,1,1005:sh,[kernel.kallsyms],strnlen_user
+		instructions,3.03,1,1006:busy,[kernel.kallsyms],filemap_map_pages
+		sched:sched_process_fork,60.00,3,1006:busy,[kernel.kallsyms],kernel_clone
+		sched:sched_process_fork,40.00,2,1005:sh,[kernel.kallsyms],kernel_clone
+	EOF
+	)" "$(<out)"
+	has "$(<err)" '/tmp/v1/busy: it has changed'
+	has "$(perf-counter report -i version-1 2>err)" 'standing for 33000099 events; 31 lost'
+	has "$(perf-counter report -i version-1 --symfs v1 --folded -e sched 2>err)" \
+		"$stack;__x64_sys_vfork;kernel_clone 2"
+}
+
+test_an_empty_recording()
+{
+	fabricate none.data -g cycles
+	same 0 "$(status_of perf-counter report -i none.data --flamegraph none.svg)"
+	has "$(<err)" 'has no samples'
+	xmllint --noout none.svg
+	same '[]' "$(perf-counter report -i none.data -j 2>err | jq -c '.events[0].rows')"
+}
+
+test_bad_options()
+{
+	refuses "cannot sort by 'colour'" perf-counter report -s colour
+	refuses 'from 0 to 100' perf-counter report --percent-limit nan
+	refuses 'only one of' perf-counter report -j --folded
+	refuses 'name a recording with -i' perf-counter report perf.data
+	refuses 'is the recording' perf-counter report --flamegraph ./perf.data
+	refuses 'cannot write' perf-counter report --flamegraph /dev/full
+	refuses 'cannot write' sh -c 'perf-counter report >/dev/full'
+}
+
+test_the_file_is_valid_wherever_the_room_ends()
+{
+	local limit said
+
+	trap '' XFSZ
+	for limit in 2000 2008 2049 262000 263500; do
+		said=$(prlimit --fsize=$limit fabricate full.data cycles "${START[@]}" \
+			sample 6000 "$(at ten)" 2>&1) && die 'there was room'
+		[[ $said =~ only\ ([0-9]+)\ samples ]]
+		same "${BASH_REMATCH[1]},ten" "$(rows full.data symbol)"
+		same "${BASH_REMATCH[1]},ten" "$(stock_rows full.data sym 2>&1)"
+		near $((limit - 28)) 28 "$(stat -c %s full.data)"
+	done
+}
+
+test_progress_shows_only_on_a_terminal()
+{
+	fabricate long.data cycles "${START[@]}" sample 320000 "$(at ten)"
+	has "$(script -qec 'perf-counter report -i long.data' /dev/null </dev/null)" \
+		'Reading the recording: 9'
+	same 0 "$(status_of perf-counter report -i long.data)"
+	same '' "$(<err)"
+}
+
+test_fuzzer_finds_nothing()
+{
+	local runs=${RUNS:-5000}
+
+	mkdir corpus
+	unpack version-1
+	cp perf.data kernel.data hostile.data version-1 corpus
+	fuzz_recording -seed="${SEED:-1}" -runs="$runs" -max_len=4096 -artifact_prefix="$OUT/" \
+		corpus 2>err || { tail -n 40 err; false; }
+	has "$(<err)" "Done $runs runs"
+}
+
+run_tests set_up

@@ -1,0 +1,93 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Recordings from a guest, read on the host by perf-counter report and by perf.
+
+# shellcheck source=tools/perf/counter/report/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+HOSTILE=$'<b>&"a\',\nz'
+
+set_up()
+{
+	cd "$SCRATCH"
+	echo 'int f(int *p, int n) { int s = 0; while (n--) s += p[n] * n; return s; }' >small.c
+	perf-counter-vm --timeout 300 -- sh -ex -s "$BUSY" "$HOSTILE" 2>guest.log <<-'EOF' ||
+		echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
+		perf-counter record -o shares.data -g -e instructions:u -c 100003 -- "$1" shares 100
+		perf-counter record -o kernel.data -g -e instructions -c 200003 -- "$1" zeros 60 "$2"
+		perf-counter record -o gcc.data -g -e cycles:u -c 200003 -- gcc -O2 -c small.c
+		perf record -o perf.data -N --no-bpf-event -g -e instructions:u,branches:u \
+			-c 100003 -- "$1" shares 100
+	EOF
+		die "the guest failed: $(<guest.log)"
+}
+
+# Each within one point, of the rows on standard input.
+check_shares()
+{
+	local rows all
+
+	rows=$(cat)
+	all=$(all_samples <<<"$rows")
+	near 1000 5 "$all"
+	near 600 10 $((1000 * $(samples_in sixty <<<"$rows") / all))
+	near 300 10 $((1000 * $(samples_in thirty <<<"$rows") / all))
+	near 100 10 $((1000 * $(samples_in ten <<<"$rows") / all))
+}
+
+test_report_gives_60_30_10()
+{
+	rows shares.data symbol | check_shares
+}
+
+test_perf_report_gives_60_30_10()
+{
+	stock_rows shares.data sym 2>err | check_shares
+	same '' "$(<err)"
+}
+
+test_both_see_the_callers()
+{
+	perf-counter report -i shares.data --folded >out
+	near 300 1 "$(sed -n 's/.*;main;shares;right;sixty //p' out)"
+	stock script -i shares.data >out
+	near 400 1 "$(grep -c ' right+0x.*/busy)$' out)"
+}
+
+test_both_name_the_functions_of_the_guests_kernel()
+{
+	local ours
+
+	ours=$(perf-counter report -i kernel.data --folded |
+		awk '/;vfs_read[; ]/ { n += $NF } END { print n + 0 }')
+	((ours))
+	same "$ours" "$(stock script -i kernel.data -F ip,sym | grep -c ' vfs_read$')"
+	# perf makes an object of each recorded name. Any other is from the host's kernel.
+	same '' "$(stock script -i kernel.data -F ip,sym,dso | awk '/ffffffff/ && $3 != "(" $2 ")"')"
+	same 0 "$(rows kernel.data dso,sym | samples_in '[kernel.kallsyms],[unknown]')"
+}
+
+test_a_command_name_arrives_whole()
+{
+	same "$HOSTILE" "$(perf-counter report -i kernel.data -j -s comm |
+		jq -r '.events[0].rows[0].command')"
+}
+
+test_both_agree_on_a_compiler()
+{
+	same "$(stock_rows gcc.data comm | sort)" "$(rows gcc.data comm | sort)"
+	same "$(stock_rows gcc.data dso | grep ',cc1$')" "$(rows gcc.data dso | grep ',cc1$')"
+	perf-counter report -i gcc.data --flamegraph gcc.svg
+	xmllint --noout gcc.svg
+	has "$(<gcc.svg)" '>cc1</text>'
+}
+
+test_report_reads_what_perf_recorded()
+{
+	same "$(stock_rows perf.data dso,sym | grep ,busy, | sort)" \
+		"$(rows perf.data dso,sym | grep ,busy, | sort)"
+	has "$(perf-counter report --folded -e instructions)" ';main;shares;left;thirty '
+}
+
+run_tests set_up

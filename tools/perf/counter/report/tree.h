@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A tree of weighted paths, such as call stacks. Zeroed, it is empty. */
+#ifndef PROFILE_TREE_H
+#define PROFILE_TREE_H
+
+#include "util/containers.h"
+
+struct node {
+	const void *key;	/* tells it from its siblings */
+	struct node *parent;
+	struct node *child;
+	struct node *sibling;
+	uint64_t weight;	/* of the paths that end here */
+	uint64_t samples;	/* likewise */
+	uint64_t total;		/* of those that end here or pass through; see tree_sum() */
+};
+
+struct tree {
+	struct node root;
+	struct hash nodes;
+};
+
+struct node *tree_child(struct tree *tree, struct node *parent, const void *key);
+struct node *tree_next(const struct node *node);
+void tree_sum(struct node *node);
+void tree_sort(struct node *node, int (*compare)(const void *a, const void *b));
+void tree_free(struct tree *tree);
+
+#endif /* PROFILE_TREE_H */
