@@ -7,7 +7,7 @@ set -euo pipefail
 shopt -s nullglob inherit_errexit
 export LC_ALL=C
 
-TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+TOP=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
 OUT=$TOP/out
 CACHE=$(realpath -m "${PERF_COUNTER_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perf_counter}")
 JOBS=${JOBS:-$(nproc)}

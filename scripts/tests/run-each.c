@@ -8,9 +8,10 @@
  *	@begin PROGRAM
  *	@end STATUS MILLISECONDS
  *
- * for scripts/lib/tap.awk to judge.
+ * for scripts/judge to read.
  */
 #include <err.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,13 +30,17 @@ static long long milliseconds(void)
 /* Returns the status as a shell would give it. */
 static int run(const char *program)
 {
+	const char *filter = getenv("T") ?: "";
 	pid_t pid = fork();
 	int status;
 
 	if (pid < 0)
 		err(1, "fork");
 	if (!pid) {
-		execl(program, program, NULL);
+		if (!fnmatch("*.bats", program, 0))
+			execlp("bats", "bats", "--tap", "--filter", filter, program, NULL);
+		else
+			execl(program, program, NULL);
 		err(127, "%s", program);
 	}
 	if (waitpid(pid, &status, 0) < 0)

@@ -1,66 +1,68 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # The scripts that everything else trusts: the judge of tests, the cache, lint.
 
 # shellcheck source=scripts/lib/linux.sh
-. "$(dirname "$0")/../lib/linux.sh"
-# shellcheck source=scripts/lib/tap.sh
-. "$TOP/scripts/lib/tap.sh"
+. "$BATS_TEST_DIRNAME/../lib/linux.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$TOP/scripts/lib/test.bash"
 
-# verdict SCRIPT [DEADLINE]: what run-tests makes of a program that runs SCRIPT.
+# verdict SCRIPT [PLAN]: what run-tests makes of a program that runs SCRIPT.
 verdict()
 {
 	local status=0
 
 	printf '#!/bin/sh\n%s\n' "$1" >"$SCRATCH/program"
 	chmod +x "$SCRATCH/program"
-	echo "deadline=${2:-100}; host job $SCRATCH/program" >"$SCRATCH/plan"
+	printf '%s\n' "${2-}" "host job $SCRATCH/program" every_test_ran >"$SCRATCH/plan"
 	T='' LOGS=$SCRATCH/logs "$TOP/scripts/run-tests" "$SCRATCH/plan" >"$SCRATCH/run" || status=$?
 	echo "$(tail -n 1 "$SCRATCH/run"): $status"
 }
 
-test_passes_are_counted()
-{
+@test "passes are counted" {
 	same '2 passed, 0 failed: 0' "$(verdict 'echo 1..2; echo ok 1; echo ok 2')"
 }
 
-test_a_failure_fails_the_run()
-{
+@test "a failure fails the run" {
 	same '1 passed, 1 failed: 1' "$(verdict 'echo 1..2; echo ok 1; echo not ok 2')"
 }
 
-test_a_skip_is_not_a_pass()
-{
+@test "a skip is not a pass" {
 	same '0 passed, 1 failed: 1' "$(verdict 'echo 1..1; echo "ok 1 # SKIP"')"
 	same '0 passed, 1 failed: 1' "$(verdict 'echo "1..0 # skip"')"
 }
 
-test_an_early_end_is_a_failure()
-{
+@test "a test must find a machine that is fit for it" {
+	local unfit='echo 1..1; echo "ok 1 rare # SKIP needs has_pmu()"'
+
+	printf '#!/bin/sh\necho 1..1; echo ok 1 rare\n' >"$SCRATCH/fit"
+	chmod +x "$SCRATCH/fit"
+	same '0 passed, 1 failed: 1' "$(verdict "$unfit")"
+	grep -q 'rare ran on no machine' "$SCRATCH/run"
+	same '1 passed, 0 failed: 0' "$(verdict "$unfit" "host other $SCRATCH/fit")"
+}
+
+@test "an early end is a failure" {
 	same '1 passed, 1 failed: 1' "$(verdict 'echo 1..2; echo ok 1')"
 	same '1 passed, 1 failed: 1' "$(verdict 'echo 1..1; echo ok 1; kill -9 $$')"
 	same '0 passed, 1 failed: 1' "$(verdict true)"
 }
 
-test_a_timeout_is_a_failure()
-{
-	same '0 passed, 1 failed: 1' "$(verdict 'echo 1..1; sleep 100' 1)"
+@test "a timeout is a failure" {
+	same '0 passed, 1 failed: 1' "$(verdict 'echo 1..1; sleep 100' deadline=1)"
 	grep -q 'timed out' "$SCRATCH/run"
 }
 
-test_a_run_of_no_tests_fails()
-{
+@test "a run of no tests fails" {
 	same '0 passed, 0 failed: 1' "$(verdict 'echo 1..0')"
 }
 
-test_a_bad_pattern_is_refused()
-{
+@test "a bad pattern is refused" {
 	T='(' refuses 'not a regular expression' "$TOP/scripts/run-tests" /dev/null
 }
 
-test_a_work_tree_follows_content_alone()
-{
+@test "a work tree follows content alone" {
 	local PRISTINE=$SCRATCH/pristine tree=$SCRATCH/tree overlay=$SCRATCH/overlay
 
 	mkdir "$PRISTINE" "$overlay"
@@ -79,8 +81,7 @@ test_a_work_tree_follows_content_alone()
 	same 2001 "$(date -r "$tree/kept" +%Y)"
 }
 
-test_ccache_keeps_no_stale_image()
-{
+@test "ccache keeps no stale image" {
 	local CACHE=$SCRATCH/cache tree=$SCRATCH/incbin image
 
 	mkdir "$tree"
@@ -95,8 +96,7 @@ test_ccache_keeps_no_stale_image()
 	done
 }
 
-test_other_sources_are_refused()
-{
+@test "other sources are refused" {
 	mkdir "$SCRATCH/old"
 	printf 'VERSION = 6\nPATCHLEVEL = 1\n' >"$SCRATCH/old/Makefile"
 	export PERF_COUNTER_CACHE=$SCRATCH/cache
@@ -104,8 +104,7 @@ test_other_sources_are_refused()
 	KERNEL_SRC=$SCRATCH/none refuses 'is missing' "$TOP/scripts/build-kernel"
 }
 
-test_lint_notices_a_change()
-{
+@test "lint notices a change" {
 	local copy=$SCRATCH/copy
 
 	mkdir -p "$copy"/{scripts,kernel}
@@ -120,5 +119,3 @@ test_lint_notices_a_change()
 	refuses 'no SPDX line' scripts/lint b.sh
 	refuses SC2086 scripts/lint b.sh
 }
-
-run_tests

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
+#
+# What every bats file loads. A test stops at the first command to fail.
+
+# shellcheck source=scripts/lib/common.sh
+. "${BASH_SOURCE[0]%/*}/common.sh"
+
+# One directory for all the tests of a file, and for its setup_file.
+SCRATCH=${BATS_FILE_TMPDIR-}
+
+# Lets other users reach $SCRATCH.
+share_scratch()
+{
+	chmod 755 "$BATS_RUN_TMPDIR" "${SCRATCH%/*}" "$SCRATCH"
+}
+
+# same WANTED GOT
+same()
+{
+	[[ $1 == "$2" ]] || die "wanted '$1', got '$2'"
+}
+
+# refuses MESSAGE COMMAND...: it must fail, and say why.
+refuses()
+{
+	local said
+
+	said=$("${@:2}" 2>&1) && die "'${*:2}' did not fail"
+	[[ $said == *"$1"* ]] || die "wanted '$1' in: $said"
+}
+
+# silent COMMAND...: it must succeed without a word, for tools that only warn.
+silent()
+{
+	local said
+
+	said=$("$@" 2>&1) && [[ -z $said ]] && return
+	echo "$said"
+	die "'$*' complained"
+}
