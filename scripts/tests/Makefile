@@ -3,20 +3,21 @@
 # run-each is static, and comes in both widths, since the i386 guest has no shell.
 
 O	?= ../../out/tests/scripts
-HARNESS	:= ../../tools/testing/selftests/perf_counter
 flags	:= -static -O2 -Wall -Wextra -Werror -D_GNU_SOURCE
 
 all: $(O)/64/run-each $(O)/32/run-each $(O)/debug_test $(O)/selinux.policy
+
+include ../../tools/testing/selftests/perf_counter/test.mk
 
 $(O)/%/run-each: run-each.c
 	@mkdir -p $(@D)
 	$(CC) -m$* $(flags) -o $@ $<
 
-$(O)/debug_test: debug_test.c $(HARNESS)/harness.c $(HARNESS)/harness.h
+$(O)/debug_test: debug_test.c $(HARNESS_SOURCES) $(HARNESS_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(flags) -I$(HARNESS) -o $@ $(filter %.c,$^)
+	$(CC) $(flags) $(HARNESS_CFLAGS) -o $@ $(filter %.c,$^)
 
-$(O)/selinux.policy: $(HARNESS)/selinux.cil
+$(O)/selinux.policy: $(HARNESS_DIR)/selinux.cil
 	@mkdir -p $(@D)
 	secilc -o $@ -f /dev/null $<
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <sys/stat.h>
 
-#include "harness.h"
+#include "test.h"
 
 #define KMEMLEAK	"/sys/kernel/debug/kmemleak"
 #define GCOV		"/sys/kernel/debug/gcov"

@@ -5,7 +5,7 @@
 # so that they run in a guest that holds nothing else.
 
 TESTS	:= $(basename $(wildcard *_test.c))
-HELPERS	:= $(basename $(filter-out %_test.c,$(wildcard *.c *.S)))
+HELPERS	:= $(basename $(filter-out %_test.c harness.c,$(wildcard *.c *.S)))
 UAPI	:= ../../../../include/uapi/linux/perf_counter.h
 
 ifneq ($(wildcard ../lib.mk),)
@@ -40,12 +40,14 @@ clean:
 .PHONY: all clean
 endif
 
+include test.mk
+
 OBJ	:= $(OUTPUT)/obj
 HEADER	:= $(OBJ)/include/linux/perf_counter.h
 
 TEST_CFLAGS := -O1 -g -std=gnu11 -Wall -Wextra -Werror -pthread -fno-pie \
 	       -fno-omit-frame-pointer -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 \
-	       -I$(OBJ)/include -MMD -MP
+	       -I$(OBJ)/include $(HARNESS_CFLAGS) -MMD -MP
 
 $(HEADER): $(UAPI)
 	install -D -m 644 $< $@

@@ -7,6 +7,7 @@
 #include <linux/capability.h>
 
 #include "counting.h"
+#include "test.h"
 
 #define COPY		"/dev/shm/copy"
 #define PAGES		300

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* read(), the ioctls that are not about sampling, and prctl(). */
 #include "counting.h"
+#include "test.h"
 
 #define counters_off()	CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_DISABLE))
 #define counters_on()	CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_ENABLE))

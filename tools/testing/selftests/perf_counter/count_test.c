@@ -3,6 +3,7 @@
 #include <sys/time.h>
 
 #include "counting.h"
+#include "test.h"
 
 /* What LOOP more turns of the loop add to a count in user mode. */
 static __u64 count_of_loop(__u64 config)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPU-wide counters, and CPUs that go away: offline, or into suspend. */
 #include "counting.h"
+#include "test.h"
 
 #define WAKE_ALARM		"/sys/class/rtc/rtc0/wakealarm"
 #define WAKEUP_COUNT		"/sys/power/wakeup_count"

@@ -8,6 +8,7 @@
 #include <limits.h>
 
 #include "chaos.h"
+#include "test.h"
 
 #define SHORT_RUN	3	/* programs */
 #define STEPS		250

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Groups: their rules, and that members count as one. */
 #include "counting.h"
+#include "test.h"
 
 TEST(members_share_thread_and_cpu)
 {

@@ -21,7 +21,7 @@
 #include <sys/wait.h>
 #include <linux/perf_counter.h>
 
-#include "harness.h"
+#include "guard.h"
 
 #define PAGE_BYTES	4096
 #define PMU_DIR		"/sys/devices/system/cpu/perf_counters/"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copies of counters in threads and processes, and the sums over them. */
 #include "counting.h"
+#include "test.h"
 
 /* Far more than the C library runs to start a few threads and processes. */
 #define CHECK_NEAR(count, expected)	CHECK_WITHIN(count, expected, LOOP / 2)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Kernel lockdown. It lasts until the next boot, so this program is run last. */
 #include "helpers.h"
+#include "test.h"
 
 #define SECURITYFS	"/sys/kernel/security"
 

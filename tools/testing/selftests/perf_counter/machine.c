@@ -46,6 +46,13 @@ const struct machine *machine(void)
 	return &m;
 }
 
+/* Look before any test does, so that none has this among its counts. */
+static void __constructor describe_machine(void)
+{
+	if (has_file(PMU_DIR))
+		machine();
+}
+
 bool has_pmu(void)
 {
 	return strcmp(machine()->name, "none");

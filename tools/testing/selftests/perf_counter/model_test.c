@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 
 #include "helpers.h"
+#include "test.h"
 
 #define MAX_GROUPS	8
 #define MAX_SIZE	10

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "records.h"
+#include "test.h"
 
 #define DEBUGFS		"/sys/kernel/debug"
 #define FAIL_NTH	"/proc/thread-self/fail-nth"

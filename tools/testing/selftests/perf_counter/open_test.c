@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>	/* must compile beside our header */
 
 #include "helpers.h"
+#include "test.h"
 
 #define REQUEST(...)	EVENT(SW(PAGE_FAULTS), __VA_ARGS__)
 #define SAMPLED(...)	REQUEST(.irq_period = 1000, __VA_ARGS__)

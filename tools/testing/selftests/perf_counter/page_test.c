@@ -4,6 +4,7 @@
 #include <linux/seccomp.h>
 
 #include "counting.h"
+#include "test.h"
 
 static struct perf_counter_mmap_page *map_page(int fd)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the kernel says about the PMU, and what it does without a usable one. */
 #include "helpers.h"
+#include "test.h"
 
 #define COMMON	"cycles\ninstructions\ncache-references\ncache-misses\nbranches\nbranch-misses"
 

@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include "counting.h"
+#include "test.h"
 
 struct ambush {
 	int trigger;

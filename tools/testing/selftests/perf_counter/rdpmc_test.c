@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may use rdpmc, and what it shows them. */
 #include "counting.h"
+#include "test.h"
 
 #define MAX_REGISTERS	32
 

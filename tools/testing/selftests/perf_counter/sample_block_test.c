@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "records.h"
+#include "test.h"
 
 #define WRITERS		4
 

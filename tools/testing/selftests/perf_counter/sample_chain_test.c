@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "records.h"
+#include "test.h"
 
 #define USER_MARK	PERF_COUNTER_CONTEXT_USER
 #define KERNEL_MARK	PERF_COUNTER_CONTEXT_KERNEL

@@ -6,6 +6,7 @@
 #include <sys/epoll.h>
 
 #include "records.h"
+#include "test.h"
 
 #define CROWD	1000
 

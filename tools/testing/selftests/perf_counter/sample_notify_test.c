@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "records.h"
+#include "test.h"
 
 #define THREADS		8
 #define SIGNAL		(SIGRTMIN + 1)

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "records.h"
+#include "test.h"
 
 #define INSTRUCTIONS(period, ...) \
 	EVENT(HW(INSTRUCTIONS), .exclude_kernel = 1, .irq_period = period, .nmi = nmi, __VA_ARGS__)

@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "records.h"
+#include "test.h"
 
 /* The reader checks each record's size against the fields that were asked for. */
 TEST_ONE_SOURCE(each_field_alone_and_left_out)

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "records.h"
+#include "test.h"
 
 /* Samples of 56 bytes, which do not divide a page. */
 #define FIXED_FIELDS	(REC_ALL & ~(REC(GROUP) | REC(CALLCHAIN)))

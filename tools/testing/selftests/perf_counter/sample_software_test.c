@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sampling software events, clocks and tracepoints, none of which needs a PMU. */
 #include "records.h"
+#include "test.h"
 
 #define SHORTEST_CLOCK_PERIOD	10000	/* ns */
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Periods too short for the machine: interrupts pause, and the count stays right. */
 #include "records.h"
+#include "test.h"
 
 #define LOW_RATE	1000
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who gets the registers: turns, pinned, exclusive, sole_owner and the sysfs settings. */
 #include "counting.h"
+#include "test.h"
 
 #define RESERVE		PMU_DIR "reserve_percpu"
 #define OVERCOMMIT	PMU_DIR "overcommit"

@@ -4,6 +4,7 @@
  * policy, so it runs only if SELINUX_POLICY names what secilc made of selinux.cil.
  */
 #include "counting.h"
+#include "test.h"
 
 #define SELINUXFS	"/sys/fs/selinux"
 

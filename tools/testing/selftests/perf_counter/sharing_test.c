@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include "counting.h"
+#include "test.h"
 
 #define WATCHDOG		"/proc/sys/kernel/nmi_watchdog"
 

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "counting.h"
+#include "test.h"
 
 #define PAGES		100
 #define MILLISECOND	1000000

@@ -13,6 +13,7 @@
 #include <limits.h>
 
 #include "chaos.h"
+#include "test.h"
 
 #define MEDDLERS	4
 #define VICTIMS		2

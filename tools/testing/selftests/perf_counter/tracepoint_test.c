@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Static tracepoints as events. */
 #include "counting.h"
+#include "test.h"
 
 #define MODULE	"trace_events_sample"
 

@@ -3,6 +3,7 @@
 #include <cpuid.h>
 
 #include "helpers.h"
+#include "test.h"
 
 #define PENRYN		0x17
 #define HASWELL		0x3c

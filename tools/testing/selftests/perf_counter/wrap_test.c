@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts are 64 bits wide, whatever the register is. */
 #include "helpers.h"
+#include "test.h"
 
 /* Events from the move to the wrap: more than it takes to get to the loop. */
 #define RUN_UP			LOOP
