@@ -9,6 +9,7 @@
 
 #include "perf_data/writer.h"
 #include "record/sampler.h"
+#include "util/output_file.h"
 #include "util/util.h"
 
 /* The most that a recorder which is killed can lose. */
@@ -31,53 +32,26 @@ static const struct option options[] = {
 	{}
 };
 
-/* The file's name until the command runs, so that a false start displaces nothing. */
-static char *draft;
-
-static void remove_draft(void)
+/* A recording is written here and there, and nothing else may write to its file. */
+static void open_output(struct output_file *output, const char *path)
 {
-	if (draft)
-		unlink(draft);
-}
+	struct stat st, standard;
 
-static int create_output(const char *path)
-{
-	struct stat st;
-	int fd;
-
-	if (!strcmp(path, "-"))
-		die("a recording cannot go to standard output; give -o a file");
-	if (stat(path, &st) || S_ISREG(st.st_mode)) {
-		draft = xasprintf("%s.XXXXXX", path);
-		fd = mkostemp(draft, O_CLOEXEC);
-	} else if (S_ISCHR(st.st_mode)) {
-		fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	} else {
+	if (!stat(path, &st) && (S_ISFIFO(st.st_mode) || S_ISDIR(st.st_mode)))
 		die("cannot write %s: it is not a regular file", path);
-	}
-	if (fd < 0)
-		die("cannot create %s: %m", path);
-	atexit(remove_draft);
-	return fd;
-}
+	output_file_open(output, "-o", path, OUTPUT_KEEP_OLD | OUTPUT_PRIVATE);
+	if (fstat(output->fd, &st) || lseek(output->fd, 0, SEEK_CUR) < 0)
+		die("cannot write a recording to %s: it is not a regular file", output->path);
+	if (!S_ISREG(st.st_mode))
+		return;
+	if (st.st_size && !output->must_empty)
+		die("cannot add a recording to what %s already holds", output->path);
+	fcntl(output->fd, F_SETFL, 0);	/* not O_APPEND */
 
-/* Return: the name that the file has now. The command runs, so this must not die. */
-static const char *name_output(const char *path)
-{
-	char *old = xasprintf("%s.old", path);
-	const char *name = path;
-	struct stat st;
-
-	if (draft && ((!stat(path, &st) && st.st_size && rename(path, old)) ||
-		      rename(draft, path))) {
-		note("cannot move %s to %s: %m; writing %s instead", path, old, draft);
-		name = draft;
-	} else {
-		free(draft);
-	}
-	draft = NULL;
-	free(old);
-	return name;
+	if (!fstat(STDERR_FILENO, &standard) && is_same_file(&st, &standard))
+		die("%s is also standard error; send that elsewhere", output->path);
+	if (!fstat(STDOUT_FILENO, &standard) && is_same_file(&st, &standard))
+		dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
 static void note_losses(const struct sampler *sampler, uint64_t samples)
@@ -99,6 +73,7 @@ int cmd_record(int argc, char **argv)
 {
 	const char *path = "perf.data";
 	struct sampler sampler = {};
+	struct output_file output;
 	struct writer writer;
 	bool quiet = false, goes_on;
 	int option, status;
@@ -116,12 +91,16 @@ int cmd_record(int argc, char **argv)
 	if (optind == argc && target_is_command(&sampler.target))
 		die("nothing to record: give a command, or -a, -C, -p or -t");
 
+	open_output(&output, path);
 	sampler_open(&sampler, argv + optind);
-	writer_start(&writer, create_output(path), &sampler.events, argv);
+	output_file_start(&output);
+	writer_start(&writer, dup(output.fd), &sampler.events, argv);
 	if (writer.error)
 		die("cannot write %s: %s", path, strerror(writer.error));
 	sampler_start(&sampler, writer_add, &writer);
-	path = name_output(path);
+	/* Only now, so that a false start displaces nothing. */
+	output_file_publish(&output);
+	path = output.path;
 
 	do {
 		goes_on = sampler_round(&sampler, FLUSH_MS, NULL);
@@ -142,5 +121,6 @@ int cmd_record(int argc, char **argv)
 	while (goes_on && sampler.workload.pid)
 		goes_on = sampler_round(&sampler, -1, NULL);
 	status = sampler_finish(&sampler);
+	output_file_close(&output);
 	return writer.error ? EXIT_TROUBLE : status;
 }
