@@ -53,6 +53,19 @@ enum file_feature {
 	FEATURE_EVENT_DESC	= 12,
 	FEATURE_DIRECTORY	= 24,
 	FEATURE_COMPRESSED	= 27,
+
+	/* Ours. perf passes over a feature that it does not know. */
+	FEATURE_EVENT_FLAGS	= 254,	/* 32 bits of enum event_flags for each event */
+	FEATURE_NAMES		= 255,	/* empty until the recording ends */
+};
+
+enum event_flags {
+	/* The emulator's count only stands in for the event. */
+	EVENT_STAND_IN		= 1U << 0,
+	/* Its chains come from unwind tables, so one that has no mark is whole. */
+	EVENT_UNWOUND		= 1U << 1,
+	/* Some of the target could not be sampled. */
+	EVENT_PARTIAL		= 1U << 2,
 };
 
 /* Records that come from the recorder, not from a kernel. */
@@ -60,6 +73,7 @@ enum {
 	RECORD_FIRST_USER_TYPE	= 64,
 	RECORD_FINISHED_ROUND	= 68,
 	RECORD_AUXTRACE		= 71,
+	RECORD_EVENT_UPDATE	= 78,
 };
 
 struct comm_record {
@@ -84,6 +98,12 @@ struct lost_record {
 struct lost_samples_record {
 	struct perf_event_header header;
 	uint64_t lost;
+};
+
+/* Ours, if its size has room for this and the trailer. */
+struct weighted_loss_record {
+	struct lost_samples_record samples;
+	uint64_t weight;	/* the sum of their periods */
 };
 
 struct throttle_record {
@@ -122,7 +142,7 @@ struct mmap2_record {
 	char filename[];
 };
 
-/* We put the name of the symbol's object after the NUL of its own. */
+/* Release 1.0 put the name of the symbol's object after the NUL of its own. */
 struct ksymbol_record {
 	struct perf_event_header header;
 	uint64_t start;
@@ -132,10 +152,37 @@ struct ksymbol_record {
 	char name[];
 };
 
+/*
+ * A function of the kernel, before the first sample that needs it. perf would take
+ * a KSYMBOL record inside the kernel's mapping to name the start of that mapping,
+ * and stops at a type of record that it does not know. But it passes over a kind of
+ * RECORD_EVENT_UPDATE that it does not know. There is no trailer.
+ */
+#define UPDATE_KERNEL_FUNCTION	0x50430001
+
+struct kernel_function_record {
+	struct perf_event_header header;
+	uint64_t kind;
+	uint64_t id;		/* of the first event */
+	uint64_t start;
+	uint64_t size;
+	char names[];		/* its own, then KERNEL_NAME or "[module]"; each ends in NUL */
+};
+
 /* What we write. Other recorders choose other fields: see events.c. */
 #define OUR_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 			 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
+/* In a sample's header.misc: its chain stops short of the thread's first function. */
+#define SAMPLE_CHAIN_CUT	(1U << 13)
+/* Likewise: the chain has both ends, but no record has room for its middle. */
+#define SAMPLE_CHAIN_SHORTENED	(1U << 12)
+
+/*
+ * A call chain may follow. The address after each of its markers is that of an
+ * instruction, and the others are return addresses. PERF_CONTEXT_USER comes
+ * again wherever a signal handler makes that necessary.
+ */
 struct our_sample {
 	struct perf_event_header header;
 	uint64_t id;
