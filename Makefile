@@ -31,7 +31,7 @@ run: all				## count CMD='...', or an example, in the guest
 test: all test-programs kernel-debug kernel-i386 ## lint and test; T=, ON= pick tests and machines
 	scripts/run-tests scripts/plans/test
 
-test-slow: all test-programs kernel-debug slow-packages ## each patch, a kernel package and more
+test-slow: all test-programs kernel-debug kernel-distro slow-packages ## each patch, a kernel package and more
 	scripts/run-tests scripts/plans/slow
 
 stress: all test-programs kernel-debug	## torture and fuzz; MINUTES=, SEED=
@@ -79,7 +79,7 @@ vm: packages				## only perf-counter-vm and its emulator
 	scripts/build-qemu
 	ln -sfr scripts/build-kernel out/lib/perf-counter-vm/build-kernel
 
-kernel: kernel-$(KERNEL)		## only the guest's kernel; KERNEL=default|debug|i386
+kernel: kernel-$(KERNEL)		## only the guest's kernel; KERNEL=default|debug|distro|i386
 
 kernel-%: packages
 	scripts/build-kernel $*
