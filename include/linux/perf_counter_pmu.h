@@ -100,6 +100,7 @@ void perf_counter_scrub(u64 process);
 
 /* The architecture provides these, PMU or none, and arch_perf_counter_read(). */
 void arch_perf_counter_mapped(struct mm_struct *mm, bool mapped);
+bool arch_perf_counter_user_can_read(void);
 u64 arch_perf_counter_process(void);
 bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);

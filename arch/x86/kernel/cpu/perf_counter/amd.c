@@ -13,7 +13,8 @@
 #include <asm/msr.h>
 #include <asm/processor.h>
 
-#include "perf_counter.h"
+#include "amd.h"
+#include "evsel.h"
 
 #define WIDTH			48
 #define EVSEL_EVENT_HIGH	GENMASK_ULL(35, 32)

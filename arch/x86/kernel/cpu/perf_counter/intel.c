@@ -18,7 +18,8 @@
 #include <asm/perf_event.h>
 #include <asm/processor.h>
 
-#include "perf_counter.h"
+#include "evsel.h"
+#include "intel.h"
 
 #define NR_FIXED	3
 #define FIXED_SLOTS	GENMASK(NR_FIXED - 1, 0)

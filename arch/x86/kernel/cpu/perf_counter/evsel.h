@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef ARCH_X86_CPU_PERF_COUNTER_H
-#define ARCH_X86_CPU_PERF_COUNTER_H
+#ifndef _X86_PERF_COUNTER_EVSEL_H
+#define _X86_PERF_COUNTER_EVSEL_H
 
 #include <linux/bits.h>
 #include <linux/perf_counter_pmu.h>
 
-/* An event select has the same form on Intel and AMD. */
 #define EVSEL_EVENT	GENMASK_ULL(7, 0)
 #define EVSEL_UMASK	GENMASK_ULL(15, 8)
 #define EVSEL_USER	BIT_ULL(16)
@@ -18,14 +17,9 @@
 
 #define EVSEL_RAW	(EVSEL_EVENT | EVSEL_UMASK | EVSEL_EDGE | EVSEL_INVERT | EVSEL_CMASK)
 
-/* Each fills in what is particular to its vendor, or says why it cannot. */
-const char *intel_perf_counter_init(struct perf_counter_pmu *pmu);
-const char *amd_perf_counter_init(struct perf_counter_pmu *pmu);
-
 int x86_perf_counter_encode(const struct perf_counter_hw_event *event, const u64 *generic,
 			    u64 raw_bits, struct perf_counter_hw *hw);
 bool x86_perf_counter_probe(u32 evsel, u32 counter);
 void x86_perf_counter_dump_msr(const char *name, unsigned int nr, u32 msr);
-void x86_perf_counter_expose(bool on);
 
-#endif /* ARCH_X86_CPU_PERF_COUNTER_H */
+#endif /* _X86_PERF_COUNTER_EVSEL_H */
