@@ -1,11 +1,35 @@
 # SPDX-License-Identifier: GPL-2.0
+#
+# The layers, top first. A file includes and calls only what is in its own layer
+# or a lower one, and never in a circle. hw/ and buffer/ lie side by side.
 
-# Counters, and where they live
-obj-y += counter.o context.o members.o inherit.o access.o sysfs.o
-# Running them
-obj-y += group.o switch.o plan.o schedule.o overcommit.o cpu.o read.o control.o
-# Events
-obj-y += claim.o pmu.o interrupt.o software.o clock.o
-obj-$(CONFIG_PERF_COUNTER_TRACEPOINTS) += tracepoint.o
-# Output
-obj-y += overflow.o sample.o track.o ring.o page.o mmap.o notify.o errand.o
+ccflags-y += -I$(src)
+
+# What programs call: checks of input, access rules, read, ioctl, mmap, sysfs
+obj-y += abi/access.o abi/event.o abi/file.o abi/ioctl.o abi/mmap.o abi/prctl.o
+obj-y += abi/read.o abi/sysfs.o
+
+# What comes and goes: counters, threads, programs and CPUs
+obj-y += task/close.o task/copy.o task/exec.o task/exit.o task/fork.o task/hotplug.o
+obj-y += task/open.o task/pin.o task/retire.o task/user_work.o task/walk.o
+
+# Where events come from
+obj-y += source/clock.o source/irq.o source/pmu.o source/software.o source/source.o
+obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
+
+# Which groups count, on which registers, and the context switch
+obj-y += sched/advance.o sched/assign.o sched/call.o sched/group.o sched/members.o
+obj-y += sched/overcommit.o sched/switch.o sched/turns.o
+
+# From an overflow to a record and a wake-up
+obj-y += sample/notify.o sample/overflow.o sample/period.o sample/record.o
+obj-y += sample/request.o sample/track.o
+
+# The registers and the timer of this CPU
+obj-y += hw/claim.o hw/clock.o hw/regs.o
+
+# The memory that a program maps
+obj-y += buffer/memory.o buffer/page.o buffer/ring.o
+
+# The objects, and their references
+obj-y += core/context.o core/counter.o core/cpu.o core/pmu.o

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
+
+#include "abi/file.h"
+#include "abi/ioctl.h"
+#include "abi/mmap.h"
+#include "abi/read.h"
+#include "sample/notify.h"
+#include "task/close.h"
+
+static int perf_counter_fasync(int fd, struct file *file, int on)
+{
+	struct perf_counter *counter = file->private_data;
+
+	return fasync_helper(fd, file, on, &counter->fasync);
+}
+
+static int perf_counter_release(struct inode *inode, struct file *file)
+{
+	perf_counter_close(file->private_data);
+	return 0;
+}
+
+const struct file_operations perf_counter_fops = {
+	.read		= perf_counter_read,
+	.poll		= perf_counter_poll,
+	.unlocked_ioctl	= perf_counter_ioctl,
+	.compat_ioctl	= compat_ptr_ioctl,
+	.mmap		= perf_counter_mmap_file,
+	.fasync		= perf_counter_fasync,
+	.release	= perf_counter_release,
+};

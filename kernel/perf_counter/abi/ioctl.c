@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/uaccess.h>
+
+#include "abi/ioctl.h"
+#include "buffer/page.h"
+#include "hw/count.h"
+#include "sample/period.h"
+#include "sample/request.h"
+#include "sched/call.h"
+#include "sched/turns.h"
+
+static noinline void call_each_copy(struct perf_counter *counter, perf_counter_fn fn, void *arg)
+{
+	struct perf_counter_instance *copy;
+
+	guard(mutex)(&root_of(counter)->mutex);
+	perf_counter_call(&counter->original, fn, arg);
+	list_for_each_entry(copy, &counter->copies, copy_node) {
+		perf_counter_call(copy, fn, arg);
+		cond_resched();
+	}
+}
+
+/* Call @fn on the original and on each copy. A thread's own counter needs no lock. */
+static __always_inline void apply(struct perf_counter *counter, perf_counter_fn fn, void *arg)
+{
+	struct perf_counter_cpu *cpu;
+
+	if (unlikely(counter->sole_task != current)) {
+		call_each_copy(counter, fn, arg);
+		return;
+	}
+
+	local_irq_disable();
+	cpu = perf_counter_enter();
+	fn(&counter->original, arg);
+	perf_counter_leave(cpu);
+	local_irq_enable();
+}
+
+static __always_inline void enable(struct perf_counter_instance *inst, void *unused)
+{
+	inst->counter->exited.error = false;
+	perf_counter_toggle(inst, true, OFF_DISABLED | OFF_ERROR);
+}
+
+static int perf_counter_enable(struct perf_counter *counter)
+{
+	apply(counter, enable, NULL);
+	return 0;
+}
+
+static __always_inline void disable(struct perf_counter_instance *inst, void *unused)
+{
+	perf_counter_toggle(inst, false, OFF_DISABLED);
+}
+
+static int perf_counter_disable(struct perf_counter *counter)
+{
+	apply(counter, disable, NULL);
+	return 0;
+}
+
+static void refresh(struct perf_counter_instance *inst, void *info)
+{
+	struct perf_counter *counter = inst->counter;
+	int *overflows = info;
+
+	if (*overflows > INT_MAX - counter->allowance) {
+		*overflows = -EINVAL;
+		return;
+	}
+
+	counter->allowance += *overflows;
+	if (*overflows && counter->event.restart_period)
+		perf_counter_begin_period(inst, counter->event.restart_period);
+	enable(inst, NULL);
+}
+
+static int perf_counter_refresh(struct perf_counter *counter, int overflows)
+{
+	apply(counter, refresh, &overflows);
+	return min(overflows, 0);
+}
+
+static void set_period(struct perf_counter_instance *inst, void *period)
+{
+	inst->period = perf_counter_clamp_period(inst, *(u64 *)period);
+	perf_counter_begin_period(inst, inst->period);
+}
+
+static int perf_counter_set_period(struct perf_counter *counter, u64 period)
+{
+	apply(counter, set_period, &period);
+	return 0;
+}
+
+/* The period goes on as if nothing had happened. */
+static void change_count(struct perf_counter_instance *inst, u64 count, u64 now)
+{
+	inst->due += count - perf_counter_update_at(inst, now);
+	inst->count = count;
+}
+
+static void set_count(struct perf_counter_instance *inst, void *count)
+{
+	change_count(inst, is_original(inst) ? *(u64 *)count : 0,
+		     perf_counter_now(inst->ctx));
+	inst->counter->exited.count = 0;
+	perf_counter_publish(inst->leader);
+}
+
+static int perf_counter_set_count(struct perf_counter *counter, u64 count)
+{
+	apply(counter, set_count, &count);
+	return 0;
+}
+
+static void reset(struct perf_counter_instance *inst, void *unused)
+{
+	struct perf_counter_instance *member, *end = is_leader(inst) ? NULL : inst->next;
+	u64 now = perf_counter_now(inst->ctx);
+
+	for (member = inst; member != end; member = member->next) {
+		change_count(member, 0, now);
+		member->enabled = member->state != STATE_OFF ? -now : 0;
+		member->running = member->state == STATE_ACTIVE ? -now : 0;
+		if (is_original(member)) {
+			member->counter->exited.count = 0;
+			member->counter->exited.enabled = 0;
+			member->counter->exited.running = 0;
+		}
+	}
+	perf_counter_publish(inst->leader);
+}
+
+static int perf_counter_reset(struct perf_counter *counter)
+{
+	apply(counter, reset, NULL);
+	return 0;
+}
+
+static noinline long ioctl_with_argument(struct perf_counter *counter, unsigned int cmd,
+					 unsigned long arg)
+{
+	const struct perf_counter_hw_event *event = &counter->event;
+	u64 value;
+
+	if (cmd == PERF_COUNTER_IOC_REFRESH) {
+		if (!event->irq_period || event->inherit || (u32)arg > INT_MAX)
+			return -EINVAL;
+		return perf_counter_refresh(counter, (u32)arg);
+	}
+
+	if (get_user(value, (u64 __user *)arg))
+		return -EFAULT;
+	if (cmd == PERF_COUNTER_IOC_SET_COUNT)
+		return perf_counter_set_count(counter, value);
+
+	if (!event->irq_period || !value || value > S64_MAX)
+		return -EINVAL;
+	return perf_counter_set_period(counter, value);
+}
+
+long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct perf_counter *counter = file->private_data;
+
+	if (cmd == PERF_COUNTER_IOC_ENABLE)
+		return perf_counter_enable(counter);
+	if (cmd == PERF_COUNTER_IOC_DISABLE)
+		return perf_counter_disable(counter);
+
+	switch (cmd) {
+	case PERF_COUNTER_IOC_RESET:
+		return perf_counter_reset(counter);
+	case PERF_COUNTER_IOC_RESTART:
+		return perf_counter_restart(counter);
+	case PERF_COUNTER_IOC_REFRESH:
+	case PERF_COUNTER_IOC_SET_COUNT:
+	case PERF_COUNTER_IOC_PERIOD:
+		return ioctl_with_argument(counter, cmd, arg);
+	default:
+		return -ENOTTY;
+	}
+}

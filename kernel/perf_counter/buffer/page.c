@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "buffer/page.h"
+#include "core/cpu.h"
+#include "core/pmu.h"
+
+static __always_inline u64 offset_of(const struct perf_counter_instance *inst)
+{
+	bool moving = inst->state == STATE_ACTIVE && runs_freely(inst);
+
+	return inst->count - (moving ? inst->prev : 0);
+}
+
+static s32 index_of(const struct perf_counter_instance *inst, u32 flags)
+{
+	if (!(flags & PERF_COUNTER_PAGE_COUNTS))
+		return PERF_COUNTER_INDEX_READ;
+	if (inst->state != STATE_ACTIVE || !runs_freely(inst))
+		return PERF_COUNTER_INDEX_NONE;
+	if (inst->source == SOURCE_PMU)
+		return perf_counter_pmu.index[inst->slot] + 1;
+	return (flags & PERF_COUNTER_PAGE_CLOCK) && !(inst->excluded & MODE_IRQ) ?
+	       PERF_COUNTER_INDEX_CLOCK : PERF_COUNTER_INDEX_READ;
+}
+
+static __always_inline void bump(struct perf_counter_mmap_page *page)
+{
+	WRITE_ONCE(page->lock, page->lock + 2);
+}
+
+static void fill(struct perf_counter_mmap_page *page, const struct perf_counter_instance *inst)
+{
+	const struct perf_counter_instance *leader = inst->leader, *member;
+	struct perf_counter_user_clock clock;
+	unsigned int nr = 0;
+	u32 flags = 0;
+
+	if (leader->off & OFF_ERROR) {
+		flags = PERF_COUNTER_PAGE_ERROR;
+	} else if (inst->counter->sole_task && !(leader->off & OFF_GONE)) {
+		flags = PERF_COUNTER_PAGE_COUNTS;
+		if (inst->state != STATE_OFF)
+			flags |= PERF_COUNTER_PAGE_ENABLED;
+		if (inst->state == STATE_ACTIVE)
+			flags |= PERF_COUNTER_PAGE_RUNNING;
+
+		/* The page's clock is the time of the context. */
+		if (arch_perf_counter_user_clock(&clock)) {
+			flags |= PERF_COUNTER_PAGE_CLOCK;
+			page->time_offset = clock.offset + inst->ctx->time;
+			page->time_mult = clock.mult;
+			page->time_shift = clock.shift;
+		}
+	}
+
+	for_each_in_group(member, leader) {
+		page->members[nr].index = index_of(member, flags);
+		page->members[nr++].offset = offset_of(member);
+	}
+	page->nr_members = nr;
+	page->index = index_of(inst, flags);
+	page->offset = offset_of(inst);
+	page->time_enabled = inst->enabled;
+	page->time_running = inst->running;
+	page->flags = flags;
+	bump(page);
+}
+
+void __perf_counter_publish(struct perf_counter_instance *leader)
+{
+	struct perf_counter_instance *member;
+
+	perf_counter_assert_entered();
+	for_each_in_group(member, leader)
+		if (member->counter->ring.page)
+			fill(member->counter->ring.page, member);
+}
+
+void __perf_counter_publish_count(struct perf_counter_instance *inst)
+{
+	u64 offset = offset_of(inst);
+	struct perf_counter_instance *member;
+
+	for_each_in_group(member, inst->leader) {
+		struct perf_counter_mmap_page *page = member->counter->ring.page;
+
+		if (!page)
+			continue;
+		page->members[inst->position].offset = offset;
+		if (member == inst)
+			page->offset = offset;
+		bump(page);
+	}
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/perf_counter.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "core/context.h"
+
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_threads, HZ);
+
+static struct kmem_cache *context_cache __ro_after_init;
+
+void perf_counter_ctx_init(struct perf_counter_context *ctx)
+{
+	INIT_LIST_HEAD(&ctx->placed);
+	INIT_LIST_HEAD(&ctx->parked);
+	INIT_LIST_HEAD(&ctx->waiting);
+	INIT_LIST_HEAD(&ctx->groups);
+	seqcount_init(&ctx->seq);
+	refcount_set(&ctx->refs, 1);
+	mutex_init(&ctx->mutex);
+}
+
+/* The result is pinned. The caller must get it a reference to the static key. */
+struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task)
+{
+	struct perf_counter_context *ctx = kmem_cache_zalloc(context_cache, GFP_KERNEL);
+
+	if (ctx) {
+		perf_counter_ctx_init(ctx);
+		ctx->task = get_task_struct(task);
+		ctx->users = 1;
+	}
+	return ctx;
+}
+
+void perf_counter_ctx_put(struct perf_counter_context *ctx)
+{
+	if (!refcount_dec_and_test(&ctx->refs))
+		return;
+
+	static_branch_slow_dec_deferred(&perf_counter_threads);
+	put_task_struct(ctx->task);
+	kmem_cache_free(context_cache, ctx);
+}
+
+void __init perf_counter_init_contexts(void)
+{
+	context_cache = KMEM_CACHE(perf_counter_context, SLAB_PANIC | SLAB_ACCOUNT);
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A context holds the instances of one thread or of one CPU. A CPU has up to two
+ * loaded: its own, and that of the running thread.
+ *
+ * A context has no spin lock. While it is loaded, its CPU owns it, inside the
+ * section of core/cpu.h. Otherwise the owner is whoever keeps its thread off the
+ * CPU, or its CPU offline. sched/call.h runs a function as the owner.
+ *
+ * Each field of the core's objects says what guards it:
+ *
+ *	[owner]	the owner of the context
+ *	[root]	the mutex of the context that the counter was opened on
+ *	[both]	both to change it, either to read it
+ *	[const]	nothing: it does not change once the object can be found
+ *	[atomic]	nothing: it is atomic, or a primitive with a lock of its own
+ */
+#ifndef _PERF_COUNTER_CORE_CONTEXT_H
+#define _PERF_COUNTER_CORE_CONTEXT_H
+
+#include <linux/mutex.h>
+#include <linux/refcount.h>
+#include <linux/sched/clock.h>
+#include <linux/seqlock.h>
+
+#include "core/instance.h"
+
+/* Why loading a context may mean assigning slots afresh */
+#define REASSIGN_STALE		BIT(0)	/* groups have come or gone */
+#define REASSIGN_CROWDED	BIT(1)	/* some are waiting for a turn */
+#define REASSIGN_BOUND		BIT(2)	/* some count on one CPU only */
+
+struct perf_counter_context {
+	struct task_struct *task;	/* [const] NULL in a CPU's context */
+
+	/* [owner] */
+	struct perf_counter_cpu *cpu;	/* where it is loaded, or NULL */
+	u64 time;			/* spent loaded; add local_clock() if it is now */
+	u64 irq_time;			/* of that, in handlers, while the hooks were on */
+	u64 migrations;			/* of @task, when last looked at */
+	seqcount_t seq;			/* odd from before it is loaded until after */
+
+	u16 slots;			/* of the active instances */
+	u16 taken;			/* the same, or all for an exclusive group */
+	u16 beside;			/* what the CPU's context had taken, when assigned */
+	u8 reassign;			/* REASSIGN_ bits */
+	bool dead;			/* @task has exited */
+	struct hlist_head active[NR_SOURCES];
+	struct hlist_head mapped;	/* enabled groups that @task can read by itself */
+	struct list_head groups;
+
+	/* [owner] Enabled groups that need slots or a certain CPU are on one of these. */
+	struct list_head placed;	/* active, in order of merit */
+	struct list_head parked;	/* pinned or bound, and not active */
+	struct list_head waiting;	/* for a turn, next first */
+	u64 turn;			/* the time when the present turn began */
+	int assigned_on;		/* the CPU where slots were last assigned */
+
+	/* [owner] */
+	u16 users;			/* instances and pins; together they hold one of @refs */
+	bool forking;			/* pinned until @task is born */
+	bool user_work_queued;		/* holds one of @refs */
+	bool in_user_work;
+	struct callback_head user_work;	/* its function is task/user_work.c's */
+
+	refcount_t refs;		/* [atomic] */
+	struct mutex mutex;		/* the [root] of the counters opened here */
+};
+
+#define for_each_group(leader, ctx) \
+	list_for_each_entry(leader, &(ctx)->groups, group_node)
+
+/* The body may stop instances: one that leaves the list keeps its way forward. */
+#define for_each_active(inst, ctx, source) \
+	hlist_for_each_entry(inst, &(ctx)->active[source], active_node)
+
+/* The time of @ctx, for its owner. */
+static __always_inline u64 perf_counter_now(const struct perf_counter_context *ctx)
+{
+	return ctx->time + (likely(ctx->cpu) ? local_clock() : 0);
+}
+
+void perf_counter_ctx_init(struct perf_counter_context *ctx);
+struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task);
+void perf_counter_ctx_put(struct perf_counter_context *ctx);
+void perf_counter_init_contexts(void);
+
+#endif /* _PERF_COUNTER_CORE_CONTEXT_H */

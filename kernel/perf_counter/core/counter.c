@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+
+#include "core/counter.h"
+
+/* @cpu is the only one where its thread is to be counted, or -1. */
+struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *event, int cpu)
+{
+	struct perf_counter *counter = kzalloc(sizeof(*counter), GFP_KERNEL_ACCOUNT);
+	struct perf_counter_instance *inst;
+
+	if (!counter)
+		return NULL;
+
+	counter->event = *event;
+	counter->cpu = cpu;
+	counter->lock = (arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
+	refcount_set(&counter->refs, 1);
+	INIT_LIST_HEAD(&counter->copies);
+
+	inst = &counter->original;
+	perf_counter_instance_init(inst, counter);
+	inst->off = event->disabled ? OFF_DISABLED : 0;
+	inst->enable_on_exec = event->enable_on_exec;
+	inst->excluded = (event->exclude_user ? MODE_USER : 0) |
+			 (event->exclude_kernel ? MODE_KERNEL : 0) |
+			 (event->exclude_irq ? MODE_IRQ : 0);
+	return counter;
+}
+
+void perf_counter_put(struct perf_counter *counter)
+{
+	if (!refcount_dec_and_test(&counter->refs))
+		return;
+
+	put_pid(counter->opener);
+	put_pid_ns(counter->pid_ns);
+	kfree(counter);
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What each CPU knows, and the section in which it owns its loaded contexts.
+ *
+ * The section lies between perf_counter_enter() and perf_counter_leave(), with
+ * interrupts off. Only an NMI can land in it. One that does touches nothing: it
+ * leaves a function in @deferred, which perf_counter_leave() calls. Both sides
+ * run on one CPU, so compiler barriers order them.
+ */
+#ifndef _PERF_COUNTER_CORE_CPU_H
+#define _PERF_COUNTER_CORE_CPU_H
+
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/percpu.h>
+#include <linux/perf_counter_pmu.h>
+#include <linux/timex.h>
+
+#include "core/context.h"
+
+/* What a slot was last used for. @inst may be freed unless the slot is loaded. */
+struct perf_counter_reg {
+	struct perf_counter_instance *inst;
+	u64 config;
+	u64 process;			/* who may see the value that it leaves */
+};
+
+/* Its own CPU touches it, inside the section, unless a field is marked. */
+struct perf_counter_cpu {
+	bool busy;			/* in the section */
+	bool in_irq;			/* and some slot here has exclude_irq */
+	bool ready;			/* the PMU has been reset for our use */
+	bool crowded;			/* a group may be waiting for a turn */
+	bool thread_first;		/* whose turn it is to choose slots */
+	bool ticking;
+	bool by_nmi;			/* how overflows are routed */
+
+	/* Sets of slots */
+	u32 loaded;			/* hold an active instance of a loaded context */
+	u32 runnable;			/* may run at this moment */
+	u32 running;			/* as the hardware was told */
+	u32 dirty;			/* hold a value */
+	u32 nmi, no_irq, kernel;	/* by the event that they were programmed for */
+
+	/* The loaded contexts, or NULL */
+	struct perf_counter_context *task_ctx;
+	struct perf_counter_context *cpu_ctx;
+	struct perf_counter_reg regs[PERF_COUNTER_MAX_SLOTS];
+
+	/* Written by an NMI that finds @busy set */
+	void (*deferred)(struct perf_counter_cpu *cpu);
+	unsigned long deferred_ip;
+	unsigned long wrapped;		/* jiffies when a register was last seen to */
+
+	u64 irq_since;			/* local_clock() as this handler began, or 0 */
+	unsigned long window;		/* the jiffy that @overflows counts in */
+	unsigned int overflows;
+	u64 pressure;			/* see perf_counter_note_cost() */
+	cycles_t last_handled;
+
+	int id;				/* [const] */
+	struct hrtimer tick;		/* for turns and throttling; see sched/turns.h */
+	struct irq_work tick_work;	/* starts it from any context */
+	struct hrtimer clock_timer;	/* see hw/clock.h */
+	ktime_t clocks_resume;		/* it is not set for earlier than this */
+	struct perf_counter_context ctx;
+};
+
+DECLARE_PER_CPU_ALIGNED(struct perf_counter_cpu, perf_counter_cpus);
+
+static inline struct perf_counter_context *first_loaded(const struct perf_counter_cpu *cpu)
+{
+	return cpu->cpu_ctx ?: cpu->task_ctx;
+}
+
+static inline struct perf_counter_context *loaded_after(const struct perf_counter_context *ctx)
+{
+	return ctx->task ? NULL : ctx->cpu->task_ctx;
+}
+
+#define for_each_loaded(ctx, cpu) \
+	for (typeof(ctx) *__pos = &(ctx), __at = first_loaded(cpu); (*__pos = __at); \
+	     __at = loaded_after(__at))
+
+static __always_inline struct perf_counter_cpu *perf_counter_enter(void)
+{
+	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+
+	lockdep_assert_irqs_disabled();
+	WRITE_ONCE(cpu->busy, true);
+	barrier();
+	return cpu;
+}
+
+void perf_counter_run_deferred(struct perf_counter_cpu *cpu);
+
+static __always_inline void perf_counter_leave(struct perf_counter_cpu *cpu)
+{
+	barrier();
+	WRITE_ONCE(cpu->busy, false);
+	if (unlikely(READ_ONCE(cpu->deferred)))
+		perf_counter_run_deferred(cpu);
+}
+
+static inline void perf_counter_assert_entered(void)
+{
+	lockdep_assert_once(raw_cpu_read(perf_counter_cpus.busy));
+}
+
+static inline void perf_counter_assert_owner(const struct perf_counter_context *ctx)
+{
+	perf_counter_assert_entered();
+	lockdep_assert_once(!ctx->cpu || ctx->cpu == raw_cpu_ptr(&perf_counter_cpus));
+}
+
+void perf_counter_init_timer(struct hrtimer *timer, enum hrtimer_restart (*fn)(struct hrtimer *),
+			     enum hrtimer_mode mode);
+void perf_counter_init_cpus(void);
+
+#endif /* _PERF_COUNTER_CORE_CPU_H */

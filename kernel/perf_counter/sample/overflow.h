@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Overflows: from a count that has reached its due to a sample and a
+ * notification, and throttling when there are too many.
+ *
+ * Every period that elapses ends as a sample or in the count of lost ones. The
+ * next is due one period after the last was, however late that was noticed.
+ *
+ * This layer cannot stop an instance. When an overflow uses up an allowance, it
+ * sets inst->spent and returns true. The caller then turns the instance off, and
+ * calls perf_counter_end_allowance(); sched/group.h does both.
+ */
+#ifndef _PERF_COUNTER_SAMPLE_OVERFLOW_H
+#define _PERF_COUNTER_SAMPLE_OVERFLOW_H
+
+#include "core/cpu.h"
+#include "sample/site.h"
+
+bool __must_check perf_counter_overflow(struct perf_counter_instance *inst,
+					const struct perf_counter_site *site);
+bool __must_check perf_counter_flush_overflows(struct perf_counter_instance *inst);
+void perf_counter_end_allowance(struct perf_counter_instance *inst);
+void perf_counter_unthrottle(struct perf_counter_cpu *cpu);
+void perf_counter_emit(struct perf_counter_instance *inst,
+		       const struct perf_counter_event_header *record);
+
+#endif /* _PERF_COUNTER_SAMPLE_OVERFLOW_H */

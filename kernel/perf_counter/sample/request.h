@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Asking the counted thread to do something before it runs more user code: to
+ * take a signal (signal_self), or to wait for the reader (block). The thread
+ * answers in task/user_work.c.
+ */
+#ifndef _PERF_COUNTER_SAMPLE_REQUEST_H
+#define _PERF_COUNTER_SAMPLE_REQUEST_H
+
+#include "core/counter.h"
+
+bool perf_counter_may_stop(const struct perf_counter_instance *inst);
+void perf_counter_request(struct perf_counter_instance *inst, u8 work);
+void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent);
+int perf_counter_restart(struct perf_counter *counter);
+
+#endif /* _PERF_COUNTER_SAMPLE_REQUEST_H */

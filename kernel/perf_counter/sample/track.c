@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The records that let a reader turn addresses into names: COMM, MMAP, FORK and
+ * EXIT. They go to the enabled `track` counters of the thread that acts, and of
+ * its CPU, whether or not these are on the PMU.
+ */
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "sample/overflow.h"
+#include "sample/record.h"
+
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_tracking, HZ);
+
+/* All four records start like this one, and are filled in through it. */
+#define STARTS_ALIKE(type) \
+	(offsetof(type, pid) == offsetof(struct perf_counter_task_event, pid) && \
+	 offsetof(type, time) == offsetof(struct perf_counter_task_event, time))
+static_assert(STARTS_ALIKE(struct perf_counter_comm_event));
+static_assert(STARTS_ALIKE(struct perf_counter_mmap_event));
+
+static bool tracks(const struct perf_counter_instance *inst, const struct perf_counter_cpu *cpu)
+{
+	const struct perf_counter *counter = inst->counter;
+
+	return counter->event.track && inst->state != STATE_OFF &&
+	       (counter->cpu < 0 || counter->cpu == cpu->id);
+}
+
+/* Only a FORK or an EXIT has a @parent. */
+static void send(void *buffer, struct task_struct *task, struct task_struct *parent)
+{
+	struct perf_counter_task_event *record = buffer;
+	struct perf_counter_instance *leader, *inst;
+	struct perf_counter_context *ctx;
+	struct perf_counter_cpu *cpu;
+
+	guard(irqsave)();
+	cpu = perf_counter_enter();
+	record->time = ktime_get_mono_fast_ns();
+	for_each_loaded(ctx, cpu) {
+		for_each_group(leader, ctx) {
+			for_each_in_group(inst, leader) {
+				const struct perf_counter *counter = inst->counter;
+
+				if (!tracks(inst, cpu))
+					continue;
+				perf_counter_task_ids(counter, task, &record->pid, &record->tid);
+				if (parent)
+					perf_counter_task_ids(counter, parent, &record->ppid,
+							      &record->ptid);
+				perf_counter_emit(inst, &record->header);
+			}
+		}
+	}
+	perf_counter_leave(cpu);
+}
+
+static void send_task(u32 type, struct task_struct *task, struct task_struct *parent)
+{
+	struct perf_counter_task_event record = { .header = { type, 0, sizeof(record) } };
+
+	send(&record, task, parent);
+}
+
+void __perf_counter_track_fork(struct task_struct *child)
+{
+	send_task(PERF_COUNTER_EVENT_FORK, child, current);
+}
+
+void __perf_counter_track_exit(void)
+{
+	guard(rcu)();
+	send_task(PERF_COUNTER_EVENT_EXIT, current, rcu_dereference(current->real_parent));
+}
+
+void __perf_counter_track_comm(struct task_struct *task, bool exec)
+{
+	struct perf_counter_comm_event record = {
+		.header.type	= PERF_COUNTER_EVENT_COMM,
+		.header.flags	= exec ? PERF_COUNTER_FLAG_EXEC : 0,
+		.header.size	= sizeof(record),
+	};
+
+	get_task_comm(record.comm, task);
+	send(&record, task, NULL);
+}
+
+static const char *name_of(struct vm_area_struct *vma, char *buffer, size_t size)
+{
+	const char *name = NULL;
+
+	if (vma->vm_file) {
+		name = d_path(file_user_path(vma->vm_file), buffer, size);
+		return IS_ERR(name) ? "//toolong" : name;
+	}
+	if (vma->vm_ops && vma->vm_ops->name)
+		name = vma->vm_ops->name(vma);
+	return name ?: "//anon";
+}
+
+static void describe(struct perf_counter_mmap_event *record, struct vm_area_struct *vma)
+{
+	record->start = vma->vm_start;
+	record->len = vma->vm_end - vma->vm_start;
+	record->prot = PROT_EXEC | (vma->vm_flags & VM_READ ? PROT_READ : 0) |
+		       (vma->vm_flags & VM_WRITE ? PROT_WRITE : 0);
+	record->flags = vma->vm_flags & VM_MAYSHARE ? MAP_SHARED : MAP_PRIVATE;
+
+	if (vma->vm_file) {
+		const struct inode *inode = file_user_inode(vma->vm_file);
+
+		record->file_offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+		record->inode = inode->i_ino;
+		record->major = MAJOR(inode->i_sb->s_dev);
+		record->minor = MINOR(inode->i_sb->s_dev);
+	}
+}
+
+void __perf_counter_track_mmap(struct vm_area_struct *vma)
+{
+	DEFINE_RAW_FLEX(struct perf_counter_mmap_event, fallback, filename, 16);
+	struct perf_counter_mmap_event *record;
+	const char *name = "//enomem";
+	size_t length, padded;
+
+	if (!(vma->vm_flags & VM_EXEC))
+		return;
+
+	record = kzalloc(struct_size(record, filename, PATH_MAX), GFP_KERNEL | __GFP_NOWARN);
+	if (record)
+		name = name_of(vma, record->filename, PATH_MAX);
+	else
+		record = fallback;
+
+	length = strlen(name);
+	padded = round_up(length + 1, sizeof(u64));
+	memmove(record->filename, name, length);
+	memset(record->filename + length, 0, padded - length);
+
+	record->header.type = PERF_COUNTER_EVENT_MMAP;
+	record->header.size = sizeof(*record) + padded;
+	describe(record, vma);
+	send(record, current, NULL);
+
+	if (record != fallback)
+		kfree(record);
+}

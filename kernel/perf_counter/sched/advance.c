@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "buffer/page.h"
+#include "sched/advance.h"
+#include "sched/group.h"
+
+/* A counter that samples or is mapped has just been advanced. */
+void perf_counter_advanced(struct perf_counter_instance *inst, const struct perf_counter_site *site)
+{
+	perf_counter_publish_count(inst);
+	if (is_due(inst))
+		perf_counter_handle_due(inst, site);
+}
+
+/* Count @nr switches or migrations, which no mode excludes. */
+void perf_counter_advance(struct perf_counter_context *ctx, enum perf_counter_source source,
+			  u64 nr, unsigned long ip)
+{
+	struct perf_counter_site site = { .ip = ip };
+	struct perf_counter_instance *inst;
+
+	for_each_active(inst, ctx, source) {
+		inst->count += nr;
+		if (inst->needs_slow_path)
+			perf_counter_advanced(inst, &site);
+	}
+}

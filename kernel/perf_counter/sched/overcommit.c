@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/signal.h>
+
+#include "core/cpu.h"
+#include "sched/assign.h"
+#include "sched/call.h"
+#include "sched/overcommit.h"
+
+bool perf_counter_overcommit __read_mostly = true;
+
+struct demand {
+	struct perf_counter_assignment assignment;
+	struct task_struct *task;
+	int cpu;
+	bool fits;
+};
+
+static void add_groups(struct demand *demand, struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *leader;
+
+	for_each_group(leader, ctx) {
+		int cpu = leader->counter->cpu;
+
+		if (!(leader->off & OFF_GONE) && (cpu < 0 || cpu == demand->cpu))
+			demand->fits &= perf_counter_assign_group(&demand->assignment, leader,
+								  true);
+	}
+}
+
+static void add_cpu(void *info)
+{
+	struct demand *demand = info;
+
+	add_groups(demand, &per_cpu(perf_counter_cpus, demand->cpu).ctx);
+}
+
+static void add_thread(void *info)
+{
+	struct demand *demand = info;
+
+	if (demand->task->perf_counter_ctx)
+		add_groups(demand, demand->task->perf_counter_ctx);
+}
+
+static bool thread_fits(const struct demand *beside, struct task_struct *task)
+{
+	struct demand demand = *beside;
+
+	demand.task = task;
+	perf_counter_task_call(task, add_thread, &demand);
+	return demand.fits;
+}
+
+/* Do the counters of @cpu fit with those of @task, or if NULL of any thread? */
+static bool fits_on(int cpu, struct task_struct *task)
+{
+	struct perf_counter_context *ctx = &per_cpu(perf_counter_cpus, cpu).ctx;
+	struct demand demand = { .cpu = cpu, .fits = true };
+	struct task_struct *process;
+
+	scoped_guard(mutex, &ctx->mutex)
+		perf_counter_ctx_call(ctx, add_cpu, &demand);
+	if (task)
+		return thread_fits(&demand, task);
+
+	guard(rcu)();
+	for_each_process_thread(process, task)
+		if (READ_ONCE(task->perf_counter_ctx) && !thread_fits(&demand, task))
+			return false;
+	return demand.fits;
+}
+
+/* @counter is installed already, so of two opens that race, one sees the other. */
+bool perf_counter_needs_turns(struct perf_counter *counter)
+{
+	struct perf_counter_context *ctx = root_of(counter);
+	int cpu;
+
+	if (!ctx->task)
+		return !fits_on(container_of(ctx, struct perf_counter_cpu, ctx)->id, NULL);
+
+	for_each_possible_cpu(cpu)
+		if ((counter->cpu < 0 || counter->cpu == cpu) && !fits_on(cpu, ctx->task))
+			return true;
+	return false;
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "buffer/page.h"
+#include "hw/count.h"
+#include "sched/advance.h"
+#include "sched/assign.h"
+#include "sched/switch.h"
+#include "sched/turns.h"
+
+/* @ctx has just been loaded: set its timer going, and tell its thread. */
+static __always_inline void restart_readers(struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst, *leader;
+
+	for_each_active(inst, ctx, SOURCE_TIMER)
+		perf_counter_arm_clock(inst);
+	hlist_for_each_entry(leader, &ctx->mapped, mapped_node)
+		__perf_counter_publish(leader);
+}
+
+static void load_and_reassign(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
+{
+	u64 clock = local_clock();
+
+	perf_counter_unplace(ctx, ctx->time);
+	ctx->cpu = cpu;
+	ctx->time -= clock;
+	if (ctx->task)
+		cpu->task_ctx = ctx;
+	else
+		cpu->cpu_ctx = ctx;
+	perf_counter_reassign(cpu, clock);
+	restart_readers(ctx);
+}
+
+static __always_inline u32
+conflicts(const struct perf_counter_cpu *cpu, const struct perf_counter_context *ctx)
+{
+	return (ctx->taken & cpu->ctx.taken) | (ctx->slots & perf_counter_reserved);
+}
+
+/* Can a thread go on with the slots that it had when it last ran? */
+static noinline bool slots_still_fit(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
+{
+	if (conflicts(cpu, ctx) || (ctx->reassign & REASSIGN_STALE))
+		return false;
+	if ((ctx->reassign & REASSIGN_BOUND) && ctx->assigned_on != cpu->id)
+		return false;
+	if (!(ctx->reassign & REASSIGN_CROWDED))
+		return true;
+
+	/* The tick may never find a thread that runs in short bursts. */
+	if (ctx->time - ctx->turn >= TICK_NSEC) {
+		perf_counter_end_turn(ctx, ctx->time, true);
+		cpu->thread_first = !cpu->thread_first;
+		return false;
+	}
+	if (ctx->beside != cpu->ctx.taken)
+		return false;
+
+	cpu->crowded = true;
+	perf_counter_start_tick(cpu);
+	return true;
+}
+
+static __always_inline void
+load_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst;
+
+	raw_write_seqcount_begin(&ctx->seq);
+	if (unlikely(conflicts(cpu, ctx) | ctx->reassign) && !slots_still_fit(cpu, ctx)) {
+		load_and_reassign(cpu, ctx);
+		return;
+	}
+
+	ctx->cpu = cpu;
+	ctx->time -= local_clock();
+	cpu->task_ctx = ctx;
+	for_each_active(inst, ctx, SOURCE_PMU)
+		perf_counter_pmu_load(cpu, inst);
+	restart_readers(ctx);
+	perf_counter_pmu_start(cpu, ctx->slots);
+}
+
+/* What the interrupts of sampling counters have not delivered cannot wait. */
+static noinline void flush_overflows(struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst;
+
+	for_each_active(inst, ctx, SOURCE_PMU)
+		perf_counter_handle_stopped(inst);
+	for_each_active(inst, ctx, SOURCE_TIMER) {
+		perf_counter_update(inst);
+		perf_counter_handle_stopped(inst);
+	}
+}
+
+static __always_inline void unload(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst;
+	bool needs_slow_path = false;
+
+	perf_counter_pmu_stop(cpu, ctx->slots);
+	for_each_active(inst, ctx, SOURCE_PMU) {
+		perf_counter_pmu_unload(cpu, inst);
+		needs_slow_path |= inst->needs_slow_path;
+	}
+	if (unlikely(needs_slow_path || !hlist_empty(&ctx->active[SOURCE_TIMER])))
+		flush_overflows(ctx);
+
+	ctx->time += local_clock();
+	ctx->cpu = NULL;
+}
+
+static __always_inline void
+unload_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
+{
+	unload(cpu, ctx);
+	raw_write_seqcount_end(&ctx->seq);
+	cpu->task_ctx = NULL;
+
+	/* Let the CPU's own groups have the slots. */
+	if (unlikely(cpu->crowded) && ctx->taken && (cpu->ctx.reassign & REASSIGN_CROWDED))
+		perf_counter_reassign(cpu, local_clock());
+}
+
+void perf_counter_ctx_load(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
+{
+	perf_counter_assert_entered();
+	if (ctx->task)
+		load_thread(cpu, ctx);
+	else
+		load_and_reassign(cpu, ctx);
+}
+
+void perf_counter_ctx_unload(struct perf_counter_context *ctx)
+{
+	struct perf_counter_cpu *cpu = ctx->cpu;
+
+	perf_counter_assert_owner(ctx);
+	if (ctx->task) {
+		unload_thread(cpu, ctx);
+	} else {
+		unload(cpu, ctx);
+		cpu->cpu_ctx = NULL;
+	}
+}
+
+/* Both hooks run under the lock of the run queue. */
+void __perf_counter_sched_out(struct perf_counter_context *ctx)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+
+	if (unlikely(!hlist_empty(&ctx->active[SOURCE_SWITCHES])))
+		perf_counter_advance(ctx, SOURCE_SWITCHES, 1, _RET_IP_);
+	unload_thread(cpu, ctx);
+	perf_counter_leave(cpu);
+}
+
+void __perf_counter_sched_in(struct perf_counter_context *ctx)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+	u64 moves;
+
+	load_thread(cpu, ctx);
+
+	moves = ctx->task->se.nr_migrations - ctx->migrations;
+	if (unlikely(moves)) {
+		ctx->migrations += moves;
+		perf_counter_advance(ctx, SOURCE_MIGRATIONS, moves, _RET_IP_);
+	}
+	perf_counter_leave(cpu);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Which groups are on the PMU, when that is not simply all of them.
+ *
+ * Pinned groups choose first, the CPU's before the thread's. The rest queue, and
+ * a queue is served until a group does not fit. So the cost of assigning follows
+ * the number of slots, not of groups, and a large group cannot be starved.
+ *
+ * The scheduler's tick may be off, so turns and throttling have their own. It is
+ * never cancelled: it lapses when it finds nothing to do.
+ */
+#ifndef _PERF_COUNTER_SCHED_TURNS_H
+#define _PERF_COUNTER_SCHED_TURNS_H
+
+#include "core/cpu.h"
+#include "sched/group.h"
+
+void perf_counter_unplace(struct perf_counter_context *ctx, u64 now);
+void perf_counter_end_turn(struct perf_counter_context *ctx, u64 now, bool chose_first);
+void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock);
+void perf_counter_start_tick(struct perf_counter_cpu *cpu);
+void perf_counter_reserve(unsigned int nr);
+void perf_counter_init_tick(struct perf_counter_cpu *cpu);
+
+/* Follows each change to the groups of @ctx, except in an overflow. */
+static inline void perf_counter_resched(struct perf_counter_context *ctx, u64 now)
+{
+	struct perf_counter_cpu *cpu = ctx->cpu;
+
+	if (cpu && unlikely((ctx->reassign & REASSIGN_STALE) | cpu->crowded))
+		perf_counter_reassign(cpu, now - ctx->time);
+}
+
+/* Give @inst a reason to be off, or take reasons away, with all that follows. */
+static __always_inline void perf_counter_toggle(struct perf_counter_instance *inst, bool on,
+						u8 reasons)
+{
+	u64 now = perf_counter_now(inst->ctx);
+
+	if (on)
+		perf_counter_turn_on(inst, reasons, now);
+	else
+		perf_counter_turn_off(inst, reasons, now);
+	perf_counter_resched(inst->ctx, now);
+}
+
+#endif /* _PERF_COUNTER_SCHED_TURNS_H */

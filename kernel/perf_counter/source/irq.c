@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Everybody's interrupts, for the sake of exclude_irq.
+ */
+#include "hw/regs.h"
+
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_irqs, HZ);
+
+/*
+ * Called as each hardware interrupt handler starts and ends, so it visits no
+ * counter. The hooks can be turned off between the two, but not while a slot is
+ * stopped, and the IPI that turns them on again clears @irq_since.
+ */
+void __perf_counter_irq(bool enter)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+	struct perf_counter_context *ctx;
+
+	cpu->in_irq = enter && (cpu->loaded & cpu->no_irq);
+	if (enter) {
+		if (cpu->in_irq)
+			perf_counter_pmu_freeze(cpu, cpu->no_irq);
+		cpu->irq_since = local_clock();
+	} else if (cpu->irq_since) {
+		u64 spent = local_clock() - cpu->irq_since;
+
+		for_each_loaded(ctx, cpu)
+			ctx->irq_time += spent;
+		cpu->irq_since = 0;
+		perf_counter_pmu_thaw(cpu, ALL_SLOTS);
+	}
+	perf_counter_leave(cpu);
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Software events: faults, context switches and migrations. An event adds one to
+ * each instance on the matching list of the loaded contexts. Those lists belong
+ * to the contexts, so a switch has nothing to do for these instances.
+ */
+#include <linux/perf_counter.h>
+#include <linux/ptrace.h>
+
+#include "core/cpu.h"
+#include "sched/advance.h"
+
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_faults, HZ);
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_faults_done, HZ);
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_cpu_switches, HZ);
+
+static void hit_cpu(enum perf_counter_source source, unsigned long ip)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+
+	if (cpu->cpu_ctx)
+		perf_counter_advance(cpu->cpu_ctx, source, 1, ip);
+	perf_counter_leave(cpu);
+}
+
+void __perf_counter_cpu_switch(void)
+{
+	hit_cpu(SOURCE_SWITCHES, _RET_IP_);
+}
+
+void __perf_counter_cpu_migration(void)
+{
+	current->perf_counter_migrated = false;
+	hit_cpu(SOURCE_MIGRATIONS, _RET_IP_);
+}
+
+static __always_inline u8 mode_of(struct pt_regs *regs)
+{
+	return user_mode(regs) ? MODE_USER : MODE_KERNEL;
+}
+
+static __always_inline struct perf_counter_instance *
+first_active(struct perf_counter_context *ctx, enum perf_counter_source source)
+{
+	if (!ctx)
+		return NULL;
+	return hlist_entry_safe(ctx->active[source].first, struct perf_counter_instance,
+				active_node);
+}
+
+static __always_inline void fault_from(struct perf_counter_instance *inst,
+				       const struct perf_counter_site *site)
+{
+	hlist_for_each_entry_from(inst, active_node) {
+		if ((inst->excluded & mode_of(site->regs)) || inst->state != STATE_ACTIVE)
+			continue;
+		inst->count++;
+		if (inst->needs_slow_path)
+			perf_counter_advanced(inst, site);
+	}
+}
+
+/* Count a fault for the CPU, and for the thread from @inst on. */
+static noinline void fault_in_full(struct pt_regs *regs, unsigned long address,
+				   struct perf_counter_instance *inst,
+				   enum perf_counter_source source)
+{
+	struct perf_counter_site site = { .regs = regs, .addr = address };
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+
+	fault_from(inst, &site);
+	fault_from(first_active(cpu->cpu_ctx, source), &site);
+	perf_counter_leave(cpu);
+}
+
+/* An addition cannot upset an NMI, so plain counters do without perf_counter_enter(). */
+static __always_inline void
+fault(enum perf_counter_source source, struct pt_regs *regs, unsigned long address)
+{
+	struct perf_counter_instance *inst;
+
+	local_irq_disable();
+	inst = first_active(__this_cpu_read(perf_counter_cpus.task_ctx), source);
+	hlist_for_each_entry_from(inst, active_node) {
+		if (unlikely(inst->needs_slow_path))
+			break;
+		if (!(inst->excluded & mode_of(regs)))
+			inst->count++;
+	}
+	if (unlikely(inst || __this_cpu_read(perf_counter_cpus.ctx.active[source].first)))
+		fault_in_full(regs, address, inst, source);
+	local_irq_enable();
+}
+
+void __perf_counter_fault(struct pt_regs *regs, unsigned long address)
+{
+	fault(SOURCE_FAULTS, regs, address);
+}
+
+void __perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major)
+{
+	fault(major ? SOURCE_MAJOR_FAULTS : SOURCE_MINOR_FAULTS, regs, address);
+}

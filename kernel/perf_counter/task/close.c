@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "buffer/memory.h"
+#include "sample/notify.h"
+#include "sched/call.h"
+#include "sched/members.h"
+#include "source/source.h"
+#include "task/close.h"
+#include "task/copy.h"
+#include "task/pin.h"
+
+static void take_out(struct perf_counter_instance *inst, void *last)
+{
+	perf_counter_take_out(inst);
+	*(bool *)last = perf_counter_ctx_lose_users(inst->ctx, 1);
+}
+
+/* The context of @inst may be gone afterwards. */
+static void remove_instance(struct perf_counter_instance *inst)
+{
+	bool last;
+
+	perf_counter_assert_root_held(inst->counter);
+	perf_counter_call(inst, take_out, &last);
+	if (last)
+		perf_counter_ctx_put(inst->ctx);
+}
+
+void perf_counter_close(struct perf_counter *counter)
+{
+	struct perf_counter_context *root = root_of(counter);
+	struct perf_counter_instance *copy, *next;
+
+	/* Unreachable: no event can find the original or a copy. */
+	if (root) {
+		/* Once the original is out, an exit could free the mutex under us. */
+		refcount_inc(&root->refs);
+		mutex_lock(&root->mutex);
+		list_for_each_entry_safe(copy, next, &counter->copies, copy_node) {
+			remove_instance(copy);
+			perf_counter_free_copy(copy);
+			cond_resched();
+		}
+		remove_instance(&counter->original);
+		mutex_unlock(&root->mutex);
+		perf_counter_ctx_put(root);
+	}
+
+	/* Quiet: no wake-up is on its way, and no thread is kept waiting. */
+	perf_counter_notify_close(counter);
+
+	/* Freed. */
+	perf_counter_close_source(counter);
+	if (counter->ring.page)
+		perf_counter_free_pages(&counter->ring);
+	perf_counter_put(counter);
+}

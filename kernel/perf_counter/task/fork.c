@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Fork: the child gets a copy of each group that is to be inherited.
+ */
+#include <linux/sched.h>
+
+#include "core/counter.h"
+#include "sched/call.h"
+#include "task/copy.h"
+#include "task/pin.h"
+#include "task/walk.h"
+
+struct fork {
+	struct task_struct *child;
+	u64 clone_flags;
+};
+
+static bool is_heritable(const struct perf_counter_instance *leader, void *arg)
+{
+	const struct perf_counter_hw_event *event = &leader->counter->event;
+	const struct fork *fork = arg;
+
+	return event->inherit && !(leader->off & OFF_GONE) &&
+	       (!event->inherit_once || is_original(leader)) &&
+	       (!event->inherit_thread || (fork->clone_flags & CLONE_THREAD));
+}
+
+static int inherit(struct perf_counter_instance *leader, void *arg)
+{
+	const struct fork *fork = arg;
+	struct perf_counter_context *ctx = fork->child->perf_counter_ctx;
+
+	if (!ctx)
+		ctx = perf_counter_ctx_for_child(fork->child);
+	return ctx ? perf_counter_copy_group(leader, ctx) : -ENOMEM;
+}
+
+/*
+ * The child's context stays pinned until the fork is over. If that fails, the
+ * child is freed whoever refers to it, so we must be the last to let it go.
+ */
+int __perf_counter_fork(struct task_struct *child, u64 clone_flags)
+{
+	static const struct perf_counter_visitor visitor = { is_heritable, inherit };
+	struct perf_counter_context *ctx = perf_counter_ctx_pin_current();
+	struct fork fork = { child, clone_flags };
+	int err;
+
+	if (!ctx)
+		return 0;
+
+	err = perf_counter_walk(ctx, &visitor, &fork);
+	perf_counter_ctx_unpin(ctx);
+	return err;
+}
+
+struct birth {
+	struct task_struct *child;
+	struct perf_counter_context *unused;	/* the result */
+};
+
+static void end_fork(void *info)
+{
+	struct birth *birth = info;
+	struct perf_counter_context *ctx = birth->child->perf_counter_ctx;
+
+	/* The child can be found by now, so its context may be somebody else's work. */
+	if (ctx && ctx->forking) {
+		ctx->forking = false;
+		if (perf_counter_ctx_lose_users(ctx, 1))
+			birth->unused = ctx;
+	}
+}
+
+void __perf_counter_post_fork(struct task_struct *child)
+{
+	struct birth birth = { .child = child };
+
+	perf_counter_task_call(child, end_fork, &birth);
+	if (birth.unused)
+		perf_counter_ctx_put(birth.unused);
+}

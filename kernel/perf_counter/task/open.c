@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/refuse.h"
+#include "sample/notify.h"
+#include "sample/period.h"
+#include "sched/assign.h"
+#include "sched/call.h"
+#include "sched/members.h"
+#include "sched/overcommit.h"
+#include "sched/turns.h"
+#include "source/source.h"
+#include "task/open.h"
+#include "task/pin.h"
+
+/* @event has been checked. perf_counter_close() undoes this. */
+struct perf_counter *perf_counter_create(const struct perf_counter_hw_event *event, bool on_thread,
+					 int cpu, enum perf_counter_reason *why)
+{
+	struct perf_counter *counter = perf_counter_alloc(event, on_thread ? cpu : -1);
+	struct perf_counter_instance *inst;
+	int err;
+
+	if (!counter)
+		return ERR_PTR(-ENOMEM);
+
+	err = perf_counter_open_source(counter, on_thread, why);
+	if (err) {
+		perf_counter_put(counter);
+		return ERR_PTR(err);
+	}
+
+	inst = &counter->original;
+	if (event->irq_period)
+		inst->period = perf_counter_clamp_period(inst, event->irq_period);
+	inst->due = inst->period;
+	perf_counter_notify_init(counter);
+	return counter;
+}
+
+static bool inherits_alike(const struct perf_counter_hw_event *a,
+			   const struct perf_counter_hw_event *b)
+{
+	return a->inherit == b->inherit && a->inherit_once == b->inherit_once &&
+	       a->inherit_thread == b->inherit_thread;
+}
+
+/* Could @inst ever run in the group of @leader, or if NULL by itself? */
+static int check_group(struct perf_counter_instance *inst, struct perf_counter_instance *leader,
+		       enum perf_counter_reason *why)
+{
+	struct perf_counter_assignment assignment;
+	struct perf_counter_instance *member;
+
+	perf_counter_assign_init(&assignment);
+	if (leader) {
+		if (leader->ctx != inst->ctx || !is_leader(leader) ||
+		    leader->counter->cpu != inst->counter->cpu ||
+		    !inherits_alike(&leader->counter->event, &inst->counter->event))
+			return perf_counter_refuse(why, PERF_COUNTER_REASON_UNLIKE_LEADER);
+
+		for_each_in_group(member, leader)
+			if (member->position == PERF_COUNTER_MAX_MEMBERS - 1)
+				return perf_counter_refuse(why, PERF_COUNTER_REASON_GROUP_FULL);
+	}
+
+	if (inst->source != SOURCE_PMU)
+		return 0;
+	if ((!leader || perf_counter_assign_group(&assignment, leader, true)) &&
+	    perf_counter_assign_one(&assignment, inst))
+		return 0;
+	if (inst->ctx->task && READ_ONCE(perf_counter_reserved))
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_RESERVED_FOR_CPUS);
+	return perf_counter_refuse(why, PERF_COUNTER_REASON_NEVER_FITS);
+}
+
+struct install {
+	struct perf_counter_instance *leader;
+	int err;
+};
+
+static void install(struct perf_counter_instance *inst, void *info)
+{
+	struct install *args = info;
+
+	if (inst->ctx->dead || (args->leader && (args->leader->off & OFF_GONE)))
+		args->err = -ESRCH;
+	else
+		perf_counter_add(inst, args->leader);
+}
+
+static void unhold(struct perf_counter_instance *inst, void *unused)
+{
+	perf_counter_toggle(inst, true, OFF_HELD);
+}
+
+/* Put @counter on @task, or if NULL on @cpu. On failure the caller closes it. */
+int perf_counter_install(struct perf_counter *counter, struct task_struct *task, int cpu,
+			 struct perf_counter *leader, enum perf_counter_reason *why)
+{
+	struct install args = { .leader = leader ? &leader->original : NULL };
+	struct perf_counter_context *ctx = perf_counter_ctx_pin(task, cpu);
+	struct perf_counter_instance *inst = &counter->original;
+	bool on_trial = inst->source == SOURCE_PMU && !READ_ONCE(perf_counter_overcommit);
+
+	if (ctx == ERR_PTR(-ENOSPC))
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_CONTEXT_FULL);
+	if (IS_ERR(ctx))
+		return PTR_ERR(ctx);
+
+	inst->ctx = ctx;
+	if (!counter->event.inherit)
+		counter->sole_task = task;
+	if (on_trial)
+		inst->off |= OFF_HELD;
+
+	scoped_guard(mutex, &ctx->mutex) {
+		args.err = check_group(inst, args.leader, why);
+		if (!args.err)
+			perf_counter_call(inst, install, &args);
+	}
+	if (args.err) {
+		inst->ctx = NULL;
+		perf_counter_ctx_unpin(ctx);
+		return args.err;
+	}
+
+	if (on_trial) {
+		if (perf_counter_needs_turns(counter))
+			return perf_counter_refuse(why, PERF_COUNTER_REASON_OVERCOMMIT);
+		guard(mutex)(&ctx->mutex);
+		perf_counter_call(inst, unhold, NULL);
+	}
+	return 0;
+}

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "buffer/page.h"
+#include "core/counter.h"
+#include "sample/notify.h"
+#include "sched/call.h"
+#include "sched/group.h"
+#include "task/copy.h"
+#include "task/retire.h"
+#include "task/walk.h"
+
+/* Stop a group for good. */
+void perf_counter_retire(struct perf_counter_instance *leader, u64 now)
+{
+	struct perf_counter_instance *member;
+
+	for_each_in_group(member, leader)
+		member->off |= OFF_GONE;
+	perf_counter_stop_group(leader, now);
+
+	/* No user work will be run for what is overdue, so it counts as lost. */
+	for_each_in_group(member, leader) {
+		member->user_work = 0;
+		member->signals = 0;
+		if (member->stalled) {
+			member->stalled = false;
+			perf_counter_handle_stopped(member);
+		}
+	}
+	perf_counter_publish(leader);
+}
+
+static bool is_retired(const struct perf_counter_instance *leader, void *unused)
+{
+	return leader->off & OFF_GONE;
+}
+
+static void take_out_group(struct perf_counter_instance *leader, void *unused)
+{
+	struct perf_counter_instance *member;
+
+	list_del(&leader->group_node);
+	for_each_in_group(member, leader)
+		leader->ctx->users--;
+}
+
+/* Copies leave their totals behind. Originals stay, to be read until closed. */
+static int fold_exited(struct perf_counter_instance *leader, void *unused)
+{
+	struct perf_counter_instance *inst, *next;
+
+	if (!is_original(leader))
+		perf_counter_call(leader, take_out_group, NULL);
+
+	for (inst = leader; inst; inst = next) {
+		struct perf_counter *counter = inst->counter;
+
+		next = inst->next;
+		if (!is_original(inst)) {
+			counter->exited.count += inst->count;
+			counter->exited.enabled += inst->enabled;
+			counter->exited.running += inst->running;
+			counter->exited.error |= inst->off & OFF_ERROR;
+			perf_counter_free_copy(inst);
+		}
+		if (list_empty(&counter->copies) && (READ_ONCE(counter->original.off) & OFF_GONE))
+			perf_counter_notify_end(counter);
+	}
+	return 0;
+}
+
+/* @ctx is pinned. */
+void perf_counter_fold_retired(struct perf_counter_context *ctx)
+{
+	static const struct perf_counter_visitor visitor = { is_retired, fold_exited };
+
+	perf_counter_walk(ctx, &visitor, NULL);
+}
