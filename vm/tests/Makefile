@@ -3,11 +3,11 @@
 
 O ?= build
 
-selftests := ../../tools/testing/selftests/perf_counter
-harness := $(selftests)/harness.c $(selftests)/harness.h
+include ../../tools/testing/selftests/perf_counter/test.mk
+harness := $(HARNESS_SOURCES) $(HARNESS_HEADERS)
 
 flags := -O1 -g -std=gnu11 -Wall -Wextra -Werror -fno-pie -static
-hosted := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(selftests)
+hosted := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(HARNESS_CFLAGS)
 freestanding := -m32 -ffreestanding -nostdlib -mgeneral-regs-only -fno-stack-protector \
 		-Wl,-n,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments
 

@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <linux/perf_event.h>
 
-#include "harness.h"
+#include "test.h"
 
 /* A disabled event that counts this thread in user mode */
 #define EVENT(id, ...)	(&(struct perf_event_attr){				\

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "harness.h"
+#include "test.h"
 
 #define PMC0		0xc1
 #define PERFEVTSEL0	0x186

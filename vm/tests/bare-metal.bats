@@ -1,10 +1,10 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Runs the program of bare/ on each model: as it is, with a skid, and under -icount.
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "$0")/../../scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../../scripts/lib/test.bash"
 
 emulator=$OUT/lib/perf-counter-vm
 
@@ -28,46 +28,36 @@ check_model()
 	boot "$1" 0 -icount shift=0
 }
 
-test_no_pmu()
-{
+@test "no pmu" {
 	boot none 0
 	boot intel-fake 0
 }
 
-test_intel_v1()
-{
+@test "intel v1" {
 	check_model intel-v1
 }
 
-test_intel_v2()
-{
+@test "intel v2" {
 	check_model intel-v2
 }
 
-test_intel_v4()
-{
+@test "intel v4" {
 	check_model intel-v4
 }
 
-test_amd_k7()
-{
+@test "amd k7" {
 	check_model amd-k7
 	check_model amd-k7-32
 }
 
-test_amd_15h()
-{
+@test "amd 15h" {
 	check_model amd-15h
 }
 
-test_amd_core()
-{
+@test "amd core" {
 	check_model amd-core
 }
 
-test_amd_v2()
-{
+@test "amd v2" {
 	check_model amd-v2
 }
-
-run_tests
