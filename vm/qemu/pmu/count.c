@@ -3,7 +3,10 @@
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
 #include "model.h"
-#include "exec/helper-proto.h"
+#include "exec/exec-all.h"
+#include "exec/translation-block.h"
+#include "hw/i386/apic.h"
+#include "translate.h"
 
 /* Events are reckoned in parts, of which this many make one. */
 #define WHOLE		256
@@ -71,22 +74,18 @@ void pmu_decode_select(struct X86PMU *pmu, int index, uint64_t code, bool on)
 
 static void raise_pmi(struct X86PMU *pmu)
 {
-	bool locked = qemu_mutex_iothread_locked();
 	CPUState *cs = CPU(pmu->cpu);
-	uint32_t can_do_io = cs->can_do_io;
+	bool can_do_io = cs->neg.can_do_io;
 
 	pmu->skid_left = 0;
 	if (!pmu->cpu->apic_state)
 		return;
 
 	/* -icount allows this only at the end of a block, which is where we are. */
-	cs->can_do_io = 1;
-	if (!locked)
-		qemu_mutex_lock_iothread();
+	cs->neg.can_do_io = true;
+	BQL_LOCK_GUARD();
 	apic_deliver_pmi(pmu->cpu->apic_state, pmu->model->vendor->masks_lvt);
-	if (!locked)
-		qemu_mutex_unlock_iothread();
-	cs->can_do_io = can_do_io;
+	cs->neg.can_do_io = can_do_io;
 }
 
 static uint64_t field(uint64_t retired, uint64_t unit)
@@ -253,6 +252,16 @@ void helper_pmu_poll(CPUX86State *env)
 	pmu_update(env->pmu);
 	find_deadlines(env->pmu, &deadlines);
 	set_budgets(env->pmu, &deadlines, PMU_KERNEL, 0);
+}
+
+/* The block is left in the middle, after @retired of its instructions. */
+void pmu_unwind(CPUX86State *env, uint32_t hflags, uint64_t retired)
+{
+	env->pmu_block[pmu_level(hflags)] = retired * PMU_INSN;
+}
+
+void pmu_switch_smm(CPUX86State *env, bool enter)
+{
 }
 
 /* INT retires only once the CPU is through the gate, which may fault. */

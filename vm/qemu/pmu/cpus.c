@@ -3,7 +3,7 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "hw/qdev-properties.h"
-#include "sysemu/reset.h"
+#include "system/reset.h"
 #include "model.h"
 
 struct cpu_type {
@@ -48,9 +48,8 @@ static const struct cpu_type cpu_types[] = {
 	{ "amd-v2",	&pmu_amd_v2,	 AMD(0x19, 0x11, 0x80000022), X86_64 },
 };
 
-static Property properties[] = {
+static const Property properties[] = {
 	DEFINE_PROP_UINT32("pmu-skid", struct pmu_cpu, pmu.skid, 0),
-	DEFINE_PROP_END_OF_LIST()
 };
 
 static void set_properties(Object *obj, const char *list)
@@ -108,7 +107,7 @@ static void register_cpu_types(void)
 			.class_data		= (void *)&cpu_types[i],
 		};
 
-		type_register(&info);
+		type_register_static(&info);
 		g_free(name);
 	}
 }

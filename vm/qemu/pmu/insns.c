@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The instructions that reach the PMU: CPUID, RDMSR, WRMSR and RDPMC. */
 #include "qemu/osdep.h"
+#include "hw/boards.h"
 #include "model.h"
 #include "tcg/helper-tcg.h"
 
@@ -8,6 +9,9 @@
 #define LEAF_EMULATOR		0x40000f00
 #define EMULATOR_SIGNATURE	0x554d5045	/* "EPMU" */
 
+#define LEAF_FEATURES		1
+#define LEAF_CACHES		4
+#define LEAF_AMD_FEATURES	0x80000001
 #define LEAF_POWER		0x80000007
 
 /*
@@ -39,19 +43,39 @@ static void set_edx_eax(CPUX86State *env, uint64_t value)
 	env->regs[R_EDX] = value >> 32;
 }
 
+/*
+ * A model's CPUID must never change, as users' baselines depend on it. QEMU
+ * would round Intel's count of cores up to a power of two, and would hide
+ * SYSCALL outside long mode.
+ */
+static void keep_intel_answers(CPUX86State *env, uint32_t leaf)
+{
+	const CpuTopology *smp = &current_machine->smp;
+	target_ulong *regs = env->regs;
+
+	if (leaf == LEAF_FEATURES && smp->cores > 1)
+		regs[R_EBX] = deposit32(regs[R_EBX], 16, 8, smp->cores * smp->threads);
+	else if (leaf == LEAF_CACHES && regs[R_EAX])
+		regs[R_EAX] = deposit32(regs[R_EAX], 26, 6, smp->cores - 1);
+	else if (leaf == LEAF_AMD_FEATURES)
+		regs[R_EDX] |= CPUID_EXT2_SYSCALL;
+}
+
 /* Amend the answer that QEMU has left in the registers. */
-void pmu_cpuid(CPUX86State *env, uint32_t leaf)
+void pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 {
 	struct X86PMU *pmu = env->pmu;
 
 	if (!pmu)
 		return;
+	if (IS_INTEL_CPU(env))
+		keep_intel_answers(env, leaf);
 
 	switch (leaf) {
 	case LEAF_EMULATOR:
 		env->regs[R_EAX] = pmu->msr_writes;
 		env->regs[R_EBX] = pmu->msr_reads;
-		env->regs[R_ECX] = 0;
+		env->regs[R_ECX] = pmu->rdpmcs;
 		env->regs[R_EDX] = EMULATOR_SIGNATURE;
 		break;
 	case LEAF_POWER:
@@ -109,6 +133,7 @@ void pmu_rdpmc(CPUX86State *env, uintptr_t retaddr)
 	counter = pmu ? pmu->model->vendor->counter_of(pmu, env->regs[R_ECX]) : NULL;
 	if (!counter)
 		raise_exception_ra(env, EXCP0D_GPF, retaddr);
+	pmu->rdpmcs++;
 	pmu_update(pmu);
 	set_edx_eax(env, counter->value);
 }

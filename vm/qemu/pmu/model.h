@@ -62,6 +62,7 @@ struct X86PMU {
 	uint32_t skid_left;		/* 0 when no PMI is on its way */
 	uint32_t msr_reads;
 	uint32_t msr_writes;
+	uint32_t rdpmcs;
 };
 
 /* @read, @write and @counter_of refuse what raises #GP on silicon. */

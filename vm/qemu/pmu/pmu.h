@@ -23,12 +23,11 @@
 #define I386_PMU_H
 
 #include "cpu.h"
-#include "exec/translator.h"
 
 #define PMU_FIELD_BITS		21
 #define PMU_CONDITIONAL		BIT_ULL(0)
 #define PMU_BRANCH		BIT_ULL(PMU_FIELD_BITS)
-#define PMU_INSN		BIT_ULL(2 * PMU_FIELD_BITS)
+#define PMU_INSN		(PMU_BRANCH << PMU_FIELD_BITS)
 
 /* Index of pmu_tally and pmu_block. Counters take rings 1 to 3 for user mode. */
 enum { PMU_KERNEL, PMU_USER, PMU_LEVELS };
@@ -38,39 +37,16 @@ static inline int pmu_level(uint32_t hflags)
 	return hflags & HF_CPL_MASK ? PMU_USER : PMU_KERNEL;
 }
 
-/* An instruction's place in its block shares an unwind word with its cc_op. */
-#define PMU_UNWIND_SHIFT	8
-
-static inline void pmu_unwind(CPUX86State *env, uint32_t hflags, uint64_t word)
-{
-	env->pmu_block[pmu_level(hflags)] = (word >> PMU_UNWIND_SHIFT) * PMU_INSN;
-}
-
-/* translate.c: the state of the block that is being translated */
-struct pmu_gen {
-	const DisasContextBase *block;	/* NULL on a CPU that counts nothing */
-	TCGOp *limit_check;		/* waits for the block's length */
-	uint64_t branch;		/* branch fields of this instruction */
-	bool poll;			/* the block's end may be an overflow */
-	bool repeats;			/* this exit restarts a REP string */
-};
-
-void pmu_gen_block_start(struct pmu_gen *gen, const DisasContextBase *block,
-			 CPUX86State *env);
-void pmu_gen_block_end(struct pmu_gen *gen);
-void pmu_gen_opcode(struct pmu_gen *gen, int opcode);
-void pmu_gen_group5(struct pmu_gen *gen, int operation);
-void pmu_gen_progress(struct pmu_gen *gen);
-void pmu_gen_retire(struct pmu_gen *gen);
-
 /* insns.c. The MSR functions return false for an MSR that is not the PMU's. */
-void pmu_cpuid(CPUX86State *env, uint32_t leaf);
+void pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf);
 bool pmu_rdmsr(CPUX86State *env, uintptr_t retaddr);
 bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr);
 void pmu_rdpmc(CPUX86State *env, uintptr_t retaddr);
 
 /* count.c */
+void pmu_unwind(CPUX86State *env, uint32_t hflags, uint64_t retired);
 void pmu_retire_int(CPUX86State *env, int level);
 void pmu_halt(CPUX86State *env);
+void pmu_switch_smm(CPUX86State *env, bool enter);
 
 #endif

@@ -3,8 +3,11 @@
 #include "qemu/osdep.h"
 #include "model.h"
 #include "tcg/tcg-op.h"
-#include "exec/helper-proto.h"
-#include "exec/helper-gen.h"
+#include "exec/translation-block.h"
+#include "translate.h"
+
+#define HELPER_H "pmu/helpers.h.inc"
+#include "exec/helper-info.c.inc"
 
 static int block_offset(const struct pmu_gen *gen)
 {
@@ -13,17 +16,17 @@ static int block_offset(const struct pmu_gen *gen)
 
 static void gen_set_block(struct pmu_gen *gen, uint64_t retired)
 {
-	tcg_gen_st_i64(tcg_constant_i64(retired), cpu_env, block_offset(gen));
+	tcg_gen_st_i64(tcg_constant_i64(retired), tcg_env, block_offset(gen));
 }
 
 void pmu_gen_block_start(struct pmu_gen *gen, const DisasContextBase *block,
-			 CPUX86State *env)
+			 CPUX86State *env, const TCGv *regs, TCGv eip)
 {
 	int offset = offsetof(CPUX86State, pmu_tally[pmu_level(block->tb->flags)]);
 	TCGv_i64 tally, previous;
 	TCGLabel *admitted;
 
-	*gen = (struct pmu_gen){};
+	*gen = (struct pmu_gen){ .regs = regs, .eip = eip };
 	if (!env->pmu || !env->pmu->model->general)
 		return;
 	gen->block = block;
@@ -31,20 +34,17 @@ void pmu_gen_block_start(struct pmu_gen *gen, const DisasContextBase *block,
 
 	tally = tcg_temp_new_i64();
 	previous = tcg_temp_new_i64();
-	tcg_gen_ld_i64(tally, cpu_env, offset);
-	tcg_gen_ld_i64(previous, cpu_env, block_offset(gen));
+	tcg_gen_ld_i64(tally, tcg_env, offset);
+	tcg_gen_ld_i64(previous, tcg_env, block_offset(gen));
 	tcg_gen_add_i64(tally, tally, previous);
-	tcg_gen_st_i64(tally, cpu_env, offset);
+	tcg_gen_st_i64(tally, tcg_env, offset);
 	gen_set_block(gen, 0);
 
 	admitted = gen_new_label();
 	tcg_gen_brcond_i64(TCG_COND_LT, tally, tcg_constant_i64(0), admitted);
 	gen->limit_check = tcg_last_op();
-	gen_helper_pmu_admit(cpu_env, tcg_constant_ptr(block->tb));
+	gen_helper_pmu_admit(tcg_env, tcg_constant_ptr(block->tb));
 	gen_set_label(admitted);
-
-	tcg_temp_free_i64(previous);
-	tcg_temp_free_i64(tally);
 }
 
 void pmu_gen_block_end(struct pmu_gen *gen)
@@ -57,43 +57,21 @@ void pmu_gen_block_end(struct pmu_gen *gen)
 	tcg_set_insn_param(gen->limit_check, 1, tcgv_i64_arg(limit));
 }
 
-/*
- * Note what kind of instruction follows; 0x100 stands for the 0x0f escape. A
- * branch always ends its block. INT is left to pmu_retire_int().
- */
-void pmu_gen_opcode(struct pmu_gen *gen, int opcode)
+void pmu_gen_rep(struct pmu_gen *gen, MemOp element, MemOp address)
 {
-	gen->branch = 0;
-
-	switch (opcode) {
-	case 0x70 ... 0x7f:	/* Jcc */
-	case 0x180 ... 0x18f:
-	case 0xe0 ... 0xe3:	/* LOOPcc, JCXZ */
-		gen->branch = PMU_BRANCH | PMU_CONDITIONAL;
-		break;
-	case 0x9a:		/* CALL */
-	case 0xe8:
-	case 0xe9 ... 0xeb:	/* JMP */
-	case 0xc2 ... 0xc3:	/* RET */
-	case 0xca ... 0xcb:
-	case 0xcf:		/* IRET */
-	case 0x105:		/* SYSCALL */
-	case 0x107:		/* SYSRET */
-	case 0x134:		/* SYSENTER */
-	case 0x135:		/* SYSEXIT */
-		gen->branch = PMU_BRANCH;
-		break;
-	case 0x130:		/* WRMSR, which may move the next overflow */
-		gen->poll = true;
-		break;
-	}
 }
 
-/* Operations 2 to 5 of opcode 0xff are the indirect calls and jumps. */
-void pmu_gen_group5(struct pmu_gen *gen, int operation)
+static uint64_t branch_fields(enum pmu_kind kind)
 {
-	if (operation >= 2 && operation <= 5)
-		gen->branch = PMU_BRANCH;
+	switch (kind) {
+	case PMU_JUMP_IF:
+		return PMU_BRANCH | PMU_CONDITIONAL;
+	case PMU_JUMP:
+	case PMU_JUMP_INDIRECT:
+		return PMU_BRANCH;
+	default:
+		return 0;
+	}
 }
 
 /* For a helper that reads counters, or that leaves without unwinding. */
@@ -111,7 +89,8 @@ void pmu_gen_retire(struct pmu_gen *gen)
 	if (gen->repeats)
 		pmu_gen_progress(gen);
 	else
-		gen_set_block(gen, gen->block->num_insns * PMU_INSN + gen->branch);
-	if (gen->poll)
-		gen_helper_pmu_poll(cpu_env);
+		gen_set_block(gen, gen->block->num_insns * PMU_INSN + branch_fields(gen->kind));
+	/* A WRMSR may have moved the next overflow. */
+	if (gen->poll || gen->kind == PMU_WRMSR)
+		gen_helper_pmu_poll(tcg_env);
 }

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-i386_softmmu_ss.add(files(
+i386_system_ss.add(files(
+  'helpers.c',
   'spin.c',
   'string.c',
 ))

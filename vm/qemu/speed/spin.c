@@ -6,7 +6,7 @@
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
 #include "cpu.h"
-#include "exec/helper-proto.h"
+#include "speed.h"
 
 /* In ticks of the host's clock, of which a microsecond has a few thousand */
 #define SAME_SPIN	5000	/* at most, from one PAUSE to the next */

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * REP MOVS and REP STOS, for which QEMU runs a block for each element. These
- * helpers go ahead of that block and do all that is plain: forwards, in RAM,
- * within one page. They leave it at least one element, and every fault.
+ * REP MOVS and REP STOS, which QEMU does an element at a time. These helpers go
+ * ahead of its loop and do all that is plain, a page at a time: forwards and in
+ * RAM. They leave it at least one element, and every fault.
  */
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "exec/cpu_ldst.h"
-#include "exec/helper-proto.h"
+#include "speed.h"
+
+/* Interrupts wait for a helper, so it must not go on for long. */
+#define MAX_PAGES	1024
 
 /* Segments are flat, and addresses as wide as the mode. */
 static target_ulong get_register(CPUX86State *env, int reg)
@@ -30,10 +33,10 @@ static void *find_elements(CPUX86State *env, int reg, MMUAccessType access, int 
 	*count = MIN(*count, -(address | TARGET_PAGE_MASK) >> shift);
 	if (!*count || env->df < 0)
 		return NULL;
-	return tlb_vaddr_to_host(env, address, access, cpu_mmu_index(env, false));
+	return tlb_vaddr_to_host(env, address, access, cpu_mmu_index(env_cpu(env), false));
 }
 
-void helper_bulk_movs(CPUX86State *env, uint32_t shift)
+static bool copy_page(CPUX86State *env, uint32_t shift)
 {
 	size_t count = get_register(env, R_ECX) - 1, bytes;
 	char *from, *to;
@@ -44,14 +47,15 @@ void helper_bulk_movs(CPUX86State *env, uint32_t shift)
 
 	/* A copy into its own source repeats a pattern. */
 	if (!to || (to > from && to < from + bytes))
-		return;
+		return false;
 	memmove(to, from, bytes);
 	add_to_register(env, R_ESI, bytes);
 	add_to_register(env, R_EDI, bytes);
 	add_to_register(env, R_ECX, -count);
+	return true;
 }
 
-void helper_bulk_stos(CPUX86State *env, uint32_t shift)
+static bool fill_page(CPUX86State *env, uint32_t shift)
 {
 	size_t count = get_register(env, R_ECX) - 1, bytes;
 	uint64_t value = env->regs[R_EAX];
@@ -59,7 +63,7 @@ void helper_bulk_stos(CPUX86State *env, uint32_t shift)
 
 	to = find_elements(env, R_EDI, MMU_DATA_STORE, shift, &count);
 	if (!to)
-		return;
+		return false;
 	bytes = count << shift;
 	if (!shift || !value)
 		memset(to, value, bytes);
@@ -68,4 +72,17 @@ void helper_bulk_stos(CPUX86State *env, uint32_t shift)
 			stn_le_p(to + done, 1 << shift, value);
 	add_to_register(env, R_EDI, bytes);
 	add_to_register(env, R_ECX, -count);
+	return true;
+}
+
+void helper_bulk_movs(CPUX86State *env, uint32_t shift)
+{
+	for (int i = 0; i < MAX_PAGES && copy_page(env, shift); i++)
+		continue;
+}
+
+void helper_bulk_stos(CPUX86State *env, uint32_t shift)
+{
+	for (int i = 0; i < MAX_PAGES && fill_page(env, shift); i++)
+		continue;
 }
