@@ -15,6 +15,7 @@ static const struct command {
 	{ "stat",	cmd_stat,	"count events" },
 	{ "record",	cmd_record,	"sample a program into perf.data" },
 	{ "report",	cmd_report,	"show where the samples fell" },
+	{ "diff",	cmd_diff,	"compare two recordings, function by function" },
 	{ "top",	cmd_top,	"show the hottest symbols, live" },
 };
 

@@ -5,10 +5,14 @@
 #include "perf_data/events.h"
 #include "util/util.h"
 
-/* The fields of one word that come before a sample's id, and after a trailer's time. */
+/* The fields of one word that come before a sample's time or id, and after a trailer's time. */
+#define BEFORE_TIME	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 #define BEFORE_ID	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)
 #define AFTER_TIME	(PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
 			 PERF_SAMPLE_IDENTIFIER)
+
+/* In branch_sample_type, since Linux 6.8: each branch has a fourth word. */
+#define BRANCH_COUNTERS	(1U << 19)
 
 struct words {
 	const uint64_t *next;
@@ -73,13 +77,67 @@ static const struct event *event_of_sample(const struct events *events, struct w
 	return hash_find(&events->by_id, take(&words), 0);
 }
 
-static void skip_counts(struct words *words, uint64_t format)
+static unsigned int words_of_times(uint64_t format)
 {
-	const uint64_t times = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	uint16_t nr = format & PERF_FORMAT_GROUP ? take(words) : 1;
+	return nr_bits(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+}
 
-	skip(words, nr_bits(format & times));
-	skip(words, nr * (1 + nr_bits(format & ~(times | PERF_FORMAT_GROUP))));
+static unsigned int words_of_count(uint64_t format)
+{
+	return 1 + nr_bits(format & ~PERF_FORMAT_GROUP) - words_of_times(format);
+}
+
+/* A group has its times before its counts, and a lone count between its value and its id. */
+static void take_counts(struct words *words, uint64_t format, struct sample *sample)
+{
+	bool is_group = format & PERF_FORMAT_GROUP;
+	uint16_t nr = is_group ? take(words) : 1;
+
+	sample->nr_counts = format & PERF_FORMAT_ID ? nr : 0;
+	skip(words, is_group ? words_of_times(format) : 0);
+	sample->counts = words->next;
+	skip(words, nr * words_of_count(format) + (is_group ? 0 : words_of_times(format)));
+}
+
+/* Return: what a counter of the group had counted, with the counter in *@id. */
+uint64_t sample_count(const struct sample *sample, size_t index, uint64_t *id)
+{
+	uint64_t format = sample->event->attr.read_format;
+	const uint64_t *count = sample->counts + index * words_of_count(format);
+
+	*id = count[1 + (format & PERF_FORMAT_GROUP ? 0 : words_of_times(format))];
+	return count[0];
+}
+
+static void skip_branches(struct words *words, uint64_t type)
+{
+	uint64_t nr = take(words);
+
+	skip(words, nr_bits(type & PERF_SAMPLE_BRANCH_HW_INDEX));
+	for (int i = 0; i < (type & BRANCH_COUNTERS ? 4 : 3); i++)
+		skip(words, nr);
+}
+
+static void take_stack_copy(struct words *words, const struct perf_event_attr *attr,
+			    struct sample *sample)
+{
+	uint64_t room;
+
+	/* The size of a tracepoint's fields takes half a word. */
+	if (attr->sample_type & PERF_SAMPLE_RAW)
+		skip(words, ((take(words) & UINT32_MAX) + 3) / 8);
+	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
+		skip_branches(words, attr->branch_sample_type);
+
+	sample->regs_abi = take(words);
+	sample->regs = words->next;
+	skip(words, sample->regs_abi ? nr_bits(attr->sample_regs_user) : 0);
+
+	room = take(words);
+	sample->stack = words->next;
+	skip(words, room / 8);
+	sample->stack_size = room ? take(words) : 0;
+	words->overrun |= sample->stack_size > room;
 }
 
 /* Return: false if @record is too short, or is of no known event. */
@@ -96,8 +154,7 @@ bool events_decode(const struct events *events, const struct perf_event_header *
 	attr = &sample->event->attr;
 	type = attr->sample_type;
 
-	sample->in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) ==
-			    PERF_RECORD_MISC_KERNEL;
+	sample->misc = record->misc;
 	skip(&words, nr_bits(type & PERF_SAMPLE_IDENTIFIER));
 	sample->ip = type & PERF_SAMPLE_IP ? take(&words) : 0;
 	ids = type & PERF_SAMPLE_TID ? take(&words) : UINT64_MAX;
@@ -106,12 +163,17 @@ bool events_decode(const struct events *events, const struct perf_event_header *
 	sample->time = type & PERF_SAMPLE_TIME ? take(&words) : 0;
 	skip(&words, nr_bits(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 				     PERF_SAMPLE_CPU)));
-	sample->period = type & PERF_SAMPLE_PERIOD ? take(&words) : attr->sample_period;
+	sample->period = type & PERF_SAMPLE_PERIOD ? take(&words) :
+			 attr->freq ? 1 : attr->sample_period;
+	sample->nr_counts = 0;
 	if (type & PERF_SAMPLE_READ)
-		skip_counts(&words, attr->read_format);
+		take_counts(&words, attr->read_format, sample);
 	sample->chain_len = type & PERF_SAMPLE_CALLCHAIN ? take(&words) : 0;
 	sample->chain = words.next;
 	skip(&words, sample->chain_len);
+	sample->regs_abi = PERF_SAMPLE_REGS_ABI_NONE;
+	if (has_stack_copies(sample->event))
+		take_stack_copy(&words, attr, sample);
 	return !words.overrun;
 }
 
@@ -136,9 +198,11 @@ uint64_t events_time(const struct events *events, const struct perf_event_header
 	const struct perf_event_attr *attr;
 
 	if (record->type == PERF_RECORD_SAMPLE) {
-		struct sample sample;
+		const struct event *event = event_of_sample(events, words);
+		uint64_t type = event ? event->attr.sample_type : 0;
 
-		return events_decode(events, record, &sample) ? sample.time : 0;
+		skip(&words, nr_bits(type & BEFORE_TIME));
+		return type & PERF_SAMPLE_TIME ? take(&words) : 0;
 	}
 
 	attr = &events_owner(events, record)->attr;

@@ -11,6 +11,7 @@
 struct event {
 	struct perf_event_attr attr;
 	char *name;
+	uint32_t flags;		/* enum event_flags */
 };
 
 struct events {
@@ -21,18 +22,34 @@ struct events {
 
 struct sample {
 	const struct event *event;
-	bool in_kernel;
+	uint16_t misc;			/* from its header */
 	uint32_t pid, tid;
 	uint64_t ip;
 	uint64_t time;
 	uint64_t period;
 	uint64_t chain_len;
 	const uint64_t *chain;
+
+	/* The counts of its group, if they have ids: see sample_count(). */
+	size_t nr_counts;
+	const uint64_t *counts;
+
+	/* From perf record --call-graph dwarf: */
+	uint64_t regs_abi;		/* PERF_SAMPLE_REGS_ABI_* */
+	const uint64_t *regs;		/* those in attr.sample_regs_user */
+	uint64_t stack_size;
+	const void *stack;
 };
+
+static inline bool has_stack_copies(const struct event *event)
+{
+	return event->attr.sample_type & PERF_SAMPLE_STACK_USER &&
+	       event->attr.sample_type & PERF_SAMPLE_REGS_USER;
+}
 
 static inline bool has_chains(const struct event *event)
 {
-	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN || has_stack_copies(event);
 }
 
 void events_init(struct events *events, size_t nr);
@@ -46,6 +63,7 @@ static inline uint64_t our_event_id(size_t index)
 
 bool events_decode(const struct events *events, const struct perf_event_header *record,
 		   struct sample *sample);
+uint64_t sample_count(const struct sample *sample, size_t index, uint64_t *id);
 const struct event *events_owner(const struct events *events,
 				 const struct perf_event_header *record);
 uint64_t events_time(const struct events *events, const struct perf_event_header *record);

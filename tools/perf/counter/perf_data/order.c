@@ -10,7 +10,7 @@
 #include "perf_data/order.h"
 
 /* Bounds the memory for a file that has no rounds. */
-#define MAX_HELD	(128 << 20)
+#define MAX_HELD	(64 << 20)
 
 struct entry {
 	uint64_t time;
@@ -57,6 +57,15 @@ static void deliver_until(struct order *order, uint64_t time)
 	order->spare = held;
 }
 
+static void deliver_older_half(struct order *order)
+{
+	size_t nr = buffer_count(&order->entries, struct entry);
+	struct entry *entries = (void *)order->entries.data;
+
+	sort_entries(entries, nr);
+	deliver_until(order, entries[nr / 2].time);
+}
+
 /* A record with a @time of 0 goes through at once. */
 void order_add(struct order *order, const struct perf_event_header *record, uint64_t time)
 {
@@ -71,7 +80,7 @@ void order_add(struct order *order, const struct perf_event_header *record, uint
 	if (time > order->latest)
 		order->latest = time;
 	if (order->records.size > MAX_HELD)
-		order_flush(order);
+		deliver_older_half(order);
 }
 
 void order_end_round(struct order *order)

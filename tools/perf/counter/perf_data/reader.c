@@ -2,21 +2,23 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 #include "perf_data/reader.h"
 #include "util/util.h"
 
-#define CHUNK_SIZE	(256 << 10)	/* more than any record */
 #define PROGRESS_SIZE	(16 << 20)	/* less than this is read in no time */
 #define MAX_EVENTS	4096
 #define MAX_IDS		(1 << 20)
-#define MAX_STRING	4096
+#define NR_FEATURE_BITS	256
+
+/* What perf writes to a pipe has only the magic and this size for a header. */
+#define STREAM_HEADER_SIZE	offsetof(struct file_header, attr_size)
 
 static __printf(2, 3) bool fail(struct reader *reader, const char *format, ...)
 {
@@ -37,20 +39,63 @@ static bool read_at(const struct reader *reader, uint64_t *offset, void *data, s
 	return true;
 }
 
-static char *read_string(const struct reader *reader, uint64_t *offset)
+/* Return: how many more bytes of the data are in the stream: 0 at the end, -1 after a failure. */
+static ssize_t read_more(struct reader *reader)
 {
-	char string[MAX_STRING];
-	uint32_t len;
+	size_t room;
+	void *to = stream_room(&reader->stream, &room);
+	ssize_t size = read(reader->fd, to, MIN(room, reader->unread));
 
-	if (!read_at(reader, offset, &len, sizeof(len)) || len > sizeof(string) ||
-	    !read_at(reader, offset, string, len) || !memchr(string, 0, len))
-		return NULL;
-	return xstrdup(string);
+	if (size < 0) {
+		fail(reader, "cannot be read: %s", strerror(errno));
+		return -1;
+	}
+	stream_filled(&reader->stream, size);
+	reader->unread -= size;
+	return size;
 }
 
-static bool has_feature(const struct reader *reader, enum file_feature feature)
+static bool has_feature(const struct reader *reader, unsigned int feature)
 {
-	return reader->header.features[0] >> feature & 1;
+	return reader->header.features[feature / 64] >> feature % 64 & 1;
+}
+
+static bool read_magic(struct reader *reader)
+{
+	struct file_header *header = &reader->header;
+	size_t done = 0;
+	ssize_t size;
+
+	while ((size = read(reader->fd, (char *)header + done, STREAM_HEADER_SIZE - done)) > 0)
+		done += size;
+	if (size < 0)
+		return fail(reader, "cannot be read: %s", strerror(errno));
+	if (!done)
+		return fail(reader, "is empty");
+	if (!memcmp(header->magic, "2ELIFREP", sizeof(header->magic)))
+		return fail(reader, "comes from a big-endian machine; use perf report");
+	if (memcmp(header->magic, FILE_MAGIC, sizeof(header->magic)))
+		return fail(reader, "is not a recording: it does not start as perf.data does");
+	return done == STREAM_HEADER_SIZE || fail(reader, "is cut off in its header");
+}
+
+/* A file has its build IDs and names last, and they are needed first. */
+static bool copy_pipe(struct reader *reader)
+{
+	char chunk[1 << 16];
+	ssize_t size = 0;
+
+	reader->copy = tmpfile();
+	if (reader->copy && fwrite(&reader->header, STREAM_HEADER_SIZE, 1, reader->copy)) {
+		do
+			size = read(reader->fd, chunk, sizeof(chunk));
+		while (size > 0 && fwrite(chunk, size, 1, reader->copy));
+	}
+	if (!reader->copy || size || fflush(reader->copy))
+		return fail(reader, "cannot be copied to a temporary file: %s", strerror(errno));
+	reader->fd = fileno(reader->copy);
+	reader->file_size = ftello(reader->copy);
+	return true;
 }
 
 static bool read_header(struct reader *reader)
@@ -59,22 +104,12 @@ static bool read_header(struct reader *reader)
 	struct file_stamp stamp;
 	uint64_t offset = 0;
 
-	if (!reader->file_size)
-		return fail(reader, "is empty");
-	if (pread(reader->fd, header, sizeof(*header), 0) < 0)
-		return fail(reader, "cannot be read: %s", strerror(errno));
-	if (!memcmp(header->magic, "2ELIFREP", sizeof(header->magic)))
-		return fail(reader, "comes from a big-endian machine; use perf report");
-	if (memcmp(header->magic, FILE_MAGIC, sizeof(header->magic)))
-		return fail(reader, "is not a recording: it does not start as perf.data does");
-	if (header->size == offsetof(struct file_header, attr_size))
-		return fail(reader, "was written to a pipe by perf; use perf report");
 	if (!read_at(reader, &offset, header, sizeof(*header)))
 		return fail(reader, "is cut off in its header");
 	if (header->size != sizeof(*header))
 		return fail(reader, "has a damaged header");
-	if (has_feature(reader, FEATURE_COMPRESSED) || has_feature(reader, FEATURE_DIRECTORY))
-		return fail(reader, "was made by perf record -z or --threads; use perf report");
+	if (has_feature(reader, FEATURE_DIRECTORY))
+		return fail(reader, "was made by perf record --threads; use perf report");
 
 	reader->ours = read_at(reader, &offset, &stamp, sizeof(stamp)) &&
 		       !memcmp(stamp.magic, STAMP_MAGIC, sizeof(stamp.magic));
@@ -123,150 +158,236 @@ static bool read_events(struct reader *reader)
 	return true;
 }
 
-static bool find_feature(const struct reader *reader, enum file_feature feature,
-			 uint64_t *offset)
+static bool read_feature(struct reader *reader, unsigned int feature, struct file_section section)
 {
-	const struct file_header *header = &reader->header;
-	uint64_t earlier = header->features[0] & ((1ULL << feature) - 1);
-	struct file_section section;
+	void *data;
+	bool whole;
 
-	if (reader->ours)
-		*offset = sizeof(*header) + sizeof(struct file_stamp);
-	else
-		*offset = header->data.offset + header->data.size;
-	*offset += __builtin_popcountll(earlier) * sizeof(section);
-
-	if (!has_feature(reader, feature) || !read_at(reader, offset, &section, sizeof(section)))
+	if (section.size > reader->file_size)
 		return false;
-	*offset = section.offset;
-	return true;
+	data = xcalloc(1, section.size);
+	whole = !section.size || read_at(reader, &section.offset, data, section.size);
+	if (whole)
+		features_add(&reader->features, &reader->events, feature, data, section.size);
+	free(data);
+	return whole;
 }
 
-static void read_event_names(struct reader *reader)
+/* They are a luxury: perf's files lose them with their end. */
+static void read_features(struct reader *reader)
 {
-	uint32_t nr, attr_size, nr_ids;
-	uint64_t offset;
+	const struct file_header *header = &reader->header;
+	uint64_t offset = reader->ours ? sizeof(*header) + sizeof(struct file_stamp) :
+					 header->data.offset + header->data.size;
+	struct file_section section;
 
-	if (!find_feature(reader, FEATURE_EVENT_DESC, &offset) ||
-	    !read_at(reader, &offset, &nr, sizeof(nr)) || nr != reader->events.nr ||
-	    !read_at(reader, &offset, &attr_size, sizeof(attr_size)))
+	if (!reader->ours && !header->data.size)
 		return;
-
-	for (size_t i = 0; i < nr; i++) {
-		offset += attr_size;
-		if (!read_at(reader, &offset, &nr_ids, sizeof(nr_ids)))
-			return;
-		reader->events.list[i].name = read_string(reader, &offset);
-		offset += (uint64_t)nr_ids * sizeof(uint64_t);
+	for (unsigned int feature = 0; feature < NR_FEATURE_BITS; feature++) {
+		if (has_feature(reader, feature) &&
+		    (!read_at(reader, &offset, &section, sizeof(section)) ||
+		     (features_wants(feature) && !read_feature(reader, feature, section))))
+			reader->lacks_features = true;
 	}
+}
+
+static bool open_file(struct reader *reader)
+{
+	const struct file_section *data = &reader->header.data;
+
+	if ((!reader->file_size && !copy_pipe(reader)) || !read_header(reader) ||
+	    !read_events(reader))
+		return false;
+	read_features(reader);
+	reader->stream.position = MIN(data->offset, reader->file_size);
+	reader->unread = data->size ?: UINT64_MAX;
+	return lseek(reader->fd, reader->stream.position, SEEK_SET) >= 0 ||
+	       fail(reader, "cannot be read: %s", strerror(errno));
+}
+
+/* Return: the next record of a stream, if it is one of those that come before the data. */
+static const struct perf_event_header *peek_at_preamble(struct reader *reader)
+{
+	const struct perf_event_header *record;
+
+	while (!(record = stream_peek(&reader->stream))) {
+		if (reader->stream.damaged || read_more(reader) <= 0)
+			return NULL;
+	}
+	if (record->type < RECORD_FIRST_USER_TYPE || record->type == RECORD_FINISHED_ROUND ||
+	    record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2)
+		return NULL;
+	return record;
+}
+
+/* Each of the @nr records in @attrs has an event's attributes, and then its ids. */
+static bool take_events(struct reader *reader, const char *attrs, size_t nr)
+{
+	events_init(&reader->events, nr);
+	for (size_t i = 0; i < nr; i++) {
+		const struct perf_event_header *record = (const void *)attrs;
+		const struct perf_event_attr *attr = (const void *)(record + 1);
+		struct event *event = &reader->events.list[i];
+		size_t size = record->size - sizeof(*record);
+
+		if (size < PERF_ATTR_SIZE_VER0 || attr->size > size || attr->size % 8)
+			return false;
+		memcpy(&event->attr, attr, MIN(attr->size, sizeof(*attr)));
+		attrs += record->size;
+		for (const char *id = (const char *)attr + attr->size; id < attrs; id += 8)
+			hash_insert(&reader->events.by_id, *(const uint64_t *)id, 0, event);
+	}
+	return nr;
+}
+
+static bool open_stream(struct reader *reader)
+{
+	const struct perf_event_header *record;
+	struct buffer attrs = {};
+	size_t nr = 0;
+	bool ok;
+
+	reader->is_streamed = true;
+	reader->stream.position = STREAM_HEADER_SIZE;
+	reader->unread = UINT64_MAX;
+	while ((record = peek_at_preamble(reader)) && record->type == RECORD_ATTR &&
+	       !(record->size % 8) && nr++ < MAX_EVENTS) {
+		buffer_add(&attrs, record, record->size);
+		stream_take(&reader->stream, record);
+	}
+	ok = nr <= MAX_EVENTS && take_events(reader, attrs.data, nr);
+	buffer_free(&attrs);
+	if (!ok)
+		return fail(reader, "is cut off or damaged in its list of events");
+
+	for (; (record = peek_at_preamble(reader)); stream_take(&reader->stream, record)) {
+		const uint64_t *feature = (const void *)(record + 1);
+
+		if (record->type == RECORD_BUILD_ID)
+			features_add_files(&reader->features, record, record->size);
+		if (record->type == RECORD_FEATURE && record->size > 2 * sizeof(*record))
+			features_add(&reader->features, &reader->events, *feature, feature + 1,
+				     record->size - 2 * sizeof(*record));
+	}
+	return true;
 }
 
 /* Call reader_free() afterwards, whatever the result. @fd stays the caller's. */
 bool reader_open(struct reader *reader, int fd)
 {
-	uint64_t offset;
 	struct stat st;
 
 	*reader = (struct reader){ .fd = fd };
-	if (fstat(fd, &st) || !S_ISREG(st.st_mode))
-		return fail(reader, "is not a regular file");
-	reader->file_size = st.st_size;
-	if (!read_header(reader) || !read_events(reader))
+	if (fstat(fd, &st) || S_ISDIR(st.st_mode) || isatty(fd))
+		return fail(reader, "is not a regular file or a pipe");
+	reader->file_size = S_ISREG(st.st_mode) ? st.st_size : 0;
+	if (!read_magic(reader) ||
+	    !(reader->header.size == STREAM_HEADER_SIZE ? open_stream(reader) : open_file(reader)))
 		return false;
-
-	/* The rest is a luxury: perf's files lose it with their end. */
-	if (find_feature(reader, FEATURE_OSRELEASE, &offset))
-		reader->release = read_string(reader, &offset);
-	read_event_names(reader);
-	for (size_t i = 0; i < reader->events.nr; i++) {
-		struct event *event = &reader->events.list[i];
-
-		if (!event->name)
-			event->name = xasprintf("event-%zu", i + 1);
-	}
+	features_finish(&reader->features, &reader->events);
 	return true;
 }
 
-/* Passes on the whole records in @chunk, which came from *@offset, and moves that on. */
-static bool read_chunk(struct reader *reader, const char *chunk, size_t size, uint64_t *offset,
-		       record_fn *fn, void *arg)
+/* All compressed records are one stream, and a record in that may span two of them. */
+static bool unpack(struct reader *reader, const struct perf_event_header *packed, record_fn *fn,
+		   void *arg)
 {
+	ZSTD_inBuffer in = { packed + 1, packed->size - sizeof(*packed), 0 };
+	struct stream *stream = &reader->unpacked;
+	const struct perf_event_header *record;
+	ZSTD_outBuffer out;
+
+	/* The newer kind is padded, and says how much of it is data. */
+	if (packed->type == RECORD_COMPRESSED2) {
+		const uint64_t *size = in.src;
+
+		if (in.size < sizeof(*size) || *size > in.size - sizeof(*size))
+			return false;
+		in = (ZSTD_inBuffer){ size + 1, *size, 0 };
+	}
+	reader->zstd = reader->zstd ?: ZSTD_createDCtx();
+	if (!reader->zstd)
+		die("out of memory");
+	do {
+		out = (ZSTD_outBuffer){};
+		out.dst = stream_room(stream, &out.size);
+		if (ZSTD_isError(ZSTD_decompressStream(reader->zstd, &out, &in)))
+			return false;
+		stream_filled(stream, out.pos);
+		for (; (record = stream_peek(stream)); stream_take(stream, record))
+			fn(arg, record);
+	} while (!stream->damaged && (in.pos < in.size || out.pos == out.size));
+	return !stream->damaged;
+}
+
+static bool pass_on(struct reader *reader, record_fn *fn, void *arg)
+{
+	struct stream *stream = &reader->stream;
 	const struct perf_event_header *record;
 
-	for (; size >= sizeof(*record); chunk += record->size, size -= record->size) {
-		record = (const void *)chunk;
-		if (!record->type || !record->size)
-			return fail(reader, "is damaged at byte %" PRIu64, *offset);
-		if (record->size > size)
-			break;
-		*offset += record->size;
-
-		/* A hardware trace follows its record, and is not counted in its size. */
-		if (record->type == RECORD_AUXTRACE && record->size > 2 * sizeof(*record)) {
-			*offset += MIN(*(const uint64_t *)(record + 1), reader->file_size);
-			break;
-		}
-		/* Some of perf's own records are not padded: read on from an aligned copy. */
-		if (record->size % 8) {
-			if (record->type >= RECORD_FIRST_USER_TYPE && record->size > 8)
-				break;
-			return fail(reader, "is damaged at byte %" PRIu64, *offset - record->size);
-		}
-		fn(arg, record);
+	for (; (record = stream_peek(stream)); stream_take(stream, record)) {
+		if (record->type != RECORD_COMPRESSED && record->type != RECORD_COMPRESSED2)
+			fn(arg, record);
+		else if (!unpack(reader, record, fn, arg))
+			return false;
 	}
-	return true;
+	return !stream->damaged;
 }
 
-static bool read_data(struct reader *reader, char *chunk, record_fn *fn, void *arg,
-		      bool show_progress)
+static bool check_end(struct reader *reader)
 {
-	const struct file_section *data = &reader->header.data;
-	uint64_t offset = MIN(data->offset, reader->file_size), start = offset;
-	uint64_t size = MIN(data->size ?: UINT64_MAX, reader->file_size - start);
+	uint64_t size = reader->header.data.size, position = reader->stream.position;
+	bool tidy = stream_is_empty(&reader->stream) && stream_is_empty(&reader->unpacked);
+
+	if (reader->is_streamed)
+		return tidy || fail(reader, "is cut off after %" PRIu64 " bytes", position);
+	if (!size)
+		return fail(reader, "was not finished by its recorder");
+	if (reader->unread)
+		return fail(reader, "is cut off after %" PRIu64 " of %" PRIu64 " bytes of data",
+			    size - reader->unread, size);
+	if (!tidy)
+		return fail(reader, "is damaged at byte %" PRIu64, position);
+	return !reader->lacks_features ||
+	       fail(reader, "is cut off or damaged after its data, where names are kept");
+}
+
+static bool read_data(struct reader *reader, record_fn *fn, void *arg, bool show_progress)
+{
 	unsigned int shown = -1;
+	ssize_t size;
 
-	while (offset < start + size) {
-		uint64_t before = offset, left = start + size - offset;
-		ssize_t n = pread(reader->fd, chunk, MIN(CHUNK_SIZE, left), offset);
-		unsigned int percent = 100 * (offset - start) / size;
+	do {
+		unsigned int percent = 100 * reader->stream.position / (reader->file_size ?: 1);
 
-		if (n < 0)
-			return fail(reader, "cannot be read: %s", strerror(errno));
 		if (show_progress && percent != shown)
 			dprintf(STDERR_FILENO, "\rReading the recording: %u%%", percent);
 		shown = percent;
-		if (!read_chunk(reader, chunk, n, &offset, fn, arg))
-			return false;
-		if (offset == before)
-			break;
-	}
-
-	if (!data->size)
-		return fail(reader, "was not finished by its recorder");
-	if (size < data->size)
-		return fail(reader, "is cut off after %" PRIu64 " of %" PRIu64 " bytes of data",
-			    size, data->size);
-	if (offset != start + size)
-		return fail(reader, "is damaged at byte %" PRIu64, offset);
-	return true;
+		if (!pass_on(reader, fn, arg))
+			return fail(reader, "is damaged at byte %" PRIu64, reader->stream.position);
+	} while ((size = read_more(reader)) > 0);
+	return !size && check_end(reader);
 }
 
 /* Return: false if there was more than could be read. @fn has had all before that. */
 bool reader_read(struct reader *reader, record_fn *fn, void *arg, bool show_progress)
 {
-	char *chunk = xcalloc(1, CHUNK_SIZE);
 	bool whole;
 
 	show_progress &= reader->file_size >= PROGRESS_SIZE;
-	whole = read_data(reader, chunk, fn, arg, show_progress);
+	whole = read_data(reader, fn, arg, show_progress);
 	if (show_progress)
 		dprintf(STDERR_FILENO, "\r\033[K");
-	free(chunk);
 	return whole;
 }
 
 void reader_free(struct reader *reader)
 {
 	events_free(&reader->events);
-	free(reader->release);
+	features_free(&reader->features);
+	stream_free(&reader->stream);
+	stream_free(&reader->unpacked);
+	ZSTD_freeDCtx(reader->zstd);
+	if (reader->copy)
+		fclose(reader->copy);
 }

@@ -2,70 +2,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "report/flame.h"
+#include "report/show.h"
+#include "report/svg.h"
 #include "util/quote.h"
 #include "util/util.h"
 
-#define WIDTH		1200
-#define ROW_HEIGHT	17
-#define TOP_MARGIN	36
-#define BOTTOM_MARGIN	26
-#define MIN_BOX_SHARE	0.01	/* percent: an eighth of a pixel, before zooming */
-#define MIN_LABEL_SHARE	2	/* percent: three letters */
-
-static const char style[] =
-	"text { font: 12px sans-serif; fill: #111; }\n"
-	"#heading { font-size: 15px; font-weight: bold; }\n"
-	"#find, #boxes { cursor: pointer; }\n"
-	"#find { fill: #15c; }\n"
-	"#boxes rect { stroke: #fff; stroke-width: .5; }\n"
-	"#boxes text { pointer-events: none; }\n"
-	"#boxes .narrow rect { stroke: none; }\n"
-	"#boxes .narrow text { display: none; }\n"
-	"#boxes .found rect { fill: #d6f; }\n";
-
-/* It gets names only from the document, as text, and none is ever written into it. */
-static const char script[] =
-	"const $ = id => document.getElementById(id);\n"
-	"const boxes = [...$('boxes').children].map(element => ({\n"
-	"  element, start: +element.dataset.start, size: +element.dataset.size,\n"
-	"  name: element.querySelector('text').textContent,\n"
-	"  title: element.querySelector('title').textContent }));\n"
-	"function zoom(to) {\n"
-	"  for (const box of boxes) {\n"
-	"    const start = Math.max(box.start, to.start);\n"
-	"    const end = Math.min(box.start + box.size, to.start + to.size);\n"
-	"    const width = 100 * Math.max(end - start, 0) / to.size;\n"
-	"    box.element.setAttribute('x', 100 * (start - to.start) / to.size + '%');\n"
-	"    box.element.setAttribute('width', width + '%');\n"
-	"    box.element.classList.toggle('narrow', width < minLabelShare);\n"
-	"  }\n"
-	"}\n"
-	"function find(text) {\n"
-	"  let samples = 0, end = 0;\n"
-	"  for (const box of boxes) {\n"
-	"    const found = Boolean(text) && box.name.includes(text);\n"
-	"    box.element.classList.toggle('found', found);\n"
-	"    if (found && box.start >= end) {\n"
-	"      samples += box.size;\n"
-	"      end = box.start + box.size;\n"
-	"    }\n"
-	"  }\n"
-	"  const share = (100 * samples / boxes[0].size).toFixed(2);\n"
-	"  $('find').textContent = text ? `${text}: ${share}%` : 'Search';\n"
-	"}\n"
-	"for (const box of boxes) {\n"
-	"  box.element.onclick = () => zoom(box);\n"
-	"  box.element.onmouseover = () => $('status').textContent = box.title;\n"
-	"}\n"
-	"$('status').textContent = 'Click a box to zoom in, and the lowest to zoom out.';\n"
-	"$('find').textContent = 'Search';\n"
-	"$('find').onclick = () => find(prompt('Find functions whose name has:'));\n"
-	"document.documentElement.setAttribute('width', '100%');\n";
-
-/* In a merged tree the keys below the root are names, and below those frames. */
+/* In a merged tree the keys below the root are names, and below those whole functions. */
 static const char *label_of(const struct node *node)
 {
 	if (!node->parent)
@@ -73,11 +17,16 @@ static const char *label_of(const struct node *node)
 	return is_thread_node(node) ? node->key : frame_of(node)->label;
 }
 
-static void merge_below(struct tree *tree, struct node *to, const struct node *from)
+/* Return: the samples at and below @from. In the merged tree, a node's samples are such sums. */
+static uint64_t merge_below(struct tree *tree, struct node *to, const struct node *from)
 {
-	to->weight += from->samples;
+	uint64_t samples = from->samples;
+
+	to->weight += from->weight;
 	for (from = from->child; from; from = from->sibling)
-		merge_below(tree, tree_child(tree, to, from->key), from);
+		samples += merge_below(tree, tree_child(tree, to, &frame_of(from)->anywhere), from);
+	to->samples += samples;
+	return samples;
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -93,7 +42,7 @@ static void merge_threads(struct tree *tree, const struct event_profile *event, 
 		const struct thread_name *name = node->key;
 		const char *key = by_thread ? name->label : name->comm;
 
-		merge_below(tree, tree_child(tree, &tree->root, key), node);
+		tree->root.samples += merge_below(tree, tree_child(tree, &tree->root, key), node);
 	}
 	tree_sum(&tree->root);
 	tree_sort(&tree->root, compare_labels);
@@ -116,6 +65,8 @@ static void print_stack(FILE *out, const struct node *node)
 
 void flame_print_folded(FILE *out, const struct event_profile *event, bool by_thread)
 {
+	/* Samples are what people expect, but they say nothing if they weigh differently. */
+	uint64_t unit = event->periods_differ ? 1 : event->weight / (event->samples ?: 1);
 	struct tree tree = {};
 
 	merge_threads(&tree, event, by_thread);
@@ -123,12 +74,12 @@ void flame_print_folded(FILE *out, const struct event_profile *event, bool by_th
 		if (!node->weight)
 			continue;
 		print_stack(out, node);
-		fprintf(out, " %" PRIu64 "\n", node->weight);
+		fprintf(out, " %" PRIu64 "\n", node->weight / (unit ?: 1));
 	}
 	tree_free(&tree);
 }
 
-/* Grey for commands, blue for the kernel and warm for the rest; a name keeps its shade. */
+/* Grey for commands, blue for the kernel, green if inlined, else warm. A name keeps its shade. */
 static unsigned int colour_of(const struct node *node)
 {
 	uint64_t hash = 0;
@@ -139,78 +90,47 @@ static unsigned int colour_of(const struct node *node)
 	for (const char *at = label_of(node); *at; at++)
 		hash = hash_mix(hash, *at);
 	shade = hash % 90;
-	if (frame_of(node)->object->is_kernel)
+	if (frame_of(node)->object->kind == OBJECT_OTHER)
+		return 0xb0b0b0;
+	if (frame_of(node)->function.inlined)
+		return 0x96d278 + (shade / 2 << 16) + shade / 2;
+	if (frame_of(node)->object->kind == OBJECT_KERNEL)
 		return 0x78b4f0 + (shade / 2 << 16) + (shade / 2 << 8);
 	return 0xf58250 + (shade << 8) + shade / 3;
 }
 
-static bool is_drawn(const struct node *node, uint64_t all)
+static void describe(const void *arg, const struct node *node, struct box *box)
 {
-	return percent_of(node->total, all) >= MIN_BOX_SHARE;
+	const struct event_profile *event = arg;
+	bool inlined = node->parent && !is_thread_node(node) && frame_of(node)->function.inlined;
+
+	box->name = label_of(node);
+	box->colour = colour_of(node);
+	snprintf(box->figures, sizeof(box->figures), "%s%" PRIu64 " samples, %.2f%%",
+		 inlined ? "inlined; " : "", node->samples, percent_of(node->total, event->weight));
 }
 
-static unsigned int count_rows(const struct node *node, uint64_t all)
+static char *heading_of(const struct event_profile *event)
 {
-	unsigned int rows = 0;
+	char lost[64] = "", incomplete[64] = "";
 
-	if (!is_drawn(node, all))
-		return 0;
-	for (node = node->child; node; node = node->sibling) {
-		unsigned int above = count_rows(node, all);
-
-		rows = MAX(rows, above);
-	}
-	return 1 + rows;
-}
-
-/* Each box is a viewport of its own, which cuts its label off at any zoom. */
-static void print_boxes(FILE *out, const struct node *node, uint64_t all, uint64_t start,
-			unsigned int y)
-{
-	double share = percent_of(node->total, all);
-
-	if (!is_drawn(node, all))
-		return;
-	fprintf(out, "<svg x=\"%.4f%%\" y=\"%u\" width=\"%.4f%%\" height=\"%u\"%s",
-		percent_of(start, all), y, share, ROW_HEIGHT,
-		share < MIN_LABEL_SHARE ? " class=\"narrow\"" : "");
-	fprintf(out, " data-start=\"%" PRIu64 "\" data-size=\"%" PRIu64 "\">", start, node->total);
-	fprintf(out, "<rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"><title>",
-		colour_of(node));
-	put_xml(out, label_of(node));
-	fprintf(out, " (%" PRIu64 " samples, %.2f%%)</title></rect><text x=\"3\" y=\"13\">",
-		node->total, share);
-	put_xml(out, label_of(node));
-	fputs("</text></svg>\n", out);
-
-	for (node = node->child; node; node = node->sibling) {
-		print_boxes(out, node, all, start, y - ROW_HEIGHT);
-		start += node->total;
-	}
+	if (event->lost)
+		snprintf(lost, sizeof(lost), "; %" PRIu64 " lost", event->lost);
+	if (event->incomplete)
+		snprintf(incomplete, sizeof(incomplete), "; %.2f%% of the stacks are incomplete",
+			 percent_of(event->incomplete, event->with_callers));
+	return xasprintf("%" PRIu64 " samples of %s%s%s%s", event->samples, event->name,
+			 event->flags & EVENT_STAND_IN ? " (" STAND_IN_TEXT ")" : "", lost,
+			 incomplete);
 }
 
 void flame_print_svg(FILE *out, const struct event_profile *event, bool by_thread)
 {
+	char *heading = heading_of(event);
 	struct tree tree = {};
-	unsigned int base;
 
 	merge_threads(&tree, event, by_thread);
-	base = TOP_MARGIN + ROW_HEIGHT * count_rows(&tree.root, event->samples);
-
-	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\">\n",
-		WIDTH, base + BOTTOM_MARGIN);
-	fprintf(out, "<style>\n%s</style>\n", style);
-	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
-	fprintf(out, "<text id=\"heading\" x=\"6\" y=\"22\">%" PRIu64 " samples of ",
-		event->samples);
-	put_xml(out, event->name);
-	if (event->lost)
-		fprintf(out, "; %" PRIu64 " lost", event->lost);
-	fputs("</text>\n<text id=\"find\" x=\"99%\" y=\"22\" text-anchor=\"end\"/>\n", out);
-	fprintf(out, "<text id=\"status\" x=\"6\" y=\"%u\"/>\n<g id=\"boxes\">\n", base + 18);
-	print_boxes(out, &tree.root, event->samples, 0, base - ROW_HEIGHT);
-	fprintf(out, "</g>\n<script><![CDATA[\nconst minLabelShare = %u;\n%s]]></script>\n</svg>\n",
-		MIN_LABEL_SHARE, script);
+	svg_print(out, &(struct drawing){ &tree, heading, describe, event });
 	tree_free(&tree);
+	free(heading);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whole stacks, counted in samples: folded into lines, or drawn as a flame graph. */
+/* Whole stacks: folded into lines, or drawn as a flame graph. */
 #ifndef PROFILE_FLAME_H
 #define PROFILE_FLAME_H
 

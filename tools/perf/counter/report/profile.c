@@ -4,72 +4,93 @@
 #include "report/profile.h"
 #include "util/util.h"
 
-#define MAX_DEPTH	1024
+/* Since Linux 6.19. */
+#define RECORD_CALLCHAIN_DEFERRED	22
 
-/* Fills @frames, innermost first. Return: how many. */
-static size_t resolve_stack(struct profile *profile, const struct sample *sample,
-			    const struct frame **frames)
+static struct event_profile *profile_of(const struct profile *profile, const struct event *event)
 {
-	struct machine *machine = &profile->machine;
-	const struct space *user = machine_space(machine, sample->pid);
-	const struct space *space = sample->in_kernel ? machine->kernel_space : user;
-	bool is_first = true, is_return = false;
-	size_t depth = 0;
+	return &profile->of_event[event - profile->events->list];
+}
 
-	frames[depth++] = machine_frame(machine, space, sample->ip) ?: &machine->nowhere->rest;
+/* Adds the stack that was resolved last. */
+static void add_stack(struct profile *profile, const struct sample *sample,
+		      struct event_profile *event, uint64_t weight)
+{
+	const struct stack *stack = &profile->stack;
+	const struct frame_site *const *sites = (void *)stack->sites.data;
+	struct node *node;
 
-	for (size_t i = 0; profile->use_chains && i < sample->chain_len && depth < MAX_DEPTH; i++) {
-		uint64_t address = sample->chain[i];
+	node = tree_child(&event->stacks, &event->stacks.root,
+			  tasks_name(&profile->machine.tasks, sample->pid, sample->tid,
+				     !profile->merge_threads));
+	for (size_t depth = buffer_count(&stack->sites, struct frame_site *); depth--;)
+		node = tree_child(&event->stacks, node, sites[depth]);
 
-		if (address >= PERF_CONTEXT_MAX) {
-			space = address == PERF_CONTEXT_KERNEL ? machine->kernel_space : user;
-			is_return = false;
-			continue;
-		}
-		if (!is_first || address != sample->ip) {
-			/* A call can be the last instruction of its function. */
-			frames[depth] = machine_frame(machine, space, address - is_return);
-			/* Code without frame pointers leads the walk astray: stop there. */
-			if (!frames[depth])
-				break;
-			depth++;
-		}
-		is_first = false;
-		is_return = true;
+	node->samples++;
+	node->weight += weight;
+	event->periods_differ |= event->weight != event->samples * weight;
+	event->samples++;
+	event->weight += weight;
+	if (stack->with_callers && has_chains(sample->event)) {
+		event->with_callers++;
+		event->incomplete += stack->incomplete;
+		event->shortened += !!(sample->misc & SAMPLE_CHAIN_SHORTENED);
 	}
-	return depth;
+}
+
+/* With perf record -e '{a,b}:S', a sample stands for what each has counted since the last. */
+static void add_counts(struct profile *profile, const struct sample *sample)
+{
+	uint32_t tid = sample->event->attr.inherit ? sample->tid : 0;
+
+	for (size_t i = 0; i < sample->nr_counts; i++) {
+		uint64_t id, count = sample_count(sample, i, &id);
+		const struct event *event = hash_find(&profile->events->by_id, id, 0);
+		uint64_t *last = hash_find(&profile->counts, id, tid);
+
+		profile->malformed += !event;
+		if (!event)
+			continue;
+		if (!last) {
+			last = xcalloc(1, sizeof(*last));
+			hash_insert(&profile->counts, id, tid, last);
+		}
+		if (count > *last)
+			add_stack(profile, sample, profile_of(profile, event), count - *last);
+		*last = count;
+	}
 }
 
 static bool add_sample(struct profile *profile, const struct perf_event_header *record)
 {
-	const struct frame *frames[MAX_DEPTH];
-	struct event_profile *event;
 	struct sample sample;
-	struct node *node;
 
 	if (!events_decode(profile->events, record, &sample))
 		return false;
-	event = &profile->of_event[sample.event - profile->events->list];
-
-	node = tree_child(&event->stacks, &event->stacks.root,
-			  machine_thread(&profile->machine, sample.tid));
-	for (size_t depth = resolve_stack(profile, &sample, frames); depth--;)
-		node = tree_child(&event->stacks, node, frames[depth]);
-
-	node->samples++;
-	node->weight += sample.period;
-	event->samples++;
-	event->weight += sample.period;
+	profile->stack.with_callers = profile->use_chains;
+	stack_resolve(&profile->stack, &sample);
+	if (sample.nr_counts)
+		add_counts(profile, &sample);
+	else
+		add_stack(profile, &sample, profile_of(profile, sample.event), sample.period);
 	return true;
 }
 
 static bool add_lost_samples(struct profile *profile, const struct lost_samples_record *record)
 {
-	const struct event *event = events_owner(profile->events, &record->header);
+	const struct event *owner = events_owner(profile->events, &record->header);
+	struct event_profile *event = profile_of(profile, owner);
+	const struct weighted_loss_record *weighted = (const void *)record;
 
 	if (record->header.size < sizeof(*record))
 		return false;
-	profile->of_event[event - profile->events->list].lost += record->lost;
+	event->lost += record->lost;
+	/* Only with those fields could perf's trailer make it as long. */
+	if (record->header.size == sizeof(*weighted) + sizeof(struct our_trailer) &&
+	    !(owner->attr.sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)))
+		event->lost_weight += weighted->weight;
+	else if (!owner->attr.freq)
+		event->lost_weight += record->lost * owner->attr.sample_period;
 	return true;
 }
 
@@ -95,6 +116,8 @@ static void add_in_order(void *arg, const struct perf_event_header *record)
 	else
 		ok = machine_update(&profile->machine, record);
 	profile->malformed += !ok;
+	profile->throttles += record->type == PERF_RECORD_THROTTLE;
+	profile->has_deferred |= record->type == RECORD_CALLCHAIN_DEFERRED;
 }
 
 /* Takes records as they were recorded. The latest count only after profile_flush(). */
@@ -104,6 +127,10 @@ void profile_add(void *arg, const struct perf_event_header *record)
 
 	if (record->type == RECORD_FINISHED_ROUND)
 		order_end_round(&profile->order);
+	else if (record->type == RECORD_AUXTRACE)
+		profile->has_trace = true;
+	else if (record->type == RECORD_EVENT_UPDATE)
+		add_in_order(profile, record);
 	else if (record->type < RECORD_FIRST_USER_TYPE)
 		order_add(&profile->order, record, events_time(profile->events, record));
 }
@@ -111,6 +138,7 @@ void profile_add(void *arg, const struct perf_event_header *record)
 void profile_flush(struct profile *profile)
 {
 	order_flush(&profile->order);
+	objects_label(&profile->machine.objects);
 }
 
 /* Forgets the samples, but not the threads and their mappings. */
@@ -120,8 +148,11 @@ void profile_clear(struct profile *profile)
 		tree_free(&profile->of_event[i].stacks);
 		profile->of_event[i] = (struct event_profile){
 			.name = profile->events->list[i].name,
+			.flags = profile->events->list[i].flags,
 		};
 	}
+	if (profile->machine.objects.live)
+		machine_refresh(&profile->machine);
 }
 
 void profile_init(struct profile *profile, const struct events *events)
@@ -130,6 +161,7 @@ void profile_init(struct profile *profile, const struct events *events)
 		.events = events,
 		.of_event = xcalloc(events->nr, sizeof(*profile->of_event)),
 		.order = { .deliver = add_in_order, .arg = profile },
+		.stack.machine = &profile->machine,
 	};
 	machine_init(&profile->machine);
 	profile_clear(profile);
@@ -139,6 +171,8 @@ void profile_free(struct profile *profile)
 {
 	profile_clear(profile);
 	free(profile->of_event);
+	hash_free(&profile->counts, free);
+	stack_free(&profile->stack);
 	order_free(&profile->order);
 	machine_free(&profile->machine);
 }

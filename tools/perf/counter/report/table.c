@@ -5,7 +5,9 @@
 #include "report/table.h"
 #include "util/util.h"
 
-const char *const column_names[NR_COLUMNS] = { "command", "thread", "object", "symbol" };
+const char *const column_names[NR_COLUMNS] = {
+	"command", "thread", "object", "symbol", "srcline",
+};
 
 static enum column parse_column(const char *name)
 {
@@ -14,6 +16,7 @@ static enum column parse_column(const char *name)
 		[COLUMN_THREAD]		= { "pid", "tid" },
 		[COLUMN_OBJECT]		= { "dso", "dso" },
 		[COLUMN_SYMBOL]		= { "sym", "sym" },
+		[COLUMN_SRCLINE]	= { "line", "line" },
 	};
 
 	for (enum column column = 0; column < NR_COLUMNS; column++) {
@@ -22,7 +25,8 @@ static enum column parse_column(const char *name)
 		    !strcasecmp(name, perf_names[column][1]))
 			return column;
 	}
-	die("cannot sort by '%s'; the keys are command, thread, object and symbol", name);
+	die("cannot sort by '%s'; the keys are command, thread, object, symbol and srcline",
+	    name);
 }
 
 bool view_has(const struct view *view, enum column column)
@@ -51,38 +55,55 @@ void view_set_columns(struct view *view, const char *list)
 	free(copy);
 }
 
+/* With no line, the function has to do, unless it has a column of its own. */
+static const char *line_cell(const struct view *view, const struct frame_site *site)
+{
+	if (site->source)
+		return view->full_names ? site->source : basename(site->source);
+	return view_has(view, COLUMN_SYMBOL) ? "[unknown]" : site->frame->label;
+}
+
+/* Two rows may read the same: what tells them apart is what they are, not their names. */
+static uint64_t where_of(const struct view *view, const struct frame_site *site)
+{
+	const char *source = view_has(view, COLUMN_SRCLINE) ? site->source : NULL;
+	const void *whole = view_has(view, COLUMN_OBJECT) ? site->frame->object : NULL;
+
+	if (view_has(view, COLUMN_SYMBOL) || (view_has(view, COLUMN_SRCLINE) && !source))
+		whole = site->frame;
+	return hash_mix((uintptr_t)whole, (uintptr_t)source);
+}
+
 static struct row *row_of(struct table *table, const struct thread_name *thread,
-			  const struct frame *frame)
+			  const struct frame_site *site)
 {
 	const struct view *view = table->view;
+	const struct frame *frame = site->frame;
 	const char *cells[NR_COLUMNS] = {
 		[COLUMN_COMMAND] = thread->comm,
 		[COLUMN_THREAD] = thread->label,
 		[COLUMN_OBJECT] = frame->object->name,
 		[COLUMN_SYMBOL] = view_has(view, COLUMN_OBJECT) ? frame->symbol : frame->label,
+		[COLUMN_SRCLINE] = line_cell(view, site),
 	};
-	const void *who = NULL, *where = NULL;
+	uint64_t where = where_of(view, site);
+	const void *who = NULL;
 	struct row *row;
 
-	/* Names are interned, so their addresses will do as keys. */
 	if (view_has(view, COLUMN_THREAD))
 		who = thread;
 	else if (view_has(view, COLUMN_COMMAND))
 		who = thread->comm;
-	if (view_has(view, COLUMN_OBJECT) && view_has(view, COLUMN_SYMBOL))
-		where = frame;
-	else if (view_has(view, COLUMN_OBJECT))
-		where = frame->object;
-	else if (view_has(view, COLUMN_SYMBOL))
-		where = frame->label;
 
-	row = hash_find(&table->by_key, (uintptr_t)who, (uintptr_t)where);
+	row = hash_find(&table->by_key, (uintptr_t)who, where);
 	if (row)
 		return row;
 	row = xcalloc(1, sizeof(*row));
+	row->frame = view_has(view, COLUMN_SYMBOL) ? frame : NULL;
 	for (size_t i = 0; i < view->nr_columns; i++)
 		row->cells[i] = cells[view->columns[i]];
-	hash_insert(&table->by_key, (uintptr_t)who, (uintptr_t)where, row);
+	hash_insert(&table->by_key, (uintptr_t)who, where, row);
+	buffer_add(&table->all_rows, &row, sizeof(row));
 	return row;
 }
 
@@ -123,8 +144,6 @@ static int compare_rows(const void *left, const void *right)
 
 void table_build(struct table *table, const struct event_profile *event, const struct view *view)
 {
-	struct row *row;
-
 	*table = (struct table){ .view = view, .event = event };
 	for (const struct node *thread = event->stacks.root.child; thread;
 	     thread = thread->sibling) {
@@ -132,13 +151,16 @@ void table_build(struct table *table, const struct event_profile *event, const s
 			add_stacks(table, thread->key, node);
 	}
 
-	table->rows = xcalloc(table->by_key.nr_used + 1, sizeof(*table->rows));
-	for (size_t slot = 0; (row = hash_next(&table->by_key, &slot));) {
+	table->rows = (void *)table->all_rows.data;
+	for (size_t i = 0; i < buffer_count(&table->all_rows, struct row *); i++) {
+		struct row *row = table->rows[i];
+
 		if ((row->samples || row->total) &&
 		    percent_of(row->total, event->weight) >= view->min_share)
 			table->rows[table->nr_rows++] = row;
 	}
-	qsort(table->rows, table->nr_rows, sizeof(*table->rows), compare_rows);
+	if (table->nr_rows)
+		qsort(table->rows, table->nr_rows, sizeof(*table->rows), compare_rows);
 	if (view->max_rows && table->nr_rows > view->max_rows)
 		table->nr_rows = view->max_rows;
 }
@@ -147,7 +169,8 @@ static int compare_callers(const void *left, const void *right)
 {
 	const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
 
-	return compare_u64(b->total, a->total) ?: strcmp(a->key, b->key);
+	return compare_u64(b->total, a->total) ?:
+	       strcmp(((const struct frame *)a->key)->label, ((const struct frame *)b->key)->label);
 }
 
 static bool is_large(const struct table *table, uint64_t weight)
@@ -166,7 +189,7 @@ static void drop_small_callers(const struct table *table, struct node *node)
 
 /*
  * Fills the empty tree @callers with the ways in which the samples of @row were
- * reached, innermost first and hottest first. The keys are names.
+ * reached, innermost first and hottest first. The keys are frames.
  */
 void table_callers(const struct table *table, const struct row *row, struct tree *callers)
 {
@@ -180,7 +203,7 @@ void table_callers(const struct table *table, const struct row *row, struct tree
 		struct node *caller = &callers->root;
 
 		for (; !is_thread_node(node); node = node->parent)
-			caller = tree_child(callers, caller, frame_of(node)->label);
+			caller = tree_child(callers, caller, frame_of(node));
 		caller->weight += stacks[i]->weight;
 	}
 	tree_sum(&callers->root);
@@ -199,5 +222,5 @@ static void free_row(void *item)
 void table_free(struct table *table)
 {
 	hash_free(&table->by_key, free_row);
-	free(table->rows);
+	buffer_free(&table->all_rows);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A profile summed by command, thread, object or symbol, hottest first. */
+/* A profile summed by command, thread, object, symbol or line, hottest first. */
 #ifndef PROFILE_TABLE_H
 #define PROFILE_TABLE_H
 
@@ -15,6 +15,7 @@ enum column {
 	COLUMN_THREAD,
 	COLUMN_OBJECT,
 	COLUMN_SYMBOL,
+	COLUMN_SRCLINE,
 	NR_COLUMNS,
 };
 
@@ -23,12 +24,14 @@ struct view {
 	size_t nr_columns;
 	bool callers;
 	bool children;		/* also sum what a row's functions call, and sort by that */
+	bool full_names;	/* no template arguments or directories are left out */
 	double min_share;	/* in percent */
 	size_t max_rows;	/* 0 for all */
 };
 
 struct row {
 	const char *cells[NR_COLUMNS];	/* in the order of the view; NULL after the last */
+	const struct frame *frame;	/* if it is of one function */
 	uint64_t samples;
 	uint64_t weight;
 	uint64_t total;			/* with view->children, else @weight */
@@ -42,6 +45,7 @@ struct table {
 	struct row **rows;
 	size_t nr_rows;
 	struct hash by_key;
+	struct buffer all_rows;
 };
 
 extern const char *const column_names[NR_COLUMNS];
@@ -54,7 +58,7 @@ void table_callers(const struct table *table, const struct row *row, struct tree
 void table_free(struct table *table);
 
 void table_print_text(FILE *out, const struct table *table);
-void table_print_json(FILE *out, const struct table *table);
+struct json_t *table_to_json(const struct table *table);
 void table_print_csv_header(FILE *out, const struct view *view, const char *separator);
 void table_print_csv(FILE *out, const struct table *table, const char *separator);
 

@@ -1,27 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A table as text for people, and as JSON and CSV for programs. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "report/show.h"
 #include "report/table.h"
 #include "util/quote.h"
-
-/* A longer cell pushes the rest of its own line aside, and no other. */
-#define MAX_COLUMN_WIDTH	40
 
 static double share(const struct table *table, uint64_t weight)
 {
 	return percent_of(weight, table->event->weight);
 }
 
-static void print_cells(FILE *out, const char *const *cells, const int *widths, size_t nr)
+/* @frame is the function that the symbol's cell names, if it is no heading. */
+static void print_cells(FILE *out, const struct view *view, const char *const *cells,
+			const struct frame *frame, const int *widths)
 {
 	int padding = 0;
 
-	for (size_t i = 0; i < nr; i++) {
+	for (size_t i = 0; i < view->nr_columns; i++) {
 		fprintf(out, "  %*s", MAX(padding, 0), "");
-		padding = widths[i] - put_text(out, cells[i]);
+		if (frame && view->columns[i] == COLUMN_SYMBOL)
+			padding = widths[i] - show_function(out, cells[i], frame->function.inlined,
+							    view->full_names);
+		else
+			padding = widths[i] - put_text(out, cells[i]);
 	}
 	fputc('\n', out);
 }
@@ -32,29 +37,32 @@ static void print_callers(FILE *out, const struct table *table, const struct nod
 {
 	for (const struct node *node = callee->child; node; node = node->sibling) {
 		bool branches = !callee->parent || node->total != callee->total;
+		const struct frame *frame = node->key;
 		int inner = branches ? indent + 2 : indent;
 
 		if (branches)
 			fprintf(out, "%*s%6.2f%% <- ", inner, "", share(table, node->total));
 		else
 			fprintf(out, "%*s        <- ", inner, "");
-		put_text(out, node->key);
+		show_function(out, frame->label, frame->function.inlined, table->view->full_names);
 		fputc('\n', out);
 		print_callers(out, table, node, inner);
 	}
 }
 
-static void print_heading(FILE *out, const struct event_profile *event)
+static size_t width_of(const struct table *table, const struct row *row, size_t column)
 {
-	fprintf(out, "# %" PRIu64 " samples of ", event->samples);
-	put_text(out, event->name);
-	fprintf(out, ", standing for %" PRIu64 " events; %" PRIu64 " lost\n", event->weight,
-		event->lost);
+	bool is_marked = table->view->columns[column] == COLUMN_SYMBOL &&
+			 row->frame->function.inlined;
+
+	return strlen(row->cells[column]) + (is_marked ? strlen(INLINED_MARK) : 0);
 }
 
 void table_print_text(FILE *out, const struct table *table)
 {
-	static const char *const titles[NR_COLUMNS] = { "Command", "Thread", "Object", "Symbol" };
+	static const char *const titles[NR_COLUMNS] = {
+		"Command", "Thread", "Object", "Symbol", "Line",
+	};
 	const struct view *view = table->view;
 	const char *heads[NR_COLUMNS];
 	int widths[NR_COLUMNS];
@@ -63,13 +71,13 @@ void table_print_text(FILE *out, const struct table *table)
 		size_t width = strlen(titles[view->columns[i]]);
 
 		for (size_t j = 0; j < table->nr_rows; j++)
-			width = MAX(width, strlen(table->rows[j]->cells[i]));
+			width = MAX(width, width_of(table, table->rows[j], i));
 		heads[i] = titles[view->columns[i]];
 		widths[i] = MIN(width, MAX_COLUMN_WIDTH);
 	}
-	print_heading(out, table->event);
+	show_event(out, "", table->event);
 	fputs(view->children ? "# Children     Self   Samples" : "# Overhead   Samples", out);
-	print_cells(out, heads, widths, view->nr_columns);
+	print_cells(out, view, heads, NULL, widths);
 
 	for (size_t i = 0; i < table->nr_rows; i++) {
 		const struct row *row = table->rows[i];
@@ -79,7 +87,7 @@ void table_print_text(FILE *out, const struct table *table)
 		if (view->children)
 			fprintf(out, "%8.2f%%", share(table, row->weight));
 		fprintf(out, "%10" PRIu64, row->samples);
-		print_cells(out, row->cells, widths, view->nr_columns);
+		print_cells(out, view, row->cells, row->frame, widths);
 
 		table_callers(table, row, &callers);
 		print_callers(out, table, &callers.root, view->children ? 20 : 11);
@@ -88,61 +96,55 @@ void table_print_text(FILE *out, const struct table *table)
 }
 
 /* Parents first, each with its depth: some readers of JSON limit nesting. */
-static void print_json_callers(FILE *out, const struct table *table, const struct tree *callers)
+static void add_json_callers(json_t *list, const struct table *table, const struct node *callee,
+			     int depth)
 {
-	const char *comma = "";
+	for (const struct node *node = callee->child; node; node = node->sibling) {
+		const struct frame *frame = node->key;
+		json_t *caller = json_pack("{s:i, s:o, s:o, s:o*}", "depth", depth,
+					   "percent", json_percent(share(table, node->total)),
+					   "symbol", json_text(frame->label),
+					   "inlined", json_if(frame->function.inlined));
 
-	fputs(", \"callers\": [", out);
-	for (const struct node *node = callers->root.child; node; node = tree_next(node)) {
-		unsigned int depth = 0;
-
-		for (const struct node *up = node; up->parent; up = up->parent)
-			depth++;
-		fprintf(out, "%s\n      {\"depth\": %u, \"percent\": %.2f, \"symbol\": ", comma,
-			depth, share(table, node->total));
-		put_json(out, node->key);
-		fputc('}', out);
-		comma = ",";
+		json_array_append_new(list, caller);
+		add_json_callers(list, table, node, depth + 1);
 	}
-	fputc(']', out);
 }
 
-static void print_json_row(FILE *out, const struct table *table, const struct row *row)
+static json_t *json_of_row(const struct table *table, const struct row *row)
 {
 	const struct view *view = table->view;
-	struct tree callers = {};
+	json_t *json = json_pack("{s:o, s:o, s:o}",
+				 "percent", json_percent(share(table, row->weight)),
+				 "samples", json_count(row->samples),
+				 "count", json_count(row->weight));
 
-	fprintf(out, "{\"percent\": %.2f, \"samples\": %" PRIu64 ", \"count\": %" PRIu64,
-		share(table, row->weight), row->samples, row->weight);
 	if (view->children)
-		fprintf(out, ", \"children\": %.2f", share(table, row->total));
-	for (size_t i = 0; i < view->nr_columns; i++) {
-		fprintf(out, ", \"%s\": ", column_names[view->columns[i]]);
-		put_json(out, row->cells[i]);
-	}
+		json_object_set_new(json, "children", json_percent(share(table, row->total)));
+	for (size_t i = 0; i < view->nr_columns; i++)
+		json_object_set_new(json, column_names[view->columns[i]], json_text(row->cells[i]));
+	if (row->frame && row->frame->function.inlined)
+		json_object_set_new(json, "inlined", json_true());
 	if (view->callers) {
+		json_t *list = json_array();
+		struct tree callers = {};
+
 		table_callers(table, row, &callers);
-		print_json_callers(out, table, &callers);
+		add_json_callers(list, table, &callers.root, 1);
+		json_object_set_new(json, "callers", list);
 		tree_free(&callers);
 	}
-	fputc('}', out);
+	return json;
 }
 
-/* One object, with no newline after it. */
-void table_print_json(FILE *out, const struct table *table)
+json_t *table_to_json(const struct table *table)
 {
-	const struct event_profile *event = table->event;
+	json_t *json = json_of_event(table->event), *rows = json_array();
 
-	fputs("{\"event\": ", out);
-	put_json(out, event->name);
-	fprintf(out, ", \"samples\": %" PRIu64 ", \"count\": %" PRIu64 ", \"lost\": %" PRIu64,
-		event->samples, event->weight, event->lost);
-	fputs(", \"rows\": [", out);
-	for (size_t i = 0; i < table->nr_rows; i++) {
-		fputs(i ? ",\n    " : "\n    ", out);
-		print_json_row(out, table, table->rows[i]);
-	}
-	fputs("]}", out);
+	for (size_t i = 0; i < table->nr_rows; i++)
+		json_array_append_new(rows, json_of_row(table, table->rows[i]));
+	json_object_set_new(json, "rows", rows);
+	return json;
 }
 
 static void print_field(FILE *out, const char *text, const char *separator)

@@ -1,21 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
+
+#include <libiberty/hashtab.h>
 
 #include "report/tree.h"
 #include "util/util.h"
 
+static hashval_t hash_node(const void *item)
+{
+	const struct node *node = item;
+
+	return hash_mix((uintptr_t)node->parent, (uintptr_t)node->key);
+}
+
+static int same_node(const void *left, const void *right)
+{
+	const struct node *a = left, *b = right;
+
+	return a->parent == b->parent && a->key == b->key;
+}
+
 /* Return: the child of @parent with @key, made if need be. */
 struct node *tree_child(struct tree *tree, struct node *parent, const void *key)
 {
-	struct node *node = hash_find(&tree->nodes, (uintptr_t)parent, (uintptr_t)key);
+	struct node wanted, **slot;
 
-	if (!node) {
-		node = xcalloc(1, sizeof(*node));
-		*node = (struct node){ .key = key, .parent = parent, .sibling = parent->child };
-		parent->child = node;
-		hash_insert(&tree->nodes, (uintptr_t)parent, (uintptr_t)key, node);
+	/* Most functions of a stack call only one other. */
+	if (parent->child && parent->child->key == key)
+		return parent->child;
+	if (!tree->nodes)
+		tree->nodes = htab_create_alloc(0, hash_node, same_node, free, xcalloc, free);
+	wanted = (struct node){ .key = key, .parent = parent, .sibling = parent->child };
+	slot = (struct node **)htab_find_slot_with_hash(tree->nodes, &wanted, hash_node(&wanted),
+							INSERT);
+	if (!*slot) {
+		*slot = memcpy(xcalloc(1, sizeof(wanted)), &wanted, sizeof(wanted));
+		parent->child = *slot;
 	}
-	return node;
+	return *slot;
 }
 
 /* Return: the node after @node, with parents before their children, or NULL. */
@@ -65,6 +88,7 @@ void tree_sort(struct node *node, int (*compare)(const void *a, const void *b))
 
 void tree_free(struct tree *tree)
 {
-	hash_free(&tree->nodes, free);
-	tree->root = (struct node){};
+	if (tree->nodes)
+		htab_delete(tree->nodes);
+	*tree = (struct tree){};
 }

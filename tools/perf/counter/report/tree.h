@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A tree of weighted paths, such as call stacks. Zeroed, it is empty. */
-#ifndef PROFILE_TREE_H
-#define PROFILE_TREE_H
+#ifndef REPORT_TREE_H
+#define REPORT_TREE_H
 
 #include "util/containers.h"
 
@@ -12,12 +12,12 @@ struct node {
 	struct node *sibling;
 	uint64_t weight;	/* of the paths that end here */
 	uint64_t samples;	/* likewise */
-	uint64_t total;		/* of those that end here or pass through; see tree_sum() */
+	uint64_t total;		/* the weight of those that also pass through; see tree_sum() */
 };
 
 struct tree {
 	struct node root;
-	struct hash nodes;
+	struct htab *nodes;
 };
 
 struct node *tree_child(struct tree *tree, struct node *parent, const void *key);
@@ -26,4 +26,4 @@ void tree_sum(struct node *node);
 void tree_sort(struct node *node, int (*compare)(const void *a, const void *b));
 void tree_free(struct tree *tree);
 
-#endif /* PROFILE_TREE_H */
+#endif /* REPORT_TREE_H */

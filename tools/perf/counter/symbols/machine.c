@@ -1,157 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
+#include <sys/sysmacros.h>
 
 #include "symbols/machine.h"
+#include "symbols/vdso.h"
 #include "util/util.h"
 
 #define CACHE_SIZE	(1 << 14)
 
-struct mapping {
-	uint64_t start, end;
-	uint64_t offset;
-	struct object *object;
-	const struct frame *frame;	/* if the mapping is one kernel symbol */
-};
+/* Sets the kernel's versions apart from those of an empty space. */
+#define KERNEL_VERSION_BIT	(1ULL << 63)
 
-/* An address space. A child shares its parent's until one of them changes it. */
-struct space {
-	unsigned int users;
-	uint64_t version;		/* no two states of any spaces have the same */
-	struct buffer mappings;		/* sorted, and not overlapping */
-};
-
-struct cached_frame {
+struct cached_place {
 	uint64_t version;
 	uint64_t address;
-	const struct frame *frame;
+	const struct place *place;	/* NULL until it is looked up, and if nothing is there */
 };
-
-static struct space *new_space(struct machine *machine)
-{
-	struct space *space = xcalloc(1, sizeof(*space));
-
-	space->version = ++machine->last_version;
-	return space;
-}
-
-static void put_space(void *item)
-{
-	struct space *space = item;
-
-	if (!space || --space->users)
-		return;
-	buffer_free(&space->mappings);
-	free(space);
-}
-
-static struct space *set_space(struct machine *machine, uint32_t pid, struct space *space)
-{
-	space->users++;
-	put_space(hash_find(&machine->processes, pid, 0));
-	hash_insert(&machine->processes, pid, 0, space);
-	return space;
-}
-
-static struct space *get_space(struct machine *machine, uint32_t pid)
-{
-	return hash_find(&machine->processes, pid, 0) ?:
-	       set_space(machine, pid, new_space(machine));
-}
-
-const struct space *machine_space(struct machine *machine, uint32_t pid)
-{
-	return get_space(machine, pid);
-}
-
-static struct space *unshare_space(struct machine *machine, uint32_t pid)
-{
-	struct space *space = get_space(machine, pid), *copy;
-
-	if (space->users == 1)
-		return space;
-	copy = new_space(machine);
-	buffer_add(&copy->mappings, space->mappings.data, space->mappings.size);
-	return set_space(machine, pid, copy);
-}
-
-/* Return: the index of the first mapping that ends after @address. */
-static size_t search(const struct space *space, uint64_t address)
-{
-	const struct mapping *mappings = (void *)space->mappings.data;
-	size_t low = 0, high = buffer_count(&space->mappings, struct mapping);
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (mappings[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
-/* As with mmap(), @new replaces what was there, and leaves what sticks out. */
-static void add_mapping(struct machine *machine, struct space *space, const struct mapping *new)
-{
-	size_t nr = buffer_count(&space->mappings, struct mapping), nr_parts = 0;
-	size_t first = search(space, new->start), after = search(space, new->end);
-	struct mapping *mappings = (void *)space->mappings.data, parts[3];
-
-	if (new->end <= new->start)
-		return;
-	if (first < nr && mappings[first].start < new->start) {
-		parts[nr_parts] = mappings[first];
-		parts[nr_parts++].end = new->start;
-	}
-	parts[nr_parts++] = *new;
-	if (after < nr && mappings[after].start < new->end) {
-		parts[nr_parts] = mappings[after++];
-		parts[nr_parts].offset += new->end - parts[nr_parts].start;
-		parts[nr_parts++].start = new->end;
-	}
-
-	buffer_grow(&space->mappings, sizeof(parts));
-	mappings = (void *)space->mappings.data;
-	memmove(mappings + first + nr_parts, mappings + after, (nr - after) * sizeof(*new));
-	memcpy(mappings + first, parts, nr_parts * sizeof(*new));
-	space->mappings.size = (first + nr_parts + nr - after) * sizeof(*new);
-	space->version = ++machine->last_version;
-}
-
-static struct thread_name *name_thread(struct machine *machine, uint32_t tid, const char *comm)
-{
-	struct strings *strings = &machine->objects.strings;
-	struct thread_name *name;
-
-	comm = strings_intern(strings, comm);
-	name = hash_find(&machine->names, tid, (uintptr_t)comm);
-	if (!name) {
-		char *label = xasprintf("%d:%s", (int)tid, comm);
-
-		name = xcalloc(1, sizeof(*name));
-		*name = (struct thread_name){ comm, strings_intern(strings, label) };
-		hash_insert(&machine->names, tid, (uintptr_t)comm, name);
-		free(label);
-	}
-	hash_insert(&machine->threads, tid, 0, name);
-	return name;
-}
-
-const struct thread_name *machine_thread(struct machine *machine, uint32_t tid)
-{
-	return hash_find(&machine->threads, tid, 0) ?:
-	       name_thread(machine, tid, tid ? "[unknown]" : "swapper");
-}
-
-static struct object *kernel_object(struct machine *machine, const char *name)
-{
-	struct object *object = objects_get(&machine->objects, name, NULL);
-
-	object->is_kernel = true;
-	return object;
-}
 
 /* Return: the string at @offset in @record, or NULL if it does not end there. */
 static const char *string_at(const void *record, size_t offset)
@@ -165,162 +30,266 @@ static bool on_comm(struct machine *machine, const struct comm_record *record)
 {
 	if (!string_at(record, sizeof(*record)))
 		return false;
-	name_thread(machine, record->tid, record->comm);
+	tasks_rename(&machine->tasks, record->pid, record->tid, record->comm);
 	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		set_space(machine, record->pid, new_space(machine));
+		space_clear(tasks_space(&machine->tasks, record->pid));
 	return true;
 }
 
-static bool on_fork(struct machine *machine, const struct task_record *record)
+static bool on_task(struct machine *machine, const struct task_record *record)
 {
+	struct tasks *tasks = &machine->tasks;
+
 	if (record->header.size < sizeof(*record))
 		return false;
-	name_thread(machine, record->tid, machine_thread(machine, record->ptid)->comm);
+	if (record->header.type == PERF_RECORD_EXIT) {
+		tasks_exit(tasks, record->tid);
+		return true;
+	}
+	tasks_fork(tasks, record->pid, record->tid, record->ptid);
 	/* With this flag, perf describes a process that was already running. */
 	if (record->pid != record->ppid && !(record->header.misc & PERF_RECORD_MISC_FORK_EXEC))
-		set_space(machine, record->pid, get_space(machine, record->ppid));
+		space_copy(tasks_space(tasks, record->pid), tasks_space(tasks, record->ppid));
 	return true;
+}
+
+/* perf lists build IDs apart from the mappings. Call this before those come. */
+void machine_add_build_id(struct machine *machine, const char *path, const struct build_id *id)
+{
+	uintptr_t key = (uintptr_t)strings_intern(&machine->objects.frames.strings, path);
+	struct build_id *known = hash_find(&machine->build_ids, key, 0);
+
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		*known = *id;
+		hash_insert(&machine->build_ids, key, 0, known);
+	} else if (!same_build_id(known, id)) {
+		/* Two files had this path, and nothing says which is which: let neither match. */
+		memset(known->bytes, 0xff, known->size);
+	}
+}
+
+static struct object *object_of(struct machine *machine, const struct mmap_record *record,
+				const char *path)
+{
+	const struct mmap2_record *more = (const void *)record;
+	struct file_identity file = { .path = path };
+	const struct build_id *listed;
+
+	if (record->header.type == PERF_RECORD_MMAP2) {
+		if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+			file.build_id = more->build_id;
+		} else {
+			file.inode = more->inode;
+			file.device = makedev(more->major, more->minor);
+		}
+	}
+	if (!strcmp(path, VDSO_NAME)) {
+		file.inode = vdso_bits(record->start);
+		path = file.inode == 32 ? "[vdso32]" : path;
+	}
+	path = strings_intern(&machine->objects.frames.strings, path);
+	listed = hash_find(&machine->build_ids, (uintptr_t)path, 0);
+	if (listed && !file.build_id.size) {
+		file.build_id = *listed;
+		file.id_from_path = true;
+	}
+	return objects_get_file(&machine->objects, &file);
 }
 
 static bool on_mmap(struct machine *machine, const struct mmap_record *record)
 {
 	const struct perf_event_header *header = &record->header;
+	unsigned int mode = header->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	bool is_long = header->type == PERF_RECORD_MMAP2;
 	const char *path = string_at(record, is_long ? sizeof(struct mmap2_record) :
 						       sizeof(*record));
-	const struct build_id *id = NULL;
-	struct mapping mapping = {};
+	struct mapping mapping;
 
 	if (!path)
 		return false;
-	if ((header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
-		if (!strncmp(path, KERNEL_MAPPING, strlen(KERNEL_MAPPING)))
-			machine->recorded_anchor = record->offset;
+	if (mode == PERF_RECORD_MISC_KERNEL)
+		kernel_add_mapping(&machine->kernel, &machine->objects, record, path);
+	if (mode == PERF_RECORD_MISC_KERNEL || mode > PERF_RECORD_MISC_USER ||
+	    header->misc & PERF_RECORD_MISC_MMAP_DATA)
 		return true;
-	}
-	if (header->misc & PERF_RECORD_MISC_MMAP_DATA)
-		return true;
-	if (is_long && header->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-		id = &((const struct mmap2_record *)record)->build_id;
 
-	mapping.start = record->start;
-	mapping.end = record->start + record->len;
-	mapping.offset = record->offset;
-	mapping.object = objects_get(&machine->objects, path, id);
-	add_mapping(machine, unshare_space(machine, record->pid), &mapping);
+	mapping = (struct mapping){
+		.start = record->start,
+		.end = record->start + record->len,
+		/* Old kernels give the vDSO an offset that means nothing. */
+		.offset = strcmp(path, VDSO_NAME) ? record->offset : 0,
+		.object = object_of(machine, record, path),
+		.pid = record->pid,
+	};
+	space_add(tasks_space(&machine->tasks, record->pid), &mapping);
+	if (machine->objects.live && mapping.object->kind == OBJECT_MEMORY)
+		jit_reach(&machine->jit, record->pid);
+	else if (machine->objects.live)
+		object_reach(mapping.object, record->pid, mapping.start, mapping.end);
 	return true;
 }
 
 static bool on_ksymbol(struct machine *machine, const struct ksymbol_record *record)
 {
-	struct mapping mapping = {};
 	const char *module;
+	bool is_gone;
 
 	if (!string_at(record, sizeof(*record)))
 		return false;
-	if (record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER)
-		return true;
+	is_gone = record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
 	module = string_at(record, sizeof(*record) + strlen(record->name) + 1);
-	if (record->type != PERF_RECORD_KSYMBOL_TYPE_UNKNOWN || !module || *module != '[')
-		module = KERNEL_NAME;
-
-	mapping.start = record->start;
-	mapping.end = record->start + record->len;
-	mapping.frame = objects_frame(&machine->objects, kernel_object(machine, module),
-				      record->name);
-	add_mapping(machine, machine->kernel_space, &mapping);
+	/* Only in the first release's files is the NUL followed by a module. */
+	if (record->type != PERF_RECORD_KSYMBOL_TYPE_UNKNOWN || !module || *module != '[' ||
+	    !strchr(module, ']'))
+		module = NULL;
+	kernel_add_function(&machine->kernel, &machine->objects, record->start, record->len,
+			    is_gone ? NULL : record->name, module);
 	return true;
 }
 
-/* Ignores EXIT, since a thread can be sampled after it. Return: false if malformed. */
+static bool on_update(struct machine *machine, const struct kernel_function_record *record)
+{
+	const char *module;
+
+	if (record->header.size < sizeof(*record) || record->kind != UPDATE_KERNEL_FUNCTION)
+		return true;
+	if (!string_at(record, sizeof(*record)))
+		return false;
+	module = string_at(record, sizeof(*record) + strlen(record->names) + 1);
+	if (module)
+		kernel_add_function(&machine->kernel, &machine->objects, record->start,
+				    record->size, record->names, module);
+	return module;
+}
+
+/* Takes records in order of time. Return: false if @record is malformed. */
 bool machine_update(struct machine *machine, const struct perf_event_header *record)
 {
 	switch (record->type) {
 	case PERF_RECORD_COMM:
 		return on_comm(machine, (const void *)record);
 	case PERF_RECORD_FORK:
-		return on_fork(machine, (const void *)record);
+	case PERF_RECORD_EXIT:
+		return on_task(machine, (const void *)record);
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return on_mmap(machine, (const void *)record);
 	case PERF_RECORD_KSYMBOL:
 		return on_ksymbol(machine, (const void *)record);
+	case RECORD_EVENT_UPDATE:
+		return on_update(machine, (const void *)record);
 	default:
 		return true;
 	}
 }
 
-static void load_kallsyms(struct machine *machine)
+/* Return: the address space of @pid. It lasts until the next record. */
+const struct space *machine_space(struct machine *machine, uint32_t pid)
 {
-	uint64_t anchor;
-
-	machine->kallsyms_loaded = true;
-	if (!machine->kallsyms ||
-	    !symtab_load_kallsyms(&machine->kernel_symbols, machine->kallsyms, &anchor))
-		return;
-	/* The same kernel lies somewhere else after each boot. */
-	if (anchor && machine->recorded_anchor)
-		machine->kernel_shift = anchor - machine->recorded_anchor;
+	return tasks_space(&machine->tasks, pid);
 }
 
-static const struct frame *frame_from_kallsyms(struct machine *machine, uint64_t address)
+/* Sets *@hit to whether the entry was already that of @address. */
+static struct cached_place *cached(struct machine *machine, uint64_t version, uint64_t address,
+				   bool *hit)
 {
-	const struct symtab *symtab = &machine->kernel_symbols;
-	const struct symbol *symbol;
+	struct cached_place *entry = &machine->cache[hash_mix(version, address) % CACHE_SIZE];
 
-	if (!machine->kallsyms_loaded)
-		load_kallsyms(machine);
-	symbol = symtab_find(symtab, address + machine->kernel_shift);
-	if (!symbol)
-		return &machine->kernel->rest;
-	return objects_frame(&machine->objects,
-			     kernel_object(machine, symtab_string(symtab, symbol->module)),
-			     symtab_string(symtab, symbol->name));
+	*hit = entry->version == version && entry->address == address;
+	if (!*hit)
+		*entry = (struct cached_place){ version, address, NULL };
+	return entry;
 }
 
-static const struct frame *find_frame(struct machine *machine, const struct space *space,
-				      uint64_t address)
+/* Return: true only if @address was asked about before, with @space as it is now. */
+bool machine_saw_lately(struct machine *machine, const struct space *space, uint64_t address)
 {
-	const struct mapping *mapping = (void *)space->mappings.data;
-	bool in_kernel = space == machine->kernel_space;
-	size_t i = search(space, address);
+	bool hit;
 
-	if (i == buffer_count(&space->mappings, struct mapping) || address < mapping[i].start)
-		return in_kernel ? frame_from_kallsyms(machine, address) : NULL;
-	mapping += i;
-	return mapping->frame ?: objects_frame_at(&machine->objects, mapping->object,
-						  address - mapping->start + mapping->offset);
+	cached(machine, space->version, address, &hit);
+	return hit;
 }
 
-/* Return: the function at @address, or NULL if no code is mapped there. */
-const struct frame *machine_frame(struct machine *machine, const struct space *space,
+/* A child that does not exec runs its parent's code too. */
+static const struct frame *jit_frame(struct machine *machine, const struct mapping *mapping,
+				     uint32_t pid, uint64_t address)
+{
+	struct objects *objects = &machine->objects;
+	struct function function = { .name = jit_find(&machine->jit, objects, pid, address) };
+
+	if (!function.name && mapping->pid != pid)
+		function.name = jit_find(&machine->jit, objects, mapping->pid, address);
+	if (!function.name)
+		return &mapping->object->rest;
+	return frames_get(&objects->frames, objects_get_named(objects, "[jit]", OBJECT_MEMORY),
+			  &function);
+}
+
+/* Return: what is at @address in @space, which is that of @pid; or NULL if no code is. */
+const struct place *machine_place(struct machine *machine, const struct space *space, uint32_t pid,
 				  uint64_t address)
 {
-	struct cached_frame *cached = &machine->cache[hash_mix(space->version, address) %
-						      CACHE_SIZE];
+	struct objects *objects = &machine->objects;
+	const struct mapping *mapping;
+	struct cached_place *entry;
+	bool hit;
 
-	if (cached->version != space->version || cached->address != address)
-		*cached = (struct cached_frame){ space->version, address,
-						 find_frame(machine, space, address) };
-	return cached->frame;
+	entry = cached(machine, space->version, address, &hit);
+	mapping = entry->place ? NULL : space_find(space, address);
+	if (mapping && mapping->object->kind == OBJECT_MEMORY)
+		entry->place = frames_lone_place(&objects->frames,
+						 jit_frame(machine, mapping, pid, address));
+	else if (mapping)
+		entry->place = objects_place_at(objects, mapping->object,
+						address - mapping->start + mapping->offset);
+	return entry->place;
+}
+
+const struct place *machine_kernel_place(struct machine *machine, uint64_t address)
+{
+	struct kernel *kernel = &machine->kernel;
+	uint64_t version = MAX(kernel->modules.version, kernel->functions.version);
+	struct cached_place *entry;
+	bool hit;
+
+	entry = cached(machine, version | KERNEL_VERSION_BIT, address, &hit);
+	if (!hit)
+		entry->place = frames_lone_place(&machine->objects.frames,
+						 kernel_frame(kernel, &machine->objects, address));
+	return entry->place;
+}
+
+/* For a live machine: what had no name so far may have one now. */
+void machine_refresh(struct machine *machine)
+{
+	jit_refresh(&machine->jit);
+	memset(machine->cache, 0, CACHE_SIZE * sizeof(*machine->cache));
+}
+
+/* Says which names are missing or in doubt, and why. */
+void machine_explain(const struct machine *machine)
+{
+	objects_explain(&machine->objects);
+	jit_explain(&machine->jit);
+	if (machine->kernel.lacks_names)
+		note("no symbols for a part of the kernel; --kallsyms takes its /proc/kallsyms");
 }
 
 void machine_init(struct machine *machine)
 {
-	*machine = (struct machine){ .cache = xcalloc(CACHE_SIZE, sizeof(*machine->cache)) };
-	machine->kernel_space = new_space(machine);
-	machine->kernel_space->users = 1;
-	machine->kernel = kernel_object(machine, KERNEL_NAME);
-	machine->nowhere = objects_get(&machine->objects, "[unknown]", NULL);
+	*machine = (struct machine){
+		.jit.began = time(NULL),
+		.cache = xcalloc(CACHE_SIZE, sizeof(*machine->cache)),
+	};
 }
 
 void machine_free(struct machine *machine)
 {
-	hash_free(&machine->threads, NULL);
-	hash_free(&machine->names, free);
-	hash_free(&machine->processes, put_space);
-	put_space(machine->kernel_space);
-	symtab_free(&machine->kernel_symbols);
+	tasks_free(&machine->tasks);
+	kernel_free(&machine->kernel);
+	jit_free(&machine->jit);
+	hash_free(&machine->build_ids, free);
 	objects_free(&machine->objects);
 	free(machine->cache);
 }

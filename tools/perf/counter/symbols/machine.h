@@ -1,40 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The recorded machine at one moment: its threads, and what is mapped where. */
-#ifndef PROFILE_MACHINE_H
-#define PROFILE_MACHINE_H
+/* The recorded machine at one moment, as its records describe it. */
+#ifndef SYMBOLS_MACHINE_H
+#define SYMBOLS_MACHINE_H
 
-#include "symbols/objects.h"
-
-/* What a thread was called for a time. Outlives the thread. */
-struct thread_name {
-	const char *comm;
-	const char *label;	/* "TID:COMM" */
-};
+#include "symbols/jit.h"
+#include "symbols/kernel.h"
+#include "symbols/tasks.h"
 
 struct machine {
 	struct objects objects;
-	const char *kallsyms;	/* for addresses that the recording has no symbol for */
-	bool kallsyms_loaded;
-
-	struct hash threads;
-	struct hash names;
-	struct hash processes;
-	struct space *kernel_space;
-	struct object *kernel;
-	struct object *nowhere;
-	struct symtab kernel_symbols;
-	uint64_t recorded_anchor;
-	uint64_t kernel_shift;
-	struct cached_frame *cache;
-	uint64_t last_version;
+	struct tasks tasks;
+	struct kernel kernel;
+	struct jit jit;
+	struct hash build_ids;		/* by path, for records that have none */
+	struct cached_place *cache;
 };
 
 void machine_init(struct machine *machine);
+void machine_add_build_id(struct machine *machine, const char *path, const struct build_id *id);
 bool machine_update(struct machine *machine, const struct perf_event_header *record);
-const struct thread_name *machine_thread(struct machine *machine, uint32_t tid);
 const struct space *machine_space(struct machine *machine, uint32_t pid);
-const struct frame *machine_frame(struct machine *machine, const struct space *space,
+const struct place *machine_place(struct machine *machine, const struct space *space, uint32_t pid,
 				  uint64_t address);
+const struct place *machine_kernel_place(struct machine *machine, uint64_t address);
+bool machine_saw_lately(struct machine *machine, const struct space *space, uint64_t address);
+void machine_refresh(struct machine *machine);
+void machine_explain(const struct machine *machine);
 void machine_free(struct machine *machine);
 
-#endif /* PROFILE_MACHINE_H */
+#endif /* SYMBOLS_MACHINE_H */

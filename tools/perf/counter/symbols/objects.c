@@ -1,141 +1,295 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Nothing is read or demangled until a sample needs it. */
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-#define HAVE_DECL_BASENAME 1	/* or libiberty declares its own */
-#include <libiberty/demangle.h>
-#undef ARRAY_SIZE
-
+#include "symbols/binary.h"
 #include "symbols/objects.h"
 #include "util/util.h"
 
-static bool is_file(const char *path)
+static bool starts_with(const char *text, const char *start)
 {
-	return path[0] == '/' && path[1] != '/' && strncmp(path, "/memfd:", 7);
+	return !strncmp(text, start, strlen(start));
 }
 
-static struct object *new_object(struct objects *objects, const char *path)
+static enum object_kind kind_of(const struct file_identity *file)
 {
+	static const char *const memory[] = {
+		"//anon", "/anon_hugepage", "/dev/zero", "/memfd:", "/SYSV", "[anon", "[heap]",
+		"[stack",
+	};
+
+	/* A library can be loaded from a memfd. */
+	for (size_t i = 0; !file->build_id.size && i < ARRAY_SIZE(memory); i++) {
+		if (starts_with(file->path, memory[i]))
+			return OBJECT_MEMORY;
+	}
+	return *file->path == '/' || !strcmp(file->path, VDSO_NAME) ? OBJECT_FILE : OBJECT_OTHER;
+}
+
+static struct object *new_object(struct objects *objects, const struct file_identity *file)
+{
+	struct strings *strings = &objects->frames.strings;
 	struct object *object = xcalloc(1, sizeof(*object));
-	const char *name = is_file(path) ? strrchr(path, '/') + 1 : path;
-	char *label;
+	const char *name = file->path;
 
-	if (!strcmp(path, "//anon"))
+	object->kind = kind_of(file);
+	if (!strcmp(name, "//anon"))
 		name = "[anon]";
-	label = xasprintf(name[0] == '[' ? "%s" : "[%s]", name);
+	else if (object->kind == OBJECT_FILE)
+		name = basename(name);
 
-	object->path = path;
-	object->name = strings_intern(&objects->strings, name);
+	object->file = *file;
+	object->fd = -1;
+	object->name = strings_intern(strings, name);
 	object->rest.object = object;
-	object->rest.symbol = strings_intern(&objects->strings, "[unknown]");
-	object->rest.label = strings_intern(&objects->strings, label);
+	object->rest.anywhere.frame = &object->rest;
+	object->rest.symbol = strings_intern(strings, "[unknown]");
+	object->rest.label = strings_take(strings, xasprintf(*name == '[' ? "%s" : "[%s]", name));
 	object->next = objects->list;
 	objects->list = object;
-	free(label);
 	return object;
 }
 
-/* A path that was rebuilt during the recording is two objects. @id may be NULL. */
+/* A path that was rebuilt during the recording is two objects. */
+struct object *objects_get_file(struct objects *objects, const struct file_identity *file)
+{
+	struct file_identity own = { .inode = file->inode, .device = file->device };
+	char *path = without_deleted(file->path);
+	struct object *object;
+	uint64_t key = 0;
+
+	own.deleted = strcmp(path, file->path);
+	own.path = strings_take(&objects->frames.strings, path);
+	if (file->build_id.size && file->build_id.size <= BUILD_ID_MAX) {
+		own.id_from_path = file->id_from_path;
+		own.build_id.size = file->build_id.size;
+		memcpy(own.build_id.bytes, file->build_id.bytes, file->build_id.size);
+	}
+	for (size_t i = 0; i < own.build_id.size; i++)
+		key = hash_mix(key, own.build_id.bytes[i]);
+	if (kind_of(&own) == OBJECT_FILE && (!own.build_id.size || own.id_from_path))
+		key = hash_mix(key, own.inode);
+
+	object = hash_find(&objects->by_file, (uintptr_t)own.path, key);
+	if (!object) {
+		object = new_object(objects, &own);
+		hash_insert(&objects->by_file, (uintptr_t)own.path, key, object);
+	}
+	return object;
+}
+
+/* @id may be NULL. */
 struct object *objects_get(struct objects *objects, const char *path, const struct build_id *id)
 {
-	struct build_id known = {};
-	struct object *object;
-	uint64_t key;
+	struct file_identity file = { .path = path };
 
-	if (id && id->size <= BUILD_ID_MAX) {
-		known.size = id->size;
-		memcpy(known.bytes, id->bytes, id->size);
-	}
-	memcpy(&key, known.bytes, sizeof(key));
-	path = strings_intern(&objects->strings, path);
+	if (id)
+		file.build_id = *id;
+	return objects_get_file(objects, &file);
+}
 
-	object = hash_find(&objects->by_path, (uintptr_t)path, key);
-	if (!object) {
-		object = new_object(objects, path);
-		object->build_id = known;
-		hash_insert(&objects->by_path, (uintptr_t)path, key, object);
-	}
+/* For an object that is no file, such as "[ext4]". */
+struct object *objects_get_named(struct objects *objects, const char *name, enum object_kind kind)
+{
+	struct object *object = objects_get(objects, name, NULL);
+
+	object->kind = kind;
 	return object;
 }
 
-/* Return: a string to free, or NULL if @symbol is not mangled. */
-static char *demangle(const char *symbol)
+/* Opens a file that @pid has just mapped, while that is still possible. */
+void object_reach(struct object *object, uint32_t pid, uint64_t start, uint64_t end)
 {
-	const char *suffix = strchrnul(symbol, *PLT_SUFFIX);
-	char *name = xasprintf("%.*s", (int)(suffix - symbol), symbol), *plain;
+	struct stat st;
 
-	/* Rust first, since its older names also parse as C++. */
-	plain = rust_demangle(name, 0) ?: cplus_demangle_v3(name, 0);
-	free(name);
-	name = plain ? xasprintf("%s%s", plain, suffix) : NULL;
-	free(plain);
-	return name;
+	if (object->kind != OBJECT_FILE || object->fd >= 0)
+		return;
+	object->fd = locate_in_process(&object->file, pid, start, end);
+	object->searched = true;
+	object->loaded = false;
+	object->missing = object->fd < 0 ? "it was gone, replaced or out of reach" : NULL;
+	if (object->fd >= 0 && !fstat(object->fd, &st))
+		object->written = st.st_mtim;
 }
 
-const struct frame *objects_frame(struct objects *objects, struct object *object,
-				  const char *symbol)
+/* Return: the file that was mapped, which stays the object's; or -1. */
+int object_fd(struct objects *objects, struct object *object)
 {
-	char *demangled = NULL;
-	struct frame *frame;
+	struct located found;
 
-	if (!objects->keep_mangled && !object->is_kernel)
-		demangled = demangle(symbol);
-	symbol = strings_intern(&objects->strings, demangled ?: symbol);
-	free(demangled);
+	if (object->searched || object->kind != OBJECT_FILE)
+		return object->fd;
+	found = locate_on_disk(&object->file, &objects->origin, objects->symfs);
+	object->searched = true;
+	object->fd = found.fd;
+	if (found.problem)
+		*(found.fd < 0 ? &object->missing : &object->doubt) =
+			strings_intern(&objects->frames.strings, found.problem);
+	return object->fd;
+}
 
-	frame = hash_find(&objects->frames, (uintptr_t)object, (uintptr_t)symbol);
-	if (!frame) {
-		frame = xcalloc(1, sizeof(*frame));
-		*frame = (struct frame){ object, symbol, symbol };
-		hash_insert(&objects->frames, (uintptr_t)object, (uintptr_t)symbol, frame);
+/* Holding a file open does not keep cp from writing into it. */
+static bool was_overwritten(const struct object *object)
+{
+	struct build_id id = {};
+	struct stat st;
+
+	if (object->file.build_id.size) {
+		build_id_of_file(object->fd, &id);
+		return !same_build_id(&id, &object->file.build_id);
 	}
-	return frame;
+	return fstat(object->fd, &st) || memcmp(&st.st_mtim, &object->written, sizeof(st.st_mtim));
 }
 
-static void load_symbols(struct objects *objects, struct object *object)
+/* Return: NULL if its file cannot be read. */
+struct binary *object_binary(struct objects *objects, struct object *object)
 {
-	const char *root = objects->symfs ?: "", *problem;
-	char *debug_path = xasprintf(":.debug:%s/usr/lib/debug", root);
-	char *path = xasprintf("%s%s", root, object->path);
+	const char *root = objects->symfs ?: "", *problem = "it was overwritten";
+	char *path;
 
-	problem = symtab_load_elf(&object->symtab, path, &object->build_id, debug_path);
-	if (problem)
-		object->problem = strings_intern(&objects->strings, problem);
-	free(debug_path);
+	if (object->loaded || object_fd(objects, object) < 0)
+		return object->binary;
+	object->loaded = true;
+	path = xasprintf("%s%s", *object->file.path == '/' ? root : "", object->file.path);
+	if (!objects->live || !was_overwritten(object))
+		object->binary = binary_open(object->fd, path, root, &problem);
+	if (!object->binary)
+		object->missing = strings_intern(&objects->frames.strings, problem);
 	free(path);
+	return object->binary;
 }
 
-/* @offset is from the start of the object's file. */
+/* Return: whether any of its names are known. */
+bool object_was_read(const struct object *object)
+{
+	return object->binary || object->kept.table;
+}
+
+/* Return: whether its places have had inlined functions and lines. */
+bool object_has_details(const struct object *object)
+{
+	return object->kept_in_detail || (object->binary && binary_has_details(object->binary));
+}
+
+/* @damage is a clause, such as "its unwind table is damaged". */
+void object_complain(struct objects *objects, struct object *object, const char *damage)
+{
+	object->damage = strings_intern(&objects->frames.strings, damage);
+}
+
+static const struct frame_site *site_of(struct frames *frames, const struct object *object,
+				  const struct scope *scope)
+{
+	char *source = scope->file ? xasprintf("%s:%u", scope->file, scope->line) : NULL;
+	const struct frame_site *site;
+
+	site = frames_site(frames, frames_get(frames, object, &scope->function), source);
+	free(source);
+	return site;
+}
+
+static const struct place *place_from_file(struct objects *objects, struct object *object,
+					   uint64_t offset, const struct place *kept)
+{
+	struct place *place = hash_find(&object->places, offset, 0);
+	struct frames *frames = &objects->frames;
+	const struct place *result = kept;
+	struct buffer buffer = {};
+	const struct scope *scopes;
+	size_t depth;
+
+	if (place)
+		return place;
+	binary_describe(object->binary, offset, objects->in_detail, &buffer);
+	scopes = (void *)buffer.data;
+	depth = buffer_count(&buffer, struct scope);
+
+	/* It may have been stripped since. */
+	if (kept && depth && !scopes->function.name)
+		depth = 0;
+	if (depth == 1 && !scopes->file) {
+		result = frames_lone_place(frames, frames_get(frames, object, &scopes->function));
+	} else if (depth) {
+		place = place_new(depth);
+		for (size_t i = 0; i < depth; i++)
+			place->sites[i] = site_of(frames, object, &scopes[i]);
+		hash_insert(&object->places, offset, 0, place);
+		result = place;
+	}
+	buffer_free(&buffer);
+	return result;
+}
+
+/*
+ * @offset is from the start of the object's file. The recording's names come
+ * first, but the file may have more to say, if its debug file is here.
+ */
+const struct place *objects_place_at(struct objects *objects, struct object *object,
+				     uint64_t offset)
+{
+	const struct place *place = hash_find(&object->kept, offset, 0);
+
+	if (place && (object->kept_in_detail || !objects->in_detail) &&
+	    place->sites[0]->frame->function.name)
+		return place;
+	if (object_binary(objects, object))
+		place = place_from_file(objects, object, offset, place);
+	else if (!place)
+		object->lacks_names = true;
+	return place ?: frames_lone_place(&objects->frames, &object->rest);
+}
+
+/* Return: the real function at @offset, whatever is inlined there. */
 const struct frame *objects_frame_at(struct objects *objects, struct object *object,
 				     uint64_t offset)
 {
-	struct symbol *symbol;
-
-	if (!object->loaded && is_file(object->path))
-		load_symbols(objects, object);
-	object->loaded = true;
-
-	symbol = symtab_find(&object->symtab, offset);
-	if (!symbol)
-		return &object->rest;
-	if (!symbol->user)
-		symbol->user = (void *)objects_frame(objects, object,
-						     symtab_string(&object->symtab, symbol->name));
-	return symbol->user;
+	return objects_place_at(objects, object, offset)->sites[0]->frame;
 }
 
-static void free_object(void *item)
+/* Call it after the last look-up, and before names are shown. */
+void objects_label(struct objects *objects)
 {
-	struct object *object = item;
+	frames_label(&objects->frames);
+}
 
-	symtab_free(&object->symtab);
-	free(object);
+/* Says which names are missing or in doubt, and why. */
+void objects_explain(const struct objects *objects)
+{
+	for (const struct object *object = objects->list; object; object = object->next) {
+		const char *damage = object->binary ? binary_damage(object->binary) : NULL;
+		const char *path = object->file.path;
+
+		if (object->missing && object->lacks_names)
+			note("no symbols for %s: %s", path, object->missing);
+		else if (object->missing && objects->explains_lines && object_was_read(object) &&
+			 !object_has_details(object))
+			note("no lines for %s: %s", path, object->missing);
+		if (object->doubt)
+			note("taking %s to be the file that ran, though %s", path, object->doubt);
+		if (damage || object->damage)
+			note("names or callers may be missing in %s: %s", path,
+			     damage ?: object->damage);
+	}
 }
 
 void objects_free(struct objects *objects)
 {
-	hash_free(&objects->by_path, free_object);
-	hash_free(&objects->frames, free);
-	strings_free(&objects->strings);
+	while (objects->list) {
+		struct object *object = objects->list;
+
+		objects->list = object->next;
+		if (object->unwind && objects->free_unwind)
+			objects->free_unwind(object->unwind);
+		binary_close(object->binary);
+		if (object->fd >= 0)
+			close(object->fd);
+		hash_free(&object->places, free);
+		hash_free(&object->kept, free);
+		buffer_free(&object->sampled);
+		free(object);
+	}
+	hash_free(&objects->by_file, NULL);
+	frames_free(&objects->frames);
 }

@@ -1,44 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The programs and libraries of a recording, and the functions in them. */
-#ifndef PROFILE_OBJECTS_H
-#define PROFILE_OBJECTS_H
+/* The programs and libraries of a recording, and what is where in them. */
+#ifndef SYMBOLS_OBJECTS_H
+#define SYMBOLS_OBJECTS_H
 
-#include "symbols/symtab.h"
+#include "symbols/frames.h"
 
-/* A function. There is one frame for each name in an object. All names are interned. */
-struct frame {
-	const struct object *object;
-	const char *symbol;	/* "[unknown]" for the rest of the object */
-	const char *label;	/* in a stack: @symbol, or "[object]" for the rest */
-};
-
-struct object {
-	struct object *next;
-	const char *path;
-	const char *name;
-	struct build_id build_id;
-	bool is_kernel;
-	bool loaded;
-	const char *problem;	/* why its symbols could not be loaded, or NULL */
-	struct symtab symtab;
-	struct frame rest;
-};
-
+/* Zeroed, it is empty. */
 struct objects {
 	const char *symfs;	/* put before every path, if not NULL */
-	bool keep_mangled;
+	bool live;		/* the processes still run, and files are reached through them */
+	bool in_detail;		/* places have inlined functions and lines */
+	bool explains_lines;	/* it is worth a message if they cannot */
+	struct origin origin;
+	void (*free_unwind)(void *unwind);
 
 	struct object *list;
-	struct hash by_path;
-	struct hash frames;
-	struct strings strings;
+	struct hash by_file;
+	struct frames frames;
 };
 
+struct object *objects_get_file(struct objects *objects, const struct file_identity *file);
 struct object *objects_get(struct objects *objects, const char *path, const struct build_id *id);
-const struct frame *objects_frame(struct objects *objects, struct object *object,
-				  const char *symbol);
-const struct frame *objects_frame_at(struct objects *objects, struct object *object,
-				     uint64_t offset);
+struct object *objects_get_named(struct objects *objects, const char *name, enum object_kind kind);
+void objects_label(struct objects *objects);
+void objects_explain(const struct objects *objects);
 void objects_free(struct objects *objects);
 
-#endif /* PROFILE_OBJECTS_H */
+void object_reach(struct object *object, uint32_t pid, uint64_t start, uint64_t end);
+int object_fd(struct objects *objects, struct object *object);
+struct binary *object_binary(struct objects *objects, struct object *object);
+bool object_was_read(const struct object *object);
+bool object_has_details(const struct object *object);
+void object_complain(struct objects *objects, struct object *object, const char *damage);
+
+const struct place *objects_place_at(struct objects *objects, struct object *object,
+				     uint64_t offset);
+const struct frame *objects_frame_at(struct objects *objects, struct object *object,
+				     uint64_t offset);
+
+#endif /* SYMBOLS_OBJECTS_H */

@@ -1,33 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tables of symbols by address, from an ELF file or from kallsyms. */
-#ifndef PROFILE_SYMTAB_H
-#define PROFILE_SYMTAB_H
+/* A table of named ranges, filled once and then searched by address. */
+#ifndef SYMBOLS_SYMTAB_H
+#define SYMBOLS_SYMTAB_H
 
 #include <stdbool.h>
 
 #include "perf_data/format.h"
 #include "util/containers.h"
 
-#define PLT_SUFFIX	"@plt"
-
 struct symbol {
 	uint64_t start;
 	uint32_t size;
 	uint32_t name;		/* in symtab->names */
-	uint32_t module;	/* likewise; for kallsyms only */
+	uint32_t module;	/* likewise: its kernel module, or a local symbol's source file */
 	uint16_t rank;		/* the lowest wins among aliases */
 	bool open_ended;	/* @size is only a limit: it ends where the next starts */
-	void *user;		/* NULL until the table's user sets it */
+	void *user;		/* for the table's user */
 };
 
+/* Zeroed, it is empty. */
 struct symtab {
 	struct buffer symbols;
 	struct buffer names;
 };
 
-const char *symtab_load_elf(struct symtab *symtab, const char *path,
-			    const struct build_id *expected, char *debug_path);
-bool symtab_load_kallsyms(struct symtab *symtab, const char *path, uint64_t *anchor);
+uint32_t symtab_add_string(struct symtab *symtab, const char *string);
+void symtab_add(struct symtab *symtab, struct symbol *symbol, const char *name, bool is_local);
+void symtab_add_range(struct symtab *symtab, uint64_t start, uint64_t size, void *user);
+void symtab_finish(struct symtab *symtab);
 struct symbol *symtab_find(const struct symtab *symtab, uint64_t address);
 void symtab_free(struct symtab *symtab);
 
@@ -36,6 +36,8 @@ static inline const char *symtab_string(const struct symtab *symtab, uint32_t st
 	return symtab->names.data + string;
 }
 
+/* To go: these are in symbols/kallsyms.h and symbols/build_id.h. */
+bool symtab_load_kallsyms(struct symtab *symtab, const char *path, uint64_t *anchor);
 void read_build_id(const char *path, struct build_id *id);
 
-#endif /* PROFILE_SYMTAB_H */
+#endif /* SYMBOLS_SYMTAB_H */

@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <libiberty/hashtab.h>
 
 #include "util/containers.h"
 #include "util/util.h"
 
-/* Return: @size more bytes at the end, not initialised. The others may have moved. */
+/*
+ * libiberty has nothing for this: a dyn_string ends at a NUL, and an obstack
+ * copies all that it holds whenever it has grown by an eighth. Filled to 128 MB
+ * with samples, an obstack takes ten times as long, and twice the memory.
+ *
+ * Return: @size more bytes at the end, not initialised. The others may have moved.
+ */
 void *buffer_grow(struct buffer *buffer, size_t size)
 {
 	if (!buffer->data || size > buffer->room - buffer->size) {
@@ -34,89 +41,100 @@ void buffer_free(struct buffer *buffer)
 	*buffer = (struct buffer){};
 }
 
-struct hash_slot {
+struct pair {
 	uint64_t a, b;
-	void *value;		/* NULL in a free slot */
+	void *value;
 };
 
-static struct hash_slot *find_slot(const struct hash *hash, uint64_t a, uint64_t b)
+static hashval_t hash_pair(const void *item)
 {
-	for (size_t i = hash_mix(a, b);; i++) {
-		struct hash_slot *slot = &hash->slots[i & (hash->nr_slots - 1)];
+	const struct pair *pair = item;
 
-		if (!slot->value || (slot->a == a && slot->b == b))
-			return slot;
-	}
+	return hash_mix(pair->a, pair->b);
 }
 
-static void hash_grow(struct hash *hash)
+static int same_pair(const void *left, const void *right)
 {
-	struct hash old = *hash;
+	const struct pair *x = left, *y = right;
 
-	hash->nr_slots = old.nr_slots ? 2 * old.nr_slots : 16;
-	hash->slots = xcalloc(hash->nr_slots, sizeof(*hash->slots));
-	for (size_t i = 0; i < old.nr_slots; i++) {
-		if (old.slots[i].value)
-			*find_slot(hash, old.slots[i].a, old.slots[i].b) = old.slots[i];
-	}
-	free(old.slots);
+	return x->a == y->a && x->b == y->b;
 }
 
 void *hash_find(const struct hash *hash, uint64_t a, uint64_t b)
 {
-	return hash->nr_slots ? find_slot(hash, a, b)->value : NULL;
+	const struct pair key = { a, b, NULL }, *pair;
+
+	pair = hash->table ? htab_find_with_hash(hash->table, &key, hash_pair(&key)) : NULL;
+	return pair ? pair->value : NULL;
 }
 
-/* @value is not NULL. It replaces any that the key had. */
+/* @value replaces any that the key had. */
 void hash_insert(struct hash *hash, uint64_t a, uint64_t b, void *value)
 {
-	struct hash_slot *slot;
+	const struct pair key = { a, b, value };
+	void **slot;
 
-	if (hash->nr_used >= hash->nr_slots / 4 * 3)
-		hash_grow(hash);
-	slot = find_slot(hash, a, b);
-	hash->nr_used += !slot->value;
-	*slot = (struct hash_slot){ a, b, value };
+	if (!hash->table)
+		hash->table = htab_create_alloc(0, hash_pair, same_pair, free, xcalloc, free);
+	slot = htab_find_slot(hash->table, &key, INSERT);
+	if (!*slot)
+		*slot = xcalloc(1, sizeof(key));
+	memcpy(*slot, &key, sizeof(key));
 }
 
-/* Return: each value in turn, if *@slot starts at 0, and then NULL. */
-void *hash_next(const struct hash *hash, size_t *slot)
+void hash_remove(struct hash *hash, uint64_t a, uint64_t b)
 {
-	void *value = NULL;
+	const struct pair key = { a, b, NULL };
 
-	while (!value && *slot < hash->nr_slots)
-		value = hash->slots[(*slot)++].value;
-	return value;
+	if (hash->table)
+		htab_remove_elt(hash->table, &key);
 }
 
+static int free_value_of(void **slot, void *arg)
+{
+	void (**free_value)(void *value) = arg;
+	const struct pair *pair = *slot;
+
+	(*free_value)(pair->value);
+	return true;
+}
+
+/* @free_value may be NULL. */
 void hash_free(struct hash *hash, void (*free_value)(void *value))
 {
-	void *value;
-
-	for (size_t slot = 0; free_value && (value = hash_next(hash, &slot));)
-		free_value(value);
-	free(hash->slots);
-	*hash = (struct hash){};
-}
-
-static int compare_strings(const void *a, const void *b)
-{
-	return strcmp(a, b);
+	if (!hash->table)
+		return;
+	if (free_value)
+		htab_traverse_noresize(hash->table, free_value_of, &free_value);
+	htab_delete(hash->table);
+	hash->table = NULL;
 }
 
 const char *strings_intern(struct strings *strings, const char *string)
 {
-	char **found = tfind(string, &strings->root, compare_strings);
+	void **slot;
 
-	if (!found)
-		found = tsearch(xstrdup(string), &strings->root, compare_strings);
-	if (!found)
-		die("out of memory");
-	return *found;
+	if (!strings->table)
+		strings->table = htab_create_alloc(0, htab_hash_string, htab_eq_string, free,
+						   xcalloc, free);
+	slot = htab_find_slot(strings->table, string, INSERT);
+	if (!*slot)
+		*slot = xstrdup(string);
+	return *slot;
+}
+
+/* The same for a @string from malloc(), which it frees. */
+const char *strings_take(struct strings *strings, char *string)
+{
+	const char *kept = strings_intern(strings, string);
+
+	free(string);
+	return kept;
 }
 
 void strings_free(struct strings *strings)
 {
-	tdestroy(strings->root, free);
-	strings->root = NULL;
+	if (strings->table)
+		htab_delete(strings->table);
+	strings->table = NULL;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A growing buffer, a hash table and a set of strings. Zeroed, each is empty. */
-#ifndef PROFILE_CONTAINERS_H
-#define PROFILE_CONTAINERS_H
+/* A growing buffer, and two uses of libiberty's hash table. Zeroed, each is empty. */
+#ifndef UTIL_CONTAINERS_H
+#define UTIL_CONTAINERS_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -20,11 +20,9 @@ void buffer_free(struct buffer *buffer);
 /* How many items of @type @buffer holds, when it is used as an array. */
 #define buffer_count(buffer, type)	((buffer)->size / sizeof(type))
 
-/* Maps a pair of words to a pointer. Nothing is ever removed. */
+/* Maps a pair of words to a pointer. */
 struct hash {
-	struct hash_slot *slots;
-	size_t nr_slots;
-	size_t nr_used;
+	struct htab *table;
 };
 
 static inline uint64_t hash_mix(uint64_t a, uint64_t b)
@@ -36,15 +34,16 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b)
 
 void *hash_find(const struct hash *hash, uint64_t a, uint64_t b);
 void hash_insert(struct hash *hash, uint64_t a, uint64_t b, void *value);
-void *hash_next(const struct hash *hash, size_t *slot);
+void hash_remove(struct hash *hash, uint64_t a, uint64_t b);
 void hash_free(struct hash *hash, void (*free_value)(void *value));
 
 /* Keeps one copy of each string, so that equal strings are equal pointers. */
 struct strings {
-	void *root;
+	struct htab *table;
 };
 
 const char *strings_intern(struct strings *strings, const char *string);
+const char *strings_take(struct strings *strings, char *string);
 void strings_free(struct strings *strings);
 
 /* For qsort(): the sign of @a - @b. */
@@ -53,4 +52,4 @@ static inline int compare_u64(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
-#endif /* PROFILE_CONTAINERS_H */
+#endif /* UTIL_CONTAINERS_H */

@@ -7,17 +7,18 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_recording)
+all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_names fuzz_recording)
 
 include ../../../../lib/perf_counter/use.mk
 
-vpath %.c .. ../../perf_data ../../symbols ../../util
-flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I../.. $(LIB_CFLAGS)
-libs	:= -ldw -lelf -liberty
-common	:= containers events quote symtab util
-writing	:= $(common) fabricate translate writer
-reading	:= $(common) flame fuzz_recording machine objects order profile reader table table_print \
-	   tree
+top	:= ../..
+flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I$(top) $(LIB_CFLAGS)
+libs	:= -ldw -lelf -liberty -ljansson -lzstd -lm
+
+# The tool's own code is linked from an archive, so each program takes what it needs.
+folders	:= perf_data report symbols unwind util
+sources	:= $(patsubst $(top)/%,%,$(wildcard $(folders:%=$(top)/%/*.c)))
+vpath %.c $(top)
 
 # Every function has a frame and is called as written, whatever CFLAGS says.
 plain	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -O0 -g -Wl,--build-id
@@ -35,7 +36,13 @@ $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
-$(O)/fabricate: $(writing:%=$(O)/%.o) $(LIB_A)
+$(O)/tool.a: $(sources:%.c=$(O)/%.o)
+$(O)/tool.fuzz.a: $(sources:%.c=$(O)/%.fuzz.o)
+$(O)/tool.a $(O)/tool.fuzz.a:
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(O)/fabricate: $(O)/fabricate.o $(O)/tool.a
 	$(CC) $(CFLAGS) -o $@ $^ $(libs)
 
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -44,9 +51,9 @@ $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
 	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
-$(O)/fuzz_recording: $(reading:%=$(O)/%.fuzz.o)
+$(O)/fuzz_names $(O)/fuzz_recording: %: %.fuzz.o $(O)/tool.fuzz.a
 	$(CLANG) $(sanitize) -o $@ $^ $(libs)
 
--include $(wildcard $(O)/*.d)
+-include $(wildcard $(O)/*.d $(O)/*/*.d)
 
 .PHONY: all

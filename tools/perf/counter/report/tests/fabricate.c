@@ -1,50 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: fabricate FILE [-g] EVENTS STEP...
+ * Usage: fabricate FILE [-g] [-k] EVENTS STEP...
  *
- * Writes a recording with no kernel, by passing made-up records through the
- * code of perf-counter record. Each step is later than the one before, unless
+ * Writes a recording of made-up records, with call chains for -g and with the
+ * names of its addresses for -k. Each step is later than the one before, unless
  * "time" says otherwise:
  *
- *	kallsyms FILE			the kernel's symbols
- *	event INDEX			whose ring the next steps come from
+ *	event INDEX			whose the next steps are
+ *	flags FLAGS			of that event
  *	time NS
  *	thread PID TID			who takes the next steps
- *	comm NAME, exec NAME
+ *	comm NAME, exec NAME, exit
  *	fork PID TID
- *	mmap START LENGTH OFFSET PATH
+ *	mmap START LENGTH OFFSET PATH	with the file's build ID, or else its inode
+ *	kernel START LENGTH NAME	the mapping of the kernel, or of a module
+ *	function START SIZE NAME OBJECT	of the kernel
+ *	period N, misc BITS		of the next samples
  *	sample COUNT IP[,CALLER]...	kernel addresses come first
- *	lost SAMPLES OTHERS
+ *	lost SAMPLES WEIGHT OTHERS
  *	round
+ *	run COMMAND			in a shell, before the names are taken
+ *
+ * And in bulk:
+ *
  *	bulk COUNT START PATH		samples all over PATH, which is mapped at START
+ *	pages COUNT START STEP		mappings of a page each
+ *	children COUNT ADDRESS		each maps a page, is sampled at ADDRESS and exits
  */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include "perf_data/translate.h"
 #include "perf_data/writer.h"
+#include "symbols/keep.h"
 #include "util/util.h"
 
-#define PERIOD		1000
-#define MAX_DEPTH	32
+#define PAGE		4096
+#define MAX_DEPTH	8000
+#define BULK_DEPTH	32
 #define BULK_STACKS	20000
 #define BULK_FUNCTIONS	5000
 #define BULK_THREADS	4
 #define BULK_ROUND	10000
 
-struct stack {
+struct bulk_stack {
 	size_t depth;
-	uint64_t frames[MAX_DEPTH];
+	uint64_t frames[BULK_DEPTH];
 };
 
-static struct translator translator;
+static struct events events;
+static struct writer writer;
+static struct machine machine;
+static struct buffer record;
 static char **words;
+static bool keeps_names;
+
 static size_t event;
 static uint32_t pid = 100, tid = 100;
-static uint64_t now = 1000;
+static uint64_t now = 1000, period = 1000;
+static uint16_t misc;
 
 static char *word(void)
 {
@@ -58,40 +75,102 @@ static uint64_t number(void)
 	return strtoull(word(), NULL, 0);
 }
 
+static void add(const void *data, size_t size)
+{
+	buffer_add(&record, data, size);
+}
+
+static void add_string(const char *string)
+{
+	add(string, strlen(string) + 1);
+}
+
+static void end_record(void)
+{
+	struct perf_event_header *header = (void *)record.data;
+	uint32_t type = header->type;
+
+	buffer_add_zeros(&record, -record.size % 8);
+	if (type != PERF_RECORD_SAMPLE && type < RECORD_FIRST_USER_TYPE)
+		add(&(struct our_trailer){ pid, tid, now++, 0, 0, our_event_id(event) },
+		    sizeof(struct our_trailer));
+	header = (void *)record.data;
+	header->size = record.size;
+	writer_add(&writer, header);
+	if (keeps_names)
+		machine_update(&machine, header);
+	record.size = 0;
+}
+
+static void end_round(void)
+{
+	add(&(struct perf_event_header){ .type = RECORD_FINISHED_ROUND }, 8);
+	end_record();
+}
+
 static void add_comm(const char *name, uint16_t flags)
 {
-	struct perf_counter_comm_event record = {
-		{ PERF_COUNTER_EVENT_COMM, flags, sizeof(record) }, pid, tid, now++, "",
-	};
-
-	snprintf(record.comm, sizeof(record.comm), "%s", name);
-	translate_record(&translator, event, &record.header);
+	add(&(struct comm_record){ { PERF_RECORD_COMM, flags, 0 }, pid, tid },
+	    sizeof(struct comm_record));
+	add_string(name);
+	end_record();
 }
 
-static void add_fork(uint32_t child_pid, uint32_t child_tid)
+static void add_task(uint32_t type, uint32_t its_pid, uint32_t its_tid)
 {
-	struct perf_counter_task_event record = {
-		{ PERF_COUNTER_EVENT_FORK, 0, sizeof(record) }, child_pid, child_tid, now++,
-		pid, tid,
-	};
-
-	translate_record(&translator, event, &record.header);
+	add(&(struct task_record){ { .type = type }, its_pid, pid, its_tid, tid, now },
+	    sizeof(struct task_record));
+	end_record();
 }
 
-static void add_mmap(uint64_t start, uint64_t len, uint64_t offset, const char *path)
+static void add_mmap(uint16_t mode, uint64_t start, uint64_t len, uint64_t offset, const char *path)
 {
-	struct perf_counter_mmap_event *record = xcalloc(1, sizeof(*record) + strlen(path) + 1);
-	struct stat st;
-
-	*record = (struct perf_counter_mmap_event){
-		.header.type = PERF_COUNTER_EVENT_MMAP, .pid = pid, .tid = tid, .time = now++,
-		.start = start, .len = len, .file_offset = offset,
-		.inode = stat(path, &st) ? 0 : st.st_ino,
+	struct mmap2_record map = {
+		.map = { { PERF_RECORD_MMAP2, mode, 0 }, pid, tid, start, len, offset },
 		.prot = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE,
 	};
-	memcpy(record->filename, path, strlen(path));
-	translate_record(&translator, event, &record->header);
-	free(record);
+	int fd = path[1] == '/' ? -1 : open_regular(AT_FDCWD, path);
+	struct stat st;
+
+	if (fd >= 0) {
+		build_id_of_file(fd, &map.build_id);
+		if (map.build_id.size)
+			map.map.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+		else if (!fstat(fd, &st))
+			map.inode = st.st_ino;
+		close(fd);
+	}
+	add(&map, sizeof(map));
+	add_string(path);
+	end_record();
+}
+
+static void add_function(void)
+{
+	struct kernel_function_record function = {
+		.header.type = RECORD_EVENT_UPDATE, .kind = UPDATE_KERNEL_FUNCTION, .id = 1,
+	};
+
+	function.start = number();
+	function.size = number();
+	add(&function, sizeof(function));
+	add_string(word());
+	add_string(word());
+	end_record();
+}
+
+static void add_losses(void)
+{
+	struct weighted_loss_record samples = { .samples.header.type = PERF_RECORD_LOST_SAMPLES };
+	struct lost_record others = { { .type = PERF_RECORD_LOST }, our_event_id(event), 0 };
+
+	samples.samples.lost = number();
+	samples.weight = number();
+	add(&samples, sizeof(samples));
+	end_record();
+	others.lost = number();
+	add(&others, sizeof(others));
+	end_record();
 }
 
 static bool in_kernel(uint64_t address)
@@ -99,40 +178,43 @@ static bool in_kernel(uint64_t address)
 	return address >> 63;
 }
 
-static void add_sample(const struct stack *stack)
+static void add_sample(const uint64_t *frames, size_t depth)
 {
-	const uint64_t *frames = stack->frames;
-	struct {
-		struct perf_counter_event_header header;
-		uint64_t ip;
-		uint32_t pid, tid;
-		uint64_t time, cpu, period, nr;
-		uint64_t chain[MAX_DEPTH + 2];
-	} record = { .ip = frames[0], .pid = pid, .tid = tid, .time = now++, .period = PERIOD };
-	void *end = &record.nr;
+	static uint64_t chain[MAX_DEPTH + 2];
+	uint16_t mode = in_kernel(*frames) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	struct our_sample sample = {
+		.header = { PERF_RECORD_SAMPLE, mode | misc, 0 }, .id = our_event_id(event),
+		.ip = *frames, .pid = pid, .tid = tid, .time = now++, .period = period,
+	};
+	uint64_t nr = 0;
 
-	for (size_t i = 0; has_chains(translator.events->list) && i < stack->depth; i++) {
-		if (!i || in_kernel(frames[i]) != in_kernel(frames[i - 1]))
-			record.chain[record.nr++] = in_kernel(frames[i]) ?
-				PERF_COUNTER_CONTEXT_KERNEL : PERF_COUNTER_CONTEXT_USER;
-		record.chain[record.nr++] = frames[i];
-		end = record.chain + record.nr;
+	add(&sample, sizeof(sample));
+	if (has_chains(events.list)) {
+		for (size_t i = 0; i < depth; i++) {
+			if (!i || in_kernel(frames[i]) < in_kernel(frames[i - 1]))
+				chain[nr++] = in_kernel(frames[i]) ? PERF_CONTEXT_KERNEL :
+								     PERF_CONTEXT_USER;
+			chain[nr++] = frames[i];
+		}
+		add(&nr, sizeof(nr));
+		add(chain, nr * sizeof(*chain));
 	}
-	record.header.type = PERF_COUNTER_EVENT_SAMPLE;
-	record.header.flags = in_kernel(record.ip) ? PERF_COUNTER_FLAG_KERNEL :
-						     PERF_COUNTER_FLAG_USER;
-	record.header.size = end - (void *)&record;
-	translate_record(&translator, event, &record.header);
+	end_record();
+	if (keeps_names)
+		keep_sample(&machine, pid, *frames, in_kernel(*frames), chain, nr);
+	if (!(now % BULK_ROUND))
+		end_round();
 }
 
 static void add_samples(uint64_t count, char *list)
 {
-	struct stack stack = {};
+	static uint64_t frames[MAX_DEPTH];
+	size_t depth = 0;
 
-	while (list && stack.depth < MAX_DEPTH)
-		stack.frames[stack.depth++] = strtoull(strsep(&list, ","), NULL, 0);
+	while (list && depth < MAX_DEPTH)
+		frames[depth++] = strtoull(strsep(&list, ","), NULL, 0);
 	while (count--)
-		add_sample(&stack);
+		add_sample(frames, depth);
 }
 
 /* As in real profiles, a few are very likely. */
@@ -143,131 +225,203 @@ static size_t skewed(size_t limit)
 	return x * x * x * limit;
 }
 
-/* Each stack is an earlier one with one more call, so they form a tree. */
-static struct stack *grow_stacks(const struct symtab *symtab, uint64_t start)
+/* Fills @offsets with places in as many functions of @path, each with 64 bytes after it. */
+static void pick_functions(const char *path, uint64_t *offsets)
 {
-	size_t step = buffer_count(&symtab->symbols, struct symbol) / BULK_FUNCTIONS;
-	struct stack *stacks = xcalloc(BULK_STACKS, sizeof(*stacks));
-	const struct symbol *symbols = (void *)symtab->symbols.data;
+	struct objects objects = {};
+	struct object *object = objects_get(&objects, path, NULL);
+	const struct frame *last = NULL;
+	struct stat st;
+	size_t nr = 0;
 
-	if (!step)
-		die("bulk needs a program with %u functions", BULK_FUNCTIONS);
-	for (size_t i = 0; i < BULK_STACKS; i++) {
-		const struct symbol *symbol = &symbols[skewed(BULK_FUNCTIONS) * step];
-		const struct stack *parent = &stacks[(size_t)(drand48() * i)];
+	for (off_t at = 0; !stat(path, &st) && at < st.st_size && nr < BULK_FUNCTIONS; at += 1024) {
+		const struct frame *frame = objects_frame_at(&objects, object, at);
 
-		stacks[i].depth = parent->depth + (parent->depth < MAX_DEPTH);
-		memmove(stacks[i].frames + 1, parent->frames, (MAX_DEPTH - 1) * sizeof(uint64_t));
-		stacks[i].frames[0] = start + symbol->start + symbol->size / 2;
+		if (frame != last && frame->function.name &&
+		    frame == objects_frame_at(&objects, object, at + 64)) {
+			offsets[nr++] = at + 1;
+			last = frame;
+		}
 	}
-	return stacks;
+	if (nr < BULK_FUNCTIONS)
+		die("bulk needs a program with %u functions", BULK_FUNCTIONS);
+	objects_free(&objects);
 }
 
+/* Each stack is an earlier one with one more call, so they form a tree. */
 static void add_bulk(uint64_t count, uint64_t start, const char *path)
 {
-	const struct build_id any = {};
-	struct symtab symtab = {};
-	struct stack *stacks;
+	static struct bulk_stack stacks[BULK_STACKS];
+	static uint64_t offsets[BULK_FUNCTIONS];
 
-	if (symtab_load_elf(&symtab, path, &any, NULL))
-		die("%s has no symbols", path);
+	pick_functions(path, offsets);
 	srand48(1);
-	stacks = grow_stacks(&symtab, start);
+	for (size_t i = 0; i < BULK_STACKS; i++) {
+		const struct bulk_stack *parent = &stacks[(size_t)(drand48() * i)];
+
+		stacks[i].depth = parent->depth + (parent->depth < BULK_DEPTH);
+		memmove(stacks[i].frames + 1, parent->frames, (BULK_DEPTH - 1) * sizeof(uint64_t));
+		stacks[i].frames[0] = start + offsets[skewed(BULK_FUNCTIONS)];
+	}
 	for (int i = 1; i < BULK_THREADS; i++)
-		add_fork(pid, pid + i);
+		add_task(PERF_RECORD_FORK, pid, pid + i);
 
 	for (uint64_t i = 1; i <= count; i++) {
-		struct stack stack = stacks[skewed(BULK_STACKS)];
-		const struct symbol *symbol = symtab_find(&symtab, stack.frames[0] - start);
+		struct bulk_stack stack = stacks[skewed(BULK_STACKS)];
 
-		if (symbol)
-			stack.frames[0] = start + symbol->start + lrand48() % symbol->size;
+		stack.frames[0] += lrand48() % 64;
 		tid = pid + i % BULK_THREADS;
-		add_sample(&stack);
-		if (!(i % BULK_ROUND))
-			translate_end_round(&translator);
+		add_sample(stack.frames, stack.depth);
 	}
-	symtab_free(&symtab);
-	free(stacks);
 }
 
-static void take_step(const char *step)
+static void add_pages(uint64_t count, uint64_t start, uint64_t step)
 {
-	uint64_t a, b, c;
+	for (uint64_t i = 1; i <= count; i++, start += step) {
+		add_mmap(PERF_RECORD_MISC_USER, start, PAGE, 0, "//anon");
+		if (!(i % BULK_ROUND))
+			end_round();
+	}
+}
 
-	if (!strcmp(step, "kallsyms")) {
-		translate_kernel(&translator, word());
-	} else if (!strcmp(step, "event")) {
+static void add_children(uint64_t count, uint64_t address)
+{
+	const uint32_t parent = pid;
+
+	for (uint32_t child = parent + 1; count--; child++) {
+		add_task(PERF_RECORD_FORK, child, child);
+		pid = child;
+		tid = child;
+		add_pages(1, PAGE, 0);
+		add_sample(&address, 1);
+		add_task(PERF_RECORD_EXIT, pid, tid);
+		pid = parent;
+		tid = parent;
+		if (!(count % (BULK_ROUND / 4)))
+			end_round();
+	}
+}
+
+static bool take_setting(const char *step)
+{
+	if (!strcmp(step, "event")) {
 		event = number();
+	} else if (!strcmp(step, "flags")) {
+		events.list[event].flags = number();
 	} else if (!strcmp(step, "time")) {
 		now = number();
+	} else if (!strcmp(step, "period")) {
+		period = number();
+	} else if (!strcmp(step, "misc")) {
+		misc = number();
 	} else if (!strcmp(step, "thread")) {
 		pid = number();
 		tid = number();
-	} else if (!strcmp(step, "comm")) {
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool take_plain_step(const char *step)
+{
+	if (!strcmp(step, "comm"))
 		add_comm(word(), 0);
-	} else if (!strcmp(step, "exec")) {
-		add_comm(word(), PERF_COUNTER_FLAG_EXEC);
-	} else if (!strcmp(step, "fork")) {
-		a = number();
-		add_fork(a, number());
+	else if (!strcmp(step, "exec"))
+		add_comm(word(), PERF_RECORD_MISC_COMM_EXEC);
+	else if (!strcmp(step, "exit"))
+		add_task(PERF_RECORD_EXIT, pid, tid);
+	else if (!strcmp(step, "function"))
+		add_function();
+	else if (!strcmp(step, "lost"))
+		add_losses();
+	else if (!strcmp(step, "round"))
+		end_round();
+	else
+		return !strcmp(step, "run") && !system(word());
+	return true;
+}
+
+/* These start with a number. */
+static void take_step(const char *step)
+{
+	uint64_t a = number(), b, c;
+
+	if (!strcmp(step, "fork")) {
+		add_task(PERF_RECORD_FORK, a, number());
+	} else if (!strcmp(step, "sample")) {
+		add_samples(a, word());
+	} else if (!strcmp(step, "children")) {
+		add_children(a, number());
 	} else if (!strcmp(step, "mmap")) {
-		a = number();
 		b = number();
 		c = number();
-		add_mmap(a, b, c, word());
-	} else if (!strcmp(step, "sample")) {
-		a = number();
-		add_samples(a, word());
-	} else if (!strcmp(step, "lost")) {
-		a = number();
-		translate_losses(&translator, event, a, number());
-	} else if (!strcmp(step, "round")) {
-		translate_end_round(&translator);
+		add_mmap(PERF_RECORD_MISC_USER, a, b, c, word());
+	} else if (!strcmp(step, "kernel")) {
+		b = number();
+		add_mmap(PERF_RECORD_MISC_KERNEL, a, b, a, word());
 	} else if (!strcmp(step, "bulk")) {
-		a = number();
 		b = number();
 		add_bulk(a, b, word());
+	} else if (!strcmp(step, "pages")) {
+		b = number();
+		add_pages(a, b, number());
 	} else {
-		die("no step is called %s", step);
+		die("no step is called %s, or it failed", step);
 	}
 }
 
-static void make_events(struct events *events, const char *names, bool call_chains)
+static void make_events(char *names, bool call_chains)
 {
-	struct perf_counter_event *parsed;
-	struct perf_counter_error error;
-	int nr = perf_counter_parse(names, &parsed, &error);
+	size_t nr = 1;
 
-	if (nr < 0)
-		die("%s", error.message);
-	events_init(events, nr);
-	for (int i = 0; i < nr; i++) {
-		parsed[i].hw.irq_period = PERIOD;
-		parsed[i].hw.record_type = call_chains ? PERF_COUNTER_RECORD_CALLCHAIN : 0;
-		translate_event(&events->list[i], &parsed[i]);
+	for (const char *at = names; (at = strchr(at, ',')); at++)
+		nr++;
+	events_init(&events, nr);
+	for (size_t i = 0; i < nr; i++) {
+		events.list[i].name = xstrdup(strsep(&names, ","));
+		events.list[i].attr = (struct perf_event_attr){
+			.config = i,
+			.sample_period = period,
+			.sample_type = OUR_SAMPLE_TYPE | (call_chains ? PERF_SAMPLE_CALLCHAIN : 0),
+			.sample_id_all = 1,
+		};
 	}
-	free(parsed);
+}
+
+static bool take_option(const char *option)
+{
+	bool given = *words && !strcmp(*words, option);
+
+	words += given;
+	return given;
 }
 
 int main(int argc, char **argv)
 {
-	struct events events;
-	struct writer writer;
+	struct buffer names = {};
 	bool call_chains;
 
 	if (argc < 3)
-		die("usage: fabricate FILE [-g] EVENTS STEP...");
-	call_chains = !strcmp(argv[2], "-g");
-	words = argv + 2 + call_chains;
-	make_events(&events, word(), call_chains);
+		die("usage: fabricate FILE [-g] [-k] EVENTS STEP...");
+	words = argv + 2;
+	call_chains = take_option("-g");
+	keeps_names = take_option("-k");
+	make_events(word(), call_chains);
+	machine_init(&machine);
+	machine.objects.live = true;
 
 	writer_start(&writer, creat(argv[1], 0600), &events, argv + argc);
-	translator.events = &events;
-	translator.deliver = writer_add;
-	translator.arg = &writer;
-	while (*words)
-		take_step(word());
+	while (*words) {
+		const char *step = word();
+
+		if (!take_setting(step) && !take_plain_step(step))
+			take_step(step);
+	}
+	if (keeps_names) {
+		keep_names(&machine, &names);
+		machine_explain(&machine);
+	}
 	writer_close(&writer);
 	if (writer.error)
 		die("%s has only %ju samples: %s", argv[1], writer.samples, strerror(writer.error));

@@ -5,16 +5,20 @@
 #include <unistd.h>
 
 #include "perf_data/reader.h"
+#include "report/change_print.h"
 #include "report/flame.h"
 #include "report/table.h"
+#include "symbols/kept.h"
+#include "report/json_shim.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void print_event(FILE *out, const struct event_profile *event, size_t variant)
 {
-	static const char *const sorts[] = { "comm,dso,sym", "thread", "sym", "dso" };
+	static const char *const sorts[] = { "comm,dso,sym", "thread", "sym", "dso,srcline" };
 	struct view view = { .callers = true, .children = variant & 4 };
 	uint64_t samples = 0;
+	struct changes changes;
 	struct table table;
 
 	view_set_columns(&view, sorts[variant % 4]);
@@ -25,11 +29,18 @@ static void print_event(FILE *out, const struct event_profile *event, size_t var
 		abort();
 
 	table_print_text(out, &table);
-	table_print_json(out, &table);
+	put_json_line(out, table_to_json(&table));
 	table_print_csv(out, &table, ",");
 	table_free(&table);
 	flame_print_folded(out, event, variant & 1);
 	flame_print_svg(out, event, variant & 1);
+
+	changes_build(&changes, event, event, variant & 1);
+	if (changes.nr && distance(changes.list[0]->total))
+		abort();
+	changes_print_text(out, &changes, 0, false);
+	changes_print_svg(out, &changes);
+	changes_free(&changes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -46,8 +57,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (reader_open(&reader, fd)) {
 		profile_init(&profile, &reader.events);
 		profile.use_chains = true;
+		profile.stack.with_lines = size & 8;
+		profile.stack.with_inlined = true;
 		/* No path that the input names can be opened below this. */
 		profile.machine.objects.symfs = "/dev/null";
+		kept_load(&profile.machine, reader.features.names.data, reader.features.names.size);
 		reader_read(&reader, profile_add, &profile, false);
 		profile_flush(&profile);
 		for (size_t i = 0; i < reader.events.nr; i++)

@@ -4,8 +4,8 @@
 # For the tests of record, report and top.
 
 HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-# shellcheck source=scripts/lib/tap.sh
-. "$HERE/../../../../../scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$HERE/../../../../../scripts/lib/test.bash"
 
 PROGRAMS=$OUT/tests/report
 BUSY=$PROGRAMS/busy

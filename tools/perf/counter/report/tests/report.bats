@@ -1,44 +1,16 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # perf-counter report, on recordings whose every sample is known.
 
-# shellcheck source=tools/perf/counter/report/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/perf/counter/report/tests/made_up.sh
+. "$BATS_TEST_DIRNAME/made_up.sh"
 
-BASE=0x555500000000
 HOSTILE=$'<a>&"b\',\n]]>;\e'
 
-# at FUNCTION [FILE [BASE]]: an address inside it.
-at()
+setup_file()
 {
-	local value
-
-	value=$(nm "${2:-$BUSY}" | awk -v name="$1" '$3 == name { print $1 }')
-	printf '%#x' $((${3:-$BASE} + 0x$value + 5))
-}
-
-# stack FUNCTION...: innermost first.
-stack()
-{
-	local name list=()
-
-	for name; do
-		list+=("$(at "$name")")
-	done
-	(IFS=,; echo "${list[*]}")
-}
-
-# Makes FILE of one sample in "sixty" of PROGRAM, which is a copy of busy.
-one_sample()
-{
-	fabricate "$1" cycles exec busy mmap $BASE 0x10000 0 "$2" sample 1 "$(at sixty)"
-}
-
-set_up()
-{
-	cd "$SCRATCH"
-	START=(exec busy mmap "$BASE" 0x10000 0 "$BUSY")
+	setup
 	fabricate perf.data -g instructions:u "${START[@]}" \
 		sample 40 "$(stack sixty left main)" sample 20 "$(stack sixty right main)" \
 		sample 30 "$(stack thirty left main)" sample 10 "$(stack ten right main)"
@@ -46,7 +18,10 @@ set_up()
 	lines 'ffffffff81000000 T _text' 'ffffffff81001000 T sys_read' \
 		'ffffffff81002000 t clear' 'ffffffff81003000 D data' \
 		$'ffffffffc0000000 t in_module\t[extra]' >kallsyms
-	fabricate kernel.data -g cycles kallsyms kallsyms "${START[@]}" \
+	fabricate kernel.data -g cycles "${START[@]}" \
+		function 0xffffffff81001000 0x1000 sys_read '[kernel.kallsyms]' \
+		function 0xffffffff81002000 0x1000 clear '[kernel.kallsyms]' \
+		function 0xffffffffc0000000 0x1000 in_module '[extra]' \
 		sample 3 "0xffffffff81002010,0xffffffff81002000,$(at main)" \
 		sample 2 0xffffffffc0000010
 
@@ -55,8 +30,7 @@ set_up()
 		sample 1 "$(stack sixty sixty main)"
 }
 
-test_shows_callers_when_there_are_some()
-{
+@test "shows callers when there are some" {
 	same "$(cat <<-'EOF'
 		# 100 samples of instructions:u, standing for 100000 events; 0 lost
 		# Overhead   Samples  Command  Object  Symbol
@@ -73,8 +47,7 @@ test_shows_callers_when_there_are_some()
 	same 5 "$(perf-counter report -g none | wc -l)"
 }
 
-test_perf_reads_the_same()
-{
+@test "perf reads the same" {
 	same "$(lines 60,sixty 30,thirty 10,ten)" "$(rows perf.data symbol)"
 	same "$(lines 60,sixty 30,thirty 10,ten)" "$(stock_rows perf.data sym 2>err)"
 	same '' "$(<err)"
@@ -82,8 +55,7 @@ test_perf_reads_the_same()
 	has "$(stock report --header-only)" 'name = instructions:u'
 }
 
-test_children_count_a_recursion_once()
-{
+@test "children count a recursion once" {
 	fabricate r.data -g cycles "${START[@]}" sample 3 "$(stack ten left left left main)" \
 		sample 1 "$(stack main)"
 	same "$(lines event,children,percent,samples,symbol cycles,100.00,25.00,1,main \
@@ -91,22 +63,14 @@ test_children_count_a_recursion_once()
 		"$(perf-counter report -i r.data --children -s sym -t ,)"
 }
 
-test_folded()
-{
+@test "folded" {
 	same "$(lines 'busy;main;left;sixty 40' 'busy;main;left;thirty 30' \
 		'busy;main;right;sixty 20' 'busy;main;right;ten 10')" \
 		"$(perf-counter report --folded)"
 	has "$(perf-counter report --folded -s thread)" '100:busy;main;left;sixty 40'
 }
 
-# svg FILE XPATH
-svg()
-{
-	sed 's/ xmlns="[^"]*"//' "$1" | xmllint --xpath "string($2)" -
-}
-
-test_flame_graph_has_each_box_in_its_place()
-{
+@test "flame graph has each box in its place" {
 	local ten="//svg[text='ten']" right="//svg[text='right']"
 
 	perf-counter report --flamegraph f.svg
@@ -118,8 +82,7 @@ test_flame_graph_has_each_box_in_its_place()
 	same '' "$(sed -En '/href|src=|url\(|@import/p' f.svg)"
 }
 
-test_threads_children_and_exec()
-{
+@test "threads children and exec" {
 	fabricate t.data cycles "${START[@]}" fork 100 101 fork 200 200 \
 		thread 100 101 sample 1 "$(at ten)" comm worker sample 2 "$(at ten)" \
 		thread 200 200 sample 4 "$(at ten)" exec other sample 8 "$(at ten)" \
@@ -129,22 +92,19 @@ test_threads_children_and_exec()
 	same "$(lines 21,busy 8,other 2,worker)" "$(rows t.data comm)"
 }
 
-test_a_mapping_replaces_only_what_it_covers()
-{
+@test "a mapping replaces only what it covers" {
 	fabricate m.data cycles "${START[@]}" sample 1 "$(at thirty)" \
 		mmap "$(at thirty)" 1 0 //anon sample 2 "$(at thirty)" \
 		sample 4 "$(at sixty)" sample 8 "$(at ten)"
 	same "$(lines 8,ten 4,sixty '2,[anon]' 1,thirty)" "$(rows m.data symbol)"
 }
 
-test_a_mapping_may_come_later_through_another_ring()
-{
+@test "a mapping may come later through another ring" {
 	fabricate o.data cycles time 500 sample 1 "$(at ten)" round time 100 "${START[@]}" round
 	same 1,busy,ten "$(rows o.data comm,symbol)"
 }
 
-test_library_and_fixed_address_program()
-{
+@test "library and fixed address program" {
 	local library=$PROGRAMS/libbusy.so
 
 	fabricate l.data cycles mmap 0x401000 0x1000 0x1000 "$BUSY-fixed" \
@@ -153,8 +113,7 @@ test_library_and_fixed_address_program()
 	same "$(lines 2,busy-fixed,ten 1,libbusy.so,in_library)" "$(rows l.data dso,sym)"
 }
 
-test_stubs_for_libraries()
-{
+@test "stubs for libraries" {
 	local stub
 
 	stub=$(objdump -d "$BUSY" | sed -n 's/ <in_library@plt>:$//p')
@@ -162,8 +121,7 @@ test_stubs_for_libraries()
 	same 1,in_library@plt "$(rows s.data symbol)"
 }
 
-test_separate_debug_files()
-{
+@test "separate debug files" {
 	local id directory
 
 	objcopy --only-keep-debug "$BUSY" linked.debug
@@ -175,21 +133,19 @@ test_separate_debug_files()
 	directory=root/usr/lib/debug/.build-id/${id:0:2}
 	mkdir -p "$directory" "root$PWD"
 	mv linked.debug "$directory/${id:2}.debug"
-	same '1,[linked]' "$(rows d.data symbol)"
+	same "1,linked+$(start_of sixty)" "$(rows d.data symbol)"
 	mv linked "root$PWD"
 	same 1,sixty "$(rows d.data symbol --symfs "$PWD/root")"
 }
 
-test_cplusplus_names()
-{
+@test "cplusplus names" {
 	objcopy --redefine-sym sixty=_ZN2ns3BoxIiE3runEv "$BUSY" mangled
 	one_sample c.data "$PWD/mangled"
 	same '1,ns::Box<int>::run' "$(rows c.data symbol)"
 	same 1,_ZN2ns3BoxIiE3runEv "$(rows c.data symbol --no-demangle)"
 }
 
-test_a_program_that_has_changed_gives_no_false_names()
-{
+@test "a program that has changed gives no false names" {
 	cp "$BUSY" changed
 	one_sample c.data "$PWD/changed"
 	cp "$BUSY-fixed" changed
@@ -201,41 +157,33 @@ test_a_program_that_has_changed_gives_no_false_names()
 	same '1,[changed]' "$(rows c.data symbol 2>err)"
 }
 
-test_kernel_symbols_travel_with_the_recording()
-{
+@test "kernel symbols travel with the recording" {
 	same "$(lines '3,[kernel.kallsyms],clear' '2,[extra],in_module')" \
 		"$(rows kernel.data object,symbol)"
 	# The call was the last instruction of sys_read.
 	has "$(perf-counter report -i kernel.data --folded)" 'busy;main;sys_read;clear 3'
-	same "$(lines 3,clear 2,in_module)" "$(stock_rows kernel.data sym 2>err)"
-	same '' "$(<err)"
 }
 
-test_perf_takes_no_names_from_the_hosts_kernel()
-{
-	fabricate p.data -g cycles kallsyms kallsyms "${START[@]}" sample 1 0xffffffff81002010 \
-		round round sample 1 0xffffffff81001010
-	same 'clear sys_read' "$(stock script -i p.data -F ip,sym | awk '{ print $2 }' | xargs)"
-}
-
-test_kallsyms_of_another_boot()
-{
-	head -1 kallsyms >anchor
+@test "kallsyms names the kernel from any boot and its modules from the same" {
+	fabricate k.data cycles kernel 0xffffffff81000000 0x1000000 '[kernel.kallsyms]_text' \
+		kernel 0xffffffffc0000000 0x1000 /lib/modules/extra.ko.xz \
+		kernel 0xffffffffc0001000 0x1000 /lib/modules/snd-pcm.ko \
+		sample 4 0xffffffff81002010 sample 2 0xffffffffc0000010 sample 1 0xffffffffc0001010
+	same "$(lines '4,[kernel.kallsyms]' '2,[extra]' '1,[snd_pcm]')" "$(rows k.data sym 2>err)"
+	has "$(<err)" 'no symbols for a part of the kernel'
+	same "$(lines 4,clear 2,in_module '1,[snd_pcm]')" "$(rows k.data sym --kallsyms kallsyms)"
 	sed s/ffffffff81/ffffffff92/ kallsyms >moved
-	fabricate k.data cycles kallsyms anchor sample 1 0xffffffff81f02010
-	echo 'ffffffff92f02000 T far' >>moved
-	same '1,[kernel.kallsyms]' "$(rows k.data symbol)"
-	same 1,far "$(rows k.data symbol --kallsyms moved)"
+	same "$(lines 4,clear '2,[extra]' '1,[snd_pcm]')" "$(rows k.data sym --kallsyms moved)"
 }
 
-test_several_events_and_their_losses()
-{
+@test "several events and their losses" {
 	fabricate e.data cycles:u,page-faults "${START[@]}" sample 2 "$(at ten)" \
-		event 1 sample 3 "$(at sixty)" lost 5 1 lost 2 0
-	same '[["cycles:u",2,0,"ten"],["page-faults",3,7,"sixty"]]' \
+		event 1 sample 3 "$(at sixty)" lost 5 4000 1 lost 2 500 0
+	same '[["cycles:u",2,0,0,"ten"],["page-faults",3,7,4500,"sixty"]]' \
 		"$(perf-counter report -i e.data -j 2>err |
-			jq -c '[.events[] | [.event, .samples, .lost, .rows[].symbol]]')"
+			jq -c '[.events[] | [.event, .samples, .lost, .lost_count, .rows[].symbol]]')"
 	has "$(<err)" 'samples lost in recording: 7'
+	has "$(perf-counter report -i e.data 2>&1)" '7 lost, standing for 4500 (60.00% of all)'
 	has "$(<err)" 'records lost in recording: 1'
 	has "$(stock report -i e.data --stdio 2>&1)" 'Total Lost Samples: 7'
 	same 2,ten "$(rows e.data symbol -e cycles 2>err)"
@@ -243,8 +191,7 @@ test_several_events_and_their_losses()
 	refuses "has no event 'page'" perf-counter report -i e.data -e page
 }
 
-test_names_stay_text_in_json()
-{
+@test "names stay text in json" {
 	local symbol=$HOSTILE$'\xef\xbf\xbd'
 
 	perf-counter report -i hostile.data -j >out
@@ -253,16 +200,14 @@ test_names_stay_text_in_json()
 			join("|")' out)"
 }
 
-test_names_stay_text_in_csv()
-{
+@test "names stay text in csv" {
 	local quoted=${HOSTILE//\"/\"\"}
 
 	same "cycles,100.00,1,\"$quoted\",\"$quoted\"" \
 		"$(perf-counter report -i hostile.data -s comm,dso -t , | tail -n +2)"
 }
 
-test_names_stay_text_in_svg()
-{
+@test "names stay text in svg" {
 	local name=${HOSTILE/$'\e'/$'\xef\xbf\xbd'}
 
 	perf-counter report -i hostile.data --flamegraph h.svg
@@ -271,8 +216,7 @@ test_names_stay_text_in_svg()
 	same 0 "$(svg h.svg 'count(//a)')"
 }
 
-test_names_stay_on_their_line()
-{
+@test "names stay on their line" {
 	local name='<a>&"b'\'',\x0a]]>:\x1b'
 
 	same "$name;main;$name\\xff;$name\\xff 1" "$(perf-counter report -i hostile.data --folded)"
@@ -281,8 +225,7 @@ test_names_stay_on_their_line()
 	same '' "$(tr -cd '\033' <out)"
 }
 
-test_a_file_cut_anywhere_gives_what_it_has()
-{
+@test "a file cut anywhere gives what it has" {
 	local size length status samples before=0
 
 	size=$(stat -c %s perf.data)
@@ -306,8 +249,7 @@ poke()
 	printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-test_damage_ends_the_report_there()
-{
+@test "damage ends the report there" {
 	# Each sample has 7 words and a chain of 5. The table of features has 12.
 	poke bad.data $(($(stat -c %s perf.data) - 96 - 10 * 96)) '\0\0\0\0\0\0\0\0'
 	same 1 "$(status_of perf-counter report -i bad.data)"
@@ -315,8 +257,7 @@ test_damage_ends_the_report_there()
 	has "$(<out)" '# 90 samples'
 }
 
-test_foreign_files()
-{
+@test "foreign files" {
 	refuses 'is not a recording' perf-counter report -i "$BUSY"
 	refuses 'is not a regular file' perf-counter report -i .
 	refuses 'No such file' perf-counter report -i missing
@@ -327,8 +268,7 @@ test_foreign_files()
 }
 
 # The numbers are also what perf 6.1 reads in it.
-test_a_recording_of_the_first_release_opens_whole()
-{
+@test "a recording of the first release opens whole" {
 	local stack='sh;[libc.so.6];entry_SYSCALL_64_after_hwframe;do_syscall_64;x64_sys_call'
 
 	unpack version-1
@@ -354,8 +294,7 @@ test_a_recording_of_the_first_release_opens_whole()
 		"$stack;__x64_sys_vfork;kernel_clone 2"
 }
 
-test_an_empty_recording()
-{
+@test "an empty recording" {
 	fabricate none.data -g cycles
 	same 0 "$(status_of perf-counter report -i none.data --flamegraph none.svg)"
 	has "$(<err)" 'has no samples'
@@ -363,8 +302,7 @@ test_an_empty_recording()
 	same '[]' "$(perf-counter report -i none.data -j 2>err | jq -c '.events[0].rows')"
 }
 
-test_bad_options()
-{
+@test "bad options" {
 	refuses "cannot sort by 'colour'" perf-counter report -s colour
 	refuses 'from 0 to 100' perf-counter report --percent-limit nan
 	refuses 'only one of' perf-counter report -j --folded
@@ -374,8 +312,7 @@ test_bad_options()
 	refuses 'cannot write' sh -c 'perf-counter report >/dev/full'
 }
 
-test_the_file_is_valid_wherever_the_room_ends()
-{
+@test "the file is valid wherever the room ends" {
 	local limit said
 
 	trap '' XFSZ
@@ -389,8 +326,7 @@ test_the_file_is_valid_wherever_the_room_ends()
 	done
 }
 
-test_progress_shows_only_on_a_terminal()
-{
+@test "progress shows only on a terminal" {
 	fabricate long.data cycles "${START[@]}" sample 320000 "$(at ten)"
 	has "$(script -qec 'perf-counter report -i long.data' /dev/null </dev/null)" \
 		'Reading the recording: 9'
@@ -398,8 +334,7 @@ test_progress_shows_only_on_a_terminal()
 	same '' "$(<err)"
 }
 
-test_fuzzer_finds_nothing()
-{
+@test "fuzzer finds nothing" {
 	local runs=${RUNS:-5000}
 
 	mkdir corpus
@@ -409,5 +344,3 @@ test_fuzzer_finds_nothing()
 		corpus 2>err || { tail -n 40 err; false; }
 	has "$(<err)" "Done $runs runs"
 }
-
-run_tests set_up

@@ -1,16 +1,21 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Recordings from a guest, read on the host by perf-counter report and by perf.
 
 # shellcheck source=tools/perf/counter/report/tests/lib.sh
-. "$(dirname "$0")/lib.sh"
+. "$BATS_TEST_DIRNAME/lib.sh"
 
 HOSTILE=$'<b>&"a\',\nz'
 
-set_up()
+setup()
 {
-	cd "$SCRATCH"
+	cd "$SCRATCH" || return
+}
+
+setup_file()
+{
+	setup
 	echo 'int f(int *p, int n) { int s = 0; while (n--) s += p[n] * n; return s; }' >small.c
 	perf-counter-vm --timeout 300 -- sh -ex -s "$BUSY" "$HOSTILE" 2>guest.log <<-'EOF' ||
 		echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
@@ -36,27 +41,23 @@ check_shares()
 	near 100 10 $((1000 * $(samples_in ten <<<"$rows") / all))
 }
 
-test_report_gives_60_30_10()
-{
+@test "report gives 60 30 10" {
 	rows shares.data symbol | check_shares
 }
 
-test_perf_report_gives_60_30_10()
-{
+@test "perf report gives 60 30 10" {
 	stock_rows shares.data sym 2>err | check_shares
 	same '' "$(<err)"
 }
 
-test_both_see_the_callers()
-{
+@test "both see the callers" {
 	perf-counter report -i shares.data --folded >out
 	near 300 1 "$(sed -n 's/.*;main;shares;right;sixty //p' out)"
 	stock script -i shares.data >out
 	near 400 1 "$(grep -c ' right+0x.*/busy)$' out)"
 }
 
-test_both_name_the_functions_of_the_guests_kernel()
-{
+@test "both name the functions of the guests kernel" {
 	local ours
 
 	ours=$(perf-counter report -i kernel.data --folded |
@@ -68,14 +69,12 @@ test_both_name_the_functions_of_the_guests_kernel()
 	same 0 "$(rows kernel.data dso,sym | samples_in '[kernel.kallsyms],[unknown]')"
 }
 
-test_a_command_name_arrives_whole()
-{
+@test "a command name arrives whole" {
 	same "$HOSTILE" "$(perf-counter report -i kernel.data -j -s comm |
 		jq -r '.events[0].rows[0].command')"
 }
 
-test_both_agree_on_a_compiler()
-{
+@test "both agree on a compiler" {
 	same "$(stock_rows gcc.data comm | sort)" "$(rows gcc.data comm | sort)"
 	same "$(stock_rows gcc.data dso | grep ',cc1$')" "$(rows gcc.data dso | grep ',cc1$')"
 	perf-counter report -i gcc.data --flamegraph gcc.svg
@@ -83,11 +82,8 @@ test_both_agree_on_a_compiler()
 	has "$(<gcc.svg)" '>cc1</text>'
 }
 
-test_report_reads_what_perf_recorded()
-{
+@test "report reads what perf recorded" {
 	same "$(stock_rows perf.data dso,sym | grep ,busy, | sort)" \
 		"$(rows perf.data dso,sym | grep ,busy, | sort)"
 	has "$(perf-counter report --folded -e instructions)" ';main;shares;left;thirty '
 }
-
-run_tests set_up

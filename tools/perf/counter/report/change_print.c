@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "report/change_print.h"
+#include "report/show.h"
+#include "report/svg.h"
+#include "util/quote.h"
+#include "util/util.h"
+
+static bool is_shown(const struct changes *changes, const struct change *change, double min_share)
+{
+	return (change->total[OLD] || change->total[NEW]) &&
+	       fabs(changes_percent(changes, change->total)) >= min_share;
+}
+
+static double overall_percent(const struct changes *changes)
+{
+	return changes_percent(changes, changes_below(changes, &changes->stacks.root));
+}
+
+void changes_print_text(FILE *out, const struct changes *changes, double min_share, bool full_names)
+{
+	int width = strlen("Object");
+
+	for (size_t i = 0; i < changes->nr; i++) {
+		if (is_shown(changes, changes->list[i], min_share))
+			width = MAX(width,
+				    (int)MIN(strlen(changes->list[i]->object), MAX_COLUMN_WIDTH));
+	}
+	show_event(out, "Old: ", changes->events[OLD]);
+	show_event(out, "New: ", changes->events[NEW]);
+	fprintf(out, "# In all %+.2f%%. Each change is a share of all the old events\n",
+		overall_percent(changes));
+	fprintf(out, "#   Change%15s%15s  %-*s  Symbol\n", "Old", "New", width, "Object");
+
+	for (size_t i = 0; i < changes->nr; i++) {
+		const struct change *change = changes->list[i];
+		int padding;
+
+		if (!is_shown(changes, change, min_share))
+			continue;
+		fprintf(out, "%+9.2f%% %14" PRIu64 " %14" PRIu64 "  ",
+			changes_percent(changes, change->total), change->total[OLD],
+			change->total[NEW]);
+		padding = width - put_text(out, change->object);
+		fprintf(out, "%*s  ", MAX(padding, 0), "");
+		show_function(out, change->name, change->inlined, full_names);
+		fputc('\n', out);
+	}
+}
+
+static json_t *json_of_side(const struct changes *changes, const struct change *change,
+			    enum side side)
+{
+	double percent = percent_of(change->total[side], changes->events[side]->weight);
+
+	return json_pack("{s:o, s:o, s:o}", "percent", json_percent(percent),
+			 "samples", json_count(change->samples[side]),
+			 "count", json_count(change->total[side]));
+}
+
+static json_t *json_of_change(const struct changes *changes, const struct change *change)
+{
+	return json_pack("{s:o, s:o, s:o*, s:o, s:I, s:o, s:o}", "symbol", json_text(change->name),
+			 "object", json_text(change->object), "inlined", json_if(change->inlined),
+			 "percent", json_percent(changes_percent(changes, change->total)),
+			 "change", (json_int_t)(change->total[NEW] - change->total[OLD]),
+			 "old", json_of_side(changes, change, OLD),
+			 "new", json_of_side(changes, change, NEW));
+}
+
+json_t *changes_to_json(const struct changes *changes, double min_share)
+{
+	const struct event_profile *old = changes->events[OLD], *new = changes->events[NEW];
+	json_t *rows = json_array();
+
+	for (size_t i = 0; i < changes->nr; i++) {
+		if (is_shown(changes, changes->list[i], min_share))
+			json_array_append_new(rows, json_of_change(changes, changes->list[i]));
+	}
+	return json_pack("{s:o, s:o, s:I, s:o, s:o, s:o}", "event", json_text(new->name),
+			 "percent", json_percent(overall_percent(changes)),
+			 "change", (json_int_t)(new->weight - old->weight),
+			 "old", json_of_event(old), "new", json_of_event(new), "rows", rows);
+}
+
+/* Red if it grew and blue if it shrank: the more of its width, the stronger. */
+static void describe(const void *arg, const struct node *node, struct box *box)
+{
+	const struct changes *changes = arg;
+	const uint64_t *sides = changes_below(changes, node);
+	unsigned int pale = 0xe8 - 1.4 * percent_of(distance(sides), MAX(sides[OLD], sides[NEW]));
+	unsigned int strong = 0xe8 + (0xe8 - pale) / 7;
+
+	box->name = node->parent ? ((const struct change *)node->key)->name : "all";
+	box->colour = sides[NEW] > sides[OLD] ? strong << 16 | pale << 8 | pale :
+						pale << 16 | (pale + strong) / 2 << 8 | strong;
+	snprintf(box->figures, sizeof(box->figures), "%" PRIu64 " to %" PRIu64 " events, %+.2f%%",
+		 sides[OLD], sides[NEW], changes_percent(changes, sides));
+}
+
+void changes_print_svg(FILE *out, const struct changes *changes)
+{
+	const struct event_profile *old = changes->events[OLD], *new = changes->events[NEW];
+	char *heading = xasprintf("%s%s: %+.2f%%. Red has grown, and blue has shrunk", new->name,
+				  (old->flags | new->flags) & EVENT_STAND_IN ?
+					" (" STAND_IN_TEXT ")" : "",
+				  overall_percent(changes));
+
+	svg_print(out, &(struct drawing){ &changes->stacks, heading, describe, changes });
+	free(heading);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* For libFuzzer: reads its input as an ELF file, as a JIT's map, as kallsyms and as a name. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "symbols/binary.h"
+#include "symbols/demangle.h"
+#include "symbols/jit_map.h"
+#include "symbols/kallsyms.h"
+#include "util/util.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void read_as_elf(int fd, size_t size)
+{
+	struct buffer scopes = {};
+	struct binary *binary;
+	const char *problem;
+
+	/* No debug file can be opened below this. */
+	binary = binary_open(fd, size & 1 ? "/dev/null/program" : "[vdso]", "/dev/null", &problem);
+	for (size_t offset = 0; binary && offset < size; offset += 7) {
+		scopes.size = 0;
+		binary_describe(binary, offset, true, &scopes);
+	}
+	binary_close(binary);
+	buffer_free(&scopes);
+}
+
+static void read_as_lists(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	struct strings names = {};
+	struct symtab symtab = {};
+	struct space code = {};
+	uint64_t anchor, end = 0;
+
+	jit_map_read(file, &code, &names);
+	for (const struct mapping *next; (next = space_next(&code, end)); end = next->end) {
+		if (next->start < end || next->end <= next->start || !next->symbol)
+			abort();
+	}
+	fclose(file);
+	space_clear(&code);
+	strings_free(&names);
+
+	kallsyms_load(&symtab, path, KERNEL_ANCHOR, &anchor);
+	symtab_free(&symtab);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	char *name = xasprintf("%.*s", (int)size, size ? (const char *)data : "");
+	int fd = memfd_create("names", 0);
+	char *path = xasprintf("/proc/self/fd/%d", fd);
+
+	if (write(fd, data, size) != (ssize_t)size)
+		abort();
+	read_as_elf(fd, size);
+	read_as_lists(path);
+	free(shorten_templates(name, size % 64));
+	free(path);
+	free(name);
+	close(fd);
+	return 0;
+}

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for those who source us
+#
+# For the tests that make up their recordings with fabricate.
+
+# shellcheck source=tools/perf/counter/report/tests/lib.sh
+. "${BASH_SOURCE[0]%/*}/lib.sh"
+
+BASE=0x555500000000
+START=(exec busy mmap "$BASE" 0x10000 0 "$BUSY")
+
+# at FUNCTION [FILE [BASE]]: an address inside it.
+at()
+{
+	local value
+
+	value=$(nm "${2:-$BUSY}" | awk -v name="$1" '$3 == name { print $1 }')
+	printf '%#x' $((${3:-$BASE} + 0x$value + 5))
+}
+
+# start_of FUNCTION [FILE]: its address in the file.
+start_of()
+{
+	printf '%#x' $(($(at "$1" "${2:-$BUSY}" 0) - 5))
+}
+
+# stack FUNCTION...: innermost first.
+stack()
+{
+	local name list=()
+
+	for name; do
+		list+=("$(at "$name")")
+	done
+	(IFS=,; echo "${list[*]}")
+}
+
+# Makes FILE of one sample in "sixty" of PROGRAM, which is a copy of busy.
+one_sample()
+{
+	fabricate "$1" cycles exec busy mmap $BASE 0x10000 0 "$2" sample 1 "$(at sixty)"
+}
+
+# svg FILE XPATH
+svg()
+{
+	sed 's/ xmlns="[^"]*"//' "$1" | xmllint --xpath "string($2)" -
+}
+
+setup()
+{
+	cd "$SCRATCH" || return
+}

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "symbols/binary.h"
+#include "symbols/debug_info.h"
+#include "symbols/eh_frame.h"
+#include "symbols/elf_symbols.h"
+#include "symbols/plt.h"
+#include "util/util.h"
+
+#define SYSTEM_DEBUG_FILES	"/usr/lib/debug"
+#define JUMP_OPCODE		0xe9
+#define JUMP_SIZE		5
+
+/* All addresses here are those of the file itself, as objdump shows them. */
+struct binary {
+	Dwfl_Callbacks callbacks;
+	char *debug_path;
+	Dwfl *dwfl;
+	Dwfl_Module *module;
+	Elf *elf;
+	Dwarf_Addr bias;		/* that libdw adds to them */
+	const char *damage;
+
+	struct buffer segments;		/* those with code */
+	struct symtab symbols;
+	Elf_Scn *eh_frame;		/* until it is read into @functions */
+	struct symtab functions;
+
+	bool has_own_dwarf;
+	bool dwarf_loaded;
+	Dwarf_Addr dwarf_bias;
+	struct debug_info debug_info;
+};
+
+static void find_segments(struct binary *binary)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			buffer_add(&binary->segments, &segment, sizeof(segment));
+	}
+}
+
+/* Return: false if any is not as the header promises. libdw would only go without it. */
+static bool find_sections(struct binary *binary, uint64_t file_size)
+{
+	Elf_Scn *section = NULL;
+	size_t names, nr = 0;
+	GElf_Ehdr file;
+
+	if (!gelf_getehdr(binary->elf, &file) || !file.e_shoff)
+		return true;
+	if (elf_getshdrstrndx(binary->elf, &names))
+		return false;
+	for (; (section = elf_nextscn(binary->elf, section)); nr++) {
+		GElf_Shdr header;
+		const char *name;
+
+		if (!gelf_getshdr(section, &header))
+			return false;
+		name = elf_strptr(binary->elf, names, header.sh_name);
+		if (header.sh_type == SHT_NOBITS)
+			continue;
+		if (!name || header.sh_offset > file_size ||
+		    header.sh_size > file_size - header.sh_offset)
+			return false;
+		if (!strcmp(name, ".eh_frame"))
+			binary->eh_frame = section;
+		binary->has_own_dwarf |= !strcmp(name, ".debug_info");
+	}
+	return nr;
+}
+
+static const struct symbol *function_at(struct binary *binary, uint64_t address)
+{
+	if (binary->eh_frame &&
+	    !eh_frame_find_functions(&binary->functions, binary->elf, binary->eh_frame))
+		binary->damage = "its unwind table is damaged";
+	binary->eh_frame = NULL;
+	return symtab_find(&binary->functions, address);
+}
+
+/*
+ * Most of the vDSO's symbols are one jump, to a local function that has lost its
+ * name. Its addresses are its offsets.
+ */
+static void follow_jumps(struct binary *binary)
+{
+	struct symtab *symtab = &binary->symbols;
+	size_t nr = buffer_count(&symtab->symbols, struct symbol), size = 0;
+	const uint8_t *image = (void *)elf_rawfile(binary->elf, &size);
+
+	for (size_t i = 0; i < nr; i++) {
+		struct symbol symbol = ((struct symbol *)symtab->symbols.data)[i];
+		uint64_t end = symbol.start + symbol.size;
+		const struct symbol *target;
+		int32_t distance;
+
+		/* It may start with an endbr64. */
+		if ((symbol.size != JUMP_SIZE && symbol.size != JUMP_SIZE + 4) ||
+		    symbol.start > size || end > size || image[end - JUMP_SIZE] != JUMP_OPCODE)
+			continue;
+		memcpy(&distance, image + end - sizeof(distance), sizeof(distance));
+		target = function_at(binary, end + distance);
+		if (!target)
+			continue;
+		symbol.start = target->start;
+		symbol.size = target->size;
+		buffer_add(&symtab->symbols, &symbol, sizeof(symbol));
+	}
+}
+
+static void load(struct binary *binary, uint64_t file_size, bool is_vdso)
+{
+	find_segments(binary);
+	if (!elf_symbols_add(&binary->symbols, binary->module, binary->bias))
+		binary->damage = "its symbol table is damaged";
+	if (!find_sections(binary, file_size) || !binary->segments.size)
+		binary->damage = "it is cut off or damaged";
+	plt_add_stubs(&binary->symbols, binary->elf);
+	if (is_vdso)
+		follow_jumps(binary);
+	symtab_finish(&binary->symbols);
+}
+
+/*
+ * @fd stays the caller's. Separate debug files are looked for beside @path, and
+ * where they would be if @root were the root. A @path that is none is the vDSO's.
+ *
+ * Return: NULL if there is a *@problem.
+ */
+struct binary *binary_open(int fd, const char *path, const char *root, const char **problem)
+{
+	struct binary *binary;
+	struct stat st;
+
+	if (fstat(fd, &st)) {
+		*problem = strerror(errno);
+		return NULL;
+	}
+	/* Or libdw would tell a server what was profiled, and wait for it. */
+	unsetenv("DEBUGINFOD_URLS");
+
+	binary = xcalloc(1, sizeof(*binary));
+	binary->debug_path = xasprintf(":.debug:%s" SYSTEM_DEBUG_FILES, root);
+	binary->callbacks = (Dwfl_Callbacks){
+		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.section_address = dwfl_offline_section_address,
+		.debuginfo_path = &binary->debug_path,
+	};
+	binary->dwfl = dwfl_begin(&binary->callbacks);
+	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (binary->dwfl && fd >= 0) {
+		binary->module = dwfl_report_elf(binary->dwfl, path, path, fd, 0, false);
+		if (!binary->module)
+			close(fd);
+		dwfl_report_end(binary->dwfl, NULL, NULL);
+	}
+	binary->elf = dwfl_module_getelf(binary->module, &binary->bias);
+	if (!binary->elf) {
+		*problem = fd < 0 ? strerror(errno) : dwfl_errmsg(-1);
+		binary_close(binary);
+		return NULL;
+	}
+	load(binary, st.st_size, !strchr(path, '/'));
+	return binary;
+}
+
+static bool address_of(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	const GElf_Phdr *segments = (void *)binary->segments.data;
+
+	for (size_t i = 0; i < buffer_count(&binary->segments, GElf_Phdr); i++) {
+		if (offset - segments[i].p_offset < segments[i].p_filesz) {
+			*address = offset - segments[i].p_offset + segments[i].p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool find_function(struct binary *binary, uint64_t address, struct function *function)
+{
+	const struct symbol *symbol = symtab_find(&binary->symbols, address), *nameless = NULL;
+
+	/* A symbol with no size must not lend its name to the stripped functions after it. */
+	if (!symbol || symbol->open_ended)
+		nameless = function_at(binary, address);
+	if (nameless && (!symbol || nameless->start > symbol->start)) {
+		function->start = nameless->start;
+	} else if (symbol) {
+		const char *file = symtab_string(&binary->symbols, symbol->module);
+
+		function->start = symbol->start;
+		function->name = symtab_string(&binary->symbols, symbol->name);
+		function->file = *file ? file : NULL;
+	}
+	return symbol || nameless;
+}
+
+static void load_dwarf(struct binary *binary)
+{
+	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->dwarf_bias);
+
+	binary->dwarf_loaded = true;
+	if (dwarf)
+		debug_info_init(&binary->debug_info, dwarf);
+	else
+		binary->debug_info.damaged = binary->has_own_dwarf;
+}
+
+/*
+ * Fills the empty @scopes with the function at @offset, if one is known. @in_detail,
+ * those that are inlined there follow, outermost first, and each has its line.
+ */
+void binary_describe(struct binary *binary, uint64_t offset, bool in_detail, struct buffer *scopes)
+{
+	struct scope scope = {};
+	uint64_t address;
+
+	if (!address_of(binary, offset, &address) ||
+	    !find_function(binary, address, &scope.function))
+		return;
+	buffer_add(scopes, &scope, sizeof(scope));
+	if (!in_detail)
+		return;
+	if (!binary->dwarf_loaded)
+		load_dwarf(binary);
+	debug_info_describe(&binary->debug_info, address + binary->bias - binary->dwarf_bias,
+			    scopes);
+}
+
+/* Return: whether it has been described in detail, and had debug information for that. */
+bool binary_has_details(const struct binary *binary)
+{
+	return binary->debug_info.units.size;
+}
+
+/* Return: whether its symbols are from a package of debug files. */
+bool binary_has_system_debug_file(struct binary *binary)
+{
+	const char *path = NULL;
+
+	dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &path);
+	return path && !strncmp(path, SYSTEM_DEBUG_FILES, strlen(SYSTEM_DEBUG_FILES));
+}
+
+/* Return: what was found to be wrong with it so far, or NULL. */
+const char *binary_damage(const struct binary *binary)
+{
+	return binary->damage ?:
+	       binary->debug_info.damaged ? "its debug information is damaged" : NULL;
+}
+
+void binary_close(struct binary *binary)
+{
+	if (!binary)
+		return;
+	debug_info_free(&binary->debug_info);
+	symtab_free(&binary->functions);
+	symtab_free(&binary->symbols);
+	buffer_free(&binary->segments);
+	dwfl_end(binary->dwfl);
+	free(binary->debug_path);
+	free(binary);
+}

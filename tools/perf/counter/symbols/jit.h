@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The names of code that processes compile as they run, from /tmp/perf-PID.map. */
+#ifndef SYMBOLS_JIT_H
+#define SYMBOLS_JIT_H
+
+#include <sys/types.h>
+
+#include "symbols/objects.h"
+#include "symbols/space.h"
+
+struct jit_process {
+	struct jit_process *next;
+	uint32_t pid;
+	struct space code;	/* each mapping has a symbol */
+	bool loaded;
+	uint64_t bad_lines;
+	struct buffer sampled;	/* addresses, while recording */
+
+	/* Of a live process, which may be gone when its list is read: */
+	int tmp;		/* its own /tmp, or -1 */
+	uint32_t inner_pid;	/* what it calls itself */
+	uid_t owner;
+	time_t born;		/* an older list is that of another process */
+};
+
+/* Zeroed, it is empty. */
+struct jit {
+	time_t began;		/* when live: the recording */
+	struct jit_process *list;
+	struct hash by_pid;
+};
+
+struct jit_process *jit_get(struct jit *jit, uint32_t pid);
+void jit_reach(struct jit *jit, uint32_t pid);
+struct jit_process *jit_load(struct jit *jit, struct objects *objects, uint32_t pid);
+const char *jit_find(struct jit *jit, struct objects *objects, uint32_t pid, uint64_t address);
+void jit_refresh(struct jit *jit);
+void jit_explain(const struct jit *jit);
+void jit_free(struct jit *jit);
+
+#endif /* SYMBOLS_JIT_H */

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* While the program runs, addresses are only noted: reading symbols could cost it samples. */
+#include <stdlib.h>
+
+#include "symbols/binary.h"
+#include "symbols/chain.h"
+#include "symbols/keep.h"
+#include "symbols/kept_format.h"
+
+/* Sets of fewer addresses are not worth sorting before the end. */
+#define MIN_SET_SIZE	4096
+
+struct keeper {
+	struct buffer *out;
+	struct hash numbers;	/* of the strings and frames that are in @out, by their address */
+	uint32_t nr_strings;
+	uint32_t nr_functions;
+};
+
+static int compare_words(const void *left, const void *right)
+{
+	return compare_u64(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Sorts the words in @set, and drops those that repeat. Return: how many are left. */
+static size_t compact(struct buffer *set)
+{
+	size_t nr = buffer_count(set, uint64_t), kept = 0;
+	uint64_t *words = (void *)set->data;
+
+	if (nr)
+		qsort(words, nr, sizeof(*words), compare_words);
+	for (size_t i = 0; i < nr; i++) {
+		if (!kept || words[i] != words[kept - 1])
+			words[kept++] = words[i];
+	}
+	set->size = kept * sizeof(*words);
+	return kept;
+}
+
+static void add_to_set(struct buffer *set, uint64_t word)
+{
+	if (set->size >= MIN_SET_SIZE && set->size + sizeof(word) > set->room) {
+		size_t size = compact(set) * sizeof(word);
+
+		/* Leave as much room as is used, or it would be sorted again at once. */
+		buffer_grow(set, size);
+		set->size = size;
+	}
+	buffer_add(set, &word, sizeof(word));
+}
+
+static void keep_address(struct machine *machine, const struct space *space, uint32_t pid,
+			 uint64_t address)
+{
+	const struct mapping *mapping = space_find(space, address);
+
+	if (mapping && mapping->object->kind == OBJECT_FILE)
+		add_to_set(&mapping->object->sampled, address - mapping->start + mapping->offset);
+	if (!mapping || mapping->object->kind != OBJECT_MEMORY)
+		return;
+	jit_reach(&machine->jit, pid);
+	add_to_set(&jit_get(&machine->jit, pid)->sampled, address);
+	if (mapping->pid != pid)
+		add_to_set(&jit_get(&machine->jit, mapping->pid)->sampled, address);
+}
+
+/* Call it for each sample, when @machine has had the records before that. */
+void keep_sample(struct machine *machine, uint32_t pid, uint64_t ip, bool in_kernel,
+		 const uint64_t *chain, size_t nr)
+{
+	const struct space *space = machine_space(machine, pid);
+	struct chain_walk walk = {
+		.ip = ip, .context = in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER,
+		.chain = chain, .left = nr,
+	};
+
+	while (chain_next(&walk)) {
+		if (walk.context == PERF_CONTEXT_USER &&
+		    !machine_saw_lately(machine, space, walk.address))
+			keep_address(machine, space, pid, walk.address);
+	}
+}
+
+static void add_entry(struct keeper *keeper, enum kept_type type, const void *body, size_t size)
+{
+	struct kept_header header = { type, size + -size % 8 };
+
+	buffer_add(keeper->out, &header, sizeof(header));
+	buffer_add(keeper->out, body, size);
+	buffer_add_zeros(keeper->out, header.size - size);
+}
+
+static uint32_t number_of(const struct keeper *keeper, const void *item)
+{
+	return (uintptr_t)hash_find(&keeper->numbers, (uintptr_t)item, 0);
+}
+
+static uint32_t give_number(struct keeper *keeper, const void *item, uint32_t *last)
+{
+	hash_insert(&keeper->numbers, (uintptr_t)item, 0, (void *)(uintptr_t)++*last);
+	return *last;
+}
+
+static uint32_t add_string(struct keeper *keeper, const char *string)
+{
+	if (!string || number_of(keeper, string))
+		return number_of(keeper, string);
+	add_entry(keeper, KEPT_STRING, string, strlen(string) + 1);
+	return give_number(keeper, string, &keeper->nr_strings);
+}
+
+static uint32_t add_function(struct keeper *keeper, const struct frame *frame)
+{
+	const struct function *function = &frame->function;
+	struct kept_function kept = {
+		.start = function->start, .line = function->line, .inlined = function->inlined,
+	};
+
+	if (number_of(keeper, frame))
+		return number_of(keeper, frame);
+	kept.name = add_string(keeper, function->name);
+	kept.file = add_string(keeper, function->file);
+	add_entry(keeper, KEPT_FUNCTION, &kept, sizeof(kept));
+	return give_number(keeper, frame, &keeper->nr_functions);
+}
+
+static void add_place(struct keeper *keeper, uint64_t offset, const struct place *place)
+{
+	struct buffer body = {};
+
+	buffer_add(&body, &offset, sizeof(offset));
+	for (size_t i = 0; i < place->depth; i++) {
+		struct kept_site site;
+
+		site.function = add_function(keeper, place->sites[i]->frame);
+		site.source = add_string(keeper, place->sites[i]->source);
+		buffer_add(&body, &site, sizeof(site));
+	}
+	add_entry(keeper, KEPT_PLACE, body.data, body.size);
+	buffer_free(&body);
+}
+
+/*
+ * A program that has its own debug information is one that gets rebuilt, so its
+ * lines are kept too. A package's debug file is slow to read, and stays to be had.
+ */
+static void add_object(struct keeper *keeper, struct objects *objects, struct object *object)
+{
+	struct kept_object kept = {
+		.build_id = object->file.build_id, .inode = object->file.inode,
+	};
+	size_t nr = compact(&object->sampled);
+	const uint64_t *offsets = (void *)object->sampled.data;
+
+	if (!nr)
+		return;
+	object->lacks_names = !object_binary(objects, object);
+	if (object->lacks_names)
+		return;
+	objects->in_detail = !binary_has_system_debug_file(object->binary);
+	/* Only when all is looked up is it known what is damaged, and what is only inlined. */
+	for (size_t i = 0; i < nr; i++)
+		objects_place_at(objects, object, offsets[i]);
+
+	kept.in_detail = object_has_details(object);
+	kept.path = add_string(keeper, object->file.path);
+	kept.damage = add_string(keeper, binary_damage(object->binary) ?: object->damage);
+	add_entry(keeper, KEPT_OBJECT, &kept, sizeof(kept));
+	for (size_t i = 0; i < nr; i++)
+		add_place(keeper, offsets[i], objects_place_at(objects, object, offsets[i]));
+}
+
+static void add_process(struct keeper *keeper, struct machine *machine, struct jit_process *process)
+{
+	size_t nr = compact(&process->sampled);
+	const uint64_t *addresses = (void *)process->sampled.data;
+	struct kept_jit_code code = {};
+
+	if (!nr)
+		return;
+	jit_load(&machine->jit, &machine->objects, process->pid);
+	add_entry(keeper, KEPT_PROCESS,
+		  &(struct kept_process){ process->pid, process->inner_pid, process->bad_lines },
+		  sizeof(struct kept_process));
+	for (size_t i = 0; i < nr; i++) {
+		const struct mapping *function = space_find(&process->code, addresses[i]);
+
+		if (!function || addresses[i] < code.end)
+			continue;
+		code.start = function->start;
+		code.end = function->end;
+		code.name = add_string(keeper, function->symbol);
+		add_entry(keeper, KEPT_JIT_CODE, &code, sizeof(code));
+	}
+}
+
+/* Call it once, at the end. machine_explain() then says which names could not be had. */
+void keep_names(struct machine *machine, struct buffer *out)
+{
+	struct objects *objects = &machine->objects;
+	struct keeper keeper = { .out = out };
+
+	/* Even with no names, the section says that they were looked for. */
+	add_string(&keeper, "");
+	objects->frames.keep_mangled = true;
+	for (struct object *object = objects->list; object; object = object->next)
+		add_object(&keeper, objects, object);
+	for (struct jit_process *process = machine->jit.list; process; process = process->next)
+		add_process(&keeper, machine, process);
+	hash_free(&keeper.numbers, NULL);
+}

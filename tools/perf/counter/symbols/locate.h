@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the very file that was mapped, which its path may no longer name. */
+#ifndef SYMBOLS_LOCATE_H
+#define SYMBOLS_LOCATE_H
+
+#include "symbols/build_id.h"
+
+#define DELETED_SUFFIX	" (deleted)"
+#define VDSO_NAME	"[vdso]"
+
+/* What is known of a mapped file. */
+struct file_identity {
+	const char *path;		/* without DELETED_SUFFIX */
+	struct build_id build_id;
+	bool id_from_path;		/* perf read the ID from @path when it had finished */
+	bool deleted;
+	uint64_t inode;			/* 0 if unknown; of a vDSO, its bits: 32 or 64 */
+	uint64_t device;
+};
+
+/* What is known of a recording, for files that their build IDs cannot vouch for. */
+struct origin {
+	uint64_t began, ended;		/* nanoseconds of wall time, or 0 */
+	bool has_all_ids;		/* a file that had a build ID has it in its record */
+	bool has_names;			/* see symbols/keep.h */
+	bool on_this_kernel;
+};
+
+/* The result of a search. The texts are constant. */
+struct located {
+	int fd;				/* or -1 */
+	const char *problem;		/* why there is no file, or else why to doubt it */
+};
+
+int open_regular(int directory, const char *path);
+int locate_in_process(const struct file_identity *file, uint32_t pid, uint64_t start,
+		      uint64_t end);
+struct located locate_on_disk(const struct file_identity *file, const struct origin *origin,
+			      const char *symfs);
+bool read_mapped_build_id(uint32_t pid, uint64_t start, uint64_t end, const char *path,
+			  uint64_t inode, struct build_id *id);
+char *without_deleted(const char *path);
+
+#endif /* SYMBOLS_LOCATE_H */

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Programs and libraries, and the functions in them. All names are interned. */
+#ifndef SYMBOLS_OBJECT_H
+#define SYMBOLS_OBJECT_H
+
+#include <time.h>
+
+#include "symbols/function.h"
+#include "symbols/locate.h"
+#include "util/containers.h"
+
+/* A function at one of its lines. */
+struct frame_site {
+	const struct frame *frame;
+	const char *source;		/* "PATH:LINE", or NULL */
+};
+
+/* One function, however often it is inlined. Two are the same if their pointers are. */
+struct frame {
+	const struct object *object;
+	const char *symbol;		/* "[unknown]" for the rest of the object */
+	const char *label;		/* in a stack: @symbol, or "[object]" for the rest */
+	struct function function;
+	struct frame_site anywhere;
+	bool is_outermost;		/* such as main(): a stack that has it is whole */
+
+	const char *plain;		/* @symbol, unless another function has that too */
+	const char *signature;
+	struct frame *next;
+};
+
+/* What is at one address: a real function, then those that are inlined there. */
+struct place {
+	size_t depth;
+	const struct frame_site *sites[];
+};
+
+enum object_kind {
+	OBJECT_FILE,			/* or the vDSO */
+	OBJECT_MEMORY,			/* what a JIT compiler writes to */
+	OBJECT_KERNEL,
+	OBJECT_OTHER,
+};
+
+struct object {
+	struct object *next;
+	const char *name;
+	enum object_kind kind;
+	struct file_identity file;
+	struct frame rest;
+
+	int fd;
+	bool searched;			/* for @fd */
+	struct timespec written;	/* when @fd was opened, its file's last change */
+	bool loaded;			/* @binary, if it could be */
+	struct binary *binary;
+	void *unwind;			/* the unwinder's */
+
+	const char *missing;		/* why there is no @fd or no @binary */
+	const char *doubt;		/* why @fd may not be the file that ran */
+	const char *damage;
+	bool lacks_names;		/* an address went without, because it is @missing */
+
+	struct hash places;		/* by offset */
+	struct hash kept;		/* likewise, from the recording */
+	bool kept_in_detail;
+	struct buffer sampled;		/* offsets, while recording */
+};
+
+#endif /* SYMBOLS_OBJECT_H */
