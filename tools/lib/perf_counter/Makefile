@@ -5,7 +5,7 @@
 # make install [PREFIX=] [LIBDIR=] [DESTDIR=]
 #
 # libpfm4 is loaded when a name needs it, so only its header is needed here.
-# NO_LIBPFM=1 leaves it out, which a fully static program wants.
+# A fully static program wants STATIC=1, and then -lpfm, or else NO_LIBPFM=1.
 
 include version.mk
 
@@ -17,13 +17,14 @@ MANDIR	?= $(PREFIX)/share/man
 CFLAGS	?= -O2 -g
 
 uapi	:= $(O)/include/linux/perf_counter.h
-public	:= $(wildcard include/perf_counter/*.h)
+public	:= $(wildcard include/perf_counter/*)
 headers	:= $(uapi) $(if $(filter $(CURDIR),$(abspath $(O))),,$(public:%=$(O)/%))
-objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard *.c))
+objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard *.c $(addsuffix /*.c,kernel names group mark)))
 soname	:= libperf_counter.so.$(LIB_MAJOR)
 shared	:= libperf_counter.so.$(LIB_VERSION)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -fPIC \
-	   -fno-semantic-interposition -I$(O)/include $(if $(NO_LIBPFM),-DNO_LIBPFM)
+	   -fno-semantic-interposition -iquote . -I$(O)/include \
+	   $(if $(NO_LIBPFM),-DNO_LIBPFM) $(if $(STATIC),-DLINK_LIBPFM)
 
 all: static $(O)/$(shared)
 
@@ -36,16 +37,18 @@ $(uapi): ../../../include/uapi/linux/perf_counter.h
 $(filter-out $(uapi),$(headers)): $(O)/%: %
 	install -D -m 644 $< $@
 
-$(O)/%.o: %.c internal.h Makefile $(headers) $(public)
-	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+$(O)/%.o: %.c Makefile | $(headers)
+	@mkdir -p $(@D)
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/libperf_counter.a: $(objects)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 # Bound at load time: the dynamic linker has no business inside a measurement.
+# Never unloaded: a thread that has marked a region calls it when it exits.
 $(O)/$(shared): $(objects) libperf_counter.map
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(soname) -Wl,-z,now,-z,defs \
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(soname) -Wl,-z,now,-z,defs,-z,nodelete \
 		-Wl,-Bsymbolic-functions -Wl,--version-script=libperf_counter.map \
 		-o $@ $(objects)
 	ln -sf $(shared) $(O)/$(soname)
@@ -67,6 +70,8 @@ install: all
 		> '$(DESTDIR)$(LIBDIR)/pkgconfig/libperf_counter.pc'
 
 clean:
-	$(RM) $(objects) $(headers) $(O)/libperf_counter.a $(O)/libperf_counter.so*
+	$(RM) $(objects) $(objects:.o=.d) $(headers) $(O)/libperf_counter.a $(O)/libperf_counter.so*
+
+-include $(objects:.o=.d)
 
 .PHONY: all static install clean

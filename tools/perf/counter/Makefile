@@ -3,6 +3,7 @@
 # make [O=dir]			builds $(O)/perf-counter
 # make install [PREFIX=] [DESTDIR=]
 #
+# STATIC=1 links it statically; give that build an O= of its own.
 # LIB_O names a directory in which libperf_counter is built, or is to be.
 
 O	?= .
@@ -23,7 +24,8 @@ sources	:= main.c $(filter-out tests/%,$(wildcard */*.c))
 objects	:= $(sources:%.c=$(O)/%.o)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \
 	   -DVERSION='"$(LIB_VERSION)"' $(LIB_CFLAGS) $(shell $(PKG_CONFIG) --cflags $(packages))
-libs	:= $(shell $(PKG_CONFIG) --libs $(packages)) -liberty -lm
+libs	:= $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(packages)) -liberty -lm \
+	   $(if $(STATIC),-static -lpfm)
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

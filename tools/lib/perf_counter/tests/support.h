@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <perf_counter/perf_counter.h>
 
-#include "harness.h"
+#include "test.h"
 
 #define PMU_DIR		"/sys/devices/system/cpu/perf_counters/"
 #define PAGE_BYTES	4096

@@ -10,8 +10,8 @@ CLANG	?= clang
 all: $(addprefix $(O)/,work quote_test fuzz_events fuzz_baseline)
 
 include ../../../lib/perf_counter/use.mk
+include ../../../testing/selftests/perf_counter/test.mk
 
-HARNESS	:= ../../../testing/selftests/perf_counter
 flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I.. $(LIB_CFLAGS)
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
@@ -19,22 +19,26 @@ $(O)/work: work.c
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -static -pthread -o $@ $<
 
-$(O)/quote_test: quote_test.c ../util/quote.c $(HARNESS)/harness.c
+$(O)/quote_test: quote_test.c ../util/quote.c $(HARNESS_SOURCES) $(HARNESS_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CFLAGS) -I$(HARNESS) -o $@ $^
+	$(CC) $(flags) $(CFLAGS) $(HARNESS_CFLAGS) -o $@ $(filter %.c,$^)
+
+# The library's parser, with what it calls.
+parser	:= error $(patsubst $(LIB_SRC)/%.c,%,$(wildcard $(LIB_SRC)/names/*.c $(LIB_SRC)/kernel/*.c))
 
 vpath %.c ../util ../count $(LIB_SRC)
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
-	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
+	$(filter %ccache,$(CC)) $(CLANG) $(flags) -iquote $(LIB_SRC) $(sanitize) \
+		-MMD -MP -MT $@ -c -o $@ $<
 
-$(O)/fuzz_events: $(patsubst %,$(O)/%.fuzz.o,fuzz_events error machine names parse pfm raw tracefs)
+$(O)/fuzz_events: $(patsubst %,$(O)/%.fuzz.o,fuzz_events $(parser))
 	$(CLANG) $(sanitize) -o $@ $^
 
 $(O)/fuzz_baseline: $(patsubst %,$(O)/%.fuzz.o,fuzz_baseline baseline quote util)
 	$(CLANG) $(sanitize) -o $@ $^ -ljansson
 
--include $(wildcard $(O)/*.d)
+-include $(wildcard $(O)/*.d $(O)/*/*.d)
 
 .PHONY: all

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness.h"
+#include "test.h"
 #include "util/quote.h"
 
 #define BAD	"\xef\xbf\xbd"
@@ -44,6 +44,9 @@ TEST(csv)
 	check(put_comma_field, "=SUM(1,2)", "\"'=SUM(1,2)\"");
 	check(put_comma_field, "-1+A1", "'-1+A1");
 	check(put_comma_field, "-1.5", "-1.5");
+	check(put_comma_field, "\033[2J\r\xc2\x9b", "\"\\x1b[2J\\x0d\\xc2\\x9b\"");
+	/* As the kernel cuts a thread's name. */
+	check(put_comma_field, "об\xd1", "\"об\\xd1\"");
 }
 
 TEST(xml)

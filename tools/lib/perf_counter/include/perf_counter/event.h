@@ -4,7 +4,12 @@
 #define LIBPERF_COUNTER_EVENT_H
 
 #include <sys/types.h>
+
+/* ISO C++ has no flexible arrays, in which some of the kernel's records end. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
 #include <linux/perf_counter.h>
+#pragma GCC diagnostic pop
 
 #ifdef __cplusplus
 extern "C" {
@@ -46,7 +51,7 @@ enum perf_counter_name_flags {
  * @name: as it was written, less spaces, with the modifiers of its group
  */
 struct perf_counter_event {
-	union {
+	__extension__ union {
 		struct perf_counter_hw_event	hw;
 		__u64				__room[16];
 	};
@@ -80,7 +85,7 @@ int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu
 		      int group_fd, unsigned long flags);
 
 /**
- * perf_counter_event_open() - open an event, or say why not
+ * perf_counter_event_open() - open an event with perf_counter_open(), or say why not
  * @event: what to count
  * @pid: as for perf_counter_open()
  * @cpu: as for perf_counter_open()
@@ -103,6 +108,8 @@ int perf_counter_event_open(struct perf_counter_event *event, pid_t pid, int cpu
  * @cpu: as it was passed
  * @group_fd: as it was passed
  * @error: receives the reason
+ *
+ * It puts the same request to the kernel once more, with ``explain`` set.
  */
 void perf_counter_explain(int code, const struct perf_counter_hw_event *hw_event,
 			  pid_t pid, int cpu, int group_fd,
@@ -139,9 +146,17 @@ typedef int perf_counter_list_fn(const struct perf_counter_event_info *info, voi
  * @visit: called for each; its argument is valid until it returns
  * @arg: passed to @visit
  *
- * Return: 0, the first nonzero result of @visit, or -ENOSYS.
+ * Return: 0, the first nonzero result of @visit, or as perf_counter_backend().
  */
 int perf_counter_list(unsigned int kinds, perf_counter_list_fn *visit, void *arg);
+
+/**
+ * perf_counter_check_model_names() - whether this CPU's own events have names
+ * @error: receives the reason why not, and how to give a raw code
+ *
+ * Return: 0, or -ENOENT if libpfm4 is missing or older than the CPU.
+ */
+int perf_counter_check_model_names(struct perf_counter_error *error);
 
 #ifdef __cplusplus
 }

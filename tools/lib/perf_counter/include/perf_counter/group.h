@@ -8,6 +8,7 @@
 #ifndef LIBPERF_COUNTER_GROUP_H
 #define LIBPERF_COUNTER_GROUP_H
 
+#include <perf_counter/backend.h>
 #include <perf_counter/event.h>
 
 #ifdef __cplusplus
@@ -19,14 +20,18 @@ extern "C" {
  * The control page lies at a fixed distance, which saves loading a pointer.
  */
 struct perf_counter_group {
-	union {
-		struct {
-			/* The counted thread's thread pointer; fork wipes it. */
+	__extension__ union {
+		__extension__ struct {
+			/* __owner, if it may use the control page. */
 			void		*__reader;
 			/* 64 less the width of a register. */
 			unsigned int	__shift;
 			/* 2 to the power of (32 + __shift). */
 			__aligned_u64	__raise;
+			/* The thread pointer of a thread that counts itself; fork wipes it. */
+			void		*__owner;
+			/* Whether the cost of an empty region is known. */
+			int		__calibrated;
 		};
 		char	__first_page[4096];
 	};
@@ -58,6 +63,32 @@ struct perf_counter_group *perf_counter_group_open(const char *names,
 						   struct perf_counter_error *error);
 
 /**
+ * enum perf_counter_group_flags - how perf_counter_group_open_with() opens a group
+ * @PERF_COUNTER_THREADS: include the threads that the caller starts from now on,
+ *	and theirs. A read is then a system call
+ * @PERF_COUNTER_CHILDREN: include those, and child processes too
+ * @PERF_COUNTER_ONLY_NATIVE: fail rather than use perf_events
+ * @PERF_COUNTER_ONLY_PERF_EVENTS: use perf_events, whatever else the kernel has
+ */
+enum perf_counter_group_flags {
+	PERF_COUNTER_THREADS		= 1U << 0,
+	PERF_COUNTER_CHILDREN		= 1U << 1,
+	PERF_COUNTER_ONLY_NATIVE	= 1U << 2,
+	PERF_COUNTER_ONLY_PERF_EVENTS	= 1U << 3,
+};
+
+/**
+ * perf_counter_group_open_with() - as perf_counter_group_open(), with options
+ * @names: as for perf_counter_parse(); all of the events form one group
+ * @flags: from &enum perf_counter_group_flags
+ * @error: receives the reason for a failure
+ *
+ * Return: the group, or NULL with errno set.
+ */
+struct perf_counter_group *perf_counter_group_open_with(const char *names, unsigned int flags,
+							struct perf_counter_error *error);
+
+/**
  * perf_counter_group_attach() - open a group on any thread or CPU
  * @events: the leader, then the members; they are copied
  * @nr: how many
@@ -83,12 +114,27 @@ int perf_counter_group_reset(struct perf_counter_group *group);
 
 unsigned int perf_counter_group_size(const struct perf_counter_group *group);
 
+/* One of enum perf_counter_backend_id. */
+int perf_counter_group_backend(const struct perf_counter_group *group);
+
+/*
+ * -EOWNERDEAD if a counted thread gained privilege by exec, which ended its
+ * counting; 0 if none did; -EOPNOTSUPP if the kernel does not tell.
+ */
+int perf_counter_group_check(const struct perf_counter_group *group);
+
 /* A member as it was opened, or NULL past the last. */
 const struct perf_counter_event *perf_counter_group_event(const struct perf_counter_group *group,
 							  unsigned int member);
 
 /* A member's descriptor, which the group still owns, or -EINVAL past the last. */
 int perf_counter_group_fd(const struct perf_counter_group *group, unsigned int member);
+
+/*
+ * On a hybrid CPU, perf_events needs a second group for the efficiency cores,
+ * which reads add to the first. This is its leader's descriptor, or -ENOENT.
+ */
+int perf_counter_group_second_fd(const struct perf_counter_group *group);
 
 /**
  * perf_counter_group_read() - read every member, and the times
@@ -123,23 +169,33 @@ struct perf_counter_region {
 
 void __perf_counter_region_init(struct perf_counter_region *region,
 				const struct perf_counter_group *group);
+int __perf_counter_region_learn(struct perf_counter_region *region);
+void __perf_counter_region_start(struct perf_counter_region *region,
+				 const struct perf_counter_group *group);
 
 /* End a region. A later call moves the end. */
 void perf_counter_region_end(struct perf_counter_region *region);
 
 /*
- * Begin a region. It first measures a few empty ones, and is a macro so that
- * they are compiled just as the real one is, whatever the compiler's options.
+ * Begin a region. A group's first one is preceded by a few empty ones. This is a
+ * macro so that they are compiled as the real one is, whatever the compiler's options.
  */
-#define perf_counter_region_begin(region, group)			\
-	do {								\
-		struct perf_counter_region *__region = (region);	\
-									\
-		__perf_counter_region_init(__region, (group));		\
-		perf_counter_region_end(__region);			\
-		perf_counter_region_end(__region);			\
-		perf_counter_region_end(__region);			\
-		perf_counter_region_end(__region);			\
+void perf_counter_region_begin(struct perf_counter_region *region,
+			       const struct perf_counter_group *group);
+
+#define perf_counter_region_begin(region, group)				\
+	do {									\
+		struct perf_counter_region *__region = (region);		\
+		const struct perf_counter_group *__group = (group);		\
+										\
+		if (__builtin_expect(!__group->__calibrated, 0)) {		\
+			__perf_counter_region_init(__region, __group);		\
+			do {							\
+				__perf_counter_region_start(__region, __group);	\
+				perf_counter_region_end(__region);		\
+			} while (__perf_counter_region_learn(__region));	\
+		}								\
+		__perf_counter_region_start(__region, __group);			\
 	} while (0)
 
 enum perf_counter_region_flags {
@@ -256,6 +312,44 @@ int perf_counter_read(const struct perf_counter_group *group, __u64 *count)
 
 #ifdef __cplusplus
 }
+#endif
+
+/* It also takes a uint64_t, which is a long where that has 64 bits, and so no __u64. */
+#if defined(__LP64__) && defined(__cplusplus)
+
+extern "C++" {
+static inline __attribute__((__always_inline__))
+int perf_counter_read(const struct perf_counter_group *group, unsigned long *count)
+{
+	__u64 value;
+	int result = perf_counter_read(group, &value);
+
+	*count = value;
+	return result;
+}
+
+} /* extern "C++" */
+
+#elif defined(__LP64__)
+
+union __attribute__((__transparent_union__)) __perf_counter_count {
+	__u64		*__long_long;
+	unsigned long	*__long;
+};
+
+static inline __attribute__((__always_inline__))
+int __perf_counter_read_into(const struct perf_counter_group *group,
+			     union __perf_counter_count count)
+{
+	__u64 value;
+	int result = perf_counter_read(group, &value);
+
+	__builtin_memcpy(count.__long, &value, sizeof(value));
+	return result;
+}
+
+#define perf_counter_read(group, count)	(__extension__ __perf_counter_read_into(group, count))
+
 #endif
 
 #endif /* LIBPERF_COUNTER_GROUP_H */

@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * libperf_counter: count and sample events through perf_counter_open().
+ * libperf_counter: count and sample events. It counts through perf_events on a
+ * kernel that lacks perf_counter_open().
  *
  * A function that returns int gives a negative errno value when it fails, and
- * one that returns a pointer gives NULL. None prints or exits.
+ * one that returns a pointer gives NULL. None prints or exits. What is inline or
+ * a macro is also exported under the same name, for other languages.
  */
 #ifndef LIBPERF_COUNTER_PERF_COUNTER_H
 #define LIBPERF_COUNTER_PERF_COUNTER_H
 
+#include <perf_counter/backend.h>
 #include <perf_counter/event.h>
 #include <perf_counter/group.h>
+#include <perf_counter/mark.h>
 #include <perf_counter/ring.h>
 
 #endif /* LIBPERF_COUNTER_PERF_COUNTER_H */

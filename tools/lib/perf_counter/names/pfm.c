@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Model-specific events, from libpfm4. Its tables are megabytes that most
- * programs never need, so it is loaded by the first name that does.
- */
 #include "internal.h"
+#include "kernel/machine.h"
+#include "names/generic.h"
+#include "names/pfm.h"
 
-#ifdef NO_LIBPFM
+static int no_names(struct perf_counter_error *error, const char *why)
+{
+	return libpc_fail(error, ENOENT,
+			  "%s, or give an event as its raw code from the vendor's manual, such as r01c4 or cpu/event=0xc4,umask=1/",
+			  why);
+}
+
+#if defined(NO_LIBPFM) || !defined(ON_X86) || !__has_include("perfmon/pfmlib.h")
+
+int perf_counter_check_model_names(struct perf_counter_error *error)
+{
+	return no_names(error, "the library was built without libpfm4; build it with that");
+}
 
 int libpc_model_find(__always_unused const char *name,
 		     __always_unused struct perf_counter_hw_event *hw,
@@ -34,13 +45,26 @@ int libpc_model_list(perf_counter_list_fn visit __always_unused, __always_unused
 #define SELECT_ENABLE	(1ULL << 22)
 #define SELECT_CONTROL	(SELECT_USER | SELECT_KERNEL | SELECT_INT | SELECT_ENABLE)
 
-/* Its codes for what Intel counts on a fixed counter. They select nothing. */
-#define FIXED_INSTRUCTIONS	0x0100
-#define FIXED_CYCLES		0x0200
-#define FIXED_REF_CYCLES	0x0300
+#define SELECT_EVENT	0xff
+
+/*
+ * On Intel, a code with event 0 selects nothing. libpfm4 has such codes for what
+ * the fixed counters count, and the same ones by mistake for other events.
+ */
+static const struct fixed_event {
+	const char	*name;
+	__u64		code;
+	__u64		config;
+} fixed_events[] = {
+	{ "INST_RETIRED",		0x0100, HW_CONFIG(INSTRUCTIONS) },
+	{ "CPU_CLK_UNHALTED",		0x0200, HW_CONFIG(CPU_CYCLES) },
+	{ "CPU_CLK_UNHALTED",		0x0300, HW_CONFIG(REF_CYCLES) },
+	{ "UNHALTED_REFERENCE_CYCLES",	0x0300, HW_CONFIG(REF_CYCLES) },
+};
 
 static struct {
 	bool					ready;
+	void					*library;
 	typeof(pfm_initialize)			*initialize;
 	typeof(pfm_strerror)			*strerror;
 	typeof(pfm_find_event)			*find_event;
@@ -51,16 +75,19 @@ static struct {
 	typeof(pfm_get_os_event_encoding)	*get_os_event_encoding;
 } pfm;
 
-#define BIND(library, function) (pfm.function = dlsym(library, "pfm_" #function))
+#ifdef LINK_LIBPFM
+#define OPEN_LIBPFM()	true
+#define BIND(function)	((pfm.function = pfm_##function), true)
+#else
+#define OPEN_LIBPFM()	(pfm.library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL))
+#define BIND(function)	(pfm.function = dlsym(pfm.library, "pfm_" #function))
+#endif
 
 static void load(void)
 {
-	void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
-
-	pfm.ready = library && BIND(library, initialize) && BIND(library, strerror) &&
-		    BIND(library, get_pmu_info) && BIND(library, get_event_next) &&
-		    BIND(library, get_event_info) && BIND(library, get_event_attr_info) &&
-		    BIND(library, get_os_event_encoding) && BIND(library, find_event) &&
+	pfm.ready = OPEN_LIBPFM() && BIND(initialize) && BIND(strerror) && BIND(get_pmu_info) &&
+		    BIND(get_event_next) && BIND(get_event_info) && BIND(get_event_attr_info) &&
+		    BIND(get_os_event_encoding) && BIND(find_event) &&
 		    pfm.initialize() == PFM_SUCCESS;
 }
 
@@ -79,19 +106,41 @@ static bool get_core_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
 	       pmu->type == PFM_PMU_TYPE_CORE;
 }
 
-static __u64 config_of(__u64 code)
+static bool find_config(const pfm_pmu_info_t *pmu, const char *event, __u64 code, __u64 *config)
 {
-	if (code <= FIXED_REF_CYCLES && !(code & 0xff) && libpc_pmu_is("intel")) {
-		switch (code) {
-		case FIXED_INSTRUCTIONS:
-			return HW_CONFIG(INSTRUCTIONS);
-		case FIXED_CYCLES:
-			return HW_CONFIG(CPU_CYCLES);
-		case FIXED_REF_CYCLES:
-			return HW_CONFIG(REF_CYCLES);
+	*config = PERF_COUNTER_RAW(code);
+	if (code & SELECT_EVENT || !starts_with(pmu->desc, "Intel"))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(fixed_events); i++) {
+		if (code == fixed_events[i].code && same_name(event, fixed_events[i].name)) {
+			*config = fixed_events[i].config;
+			return true;
 		}
 	}
-	return PERF_COUNTER_RAW(code);
+	return false;
+}
+
+/* On the other kind of core, the code would mean another event. */
+static enum perf_counter_core_type core_type_of(const pfm_pmu_info_t *pmu)
+{
+	if (!libpc_is_hybrid() || pmu->pmu == PFM_PMU_INTEL_X86_ARCH)
+		return PERF_COUNTER_CORE_ANY;
+	return strcasestr(pmu->desc, "E-Core") ? PERF_COUNTER_CORE_EFFICIENCY :
+						 PERF_COUNTER_CORE_PERFORMANCE;
+}
+
+int perf_counter_check_model_names(struct perf_counter_error *error)
+{
+	pfm_pmu_info_t pmu;
+	pfm_pmu_t id;
+
+	if (!available())
+		return no_names(error, "libpfm4 is not installed; install it");
+	/* Each Intel CPU has the architectural events. */
+	pfm_for_all_pmus(id)
+		if (id != PFM_PMU_INTEL_X86_ARCH && get_core_pmu(id, &pmu))
+			return 0;
+	return no_names(error, "libpfm4 is older than this CPU; update it");
 }
 
 int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
@@ -122,10 +171,14 @@ int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
 		return -ENOENT;
 	if (encoding.count != 1)
 		return libpc_fail(error, EINVAL,
-				  "'%s' needs a second register, which perf_counter does not program; count it with perf",
+				  "'%s' needs a second register, which is not programmed; count it with perf",
+				  name);
+	if (!find_config(&pmu, event.name, select & ~SELECT_CONTROL, &hw->config))
+		return libpc_fail(error, EINVAL,
+				  "libpfm4 has only a pseudo-code for '%s', which selects no event; give its raw code, or use 'perf-counter stat --topdown'",
 				  name);
 
-	hw->config = config_of(select & ~SELECT_CONTROL);
+	hw->core_type = core_type_of(&pmu);
 	hw->exclude_user = !(select & SELECT_USER);
 	hw->exclude_kernel = !(select & SELECT_KERNEL);
 	return 0;

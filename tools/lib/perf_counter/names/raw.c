@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Raw events, as perf spells them: "r01c4" and "cpu/event=0xc4,umask=1/". */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "internal.h"
+#include "names/generic.h"
+#include "names/raw.h"
 
-#define TERMS_PREFIX	"cpu/"
+static const char *const prefixes[] = {
+	[PERF_COUNTER_CORE_ANY]		= "cpu/",
+	[PERF_COUNTER_CORE_PERFORMANCE]	= "cpu_core/",
+	[PERF_COUNTER_CORE_EFFICIENCY]	= "cpu_atom/",
+};
 
 /* AMD's event numbers have 12 bits, of which the top four stand apart. */
 #define HIGH_EVENT_SHIFT 32
@@ -74,11 +79,27 @@ static char *next_term(char **rest)
 	return term;
 }
 
-static int parse_terms(const char *name, __u64 *code, char *label,
+/* "r01c4" */
+static int find_code(const char *name, struct perf_counter_hw_event *hw,
+		     struct perf_counter_error *error)
+{
+	__u64 code;
+
+	if (fold(name[0]) != 'r' || !parse_number(name + 1, 16, &code))
+		return -ENOENT;
+	if (code & PERF_COUNTER_RAW_FLAG)
+		return libpc_fail(error, EINVAL,
+				  "the raw code '%s' is too long; keep it to 63 bits", name);
+	hw->config = PERF_COUNTER_RAW(code);
+	return 0;
+}
+
+/* The first term may be a whole event, as in "cpu_atom/instructions/". */
+static int parse_terms(const char *name, struct perf_counter_hw_event *hw, char *label,
 		       struct perf_counter_error *error)
 {
 	char terms[NAME_BYTES], *rest = terms;
-	int length = snprintf(terms, sizeof(terms), "%s", name + strlen(TERMS_PREFIX));
+	int length = snprintf(terms, sizeof(terms), "%s", strchr(name, '/') + 1);
 
 	if (length < 2 || terms[length - 1] != '/')
 		return libpc_fail(error, EINVAL,
@@ -86,12 +107,20 @@ static int parse_terms(const char *name, __u64 *code, char *label,
 				  name);
 	terms[length - 1] = '\0';
 
+	hw->config = PERF_COUNTER_RAW(0);
 	while (rest) {
 		char *value = next_term(&rest), *key = strsep(&value, "=");
 
+		if (key == terms && !value &&
+		    (!libpc_generic_find(key, hw) || !find_code(key, hw, NULL)))
+			continue;
 		if (same_name(key, "name"))
 			strcpy(label, value ?: "");
-		else if (add_term(key, value, code, error))
+		else if (!is_raw(hw->config))
+			return libpc_fail(error, EINVAL,
+					  "'%s' cannot follow a generic event; give its raw code",
+					  key);
+		else if (add_term(key, value, &hw->config, error))
 			return -EINVAL;
 	}
 	return 0;
@@ -100,17 +129,11 @@ static int parse_terms(const char *name, __u64 *code, char *label,
 int libpc_raw_find(const char *name, struct perf_counter_hw_event *hw, char *label,
 		   struct perf_counter_error *error)
 {
-	__u64 code = 0;
-
-	if (starts_with(name, TERMS_PREFIX)) {
-		if (parse_terms(name, &code, label, error))
-			return -EINVAL;
-	} else if (fold(name[0]) != 'r' || !parse_number(name + 1, 16, &code)) {
-		return -ENOENT;
-	} else if (code & PERF_COUNTER_RAW_FLAG) {
-		return libpc_fail(error, EINVAL,
-				  "the raw code '%s' is too long; keep it to 63 bits", name);
+	for (size_t core_type = 0; core_type < ARRAY_SIZE(prefixes); core_type++) {
+		if (starts_with(name, prefixes[core_type])) {
+			hw->core_type = core_type;
+			return parse_terms(name, hw, label, error);
+		}
 	}
-	hw->config = PERF_COUNTER_RAW(code);
-	return 0;
+	return find_code(name, hw, error);
 }

@@ -14,6 +14,11 @@
 #include <stdlib.h>
 
 #include "internal.h"
+#include "names/generic.h"
+#include "names/nearest.h"
+#include "names/pfm.h"
+#include "names/raw.h"
+#include "names/tracefs.h"
 
 /* A name leaves room for its group's modifiers, and for ":u". */
 #define MAX_NAME	(NAME_BYTES - 16)

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the kernel and the CPU say about themselves. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "internal.h"
+#include "kernel/machine.h"
 
-/* Read a small file, less its last newline. */
 bool libpc_read_text(const char *path, char *text, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -32,59 +31,61 @@ long long libpc_read_number(const char *path, long long otherwise)
 	return libpc_read_text(path, text, sizeof(text)) ? strtoll(text, NULL, 10) : otherwise;
 }
 
-bool libpc_kernel_has_counters(void)
-{
-	return !access(PMU_DIR, F_OK);
-}
+enum trait {
+	KNOWN		= 1U << 0,
+	INTEL		= 1U << 1,
+	HYBRID		= 1U << 2,
+	EMULATED	= 1U << 3,
+};
 
-bool libpc_pmu_is(const char *name)
-{
-	char text[32];
-
-	return libpc_read_text(PMU_DIR "name", text, sizeof(text)) && !strcmp(text, name);
-}
-
-bool libpc_pmu_has(const char *event)
-{
-	char text[1024], *rest = text;
-
-	if (!libpc_read_text(PMU_DIR "events", text, sizeof(text)))
-		return false;
-	while (rest)
-		if (!strcmp(strsep(&rest, "\n"), event))
-			return true;
-	return false;
-}
-
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef ON_X86
 #include <cpuid.h>
 
+#define FEATURES_LEAF		7
+#define HYBRID_FEATURE		(1U << 15)	/* in EDX */
 #define EMULATOR_LEAF		0x40000f00
 #define EMULATOR_SIGNATURE	0x554d5045	/* "EPMU" */
 
-static bool in_emulator(void)
+static unsigned int ask_cpu(void)
+{
+	unsigned int traits = KNOWN, eax, ebx, ecx, edx;
+
+	__cpuid(0, eax, ebx, ecx, edx);
+	if (ebx == signature_INTEL_ebx) {
+		traits |= INTEL;
+		if (__get_cpuid_count(FEATURES_LEAF, 0, &eax, &ebx, &ecx, &edx) &&
+		    edx & HYBRID_FEATURE)
+			traits |= HYBRID;
+	}
+	__cpuid(EMULATOR_LEAF, eax, ebx, ecx, edx);
+	return edx == EMULATOR_SIGNATURE ? traits | EMULATED : traits;
+}
+
+static bool cpu_is(enum trait trait)
 {
 	/* In a guest, each CPUID is an exit to the hypervisor. */
 	static unsigned int known;
-	unsigned int eax, ebx, ecx, edx = __atomic_load_n(&known, __ATOMIC_RELAXED);
+	unsigned int traits = __atomic_load_n(&known, __ATOMIC_RELAXED) ?: ask_cpu();
 
-	if (!edx) {
-		__cpuid(EMULATOR_LEAF, eax, ebx, ecx, edx);
-		__atomic_store_n(&known, edx ?: 1, __ATOMIC_RELAXED);
-	}
-	return edx == EMULATOR_SIGNATURE;
+	__atomic_store_n(&known, traits, __ATOMIC_RELAXED);
+	return traits & trait;
 }
 #else
-static bool in_emulator(void)
+static bool cpu_is(enum trait trait __always_unused)
 {
 	return false;
 }
 #endif
 
+bool libpc_is_hybrid(void)
+{
+	return cpu_is(HYBRID);
+}
+
 /* The emulator counts instructions, branches and conditional branches for real. */
 bool libpc_is_modelled(__u64 config)
 {
-	if (!uses_pmu(config) || !in_emulator())
+	if (!uses_pmu(config) || !cpu_is(EMULATED))
 		return false;
 
 	switch (config) {
@@ -94,10 +95,10 @@ bool libpc_is_modelled(__u64 config)
 		return false;
 	case PERF_COUNTER_RAW(0x00c4):
 	case PERF_COUNTER_RAW(0x01c4):
-		return !libpc_pmu_is("intel");
+		return !cpu_is(INTEL);
 	case PERF_COUNTER_RAW(0x00c2):
 	case PERF_COUNTER_RAW(0x00d1):
-		return !libpc_pmu_is("amd");
+		return cpu_is(INTEL);
 	default:
 		return true;
 	}

@@ -1,27 +1,17 @@
-// SPDX-License-Identifier: GPL-2.0
+/* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reading a group: from the control page where that is valid, else by read().
+ * Reading a native group from its control page.
  *
  * The kernel changes the page only while the counted thread is interrupted, so
  * a reading holds if the page's lock is the same after it as before. Until
  * that is known, whatever was loaded may be torn, and must do no harm.
  */
-#include <unistd.h>
+#ifndef LIBPC_GROUP_PAGE_H
+#define LIBPC_GROUP_PAGE_H
 
 #include "internal.h"
 
-static __attribute__((__noinline__))
-int read_by_call(const struct perf_counter_group *group, struct perf_counter_values *values)
-{
-	int saved = errno;
-	ssize_t size = read(state_of(group)->fds[0], values, sizeof(*values));
-	int result = size > 0 ? 0 : size ? -errno : -ENOSPC;
-
-	errno = saved;
-	return result;
-}
-
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef ON_X86
 
 #define PAGE_USABLE	(PERF_COUNTER_PAGE_COUNTS | PERF_COUNTER_PAGE_CLOCK)
 #define PAGE_TICKING	(PERF_COUNTER_PAGE_ENABLED | PERF_COUNTER_PAGE_RUNNING)
@@ -31,27 +21,32 @@ static inline bool is_reader(const struct perf_counter_group *group)
 	return __perf_counter_thread() == group->__reader;
 }
 
-static inline __u64 page_clock(const struct perf_counter_mmap_page *page)
+/* With a product of 96 bits. */
+static inline __u64 tsc_to_ns(__u64 tsc, __u32 mult, unsigned int shift)
 {
-	__u64 tsc = __builtin_ia32_rdtsc();
-	unsigned int shift = page->time_shift & 63;
-
+	shift &= 63;
 #ifdef __x86_64__
-	return page->time_offset + (__u64)((__uint128_t)tsc * page->time_mult >> shift);
+	return (__uint128_t)tsc * mult >> shift;
 #else
-	return page->time_offset + ((__u64)(__u32)tsc * page->time_mult >> shift) +
-	       ((tsc >> 32) * page->time_mult << ((32 - shift) & 63));
+	return ((__u64)(__u32)tsc * mult >> shift) + ((tsc >> 32) * mult << ((32 - shift) & 63));
 #endif
 }
 
-int perf_counter_group_read(const struct perf_counter_group *group,
-			    struct perf_counter_values *values)
+static inline __u64 page_clock(const struct perf_counter_mmap_page *page)
+{
+	return page->time_offset +
+	       tsc_to_ns(__builtin_ia32_rdtsc(), page->time_mult, page->time_shift);
+}
+
+/* False if read() must serve. */
+static inline __attribute__((__always_inline__))
+bool read_page(const struct perf_counter_group *group, struct perf_counter_values *values)
 {
 	const struct perf_counter_mmap_page *page = &group->__page;
 	__u32 lock;
 
 	if (unlikely(!is_reader(group)))
-		return read_by_call(group, values);
+		return false;
 
 	do {
 		const struct perf_counter_page_member *member = page->members;
@@ -61,7 +56,7 @@ int perf_counter_group_read(const struct perf_counter_group *group,
 		lock = __perf_counter_begin(page);
 		flags = page->flags;
 		if (unlikely(~flags & PAGE_USABLE))
-			return read_by_call(group, values);
+			return false;
 
 		clock = page_clock(page);
 		enabled = clock;
@@ -86,15 +81,15 @@ int perf_counter_group_read(const struct perf_counter_group *group,
 			else if (likely(index == PERF_COUNTER_INDEX_CLOCK))
 				*count = member->offset + clock;
 			else
-				return read_by_call(group, values);
+				return false;
 			member++;
 		} while (++count < end);
 	} while (unlikely(!__perf_counter_valid(page, lock)));
-	return 0;
+	return true;
 }
 
 /* Unlike a group's reading this has no times, and so can do without the TSC. */
-static bool read_leader(const struct perf_counter_group *group, __u64 *count)
+static inline bool read_page_leader(const struct perf_counter_group *group, __u64 *count)
 {
 	const struct perf_counter_mmap_page *page = &group->__page;
 	__u32 lock;
@@ -120,28 +115,18 @@ static bool read_leader(const struct perf_counter_group *group, __u64 *count)
 
 #else
 
-int perf_counter_group_read(const struct perf_counter_group *group,
-			    struct perf_counter_values *values)
-{
-	return read_by_call(group, values);
-}
-
-static bool read_leader(const struct perf_counter_group *group __always_unused,
-			__u64 *count __always_unused)
+static inline bool read_page(const struct perf_counter_group *group __always_unused,
+			     struct perf_counter_values *values __always_unused)
 {
 	return false;
 }
 
-#endif /* x86 */
-
-int __perf_counter_read(const struct perf_counter_group *group, __u64 *count)
+static inline bool read_page_leader(const struct perf_counter_group *group __always_unused,
+				    __u64 *count __always_unused)
 {
-	struct perf_counter_values values;
-	int result;
-
-	if (read_leader(group, count))
-		return 0;
-	result = read_by_call(group, &values);
-	*count = result ? 0 : values.count[0];
-	return result;
+	return false;
 }
+
+#endif /* ON_X86 */
+
+#endif /* LIBPC_GROUP_PAGE_H */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tracepoints, by the names and ids in tracefs. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "internal.h"
+#include "kernel/machine.h"
+#include "names/tracefs.h"
 
 #define MOUNT_POINT	"/sys/kernel/tracing"
 #define OLD_MOUNT_POINT	"/sys/kernel/debug/tracing"
@@ -26,7 +27,6 @@ static FILE *open_index(void)
 	return fopen(path, "re");
 }
 
-/* Fail if @name cannot be looked up at all. */
 int libpc_tracefs_check(const char *name, struct perf_counter_error *error)
 {
 	FILE *index = open_index();
@@ -44,7 +44,6 @@ int libpc_tracefs_check(const char *name, struct perf_counter_error *error)
 			  name, tracefs());
 }
 
-/* @name is from the index, so it is "system:event" and safe in a path. */
 int libpc_tracepoint_find(const char *name, struct perf_counter_hw_event *hw)
 {
 	int system = strcspn(name, ":");

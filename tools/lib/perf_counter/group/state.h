@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A group is three pages, and what callers hold is the address of the second:
+ *
+ *	struct group_state	copied by fork
+ *	__reader and the rest	zero in a forked child
+ *	the control page	a hole in a forked child; zero if it is not mapped
+ */
+#ifndef LIBPC_GROUP_STATE_H
+#define LIBPC_GROUP_STATE_H
+
+#include <pthread.h>
+
+#include "internal.h"
+
+/* On a hybrid CPU, perf_events needs the group once for each kind of core. */
+#define MAX_PARTS	2
+
+struct group_state {
+	int				backend;
+	unsigned int			nr;
+	struct perf_counter_event	*events;
+	int				fds[MAX_PARTS][PERF_COUNTER_MAX_MEMBERS];
+
+	/* Whether threads besides __owner may be among those counted. */
+	bool				shared;
+	/* What an empty region counts, once __calibrated is set. */
+	__u64				overhead[PERF_COUNTER_MAX_MEMBERS];
+
+	/* Native: the control page has taken the place of the third page. */
+	bool				mapped;
+
+	/* perf_events: each member's page, or none; and the reading at the last reset. */
+	struct perf_event_mmap_page	*pages[PERF_COUNTER_MAX_MEMBERS];
+	struct perf_counter_values	base;
+};
+
+static inline struct group_state *state_of(const struct perf_counter_group *group)
+{
+	return (struct group_state *)((char *)group - PAGE_BYTES);
+}
+
+static inline void *this_thread(void)
+{
+#ifdef ON_X86
+	return __perf_counter_thread();
+#else
+	return (void *)pthread_self();
+#endif
+}
+
+#endif /* LIBPC_GROUP_STATE_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The sentences for a refused open that both back ends use. */
+#ifndef LIBPC_KERNEL_EXPLAIN_H
+#define LIBPC_KERNEL_EXPLAIN_H
+
+#include <perf_counter/event.h>
+
+/* As libpc_fail(), with the sentence for @reason or, if there is none, for @code. */
+int libpc_refuse(struct perf_counter_error *error, int code, enum perf_counter_reason reason);
+
+#endif /* LIBPC_KERNEL_EXPLAIN_H */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the kernel and the CPU say about themselves. */
+#ifndef LIBPC_KERNEL_MACHINE_H
+#define LIBPC_KERNEL_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
+
+#define PMU_DIR		"/sys/devices/system/cpu/perf_counters/"
+
+/* Read a small file, less its last newline. */
+bool libpc_read_text(const char *path, char *text, size_t size);
+long long libpc_read_number(const char *path, long long otherwise);
+
+/* Whether the CPU has cores of two kinds. */
+bool libpc_is_hybrid(void);
+
+/* Whether this is the emulator, and its count of @config a stand-in. */
+bool libpc_is_modelled(__u64 config);
+
+#endif /* LIBPC_KERNEL_MACHINE_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Opening one counter, on either back end. */
+#ifndef LIBPC_KERNEL_OPEN_H
+#define LIBPC_KERNEL_OPEN_H
+
+#include <stdbool.h>
+#include <perf_counter/event.h>
+
+/* As perf_counter_event_open(). */
+int libpc_event_open(int backend, struct perf_counter_event *event, pid_t pid, int cpu,
+		     int group_fd, struct perf_counter_error *error);
+
+/* Whether @backend has the hardware event @config, on some core. */
+bool libpc_has_event(int backend, __u64 config);
+
+#endif /* LIBPC_KERNEL_OPEN_H */

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+#include <sys/ioctl.h>
+
+#include "internal.h"
+#include "kernel/syscall.h"
+
+/* Elsewhere that number may mean another call, while -1 gives ENOSYS. */
+#ifdef ON_X86
+#define NR_OPEN	PERF_COUNTER_NR_OPEN
+#else
+#define NR_OPEN	(-1)
+#endif
+
+int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu, int group_fd,
+		      unsigned long flags)
+{
+	return syscall(NR_OPEN, hw_event, pid, cpu, group_fd, flags);
+}
+
+static unsigned int probe_abi(void)
+{
+	struct perf_counter_hw_event hw = { .explain = 1 };
+
+	/* A sandbox may kill for a call that it does not know, so none is made in vain. */
+	if (access("/proc/sys/kernel/perf_counter_paranoid", F_OK) &&
+	    !access("/proc/sys/kernel/perf_event_paranoid", F_OK))
+		return 0;
+	/* Every version refuses the flags, and the second says so. */
+	if (perf_counter_open(&hw, 0, -1, -1, ~0UL) >= 0 || errno != EINVAL)
+		return 0;
+	return hw.reason ? 2 : 1;
+}
+
+unsigned int perf_counter_abi_version(void)
+{
+	static int known = -1;
+	int version = __atomic_load_n(&known, __ATOMIC_RELAXED), saved = errno;
+
+	if (version < 0) {
+		version = probe_abi();
+		__atomic_store_n(&known, version, __ATOMIC_RELAXED);
+		errno = saved;
+	}
+	return version;
+}
+
+/* Only a counter gets as far as the bad pointer, and that changes nothing. */
+int libpc_check_counter(int fd, struct perf_counter_error *error)
+{
+	if (ioctl(fd, PERF_COUNTER_IOC_SET_COUNT, NULL) && errno == EFAULT)
+		return 0;
+	return libpc_fail(error, EBADF,
+			  "descriptor %d is not a counter; pass one from perf_counter_open()", fd);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The events that have one name on every CPU, which is perf's. */
+#ifndef LIBPC_NAMES_GENERIC_H
+#define LIBPC_NAMES_GENERIC_H
+
+#include <perf_counter/event.h>
+
+struct generic_event {
+	__u64		config;
+	const char	*name;
+	const char	*alias;
+	const char	*description;
+};
+
+/* The last has no name. */
+extern const struct generic_event libpc_generic_events[];
+
+/* Set the config of @hw, or give -ENOENT. */
+int libpc_generic_find(const char *name, struct perf_counter_hw_event *hw);
+
+/* %PERF_COUNTER_NANOSECONDS and %PERF_COUNTER_MODELLED, for any config. */
+unsigned int libpc_config_flags(__u64 config);
+
+#endif /* LIBPC_NAMES_GENERIC_H */

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Model-specific events, from libpfm4. Its tables are megabytes that most
+ * programs never need, so it is loaded by the first name that does.
+ */
+#ifndef LIBPC_NAMES_PFM_H
+#define LIBPC_NAMES_PFM_H
+
+#include <perf_counter/event.h>
+
+/* Fill in @hw. For a name that libpfm4 lacks this gives -ENOENT, and leaves @error alone. */
+int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
+		     struct perf_counter_error *error);
+
+int libpc_model_list(perf_counter_list_fn *visit, void *arg);
+
+#endif /* LIBPC_NAMES_PFM_H */

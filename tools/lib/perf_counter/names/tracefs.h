@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Tracepoints, by the names and ids in tracefs. */
+#ifndef LIBPC_NAMES_TRACEFS_H
+#define LIBPC_NAMES_TRACEFS_H
+
+#include <perf_counter/event.h>
+
+/* Fail if @name cannot be looked up at all. */
+int libpc_tracefs_check(const char *name, struct perf_counter_error *error);
+
+/* Set the config of @hw, or give -ENOENT. @name is from the list, and so safe in a path. */
+int libpc_tracepoint_find(const char *name, struct perf_counter_hw_event *hw);
+
+int libpc_tracepoint_list(perf_counter_list_fn *visit, void *arg);
+
+#endif /* LIBPC_NAMES_TRACEFS_H */
