@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/ioctl.h>
+#include <perf_counter/group.h>
 
+#include "target/hotplug.h"
 #include "target/target.h"
+#include "target/threads.h"
 #include "util/command.h"
 #include "util/util.h"
 
 #define ONLINE_CPUS	"/sys/devices/system/cpu/online"
+#define POSSIBLE_CPUS	"/sys/devices/system/cpu/possible"
 #define MAX_CPU		65535
 
 bool target_option(struct target *target, int option, const char *arg)
@@ -33,20 +38,27 @@ bool target_option(struct target *target, int option, const char *arg)
 	}
 }
 
-static void add_site(struct target *target, pid_t pid, int cpu, pid_t tgid)
+/* Whether the kernel has await_cpu and thread_control. */
+static bool kernel_is_current(void)
+{
+	return perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_NATIVE &&
+	       perf_counter_abi_version() >= 2;
+}
+
+static void add_site(struct target *target, struct site site)
 {
 	/* The array doubles at each power of two. */
 	if (!(target->nr_sites & (target->nr_sites - 1)))
 		target->sites = xreallocarray(target->sites, 2 * target->nr_sites,
 					      sizeof(*target->sites));
-	target->sites[target->nr_sites++] = (struct site){ pid, cpu, tgid };
+	target->sites[target->nr_sites++] = site;
 }
 
 static int compare_sites(const void *left, const void *right)
 {
 	const struct site *a = left, *b = right;
 
-	return a->pid - b->pid ?: a->cpu - b->cpu;
+	return a->tgid - b->tgid ?: a->pid - b->pid ?: a->cpu - b->cpu;
 }
 
 /* What is named twice must still be counted once. */
@@ -55,9 +67,16 @@ static void drop_duplicates(struct target *target)
 	size_t kept = 1;
 
 	qsort(target->sites, target->nr_sites, sizeof(*target->sites), compare_sites);
-	for (size_t i = 1; i < target->nr_sites; i++)
-		if (compare_sites(&target->sites[i], &target->sites[kept - 1]))
-			target->sites[kept++] = target->sites[i];
+	for (size_t i = 1; i < target->nr_sites; i++) {
+		struct site *last = &target->sites[kept - 1], *site = &target->sites[i];
+
+		if (compare_sites(site, last)) {
+			target->sites[kept++] = *site;
+		} else {
+			last->whole_process |= site->whole_process;
+			last->offline &= site->offline;
+		}
+	}
 	target->nr_sites = kept;
 }
 
@@ -94,41 +113,41 @@ static void add_cpu(struct target *target, int cpu)
 {
 	if (cpu >= sysconf(_SC_NPROCESSORS_CONF))
 		die("-C: this machine has no CPU %d; see " ONLINE_CPUS, cpu);
-	add_site(target, -1, cpu, -1);
+	add_site(target, (struct site){ .pid = -1, .cpu = cpu, .tgid = -1 });
 }
 
-static void add_online_cpus(struct target *target)
+static void add_possible_cpu(struct target *target, int cpu)
 {
-	FILE *file = fopen(ONLINE_CPUS, "re");
+	add_site(target, (struct site){ .pid = -1, .cpu = cpu, .tgid = -1, .offline = true });
+}
+
+static void add_listed_cpus(struct target *target, const char *path,
+			    void (*add)(struct target *, int))
+{
+	FILE *file = fopen(path, "re");
 	char *line = NULL;
 	size_t size = 0;
 
 	if (!file || getline(&line, &size, file) < 0)
-		die("cannot read " ONLINE_CPUS ": %m");
-	add_each(target, ONLINE_CPUS, line, 0, MAX_CPU, add_cpu);
+		die("cannot read %s: %m", path);
+	add_each(target, path, line, 0, MAX_CPU, add);
 	free(line);
 	fclose(file);
 }
 
-/* The process of a thread, or 0 if the thread is gone or a zombie. */
-static pid_t process_of(pid_t tid)
+static void add_cpus(struct target *target)
 {
-	char line[256], state = 'X';
-	pid_t tgid = 0;
-	FILE *status;
-
-	snprintf(line, sizeof(line), "/proc/%d/status", tid);
-	status = fopen(line, "re");
-	if (!status)
-		return 0;
-	while (!tgid && fgets(line, sizeof(line), status)) {
-		if (!strncmp(line, "State:\t", 7))
-			state = line[7];
-		else if (!strncmp(line, "Tgid:\t", 6))
-			tgid = atoi(line + 6);
+	if (!kernel_is_current()) {
+		target->hotplug = hotplug_watch();
+		target->watches_hotplug = target->hotplug >= 0;
 	}
-	fclose(status);
-	return strchr("XZ", state) ? 0 : tgid;
+	if (target->cpus) {
+		add_each(target, "-C", target->cpus, 0, MAX_CPU, add_cpu);
+		return;
+	}
+	add_listed_cpus(target, ONLINE_CPUS, add_cpu);
+	if (kernel_is_current())
+		add_listed_cpus(target, POSSIBLE_CPUS, add_possible_cpu);
 }
 
 static void add_thread(struct target *target, int tid)
@@ -137,33 +156,7 @@ static void add_thread(struct target *target, int tid)
 
 	if (!tgid)
 		die("-t: there is no thread %d", tid);
-	add_site(target, tid, -1, tgid);
-}
-
-static DIR *open_threads(pid_t pid)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	return opendir(path);
-}
-
-/* The next live thread, or 0 after closing @threads. */
-static pid_t next_thread(DIR *threads, pid_t *tgid)
-{
-	const struct dirent *entry;
-
-	if (!threads)
-		return 0;
-	while ((entry = readdir(threads))) {
-		pid_t tid = atoi(entry->d_name);
-
-		*tgid = tid ? process_of(tid) : 0;
-		if (*tgid)
-			return tid;
-	}
-	closedir(threads);
-	return 0;
+	add_site(target, (struct site){ .pid = tid, .cpu = -1, .tgid = tgid });
 }
 
 static void add_process(struct target *target, int pid)
@@ -173,7 +166,7 @@ static void add_process(struct target *target, int pid)
 	pid_t tid, tgid;
 
 	while ((tid = next_thread(threads, &tgid)))
-		add_site(target, tid, -1, tgid);
+		add_site(target, (struct site){ tid, -1, tgid, .whole_process = true });
 	if (target->nr_sites == before)
 		die("-p: there is no process %d", pid);
 }
@@ -184,10 +177,8 @@ void target_resolve(struct target *target, pid_t command)
 	if (target_is_cpus(target) && target_is_tasks(target))
 		die("-a and -C measure CPUs, and -p and -t threads; choose one kind");
 
-	if (target->cpus)
-		add_each(target, "-C", target->cpus, 0, MAX_CPU, add_cpu);
-	else if (target->all_cpus)
-		add_online_cpus(target);
+	if (target_is_cpus(target))
+		add_cpus(target);
 	if (target->pids)
 		add_each(target, "-p", target->pids, 1, INT_MAX, add_process);
 	if (target->tids)
@@ -196,7 +187,7 @@ void target_resolve(struct target *target, pid_t command)
 	if (target_is_command(target)) {
 		if (!command)
 			die("nothing to measure; give a command, or one of -a, -C, -p and -t");
-		add_site(target, command, -1, command);
+		add_site(target, (struct site){ .pid = command, .cpu = -1, .tgid = command });
 	}
 	drop_duplicates(target);
 }
@@ -206,18 +197,77 @@ void target_configure(const struct target *target, struct perf_counter_hw_event 
 	hw->inherit = !target_is_cpus(target) && !target->no_inherit;
 	hw->disabled = leader;
 	hw->enable_on_exec = leader && target_is_command(target);
+	hw->thread_control = target_is_command(target) && kernel_is_current();
+	hw->await_cpu = target->all_cpus && !target->cpus && kernel_is_current();
 }
 
-/* A process lives on after its first thread, and may have started others since. */
-static bool process_alive(pid_t pid)
+size_t target_spread(struct target *target, size_t index, int leader_fd)
 {
-	DIR *threads = open_threads(pid);
-	pid_t tgid;
+	const struct site *site = &target->sites[index];
 
-	if (!next_thread(threads, &tgid))
-		return false;
-	closedir(threads);
-	return true;
+	if (!site->whole_process || target->no_inherit)
+		return index + 1;
+	if (ioctl(leader_fd, PERF_COUNTER_IOC_ATTACH, site->tgid)) {
+		if (errno == ENOTTY) {
+			target->thread_by_thread = true;
+			return index + 1;
+		}
+		if (errno != ESRCH)
+			die("cannot attach to the threads of process %d: %m", site->tgid);
+	}
+	while (index < target->nr_sites && target->sites[index].tgid == site->tgid)
+		index++;
+	return index;
+}
+
+/* Nothing tells whether such a thread's parent had its counters yet. */
+void target_opened(struct target *target)
+{
+	for (size_t i = 0; target->thread_by_thread && i < target->nr_sites; i++) {
+		struct site site = target->sites[i];
+		DIR *threads;
+
+		if (!site.whole_process || (i && target->sites[i - 1].tgid == site.tgid))
+			continue;
+		threads = open_threads(site.tgid);
+		while ((site.pid = next_thread(threads, &site.tgid)))
+			target->missed_threads |= !bsearch(&site, target->sites, target->nr_sites,
+							   sizeof(site), compare_sites);
+	}
+}
+
+void target_check_counter(struct target *target, int leader_fd)
+{
+	struct perf_counter_status status;
+
+	if (ioctl(leader_fd, PERF_COUNTER_IOC_STATUS, &status))
+		return;
+	target->revoked |= !!(status.flags & PERF_COUNTER_STATUS_REVOKED);
+	target->missed_threads |= !!(status.flags & PERF_COUNTER_STATUS_MISSED);
+}
+
+static int late_cpu(const struct target *target)
+{
+	struct site site = { .pid = -1, .tgid = -1 };
+
+	while (target->watches_hotplug && (site.cpu = hotplug_next(target->hotplug)) >= 0)
+		if (!target->cpus ||
+		    bsearch(&site, target->sites, target->nr_sites, sizeof(site), compare_sites))
+			return site.cpu;
+	return -1;
+}
+
+bool target_is_whole(const struct target *target)
+{
+	int cpu = late_cpu(target);
+
+	if (target->revoked)
+		note("%s", perf_counter_strerror(-EOWNERDEAD));
+	if (target->missed_threads)
+		note("threads that were born during the attach may have gone uncounted; try again");
+	if (cpu >= 0)
+		note("CPU %d came online meanwhile, and went uncounted; measure again", cpu);
+	return !target->revoked && !target->missed_threads && cpu < 0;
 }
 
 bool target_alive(const struct target *target)
@@ -236,6 +286,12 @@ void target_free(struct target *target)
 	free(target->sites);
 	target->sites = NULL;
 	target->nr_sites = 0;
+	if (target->watches_hotplug)
+		close(target->hotplug);
+	target->watches_hotplug = false;
+	target->thread_by_thread = false;
+	target->missed_threads = false;
+	target->revoked = false;
 }
 
 void note_if_narrowed(const struct perf_counter_event *event)

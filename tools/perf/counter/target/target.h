@@ -11,9 +11,21 @@ struct site {
 	pid_t	pid;
 	int	cpu;
 	pid_t	tgid;		/* the process of @pid, or -1 */
+	bool	whole_process;	/* by -p: all threads of @tgid are wanted */
+	bool	offline;	/* by -a: the counter will await this CPU */
 };
 
-/* Zero it, pass it the options, then resolve it. */
+/*
+ * Zero it, pass it the options, and resolve it. Then open each group:
+ *
+ *	for (size_t i = 0; i < target->nr_sites; i = next) {
+ *		... target_configure() and open the group on site i ...
+ *		next = gave ESRCH ? i + 1 : target_spread(target, i, leader_fd);
+ *	}
+ *
+ * and call target_opened(). After measuring, pass each leader to
+ * target_check_counter(), and fail unless target_is_whole().
+ */
 struct target {
 	bool		all_cpus;
 	const char	*cpus;
@@ -21,8 +33,16 @@ struct target {
 	const char	*tids;
 	bool		no_inherit;	/* the command sets this, for its -i */
 
+	/* Sorted by process, thread and CPU. */
 	struct site	*sites;
 	size_t		nr_sites;
+
+	/* What went uncounted in the last resolve, and how that is noticed. */
+	bool		missed_threads;
+	bool		revoked;
+	bool		thread_by_thread;
+	bool		watches_hotplug;
+	int		hotplug;
 };
 
 #define TARGET_OPTIONS						\
@@ -62,12 +82,25 @@ static inline bool target_is_command(const struct target *target)
 void target_resolve(struct target *target, pid_t command);
 
 /*
- * Set the bits that suit the target: inherit for threads, and on a @leader
- * disabled, with enable_on_exec for a command. Unless target_is_command(), the
- * caller enables the leaders. A thread of -p may exit before it is opened:
- * skip a site that gives ESRCH.
+ * Set the bits that suit the target. A @leader starts disabled: a command's exec
+ * enables it, and otherwise the caller does.
  */
 void target_configure(const struct target *target, struct perf_counter_hw_event *hw, bool leader);
+
+/*
+ * Given a whole group on site @index, extend it to the rest of that site's
+ * process, if that is wanted and the kernel can. Return the next site to open.
+ */
+size_t target_spread(struct target *target, size_t index, int leader_fd);
+
+/* Look for threads that were born while the groups were being opened. */
+void target_opened(struct target *target);
+
+/* Ask the kernel whether this counter has left out a thread. */
+void target_check_counter(struct target *target, int leader_fd);
+
+/* False, after saying why, if a part of the target went uncounted. */
+bool target_is_whole(const struct target *target);
 
 /* Whether any of the threads or processes of -p and -t is still there. */
 bool target_alive(const struct target *target);
