@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# bash completion for perf-counter. The options come from each command's --help.
+# bash completion for perf-counter. The commands and their options come from --help.
 
 _perf_counter_events()
 {
@@ -27,7 +27,8 @@ _perf_counter()
 
 	COMPREPLY=()
 	if ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help ]]; then
-		mapfile -t COMPREPLY < <(compgen -W 'list stat record report top help' -- "$cur")
+		words=$("${COMP_WORDS[0]}" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
+		mapfile -t COMPREPLY < <(compgen -W "$words help" -- "$cur")
 		return
 	fi
 	help=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" --help 2>/dev/null) || return 0

@@ -182,7 +182,7 @@ test_hostile_text()
 
 	event="cpu/event=0xc0,name='$name'/u"
 	run 0 perf-counter stat -x, -e "$event" "$work" loop 1
-	[[ $said == *$',,"\'=<a&""b"",\\\n\e[2J",'* ]]
+	[[ $said == *$',,"\'=<a&""b"",\\\n\\x1b[2J",'* ]]
 	run 0 perf-counter stat -j -e "$event" "$work" loop 1
 	[[ $said == *'"event" : "=<a&\"b\",\\\u000a\u001b[2J", '* ]]
 	run 0 perf-counter stat -e "$event" "$work" loop 1 "$name"

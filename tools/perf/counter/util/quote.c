@@ -33,9 +33,27 @@ static int decode(const char *text, size_t *length)
 	return c;
 }
 
+/* NOT_UTF8 counts as one. */
 static bool is_control(int c)
 {
 	return c < ' ' || (c >= 0x7f && c <= 0x9f);
+}
+
+static int put_in_hex(FILE *out, const char *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		fprintf(out, "\\x%02x", (unsigned char)bytes[i]);
+	return 4 * length;
+}
+
+void put_utf8(FILE *out, const char *text)
+{
+	for (size_t length; *text; text += length) {
+		if (decode(text, &length) == NOT_UTF8)
+			fputs(REPLACEMENT, out);
+		else
+			fwrite(text, 1, length, out);
+	}
 }
 
 void put_json(FILE *out, const char *text)
@@ -63,18 +81,31 @@ static bool looks_like_formula(const char *text)
 	return !strchr("+-", *text) || text[1 + strspn(text + 1, "0123456789.")];
 }
 
+static bool has_control(const char *text)
+{
+	for (size_t length; *text; text += length)
+		if (is_control(decode(text, &length)))
+			return true;
+	return false;
+}
+
 void put_csv(FILE *out, const char *text, const char *separator)
 {
-	bool quoted = strpbrk(text, "\"\r\n") || strpbrk(text, separator);
+	bool quoted = strchr(text, '"') || strpbrk(text, separator) || has_control(text);
 
 	if (quoted)
 		fputc('"', out);
 	if (looks_like_formula(text))
 		fputc('\'', out);
-	for (; *text; text++) {
-		if (*text == '"')
-			fputc('"', out);
-		fputc(*text, out);
+	for (size_t length; *text; text += length) {
+		int c = decode(text, &length);
+
+		if (c == '"')
+			fputs("\"\"", out);
+		else if (is_control(c) && c != '\n' && c != '\t')
+			put_in_hex(out, text, length);
+		else
+			fwrite(text, 1, length, out);
 	}
 	if (quoted)
 		fputc('"', out);
@@ -105,13 +136,12 @@ int put_text(FILE *out, const char *text)
 	int written = 0;
 
 	for (size_t length; *text; text += length) {
-		if (!is_control(decode(text, &length))) {
+		if (is_control(decode(text, &length))) {
+			written += put_in_hex(out, text, length);
+		} else {
 			fwrite(text, 1, length, out);
 			written++;
-			continue;
 		}
-		for (size_t i = 0; i < length; i++)
-			written += fprintf(out, "\\x%02x", (unsigned char)text[i]);
 	}
 	return written;
 }

@@ -41,7 +41,7 @@ void die(const char *format, ...)
 	exit(EXIT_TROUBLE);
 }
 
-static void *allocated(void *memory)
+void *allocated(void *memory)
 {
 	if (!memory)
 		die("out of memory");

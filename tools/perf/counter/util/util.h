@@ -23,6 +23,9 @@
 __printf(1, 2) void note(const char *format, ...);
 __printf(1, 2) __noreturn void die(const char *format, ...);
 
+/* Returns @memory, unless that is NULL. */
+void *allocated(void *memory);
+
 void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *old, size_t nr, size_t size);
 char *xstrdup(const char *text);
