@@ -15,6 +15,8 @@ enum fact {
 	FIRST_SHOWN,				/* the change that is shown with this name */
 };
 
+typedef void (*frame_fn)(struct changes *changes, enum side side, const struct frame *frame);
+
 struct totals {
 	uint64_t own[NR_SIDES];
 	uint64_t below[NR_SIDES];
@@ -30,8 +32,7 @@ static void remember(struct changes *changes, const char *name, enum fact fact, 
 	hash_insert(&changes->seen, (uintptr_t)name, fact, (void *)value);
 }
 
-static void for_each_frame(struct changes *changes,
-			   void (*fn)(struct changes *, enum side, const struct frame *))
+static void for_each_frame(struct changes *changes, frame_fn fn)
 {
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		struct hash done = {};

@@ -5,11 +5,8 @@
  * So units are indexed at the start, and a unit's functions when it is first hit.
  */
 #include <dwarf.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "symbols/debug_info.h"
-#include "util/util.h"
 
 /* Bounds the recursion in a damaged file. */
 #define MAX_NESTING	256
@@ -67,21 +64,34 @@ static bool step(struct debug_info *info, Dwarf_Die *parent, Dwarf_Die *die)
 	return !result;
 }
 
+static bool is_nest(int tag)
+{
+	return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
+	       tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_module;
+}
+
 /* Functions lie in namespaces, in classes and in each other. */
 static void index_functions(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
-			    unsigned int depth)
+			    struct nest *outer, unsigned int depth)
 {
+	struct buffer *functions = &unit->functions;
 	Dwarf_Die die;
 
+	if (depth == MAX_NESTING)
+		return;
 	for (bool more = step(info, parent, &die); more; more = step(info, NULL, &die)) {
+		struct nest nest = { .die = &die, .outer = outer };
 		int tag = dwarf_tag(&die);
 
-		if (tag == DW_TAG_subprogram &&
-		    add_ranges(info, &unit->ranges, &die,
-			       buffer_count(&unit->functions, Dwarf_Die)))
-			buffer_add(&unit->functions, &die, sizeof(die));
-		if (tag != DW_TAG_inlined_subroutine && depth < MAX_NESTING)
-			index_functions(info, unit, &die, depth + 1);
+		if (tag == DW_TAG_lexical_block)
+			index_functions(info, unit, &die, outer, depth + 1);
+		if (!is_nest(tag))
+			continue;
+		if (tag == DW_TAG_subprogram && !dwarf_hasattr(&die, DW_AT_declaration) &&
+		    add_ranges(info, &unit->ranges, &die, buffer_count(functions, Dwarf_Die)))
+			buffer_add(functions, &die, sizeof(die));
+		dwarf_names_enter(&info->names, &nest);
+		index_functions(info, unit, &die, &nest, depth + 1);
 	}
 }
 
@@ -93,57 +103,9 @@ static void index_unit(struct debug_info *info, struct unit *unit)
 	if (!dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
 	    type == DW_UT_skeleton && split.addr)
 		unit->die = split;
-	index_functions(info, unit, &unit->die, 0);
+	index_functions(info, unit, &unit->die, &(struct nest){ .die = &unit->die }, 0);
 	symtab_finish(&unit->ranges);
 	unit->indexed = true;
-}
-
-static const char *string_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
-}
-
-static uint32_t number_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
-
-	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) ? 0 : value;
-}
-
-/* The attribute @name is an index into the files of the unit that it stands in. */
-static const char *file_of(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
-	Dwarf_Word index;
-	Dwarf_Die unit;
-
-	if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) ||
-	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-	    dwarf_getsrcfiles(&unit, &files, NULL))
-		return NULL;
-	return dwarf_filesrc(files, index, NULL, NULL);
-}
-
-static struct function inlined_function(Dwarf_Die *die)
-{
-	struct function function = { .inlined = true };
-
-	function.name = string_of(die, DW_AT_linkage_name) ?:
-			string_of(die, DW_AT_MIPS_linkage_name);
-	/* In C this is only an alias for the linker, such as __GI_memcpy. */
-	if (function.name && (!strncmp(function.name, "_Z", 2) || !strncmp(function.name, "_R", 2)))
-		return function;
-
-	function.name = string_of(die, DW_AT_name) ?: "[inlined]";
-	if (!dwarf_hasattr_integrate(die, DW_AT_external)) {
-		function.file = file_of(die, DW_AT_decl_file);
-		function.line = number_of(die, DW_AT_decl_line);
-	}
-	return function;
 }
 
 static struct scope *innermost(struct buffer *scopes)
@@ -173,11 +135,12 @@ static bool add_inlined(struct debug_info *info, Dwarf_Die *parent, uint64_t add
 			continue;
 		}
 		if (tag == DW_TAG_inlined_subroutine) {
-			struct scope scope = { .function = inlined_function(&die) };
+			struct scope call = dwarf_names_call(&info->names, &die);
 
-			innermost(scopes)->file = file_of(&die, DW_AT_call_file);
-			innermost(scopes)->line = number_of(&die, DW_AT_call_line);
-			buffer_add(scopes, &scope, sizeof(scope));
+			innermost(scopes)->file = call.file;
+			innermost(scopes)->line = call.line;
+			buffer_add(scopes, &(struct scope){ .function = call.function },
+				   sizeof(call));
 		}
 		add_inlined(info, &die, address, scopes, depth + 1);
 		return true;
@@ -235,4 +198,5 @@ void debug_info_free(struct debug_info *info)
 	}
 	buffer_free(&info->units);
 	symtab_free(&info->ranges);
+	dwarf_names_free(&info->names);
 }

@@ -3,14 +3,13 @@
 #ifndef SYMBOLS_DEBUG_INFO_H
 #define SYMBOLS_DEBUG_INFO_H
 
-#include <elfutils/libdw.h>
-
-#include "symbols/function.h"
+#include "symbols/dwarf_names.h"
 #include "symbols/symtab.h"
 
 struct debug_info {
 	struct symtab ranges;	/* each leads to its unit */
 	struct buffer units;
+	struct dwarf_names names;
 	bool damaged;
 };
 

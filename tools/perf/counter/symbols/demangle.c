@@ -50,13 +50,18 @@ char *demangle_source_function(const char *symbol)
 /* Return: the length of the "operator<<" or the like at @at, whose brackets are none. */
 static size_t operator_at(const char *at)
 {
+	static const char *const signs[] = { "<=>", "<<", ">>", "->", "<", ">" };
 	static const char word[] = "operator";
 
 	if (!strncmp(at, "->", 2))
 		return 2;
 	if (strncmp(at, word, strlen(word)))
 		return 0;
-	return strlen(word) + strspn(at + strlen(word), "<>=-");
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (!strncmp(at + strlen(word), signs[i], strlen(signs[i])))
+			return strlen(word) + strlen(signs[i]);
+	}
+	return 0;
 }
 
 /*

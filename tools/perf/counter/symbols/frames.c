@@ -40,23 +40,11 @@ static const char *name_of(struct frames *frames, const struct object *object,
 	return strings_take(&frames->strings, demangle(function->name, with_parameters));
 }
 
-/* "operator()", with no class, is all that a compiler says of an inlined lambda. */
-static const char *plain_name_of(struct frames *frames, const struct object *object,
-				 const struct function *function)
-{
-	const char *name = name_of(frames, object, function, false);
-
-	if (!function->line || !function->file || strncmp(name, "operator()", 10))
-		return name;
-	return strings_take(&frames->strings,
-			    xasprintf("%s (%s:%u)", name, function->file, function->line));
-}
-
 static struct frame *new_frame(struct frames *frames, const struct object *object,
 			       const struct function *function, const char *signature)
 {
 	struct frame *frame = xcalloc(1, sizeof(*frame));
-	const char *plain = plain_name_of(frames, object, function);
+	const char *plain = name_of(frames, object, function, false);
 
 	*frame = (struct frame){
 		.object = object,
@@ -116,7 +104,7 @@ const struct frame *frames_get(struct frames *frames, const struct object *objec
 
 /* @source is NULL if unknown, and need not last. */
 const struct frame_site *frames_site(struct frames *frames, const struct frame *frame,
-			       const char *source)
+				     const char *source)
 {
 	struct frame_site *site;
 

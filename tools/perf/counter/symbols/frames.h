@@ -20,7 +20,7 @@ struct frames {
 const struct frame *frames_get(struct frames *frames, const struct object *object,
 			       const struct function *function);
 const struct frame_site *frames_site(struct frames *frames, const struct frame *frame,
-			       const char *source);
+				     const char *source);
 const struct place *frames_lone_place(struct frames *frames, const struct frame *frame);
 void frames_label(struct frames *frames);
 void frames_free(struct frames *frames);

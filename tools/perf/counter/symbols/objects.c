@@ -180,7 +180,7 @@ void object_complain(struct objects *objects, struct object *object, const char 
 }
 
 static const struct frame_site *site_of(struct frames *frames, const struct object *object,
-				  const struct scope *scope)
+					const struct scope *scope)
 {
 	char *source = scope->file ? xasprintf("%s:%u", scope->file, scope->line) : NULL;
 	const struct frame_site *site;
