@@ -5,7 +5,7 @@
 
 #include "report/change_print.h"
 #include "report/input.h"
-#include "report/json_shim.h"
+#include "util/json.h"
 #include "util/output_file.h"
 #include "util/util.h"
 

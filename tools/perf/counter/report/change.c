@@ -6,8 +6,8 @@
 #include "symbols/demangle.h"
 #include "util/util.h"
 
-/* What changes->seen knows. The first word of its key is an interned name. */
-enum fact {
+/* The facts that changes->seen knows of an interned name. */
+enum {
 	HAS_OBJECT,				/* one for each side */
 	HAS_BUILD = HAS_OBJECT + NR_SIDES,	/* likewise */
 	FIRST_FILE = HAS_BUILD + NR_SIDES,	/* likewise: of a function of this name */
@@ -22,12 +22,12 @@ struct totals {
 	uint64_t below[NR_SIDES];
 };
 
-static const void *recall(const struct changes *changes, const char *name, enum fact fact)
+static const void *recall(const struct changes *changes, const char *name, int fact)
 {
 	return hash_find(&changes->seen, (uintptr_t)name, fact);
 }
 
-static void remember(struct changes *changes, const char *name, enum fact fact, const void *value)
+static void remember(struct changes *changes, const char *name, int fact, const void *value)
 {
 	hash_insert(&changes->seen, (uintptr_t)name, fact, (void *)value);
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "report/profile.h"
-#include "report/json_shim.h"
+#include "util/json.h"
 
 #define INLINED_MARK	" (inlined)"
 #define STAND_IN_TEXT	"modelled by the emulator: a stand-in, not a measurement"

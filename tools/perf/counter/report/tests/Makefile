@@ -7,7 +7,8 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_names fuzz_recording)
+all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_names fuzz_recording shapes \
+			  shapes-clang)
 
 include ../../../../lib/perf_counter/use.mk
 
@@ -31,6 +32,14 @@ $(O)/busy: position := -pie -fPIE
 $(O)/busy-fixed: position := -no-pie -fno-PIE
 $(O)/busy $(O)/busy-fixed: busy.c spin.h $(O)/libbusy.so
 	$(CC) $(plain) $(position) -pthread -o $@ $< -L$(O) -lbusy -Wl,-rpath,'$$ORIGIN'
+
+# Optimised as programs are shipped. The two compilers describe them differently.
+$(O)/shapes: compiler := $(CXX)
+$(O)/shapes-clang: compiler := $(CLANG) -x c++
+$(O)/shapes $(O)/shapes-clang: shapes.cc shapes_other.cc Makefile
+	@mkdir -p $(@D)
+	$(compiler) -Wall -Wextra -Werror -O2 -g -fno-exceptions -Wl,--build-id -o $@ \
+		$(filter %.cc,$^)
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

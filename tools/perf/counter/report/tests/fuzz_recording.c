@@ -9,7 +9,7 @@
 #include "report/flame.h"
 #include "report/table.h"
 #include "symbols/kept.h"
-#include "report/json_shim.h"
+#include "util/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -6,6 +6,7 @@
 # shellcheck source=tools/perf/counter/report/tests/lib.sh
 . "${BASH_SOURCE[0]%/*}/lib.sh"
 
+SHAPES=$PROGRAMS/shapes
 BASE=0x555500000000
 START=(exec busy mmap "$BASE" 0x10000 0 "$BUSY")
 
@@ -50,4 +51,24 @@ svg()
 setup()
 {
 	cd "$SCRATCH" || return
+}
+
+# marked FILE PROGRAM [COUNT MARK]...: samples at the marks of shapes, with their names kept.
+marked()
+{
+	local file=$1 program=$2 steps=()
+
+	shift 2
+	while (($#)); do
+		steps+=(sample "$1" $(($(at "$2" "$program") - 5)))
+		shift 2
+	done
+	fabricate "$file" -g -k cycles flags 2 exec shapes mmap $BASE 0x10000 0 "$program" \
+		"${steps[@]}"
+}
+
+# line_of TEXT: where shapes.cc has it.
+line_of()
+{
+	echo "shapes.cc:$(grep -nF "$1" "$HERE/shapes.cc" | cut -d: -f1)"
 }

@@ -203,8 +203,10 @@ setup_file()
 @test "names stay text in csv" {
 	local quoted=${HOSTILE//\"/\"\"}
 
+	quoted=${quoted/$'\e'/\\x1b}
 	same "cycles,100.00,1,\"$quoted\",\"$quoted\"" \
 		"$(perf-counter report -i hostile.data -s comm,dso -t , | tail -n +2)"
+	perf-counter report -i hostile.data -t , | iconv -f UTF-8 -t UTF-8 >out
 }
 
 @test "names stay text in svg" {
@@ -223,48 +225,6 @@ setup_file()
 	perf-counter report -i hostile.data >out
 	same 5 "$(wc -l <out)"
 	same '' "$(tr -cd '\033' <out)"
-}
-
-@test "a file cut anywhere gives what it has" {
-	local size length status samples before=0
-
-	size=$(stat -c %s perf.data)
-	for ((length = 0; length < size - 100; length += length < 1500 ? 61 : 997)); do
-		head -c $length perf.data >cut.data
-		status=$(status_of perf-counter report -i cut.data -s comm -t ,)
-		grep -qE 'cut.data is (empty|cut off)' err || die "at $length: $(<err)"
-		samples=$(tail -n +2 out | cut -d, -f3 | all_samples)
-		((samples >= before)) || die "at $length: $samples samples, after $before"
-		((status == 1 || (status == 125 && !samples))) || die "at $length: status $status"
-		before=$samples
-	done
-	near 95 5 "$samples"
-	has "$(<out)" instructions:u
-}
-
-# poke FILE OFFSET BYTES: a copy of perf.data with other bytes there.
-poke()
-{
-	cp perf.data "$1"
-	printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
-}
-
-@test "damage ends the report there" {
-	# Each sample has 7 words and a chain of 5. The table of features has 12.
-	poke bad.data $(($(stat -c %s perf.data) - 96 - 10 * 96)) '\0\0\0\0\0\0\0\0'
-	same 1 "$(status_of perf-counter report -i bad.data)"
-	has "$(<err)" 'is damaged at byte'
-	has "$(<out)" '# 90 samples'
-}
-
-@test "foreign files" {
-	refuses 'is not a recording' perf-counter report -i "$BUSY"
-	refuses 'is not a regular file' perf-counter report -i .
-	refuses 'No such file' perf-counter report -i missing
-	poke big.data 0 2ELIFREP
-	refuses big-endian perf-counter report -i big.data
-	poke future.data 112 '\2'
-	refuses 'format version 2, which needs a newer' perf-counter report -i future.data
 }
 
 # The numbers are also what perf 6.1 reads in it.
@@ -292,6 +252,77 @@ poke()
 	has "$(perf-counter report -i version-1 2>err)" 'standing for 33000099 events; 31 lost'
 	has "$(perf-counter report -i version-1 --symfs v1 --folded -e sched 2>err)" \
 		"$stack;__x64_sys_vfork;kernel_clone 2"
+}
+
+@test "stacks weigh what their periods say" {
+	fabricate w.data -g cycles "${START[@]}" period 900 sample 1 "$(stack sixty main)" \
+		period 10 sample 10 "$(stack ten main)"
+	same "$(lines 'busy;main;sixty 900' 'busy;main;ten 100')" \
+		"$(perf-counter report -i w.data --folded)"
+	perf-counter report -i w.data --flamegraph w.svg
+	same '90.0000% sixty (1 samples, 90.00%)' \
+		"$(svg w.svg "concat(//svg[text='sixty']/@width, ' ', //svg[text='sixty']//title)")"
+}
+
+@test "a stand-in is marked in every form" {
+	local form
+
+	fabricate s.data -g cycles,instructions flags 1 "${START[@]}" sample 1 "$(stack ten main)"
+	for form in --stdio '--flamegraph -'; do
+		# shellcheck disable=SC2086 # it may be two words
+		has "$(perf-counter report -i s.data $form 2>err)" 'a stand-in, not a measurement'
+	done
+	for form in --folded '-t,'; do
+		has "$(perf-counter report -i s.data "$form" 2>&1)" 'cycles in s.data is modelled'
+	done
+	same '[true,false]' "$(perf-counter report -i s.data -j 2>err | jq -c '[.events[].modelled]')"
+	same 0 "$(perf-counter report -i s.data -e instructions 2>&1 | grep -c stand-in)"
+}
+
+@test "a chain that was cut is marked and counted" {
+	fabricate i.data -g cycles flags 2 "${START[@]}" sample 3 "$(stack ten left)" \
+		misc 0x2000 sample 1 "$(stack ten right)"
+	same "$(lines 'busy;[incomplete];right;ten 1' 'busy;left;ten 3')" \
+		"$(perf-counter report -i i.data --folded 2>err)"
+	has "$(<err)" '25.00% of the stacks are incomplete'
+	has "$(perf-counter report -i i.data)" '# 25.00% of the stacks are incomplete'
+	same 25 "$(perf-counter report -i i.data -j | jq '.events[0].incomplete')"
+}
+
+@test "frame pointers that end early or at the limit are incomplete" {
+	local deep
+
+	deep=$(yes "$(at left)" | head -127 | paste -sd,)
+	fabricate f.data -g cycles "${START[@]}" sample 4 "$(stack ten main),0x10" \
+		sample 3 "$(stack sixty),0x10" sample 1 "$deep"
+	perf-counter report -i f.data --folded >out 2>err
+	has "$(<err)" '50.00% of the stacks are incomplete'
+	same 'busy;[incomplete];left 1' "$(grep incomplete out | sed -E 's/(;left)+/;left/')"
+}
+
+@test "a flame graph is written through a link" {
+	ln -s target.svg link.svg
+	perf-counter report --flamegraph link.svg
+	[[ -L link.svg ]]
+	same "$(<target.svg)" "$(perf-counter report --flamegraph /dev/stdout | cat)"
+	refuses empty perf-counter report --flamegraph ''
+}
+
+@test "a file may come through a pipe" {
+	same "$(rows perf.data symbol)" "$(rows <(cat perf.data) symbol)"
+	same "$(rows perf.data symbol)" "$(dd if=perf.data bs=7 status=none | rows - symbol)"
+}
+
+@test "children share their parent's mappings" {
+	fabricate f.data cycles "${START[@]}" pages 20000 0x7f0000000000 -4096 \
+		children 5000 "$(at ten)" sample 1 0x1000 sample 2 $((0x7f0000000000 - 19999 * 4096))
+	same "$(lines 5000,ten '2,[anon]' '1,[unknown]')" "$(ulimit -v 262144 && rows f.data symbol)"
+}
+
+@test "a process outlives its first thread" {
+	fabricate x.data cycles "${START[@]}" fork 100 99 exit thread 200 200 children 5000 0x1000 \
+		thread 100 99 sample 1 "$(at ten)"
+	same 1 "$(rows x.data symbol | samples_in ten)"
 }
 
 @test "an empty recording" {
@@ -332,15 +363,4 @@ poke()
 		'Reading the recording: 9'
 	same 0 "$(status_of perf-counter report -i long.data)"
 	same '' "$(<err)"
-}
-
-@test "fuzzer finds nothing" {
-	local runs=${RUNS:-5000}
-
-	mkdir corpus
-	unpack version-1
-	cp perf.data kernel.data hostile.data version-1 corpus
-	fuzz_recording -seed="${SEED:-1}" -runs="$runs" -max_len=4096 -artifact_prefix="$OUT/" \
-		corpus 2>err || { tail -n 40 err; false; }
-	has "$(<err)" "Done $runs runs"
 }

@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# What perf record writes in a guest, read on the host.
+
+# shellcheck source=tools/perf/counter/report/tests/lib.sh
+. "$BATS_TEST_DIRNAME/lib.sh"
+
+setup()
+{
+	cd "$SCRATCH" || return
+}
+
+setup_file()
+{
+	setup
+	cp "$BUSY" "$PROGRAMS/libbusy.so" .
+	cp busy rebuilt
+	cp busy replaced
+	objcopy -R .note.gnu.build-id --redefine-sym sixty=wrong busy other
+	perf-counter-vm --timeout 300 -- sh -ex 2>guest.log <<-'EOF' ||
+		record() { perf record -q -N --no-bpf-event -c 200003 "$@"; }
+		record -o copies.data --call-graph dwarf,2048 -z -e instructions:u ./busy shares 20
+		record -o - --call-graph dwarf,2048 -e instructions:u ./busy shares 20 >piped.data
+		record -o group.data -e '{instructions:u,branches:u,cycles:u}:S' ./rebuilt shares 20
+		record -o script.data -e instructions:u sh -c './replaced shares 2; cp busy a; mv a replaced'
+	EOF
+		die "the guest failed: $(<guest.log)"
+}
+
+# check_stacks FILE: 20 million instructions make 100 samples.
+check_stacks()
+{
+	perf-counter report -i "$1" --folded >out 2>err
+	near 30 1 "$(sed -n 's/^busy;_start;.*;main;shares;right;sixty //p' out)"
+	near 10 1 "$(sed -n 's/^busy;_start;.*;main;shares;right;ten //p' out)"
+}
+
+@test "stack copies are unwound, from a compressed file" {
+	check_stacks copies.data
+	same "$(stock_rows copies.data sym | grep ,sixty)" "$(rows copies.data sym | grep ,sixty)"
+}
+
+@test "what went to a pipe is read, from a file or a pipe" {
+	check_stacks piped.data
+	check_stacks - < <(cat piped.data)
+	head -c -100 piped.data >cut.data
+	same 1 "$(status_of perf-counter report -i cut.data)"
+	has "$(<err)" 'cut.data is cut off'
+}
+
+@test "each member of a group gets what it counted" {
+	perf-counter report -i group.data -j -s symbol >out 2>err
+	# Every second instruction of the loop is a branch.
+	near 6000000 200003 "$(jq '.events[1].rows[] | select(.symbol == "sixty").count' out)"
+	same '[false,false,true]' "$(jq -c '[.events[].modelled]' out)"
+}
+
+@test "a program that was rebuilt is known by perf's build ID" {
+	cp other rebuilt
+	has "$(HOME=$PWD rows group.data symbol -e instructions 2>err | head -1)" '[rebuilt]'
+	has "$(<err)" 'rebuilt: it has changed since it was recorded'
+}
+
+@test "a program that was replaced before perf read its build ID has no names" {
+	has "$(rows script.data symbol 2>err | head -1)" '[replaced]'
+	has "$(<err)" 'it was replaced during the recording'
+}
