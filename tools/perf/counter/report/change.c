@@ -34,7 +34,7 @@ static void remember(struct changes *changes, const char *name, int fact, const 
 
 static void for_each_frame(struct changes *changes, frame_fn fn)
 {
-	for (enum side side = OLD; side < NR_SIDES; side++) {
+	for (int side = OLD; side < NR_SIDES; side++) {
 		struct hash done = {};
 
 		for (const struct node *node = changes->events[side]->stacks.root.child; node;

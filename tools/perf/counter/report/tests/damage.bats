@@ -100,21 +100,10 @@ beside_busy()
 	has "$(<err)" 'the names in bad.data are damaged'
 }
 
-# fuzz PROGRAM RUNS MAX_LEN SEED_FILE...
-fuzz()
-{
-	mkdir "$1"
-	cp "${@:4}" "$1"
-	command "$1" -seed="${SEED:-1}" -runs="$2" -max_len="$3" -artifact_prefix="$OUT/" "$1" \
-		2>err || { tail -n 40 err; false; }
-	has "$(<err)" "Done $2 runs"
-}
-
 @test "fuzzer finds nothing in recordings" {
 	unpack version-1
-	unpack piped
 	marked names.data "$SHAPES" 1 in_inner 1 in_parse_int 1 in_parse_text
-	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data version-1 piped
+	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data version-1
 }
 
 @test "fuzzer finds nothing in programs and maps" {

@@ -74,3 +74,13 @@ unpack()
 {
 	grep -v '^#' "$HERE/$1.hex" | basenc --base16 -d >"$1"
 }
+
+# fuzz PROGRAM RUNS MAX_LEN SEED_FILE...
+fuzz()
+{
+	mkdir "$1"
+	cp "${@:4}" "$1"
+	command "$1" -seed="${SEED:-1}" -runs="$2" -max_len="$3" -artifact_prefix="$OUT/" "$1" \
+		2>err || { tail -n 40 err; false; }
+	has "$(<err)" "Done $2 runs"
+}

@@ -66,3 +66,7 @@ check_stacks()
 	has "$(rows script.data symbol 2>err | head -1)" '[replaced]'
 	has "$(<err)" 'it was replaced during the recording'
 }
+
+@test "fuzzer finds nothing in perf's files" {
+	fuzz fuzz_recording "${RUNS:-1000}" 65536 copies.data piped.data group.data
+}
