@@ -7,7 +7,7 @@
 #include "util/util.h"
 
 /* The facts that changes->seen knows of an interned name. */
-enum {
+enum fact {
 	HAS_OBJECT,				/* one for each side */
 	HAS_BUILD = HAS_OBJECT + NR_SIDES,	/* likewise */
 	FIRST_FILE = HAS_BUILD + NR_SIDES,	/* likewise: of a function of this name */
@@ -22,19 +22,19 @@ struct totals {
 	uint64_t below[NR_SIDES];
 };
 
-static const void *recall(const struct changes *changes, const char *name, int fact)
+static const void *recall(const struct changes *changes, const char *name, enum fact fact)
 {
 	return hash_find(&changes->seen, (uintptr_t)name, fact);
 }
 
-static void remember(struct changes *changes, const char *name, int fact, const void *value)
+static void remember(struct changes *changes, const char *name, enum fact fact, const void *value)
 {
 	hash_insert(&changes->seen, (uintptr_t)name, fact, (void *)value);
 }
 
-static void for_each_frame(struct changes *changes, frame_fn fn)
+static void visit_frames(struct changes *changes, frame_fn fn)
 {
-	for (int side = OLD; side < NR_SIDES; side++) {
+	for (enum side side = OLD; side < NR_SIDES; side++) {
 		struct hash done = {};
 
 		for (const struct node *node = changes->events[side]->stacks.root.child; node;
@@ -230,9 +230,9 @@ void changes_build(struct changes *changes, const struct event_profile *old,
 		   const struct event_profile *new, bool with_children)
 {
 	*changes = (struct changes){ .events = { old, new } };
-	for_each_frame(changes, note_object);
-	for_each_frame(changes, note_namesakes);
-	for_each_frame(changes, match);
+	visit_frames(changes, note_object);
+	visit_frames(changes, note_namesakes);
+	visit_frames(changes, match);
 	changes->list = (void *)changes->all.data;
 	changes->nr = buffer_count(&changes->all, struct change *);
 	tell_namesakes_apart(changes);
