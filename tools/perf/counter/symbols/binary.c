@@ -7,15 +7,15 @@
 #include <unistd.h>
 
 #include "symbols/binary.h"
+#include "symbols/debug_file.h"
 #include "symbols/debug_info.h"
 #include "symbols/eh_frame.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/plt.h"
 #include "util/util.h"
 
-#define SYSTEM_DEBUG_FILES	"/usr/lib/debug"
-#define JUMP_OPCODE		0xe9
-#define JUMP_SIZE		5
+#define JUMP_OPCODE	0xe9
+#define JUMP_SIZE	5
 
 /* All addresses here are those of the file itself, as objdump shows them. */
 struct binary {
@@ -132,26 +132,25 @@ static void load(struct binary *binary, uint64_t file_size, bool is_vdso)
 
 /*
  * @fd stays the caller's. Separate debug files are looked for beside @path, and
- * where they would be if @root were the root. A @path that is none is the vDSO's.
+ * where they would be if @root, which must last, were the root. A @path
+ * that is none is the vDSO's.
  *
  * Return: NULL if there is a *@problem.
  */
 struct binary *binary_open(int fd, const char *path, const char *root, const char **problem)
 {
 	struct binary *binary;
+	void **user_data;
 	struct stat st;
 
 	if (fstat(fd, &st)) {
 		*problem = strerror(errno);
 		return NULL;
 	}
-	/* Or libdw would tell a server what was profiled, and wait for it. */
-	unsetenv("DEBUGINFOD_URLS");
-
 	binary = xcalloc(1, sizeof(*binary));
 	binary->debug_path = xasprintf(":.debug:%s" SYSTEM_DEBUG_FILES, root);
 	binary->callbacks = (Dwfl_Callbacks){
-		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.find_debuginfo = debug_file_find,
 		.section_address = dwfl_offline_section_address,
 		.debuginfo_path = &binary->debug_path,
 	};
@@ -169,6 +168,8 @@ struct binary *binary_open(int fd, const char *path, const char *root, const cha
 		binary_close(binary);
 		return NULL;
 	}
+	dwfl_module_info(binary->module, &user_data, NULL, NULL, NULL, NULL, NULL, NULL);
+	*user_data = (void *)root;
 	load(binary, st.st_size, !strchr(path, '/'));
 	return binary;
 }

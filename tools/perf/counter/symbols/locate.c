@@ -61,6 +61,13 @@ static int verify(const struct file_identity *file, int fd)
 	return -1;
 }
 
+/* Return: a descriptor, or -1 unless @path has @id. */
+int open_with_build_id(const char *path, const struct build_id *id)
+{
+	return verify(&(struct file_identity){ .path = path, .build_id = *id },
+		      open_regular(AT_FDCWD, path));
+}
+
 /* Frees @path. */
 static int try_path(const struct file_identity *file, char *path)
 {

@@ -33,6 +33,7 @@ struct located {
 };
 
 int open_regular(int directory, const char *path);
+int open_with_build_id(const char *path, const struct build_id *id);
 int locate_in_process(const struct file_identity *file, uint32_t pid, uint64_t start,
 		      uint64_t end);
 struct located locate_on_disk(const struct file_identity *file, const struct origin *origin,
