@@ -168,7 +168,7 @@ TEST(refusals)
 	CHECK(!perf_counter_ring_map(fd, 3, 0, &error));
 	CHECK_SAYS(EINVAL, "power of two");
 	CHECK(!perf_counter_ring_map(-1, 1, 0, &error));
-	CHECK_SAYS(EBADF, "counter's descriptor");
+	CHECK_SAYS(EBADF, "not a counter");
 
 	CHECK_SYS(setrlimit(RLIMIT_MEMLOCK, &small));
 	become_ordinary();
