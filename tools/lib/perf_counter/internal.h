@@ -3,7 +3,8 @@
  * The words that all of the library's files use. Calls go only downwards:
  *
  *	mark/				named regions, for a tool that watches
- *	group/, ring.c, sample.c	groups and regions; rings
+ *	group/				groups and regions
+ *	ring.c, sample.c, stack_image.c	rings and their records
  *	names/				events by name
  *	kernel/				the two back ends, and what the machine has
  *	error.c				reporting a failure

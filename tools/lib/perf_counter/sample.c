@@ -4,7 +4,8 @@
 
 #define WORD_FIELDS	(PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID |	\
 			 PERF_COUNTER_RECORD_TIME | PERF_COUNTER_RECORD_CPU |	\
-			 PERF_COUNTER_RECORD_PERIOD | PERF_COUNTER_RECORD_ADDR)
+			 PERF_COUNTER_RECORD_PERIOD | PERF_COUNTER_RECORD_ADDR |	\
+			 PERF_COUNTER_RECORD_ID)
 #define ARRAY_FIELDS	(PERF_COUNTER_RECORD_GROUP | PERF_COUNTER_RECORD_CALLCHAIN)
 
 union word {
@@ -29,7 +30,7 @@ int perf_counter_sample_decode(const struct perf_counter_event_header *record, _
 {
 	const union word *at = (const union word *)(record + 1), *end;
 
-	if (record_type & ~(__u64)(WORD_FIELDS | ARRAY_FIELDS))
+	if (record_type & ~(__u64)(WORD_FIELDS | ARRAY_FIELDS | PERF_COUNTER_RECORD_USER_STACK))
 		return -EINVAL;
 	if (record->type != PERF_COUNTER_EVENT_SAMPLE)
 		return -ENOMSG;
@@ -38,6 +39,8 @@ int perf_counter_sample_decode(const struct perf_counter_event_header *record, _
 	end = (const union word *)record + record->size / 8;
 
 	*sample = (struct perf_counter_sample){ .flags = record->flags };
+	if (record_type & PERF_COUNTER_RECORD_ID)
+		sample->id = at++->whole;
 	if (record_type & PERF_COUNTER_RECORD_IP)
 		sample->ip = at++->whole;
 	if (record_type & PERF_COUNTER_RECORD_TID) {

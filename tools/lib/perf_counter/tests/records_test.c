@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ring reader, on rings that the test writes in the kernel's stead. */
+#include <fcntl.h>
+
 #include "support.h"
 
 static struct perf_counter_mmap_page *page;
@@ -82,6 +84,19 @@ TEST(drain_ends_and_can_be_stopped)
 	CHECK_EQ(page->data_tail, 5 * 16);
 }
 
+TEST(other_descriptors_are_refused)
+{
+	const int fds[] = {
+		memfd_create("empty", 0), open("/dev/zero", O_RDWR), open(SELF, O_RDONLY), -1,
+	};
+	struct perf_counter_error error;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
+		CHECK(!perf_counter_ring_map(fds[i], 1, PERF_COUNTER_OVERWRITE, &error));
+		CHECK(errno == EBADF && strstr(error.message, "not a counter"));
+	}
+}
+
 TEST(rubbish_is_dropped)
 {
 	static const __u16 sizes[] = { 0, 12, 32, 65528 };
@@ -150,7 +165,7 @@ TEST(decode)
 	CHECK(s.period == 15 && s.addr == 16 && s.flags == PERF_COUNTER_FLAG_USER);
 	CHECK(s.nr_counts == 2 && s.counts[1] == 18 && s.nr_frames == 1 && s.frames[0] == 19);
 
-	CHECK_EQ(perf_counter_sample_decode(&full.header, all + 1, &s), -EINVAL);
+	CHECK_EQ(perf_counter_sample_decode(&full.header, all | 1ULL << 40, &s), -EINVAL);
 	CHECK_EQ(perf_counter_sample_decode(&full.header, PERF_COUNTER_RECORD_IP, &s), -EBADMSG);
 	for (full.header.size = 0; full.header.size < sizeof(full); full.header.size++)
 		CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), -EBADMSG);
@@ -158,4 +173,86 @@ TEST(decode)
 	CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), -EBADMSG);
 	full.header.type = PERF_COUNTER_EVENT_LOST;
 	CHECK_EQ(perf_counter_sample_decode(&full.header, all, &s), -ENOMSG);
+}
+
+TEST(decode_finds_the_id_first)
+{
+	const __u64 fields = PERF_COUNTER_RECORD_ID | PERF_COUNTER_RECORD_IP |
+			     PERF_COUNTER_RECORD_USER_STACK;
+	const struct {
+		struct perf_counter_event_header header;
+		__u64 words[2];
+	} full = { { PERF_COUNTER_EVENT_SAMPLE, 0, sizeof(full) }, { 7, 8 } };
+	struct perf_counter_sample sample;
+
+	CHECK_EQ(perf_counter_sample_decode(&full.header, fields, &sample), 0);
+	CHECK(sample.id == 7 && sample.ip == 8);
+}
+
+#define MEMORY_START	0x70000000
+#define MEMORY_SIZE	(64 << 10)
+#define BLOCK_SIZE	256
+
+/* Sends the blocks of a range that the reader lacks, as the kernel does. */
+static void send_changes(struct perf_counter_stack_image *image, const char *memory,
+			 const bool *is_known, __u64 start, __u64 end)
+{
+	__u64 room[sizeof(struct perf_counter_stack_event) / 8 + BLOCK_SIZE / 8];
+	struct perf_counter_stack_event *piece = (void *)room;
+
+	piece->header = (struct perf_counter_event_header){
+		.type = PERF_COUNTER_EVENT_USER_STACK, .size = sizeof(room),
+	};
+	for (piece->address = start; piece->address < end; piece->address += BLOCK_SIZE) {
+		memcpy(piece->data, memory + (piece->address - MEMORY_START), BLOCK_SIZE);
+		if (!is_known[(piece->address - MEMORY_START) / BLOCK_SIZE])
+			CHECK_EQ(perf_counter_stack_image_write(image, piece), 0);
+	}
+}
+
+/* The two ranges grow, shrink, move, overlap and change places. */
+TEST(an_image_follows_the_stacks)
+{
+	struct perf_counter_stack_image *image = perf_counter_stack_image_new();
+	struct perf_counter_state_event state = {
+		.header = { .type = PERF_COUNTER_EVENT_USER_STATE, .size = sizeof(state) },
+	};
+	static bool is_known[MEMORY_SIZE / BLOCK_SIZE];
+	struct perf_counter_stack stacks[2];
+	static char memory[MEMORY_SIZE];
+
+	for (int round = 0; round < 2000; round++) {
+		for (int i = 0; i < 20; i++) {
+			size_t at = random_below(MEMORY_SIZE);
+
+			memory[at]++;
+			is_known[at / BLOCK_SIZE] = false;
+		}
+		for (int i = 0; i < 2; i++) {
+			size_t first = random_below(ARRAY_SIZE(is_known));
+			size_t nr = random_below(ARRAY_SIZE(is_known) - first) >> random_below(4);
+
+			state.stacks[i].start = MEMORY_START + first * BLOCK_SIZE;
+			state.stacks[i].end = state.stacks[i].start + nr * BLOCK_SIZE;
+			send_changes(image, memory, is_known, state.stacks[i].start,
+				     state.stacks[i].end);
+		}
+
+		CHECK_EQ(perf_counter_stack_image_read(image, &state, stacks), 0);
+		memset(is_known, false, sizeof(is_known));
+		for (int i = 0; i < 2; i++) {
+			size_t at = state.stacks[i].start - MEMORY_START;
+
+			CHECK_EQ(stacks[i].start, state.stacks[i].start);
+			CHECK_EQ(stacks[i].start + stacks[i].size, state.stacks[i].end);
+			CHECK(!stacks[i].size ||
+			      !memcmp(stacks[i].bytes, memory + at, stacks[i].size));
+			memset(is_known + at / BLOCK_SIZE, true, stacks[i].size / BLOCK_SIZE);
+		}
+	}
+
+	state.stacks[0].end = state.stacks[0].start - 8;
+	CHECK_EQ(perf_counter_stack_image_read(image, &state, stacks), -EBADMSG);
+	CHECK_EQ(perf_counter_stack_image_write(image, (void *)&state), -ENOMSG);
+	perf_counter_stack_image_free(image);
 }

@@ -28,7 +28,7 @@ enum perf_counter_ring_flags {
  * @flags: from &enum perf_counter_ring_flags
  * @error: receives the reason for a failure
  *
- * Return: the ring, or NULL with errno set.
+ * Return: the ring, or NULL with errno set: EBADF if @fd is not a counter.
  */
 struct perf_counter_ring *perf_counter_ring_map(int fd, size_t pages, unsigned int flags,
 						struct perf_counter_error *error);
@@ -91,11 +91,13 @@ __u64 perf_counter_ring_overwritten(const struct perf_counter_ring *ring);
  * @pid: the process
  * @tid: the thread
  * @cpu: the CPU
- * @flags: %PERF_COUNTER_FLAG_KERNEL or %PERF_COUNTER_FLAG_USER
+ * @flags: %PERF_COUNTER_FLAG_KERNEL or %PERF_COUNTER_FLAG_USER, and perhaps
+ *	%PERF_COUNTER_FLAG_STATE_FOLLOWS
  * @nr_counts: the length of @counts
  * @nr_frames: the length of @frames
  * @counts: the group's counts; points into the record
  * @frames: the call chain, with its markers; points into the record
+ * @id: the counter's, for a ring that several write to
  * @__reserved: zero
  */
 struct perf_counter_sample {
@@ -110,7 +112,8 @@ struct perf_counter_sample {
 	__u32		nr_frames;
 	const __u64	*counts;
 	const __u64	*frames;
-	__u64		__reserved[4];
+	__u64		id;
+	__u64		__reserved[3];
 };
 
 /**
@@ -124,6 +127,52 @@ struct perf_counter_sample {
  */
 int perf_counter_sample_decode(const struct perf_counter_event_header *record,
 			       __u64 record_type, struct perf_counter_sample *sample);
+
+/* What a reader knows of the stacks of one thread, from the records of one ring. */
+struct perf_counter_stack_image;
+
+/**
+ * struct perf_counter_stack - a copy of a stack
+ * @start: the address of its first byte, which for the first stack is the stack pointer
+ * @size: its bytes; 0 if there is no copy
+ * @bytes: the copy, valid until the next call with its image
+ */
+struct perf_counter_stack {
+	__u64		start;
+	__u64		size;
+	const void	*bytes;
+};
+
+/* Return: an empty image, or NULL with errno set. */
+struct perf_counter_stack_image *perf_counter_stack_image_new(void);
+
+/* For when the thread has exited. Accepts NULL. */
+void perf_counter_stack_image_free(struct perf_counter_stack_image *image);
+
+/**
+ * perf_counter_stack_image_write() - take in a USER_STACK record
+ * @image: that of the thread which @record names
+ * @record: a record from the ring
+ *
+ * Return: 0; -ENOMSG for another type of record; -EBADMSG; -ENOMEM.
+ */
+int perf_counter_stack_image_write(struct perf_counter_stack_image *image,
+				   const struct perf_counter_stack_event *record);
+
+/**
+ * perf_counter_stack_image_read() - take in a USER_STATE record, and find its stacks
+ * @image: that of the thread which @record names
+ * @record: a record from the ring
+ * @stacks: receives the thread's stacks as they were with the registers of @record
+ *
+ * An image needs every record of both types for its thread, in the ring's order,
+ * so the ring must not overwrite itself.
+ *
+ * Return: 0; -ENOMSG for another type of record; -EBADMSG; -ENOMEM.
+ */
+int perf_counter_stack_image_read(struct perf_counter_stack_image *image,
+				  const struct perf_counter_state_event *record,
+				  struct perf_counter_stack stacks[2]);
 
 #ifdef __cplusplus
 }
