@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libdw runs a function's part of the table from its start for each address that
+ * it is asked about, which takes thousands of instructions. So each answer is
+ * kept, and nearly all of them boil down to two offsets.
+ */
+#include <dwarf.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "unwind/state.h"
+#include "unwind/table.h"
+#include "util/containers.h"
+#include "util/util.h"
+
+/* The code at an entry point that has no table, as the dynamic loader's, is no longer. */
+#define ENTRY_CODE_SIZE	96
+
+struct unwind_table {
+	int fd;
+	Elf *elf;
+	uint64_t entry;
+	struct architecture arch;
+	Dwarf_CFI *eh_frame;
+	bool debug_frame_sought;
+	Dwarf *dwarf;		/* for .debug_frame */
+	bool is_damaged;
+	struct hash rules;
+};
+
+static bool has_section(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return false;
+	while ((section = elf_nextscn(elf, section))) {
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
+			return true;
+	}
+	return false;
+}
+
+struct unwind_table *unwind_table_open(int fd)
+{
+	struct unwind_table *table = xcalloc(1, sizeof(*table));
+	GElf_Ehdr header;
+
+	elf_version(EV_CURRENT);
+	table->fd = fd;
+	/* Not mapped, since the file may be cut short under us. */
+	table->elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (!gelf_getehdr(table->elf, &header))
+		return table;
+	table->entry = header.e_entry;
+	table->arch = architecture(header.e_machine == EM_386);
+	table->eh_frame = dwarf_getcfi_elf(table->elf);
+	table->is_damaged = !table->eh_frame && has_section(table->elf, ".eh_frame");
+	return table;
+}
+
+static void free_rule(void *rule)
+{
+	free(((struct rule *)rule)->full);
+	free(rule);
+}
+
+void unwind_table_free(void *arg)
+{
+	struct unwind_table *table = arg;
+
+	hash_free(&table->rules, free_rule);
+	dwarf_cfi_end(table->eh_frame);
+	dwarf_end(table->dwarf);
+	elf_end(table->elf);
+	free(table);
+}
+
+bool unwind_table_is_damaged(const struct unwind_table *table)
+{
+	return table->is_damaged;
+}
+
+/* Tables go by the addresses that the linker chose. */
+static bool linked_address(const struct unwind_table *table, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(table->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+static Dwarf_Frame *look_up(struct unwind_table *table, Dwarf_CFI *cfi, uint64_t address)
+{
+	Dwarf_Frame *frame;
+
+	if (!cfi)
+		return NULL;
+	if (!dwarf_cfi_addrframe(cfi, address, &frame))
+		return frame;
+	/* libdw keeps the numbers of its errors to itself. */
+	table->is_damaged |= !strstr(dwarf_errmsg(-1), "no matching address");
+	return NULL;
+}
+
+/* Only when it is needed and there, since libdw then unpacks all debugging sections. */
+static Dwarf_CFI *second_table(struct unwind_table *table)
+{
+	if (!table->debug_frame_sought &&
+	    (has_section(table->elf, ".debug_frame") || has_section(table->elf, ".zdebug_frame")))
+		table->dwarf = dwarf_begin_elf(table->elf, DWARF_C_READ, NULL);
+	table->debug_frame_sought = true;
+	return dwarf_getcfi(table->dwarf);
+}
+
+static Dwarf_Frame *find_frame(struct unwind_table *table, uint64_t address)
+{
+	return look_up(table, table->eh_frame, address) ?:
+	       look_up(table, second_table(table), address);
+}
+
+enum place {
+	PLACE_UNDEFINED,
+	PLACE_UNCHANGED,
+	PLACE_IN_FRAME,		/* at an offset from the CFA */
+	PLACE_IS_CFA,
+	PLACE_OTHER,
+};
+
+static bool fits_offset(uint64_t number)
+{
+	return (int64_t)number == (int32_t)number;
+}
+
+/* Where the caller's value of a register is. Sets *@offset for PLACE_IN_FRAME. */
+static enum place place_of(Dwarf_Frame *frame, int number, int32_t *offset)
+{
+	Dwarf_Op room[3], *ops;
+	size_t nr;
+
+	if (dwarf_frame_register(frame, number, room, &ops, &nr))
+		return PLACE_OTHER;
+	if (!nr)
+		return ops ? PLACE_UNDEFINED : PLACE_UNCHANGED;
+	if (nr != 2 || ops[0].atom != DW_OP_call_frame_cfa)
+		return PLACE_OTHER;
+	if (ops[1].atom == DW_OP_stack_value)
+		return PLACE_IS_CFA;
+	if (ops[1].atom != DW_OP_plus_uconst || !ops[1].number || !fits_offset(ops[1].number))
+		return PLACE_OTHER;
+	*offset = ops[1].number;
+	return PLACE_IN_FRAME;
+}
+
+static enum rule_kind boil_down(struct rule *rule, Dwarf_Frame *frame, struct architecture arch)
+{
+	int return_column = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal);
+	int32_t offset = 0;
+	enum place place;
+	Dwarf_Op *cfa;
+	size_t nr;
+
+	if (place_of(frame, return_column, &offset) == PLACE_UNDEFINED)
+		return RULE_ROOT;
+	if (offset != -(int32_t)arch.word_size || rule->is_signal)
+		return RULE_COMPLEX;
+
+	if (dwarf_frame_cfa(frame, &cfa, &nr) || nr != 1 || cfa->atom != DW_OP_bregx ||
+	    (cfa->number != arch.sp && cfa->number != arch.bp) || !fits_offset(cfa->number2))
+		return RULE_COMPLEX;
+	rule->cfa_from_bp = cfa->number == arch.bp;
+	rule->cfa_offset = cfa->number2;
+
+	place = place_of(frame, arch.sp, &offset);
+	if (place == PLACE_IN_FRAME || place == PLACE_OTHER)
+		return RULE_COMPLEX;
+	place = place_of(frame, arch.bp, &rule->bp_offset);
+	return place == PLACE_IS_CFA || place == PLACE_OTHER ? RULE_COMPLEX : RULE_PLAIN;
+}
+
+static bool is_bare_entry_code(struct unwind_table *table, uint64_t address)
+{
+	Dwarf_Frame *frame;
+
+	if (address - table->entry >= ENTRY_CODE_SIZE)
+		return false;
+	frame = find_frame(table, table->entry);
+	if (!frame)
+		return true;
+	free(frame);
+	return false;
+}
+
+static enum rule_kind read_rule(struct unwind_table *table, struct rule *rule)
+{
+	enum rule_kind kind;
+	Dwarf_Frame *frame;
+	uint64_t address;
+
+	if (!linked_address(table, rule->offset, &address))
+		return RULE_MISSING;
+	frame = find_frame(table, address);
+	if (!frame)
+		return is_bare_entry_code(table, address) ? RULE_ROOT : RULE_MISSING;
+	kind = boil_down(rule, frame, table->arch);
+	free(frame);
+	return kind;
+}
+
+struct rule *unwind_table_rule(struct unwind_table *table, uint64_t offset)
+{
+	struct rule *rule = hash_find(&table->rules, offset, 0);
+
+	if (rule)
+		return rule;
+	rule = xcalloc(1, sizeof(*rule));
+	rule->table = table;
+	rule->offset = offset;
+	rule->kind = read_rule(table, rule);
+	hash_insert(&table->rules, offset, 0, rule);
+	return rule;
+}
+
+Dwarf_Frame *rule_in_full(struct rule *rule)
+{
+	uint64_t address;
+
+	if (!rule->full && rule->table && linked_address(rule->table, rule->offset, &address))
+		rule->full = find_frame(rule->table, address);
+	return rule->full;
+}
+
+/* A direct call is e8 and four bytes. An indirect one is ff /2 and up to five more. */
+static bool is_after_call(const uint8_t *end)
+{
+	static const int lengths[] = { 2, 3, 4, 6, 7 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
+		if (end[-lengths[i]] == 0xff && (end[1 - lengths[i]] >> 3 & 7) == 2)
+			return true;
+	}
+	return end[-5] == 0xe8;
+}
+
+bool rule_ends_call(struct rule *rule)
+{
+	uint8_t code[7];
+	ssize_t size;
+
+	if (rule->table && !rule->ends_call) {
+		size = pread(rule->table->fd, code, sizeof(code), rule->offset + 1 - sizeof(code));
+		rule->ends_call = size == sizeof(code) && is_after_call(code + size) ? 1 : -1;
+	}
+	return rule->ends_call > 0;
+}

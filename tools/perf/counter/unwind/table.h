@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The unwind tables of one ELF file, as a rule for each address. Any byte may be wrong. */
+#ifndef UNWIND_TABLE_H
+#define UNWIND_TABLE_H
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum rule_kind {
+	RULE_PLAIN,		/* the fields of struct rule say it all */
+	RULE_COMPLEX,		/* only rule_in_full() does */
+	RULE_ROOT,		/* a thread starts here */
+	RULE_MISSING,		/* there is code, but no table tells of it */
+	RULE_NO_CODE,
+};
+
+/*
+ * How to get from a frame to its caller's. The CFA is the caller's stack pointer,
+ * and in a plain frame the return address lies just below it.
+ */
+struct rule {
+	uint8_t kind;
+	bool cfa_from_bp;	/* else from the stack pointer */
+	bool is_signal;		/* the kernel made the frame, so its "caller" made no call */
+	int8_t ends_call;	/* for rule_ends_call(): 1, -1, or 0 until it is asked */
+	int32_t cfa_offset;
+	int32_t bp_offset;	/* of the caller's bp, from the CFA; 0 if it is unchanged */
+
+	struct unwind_table *table;	/* NULL for code that is in no file */
+	uint64_t offset;		/* in the file */
+	Dwarf_Frame *full;
+};
+
+/* @fd stays the caller's, and must stay open. */
+struct unwind_table *unwind_table_open(int fd);
+void unwind_table_free(void *table);
+
+/* The rule of the instruction at @offset in the file. It lasts as long as @table. */
+struct rule *unwind_table_rule(struct unwind_table *table, uint64_t offset);
+
+/* Whether some of what has been asked of @table could not be read. */
+bool unwind_table_is_damaged(const struct unwind_table *table);
+
+/* The rules of all registers, or NULL. */
+Dwarf_Frame *rule_in_full(struct rule *rule);
+
+/* Whether the byte that @rule is for could be the last of a call instruction. */
+bool rule_ends_call(struct rule *rule);
+
+#endif /* UNWIND_TABLE_H */
