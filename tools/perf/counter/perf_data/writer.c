@@ -2,7 +2,8 @@
 /*
  * perf wants the table of features after the data, but lets it point anywhere.
  * So all that describes the recording goes before the data, and only that small
- * table moves along behind it. A full disk then costs the last few records.
+ * table moves along behind it. A full disk then costs the last few records. The
+ * names alone are not known until the end, and follow the table.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -13,7 +14,8 @@
 #include "perf_data/writer.h"
 
 #define FLUSH_SIZE	(256 << 10)
-#define NR_FEATURES	6
+#define NR_FEATURES	8
+#define TABLE_COPY	(sizeof(struct file_header) + sizeof(struct file_stamp))
 #define ATTR_SIZE	PERF_ATTR_SIZE_VER5
 
 static void add_u32(struct buffer *out, uint32_t value)
@@ -86,13 +88,19 @@ static void add_event_names(struct buffer *out, const struct events *events)
 	}
 }
 
+static void add_event_flags(struct buffer *out, const struct events *events)
+{
+	for (size_t i = 0; i < events->nr; i++)
+		add_u32(out, events->list[i].flags);
+}
+
 /* What was added to @out since *@start is @feature. They come in rising order. */
 static void end_feature(struct writer *writer, const struct buffer *out, size_t *start,
 			enum file_feature feature)
 {
 	struct file_section section = { *start, out->size - *start };
 
-	writer->header.features[0] |= 1ULL << feature;
+	writer->header.features[feature / 64] |= 1ULL << feature % 64;
 	buffer_add(&writer->features, &section, sizeof(section));
 	*start = out->size;
 }
@@ -117,6 +125,9 @@ static void add_features(struct writer *writer, struct buffer *out,
 	end_feature(writer, out, &start, FEATURE_CMDLINE);
 	add_event_names(out, events);
 	end_feature(writer, out, &start, FEATURE_EVENT_DESC);
+	add_event_flags(out, events);
+	end_feature(writer, out, &start, FEATURE_EVENT_FLAGS);
+	end_feature(writer, out, &start, FEATURE_NAMES);
 }
 
 /* Return: how many bytes were written. If not all, writer->error says why. */
@@ -156,8 +167,7 @@ void writer_start(struct writer *writer, int fd, const struct events *events,
 	add_attrs(writer, &out, events);
 	add_features(writer, &out, events, argv);
 	buffer_add_zeros(&out, -out.size % 8);
-	memcpy(out.data + sizeof(writer->header) + sizeof(stamp), writer->features.data,
-	       writer->features.size);
+	memcpy(out.data + TABLE_COPY, writer->features.data, writer->features.size);
 
 	writer->header.data.offset = out.size;
 	write_at(writer, out.data, out.size, 0);
@@ -182,6 +192,12 @@ static void commit_records(struct writer *writer, size_t size)
 	}
 }
 
+static void cut_at_end(const struct writer *writer)
+{
+	while (ftruncate(writer->fd, writer_size(writer)) && errno == EINTR)
+		;
+}
+
 void writer_flush(struct writer *writer)
 {
 	const struct file_section *data = &writer->header.data;
@@ -201,8 +217,7 @@ void writer_flush(struct writer *writer)
 	/* Put the table where there was room for it, and give back the rest. */
 	if (writer->error) {
 		write_at(writer, features->data, features->size, data->offset + data->size);
-		while (ftruncate(writer->fd, writer_size(writer)) && errno == EINTR)
-			;
+		cut_at_end(writer);
 	}
 	write_at(writer, &writer->header, sizeof(writer->header), 0);
 }
@@ -216,6 +231,31 @@ void writer_add(void *arg, const struct perf_event_header *record)
 	buffer_add(&writer->pending, record, record->size);
 	if (writer->pending.size >= FLUSH_SIZE)
 		writer_flush(writer);
+}
+
+/* After the last record: writes what has become known since the start. */
+void writer_add_ending(struct writer *writer, const struct events *events,
+		       const struct buffer *names)
+{
+	struct file_section *table = (void *)writer->features.data;
+	const struct file_section *data = &writer->header.data;
+	struct buffer flags = {};
+	uint64_t end;
+
+	writer_flush(writer);
+	add_event_flags(&flags, events);
+	write_at(writer, flags.data, flags.size, table[NR_FEATURES - 2].offset);
+	buffer_free(&flags);
+
+	end = writer_size(writer);
+	if (writer->error || write_at(writer, names->data, names->size, end) < names->size) {
+		cut_at_end(writer);
+		return;
+	}
+	table[NR_FEATURES - 1] = (struct file_section){ end, names->size };
+	writer->names_size = names->size;
+	write_at(writer, table, writer->features.size, data->offset + data->size);
+	write_at(writer, table, writer->features.size, TABLE_COPY);
 }
 
 void writer_close(struct writer *writer)

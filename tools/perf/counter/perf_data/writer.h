@@ -12,17 +12,21 @@ struct writer {
 	struct file_header header;
 	struct buffer features;	/* the sections that follow the data */
 	struct buffer pending;
+	uint64_t names_size;
 };
 
 void writer_start(struct writer *writer, int fd, const struct events *events,
 		  char *const argv[]);
 void writer_add(void *writer, const struct perf_event_header *record);
 void writer_flush(struct writer *writer);
+void writer_add_ending(struct writer *writer, const struct events *events,
+		       const struct buffer *names);
 void writer_close(struct writer *writer);
 
 static inline uint64_t writer_size(const struct writer *writer)
 {
-	return writer->header.data.offset + writer->header.data.size + writer->features.size;
+	return writer->header.data.offset + writer->header.data.size + writer->features.size +
+	       writer->names_size;
 }
 
 #endif /* PROFILE_WRITER_H */
