@@ -5,7 +5,7 @@
 # so that they run in a guest that holds nothing else.
 
 TESTS	:= $(basename $(wildcard *_test.c))
-HELPERS	:= $(basename $(filter-out %_test.c harness.c,$(wildcard *.c *.S)))
+HELPERS	:= $(basename $(filter-out %_test.c,$(wildcard *.c *.S)))
 UAPI	:= ../../../../include/uapi/linux/perf_counter.h
 
 ifneq ($(wildcard ../lib.mk),)
@@ -68,7 +68,7 @@ $(OBJ)/$(1)/helpers.a: $(HELPERS:%=$(OBJ)/$(1)/%.o)
 $(TESTS:%=$(OUTPUT)/$(call name$(1),%)): $(OUTPUT)/$(call name$(1),%): \
 		$(OBJ)/$(1)/%.o $(OBJ)/$(1)/helpers.a
 	@mkdir -p $$(@D)
-	$$(CC) -m$(1) -static -pthread $$(LDFLAGS) $$^ -o $$@
+	$$(CC) -m$(1) -static -pthread -Wl,--build-id=sha1 $$(LDFLAGS) $$^ -o $$@
 endef
 
 $(foreach bits,$(BITS),$(eval $(call rules,$(bits))))
