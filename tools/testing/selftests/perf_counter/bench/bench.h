@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <sys/ioctl.h>
 #include <linux/perf_counter.h>
 
 #define ARRAY_SIZE(array)	((int)(sizeof(array) / sizeof((array)[0])))
@@ -28,6 +29,11 @@ enum side { BASELINE, OURS, PEER, NR_SIDES };
 struct cost {
 	long ticks;		/* of the TSC: instructions in the emulator, else cycles */
 	long msr_writes;	/* in the emulator */
+	long rdpmcs;		/* likewise */
+};
+
+struct tally {
+	__u32 msr_writes, rdpmcs;
 };
 
 struct meter {
@@ -39,8 +45,8 @@ extern bool emulated;
 extern int nr_runs;
 
 void meter_calibrate(void);
-__u32 msr_writes(void);
-struct cost cost_of(__u32 ticks, __u32 writes);
+struct tally tally(void);
+struct cost cost_since(struct tally before, __u32 ticks);
 
 struct meter meter_for(int runs);
 void meter_add(struct meter *meter, struct cost cost);
@@ -49,13 +55,14 @@ struct cost meter_result(const struct meter *meter);
 /* In assembly, so that the same instructions surround every operation. */
 #define TIMED(operation)								\
 ({											\
-	__u32 __writes = msr_writes(), __start, __end;					\
+	struct tally __before = tally();						\
+	__u32 __start, __end;								\
 											\
 	asm volatile("lfence; rdtsc; mov %%eax, %0; lfence"				\
 		     : "=r" (__start) : : "rax", "rdx", "memory");			\
 	operation;									\
 	asm volatile("lfence; rdtsc" : "=a" (__end) : : "rdx", "memory");		\
-	cost_of(__end - __start, msr_writes() - __writes);				\
+	cost_since(__before, __end - __start);						\
 })
 
 /* The cheapest of @runs runs of a function call, which returns whether it worked. */
@@ -76,30 +83,41 @@ struct cost meter_result(const struct meter *meter);
 #define HW(id)	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_HARDWARE, PERF_COUNTER_HW_##id)
 #define SW(id)	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, PERF_COUNTER_SW_##id)
 
-struct request {
-	__u64 config;
-	__u64 period;		/* for samples of IP and TID */
-	bool read_group, inherit, nmi;
+enum event { INSTRUCTIONS, PAGE_FAULTS, CLOCK, NR_EVENTS };
+
+enum scope {
+	OWN,
+	INHERITED,
+	OF_SLEEPER,	/* on the helper thread */
+	BY_SLEEPER,	/* on the calling thread, opened by the helper */
+	WHOLE_CPU,
 };
 
-#define INSTRUCTIONS(...)	((struct request){ .config = HW(INSTRUCTIONS), __VA_ARGS__ })
-
-/* A request as one side's system call takes it. */
-struct call {
-	long number;
-	__u64 event[32];
+enum setup_flags {
+	GROUP		= 1 << 0,	/* else each counter is by itself */
+	READ_GROUP	= 1 << 1,
+	MIXED		= 1 << 2,	/* all but the first count other events */
+	USER		= 1 << 3,	/* leave out the kernel */
+	NMI		= 1 << 4,
+	CALLERS		= 1 << 5,	/* a sample has the time and the call chain too */
+	NO_RING		= 1 << 6,
 };
 
 struct setup {
 	enum side side;
 	int nr;			/* counters */
-	bool grouped;		/* or each by itself */
-	bool nmi;
+	unsigned int flags;
+	enum scope scope;
+	enum event event;
+	__u64 period;		/* for samples of IP and TID */
 };
 
-struct counters {
-	int nr;			/* 0 under BASELINE */
-	int fd[PERF_COUNTER_MAX_COUNTERS];
+/* A setup as one side's system call takes it. */
+struct call {
+	long number;
+	pid_t pid;
+	int cpu;
+	__u64 event[32];
 };
 
 struct ring {
@@ -108,24 +126,48 @@ struct ring {
 	__u32 sample_type;
 };
 
+struct counters {
+	int nr;			/* 0 under BASELINE */
+	int fd[PERF_COUNTER_MAX_COUNTERS];
+	struct setup setup;
+	struct ring ring;	/* of the first, if it samples */
+};
+
 struct sample {
 	struct perf_counter_event_header header;
 	__u64 ip;
 	__u32 pid, tid;
 };
 
-struct call prepare_call(enum side side, struct request request);
-int open_counter(enum side side, struct request request, int cpu, int group_fd);
-void add_counters(struct counters *counters, const struct setup *setup, struct request request);
+#define NR_FRAMES	30
+
+struct sample_with_callers {
+	struct sample sample;
+	__u64 time, nr, user_marker, frames[NR_FRAMES];
+};
+
+struct call prepare_call(const struct setup *setup, int nth);
+int open_counter(const struct setup *setup, int nth, int group_fd);
+void add_counters(struct counters *counters, const struct setup *setup);
 __u64 read_count(int fd);
 void *map_counter(int fd, size_t ring_pages);
-struct ring map_ring(enum side side, int fd, size_t samples);
-size_t count_samples(const struct ring *ring, pid_t tid, const void *from, const void *to);
+struct ring map_ring(enum side side, int fd, size_t bytes);
 
-/* Checks, by a loop of known length. */
-void require_loop(__u64 counted, int loops);
-void require_counts(const struct counters *counters, void (*work)(void), int loops);
-void require_group_counts(int leader, int nr, int loops);
+/* Both sides use the same numbers. */
+static inline bool toggle(int fd)
+{
+	return !ioctl(fd, PERF_COUNTER_IOC_DISABLE, 0) && !ioctl(fd, PERF_COUNTER_IOC_ENABLE, 0);
+}
+
+/* That the counters count (checks.c) */
+
+/* Where the checks do a piece of work of known size. */
+enum place { HERE = 1 << 0, IN_CHILD = 1 << 1 };
+
+void require_loop(__u64 counted);
+void require_counts(const struct counters *counters, unsigned int places, int pieces);
+void require_group_counts(int leader, int nr);
+size_t count_samples(const struct ring *ring, pid_t tid, const void *from, const void *to);
 
 /* Work to measure (work.c) */
 
@@ -133,16 +175,25 @@ void require_group_counts(int leader, int nr, int loops);
 
 void spin(unsigned long turns);		/* of two instructions */
 extern const char spin_end[];
+void spin_below(unsigned long turns, unsigned long callers);	/* with frame pointers */
 void run_loop(void);			/* LOOP_TURNS of them */
-void run_loop_in_child(void);
 
 void touch(const char *address);
 extern const char touch_end[];
 char *untouched_pages(size_t nr);
 
-struct cost cost_of_switch(void);
+bool fork_and_wait(void (*work)(void));
 struct cost cost_of_fork(void);
-struct cost cost_of_open_close(enum side side);
+struct cost cost_of_open_close(const struct call *call);
+
+/* Other threads (threads.c) */
+
+/* @prepare, unless it is NULL, is the first thing that the other thread does. */
+struct cost cost_of_switch(void (*prepare)(void));
+void in_new_thread(void (*work)(void *), void *arg);
+pid_t helper_tid(void);			/* of a thread that sleeps, but for in_helper() */
+void in_helper(void (*work)(void *), void *arg);
+int add_sleepers(int total);		/* returns how many were missing */
 
 /* Running measurements (isolate.c) */
 
@@ -153,26 +204,30 @@ void *shared_memory(size_t size);
 void let_kernel_settle(void);
 bool run_isolated(const char *name, enum side side, void (*measure)(void *), void *arg);
 
-/* The rows (operations.c) */
+/* The operations (operations.c, user_reads.c, sampling.c) */
 
 struct cost measure_read(const struct setup *setup);
 struct cost measure_group_read(const struct setup *setup);
-struct cost measure_user_read(const struct setup *setup);
-struct cost measure_user_group_read(const struct setup *setup);
 struct cost measure_toggle(const struct setup *setup);
 struct cost measure_prctl_toggle(const struct setup *setup);
 struct cost measure_switch(const struct setup *setup);
-struct cost measure_bystander(const struct setup *setup);
+struct cost measure_switch_of_others(const struct setup *setup);
+struct cost measure_switch_both(const struct setup *setup);
 struct cost measure_open_close(const struct setup *setup);
 struct cost measure_fork(const struct setup *setup);
+
+struct cost measure_user_read(const struct setup *setup);
+struct cost measure_user_group_read(const struct setup *setup);
+
 struct cost measure_fault_count(const struct setup *setup);
 struct cost measure_sample_fault(const struct setup *setup);
 struct cost measure_overflow(const struct setup *setup);
+struct cost measure_refresh_signal(const struct setup *setup);
 
 /* What grows (growth.c). Each fills in its figures at one size after another. */
 
 #define NR_SIZES	3
-#define MAX_FIGURES	3
+#define MAX_FIGURES	4
 
 struct growth {
 	enum side side;
@@ -184,23 +239,16 @@ struct growth {
 void grow_counters(void *growth);
 void grow_threads(void *growth);
 void grow_writers(void *growth);
+void grow_forkers(void *growth);
 
-/* Tables (rows.c, scaling.c, table.c) */
+/* Tables (table.c) */
 
 struct verdicts {
 	int met, missed, broken;
 };
 
-/* Each returns whether @name is one of its own, and then picks it. */
-bool pick_rows(const char *name);
-bool pick_scaling(const char *name);
-void list_rows(FILE *out);
-void list_scaling(FILE *out);
-void run_rows(struct verdicts *verdicts, const char *pmu, FILE *csv);
-void run_scaling(struct verdicts *verdicts);
-
-#define MAX_COLUMNS	9
-#define MAX_LINES	32
+#define MAX_COLUMNS	12
+#define MAX_LINES	160
 
 struct table {
 	int nr_columns, nr_lines;
@@ -215,5 +263,57 @@ void table_verdict(struct table *table, struct verdicts *verdicts, bool met);
 void table_broken(struct table *table, struct verdicts *verdicts);
 void table_end_line(struct table *table, const char *last_cell);
 void table_print(const struct table *table);
+
+/* Where results go besides the tables */
+
+struct results {
+	struct verdicts verdicts;
+	const char *machine;	/* labels the lines of @csv */
+	FILE *csv;		/* or NULL */
+};
+
+/* An operation on both sides, and its goals (compare.c) */
+
+/* Goals for MSR writes, besides a number. */
+#define ANY	(-1)
+#define AS_PEER	(-2)
+
+enum row_flags {
+	ADDED		= 1 << 0,	/* less the same work with no counter */
+	EITHER		= 1 << 1,	/* the peer may make a group, if that is cheaper */
+};
+
+struct row {
+	const char *name;
+	struct cost (*measure)(const struct setup *setup);
+	unsigned int flags;
+	struct goal {
+		int percent;		/* of the peer's cost */
+		int writes;		/* with a global control */
+		int starts_and_stops;	/* without one, each may write an MSR */
+		int instructions;	/* or 0 */
+	} goal;
+	struct setup setup;
+
+	bool picked, broken[NR_SIDES];
+	struct cost costs[NR_SIDES];
+};
+
+bool pick_rows(struct row *rows, int nr, const char *pattern);
+void measure_rows(struct row *rows, int nr);
+bool row_is_broken(const struct row *row);
+bool judge_row(struct results *results, const struct row *row);
+void show_rows(struct results *results, const struct row *rows, int nr);
+
+/* The parts of the benchmark (rows.c, sweep.c, scaling.c, programs.c) */
+
+struct part {
+	const char *name, *summary;
+	bool (*pick)(const char *pattern);	/* returns whether any name matches */
+	void (*list)(FILE *out);
+	void (*run)(struct results *results);
+};
+
+extern const struct part rows_part, sweep_part, scaling_part, programs_part;
 
 #endif /* PERF_COUNTER_BENCH_H */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The same counter from either side, and the checks that it counts. The two
- * agree on the numbers of events, on what read() gives and on a sample's layout.
+ * The same counter from either side. The two agree on the numbers of events, on
+ * what read() gives and on a sample's layout.
  */
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -10,58 +11,125 @@
 
 #include "bench.h"
 
-/* What reading and interrupts may add to the count of a loop. */
-#define SLACK		LOOP_TURNS
-#define TRIES		5
-
-#define OUR_IP_AND_TID	(PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID)
-
-struct call prepare_call(enum side side, struct request request)
+static __u64 config_of(const struct setup *setup, int nth)
 {
-	const struct perf_counter_hw_event ours = {
-		.config = request.config,
-		.irq_period = request.period,
-		.record_type = request.period ? OUR_IP_AND_TID : 0,
-		.read_format = request.read_group ? PERF_COUNTER_FORMAT_GROUP : 0,
-		.inherit = request.inherit,
-		.nmi = request.nmi,
+	static const __u64 mixed[] = {
+		HW(INSTRUCTIONS), HW(CPU_CYCLES), HW(BRANCH_INSTRUCTIONS), HW(BRANCH_MISSES),
+		SW(TASK_CLOCK), SW(PAGE_FAULTS),
 	};
-	const struct perf_event_attr peer = {
-		.size = sizeof(peer),
-		.type = request.config >> PERF_COUNTER_TYPE_SHIFT,
-		.config = request.config & PERF_COUNTER_ID_MASK,
-		.sample_period = request.period,
-		.sample_type = request.period ? PERF_SAMPLE_IP | PERF_SAMPLE_TID : 0,
-		.read_format = request.read_group ? PERF_FORMAT_GROUP : 0,
-		.inherit = request.inherit,
-	};
-	struct call call = { .number = side == OURS ? PERF_COUNTER_NR_OPEN : SYS_perf_event_open };
 
-	if (side == OURS)
-		memcpy(call.event, &ours, sizeof(ours));
+	if (setup->event == PAGE_FAULTS)
+		return SW(PAGE_FAULTS);
+	if (setup->event == CLOCK)
+		return setup->scope == WHOLE_CPU ? SW(CPU_CLOCK) : SW(TASK_CLOCK);
+	return mixed[setup->flags & MIXED ? nth : 0];
+}
+
+static void prepare_ours(struct call *call, const struct setup *setup, __u64 config)
+{
+	struct perf_counter_hw_event event = {
+		.config = config,
+		.irq_period = setup->period,
+		.read_format = setup->flags & READ_GROUP ? PERF_COUNTER_FORMAT_GROUP : 0,
+		.inherit = setup->scope == INHERITED,
+		.exclude_kernel = !!(setup->flags & USER),
+		.nmi = !!(setup->flags & NMI),
+	};
+
+	if (setup->period && !(setup->flags & NO_RING))
+		event.record_type = PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID;
+	if (setup->flags & CALLERS)
+		event.record_type |= PERF_COUNTER_RECORD_TIME | PERF_COUNTER_RECORD_CALLCHAIN;
+	call->number = PERF_COUNTER_NR_OPEN;
+	memcpy(call->event, &event, sizeof(event));
+}
+
+static void prepare_peer(struct call *call, const struct setup *setup, __u64 config)
+{
+	struct perf_event_attr event = {
+		.size = sizeof(event),
+		.type = config >> PERF_COUNTER_TYPE_SHIFT,
+		.config = config & PERF_COUNTER_ID_MASK,
+		.sample_period = setup->period,
+		.read_format = setup->flags & READ_GROUP ? PERF_FORMAT_GROUP : 0,
+		.inherit = setup->scope == INHERITED,
+		.exclude_kernel = !!(setup->flags & USER),
+	};
+
+	if (setup->period && !(setup->flags & NO_RING))
+		event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	if (setup->flags & CALLERS)
+		event.sample_type |= PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN;
+	/* It maps an inherited counter only if that is bound to a CPU. */
+	if (event.inherit && event.sample_type)
+		call->cpu = sched_getcpu();
+	call->number = SYS_perf_event_open;
+	memcpy(call->event, &event, sizeof(event));
+}
+
+/* For the @nth counter of @setup. */
+struct call prepare_call(const struct setup *setup, int nth)
+{
+	struct call call = { .cpu = -1 };
+
+	if (setup->scope == OF_SLEEPER) {
+		call.pid = helper_tid();
+	} else if (setup->scope == BY_SLEEPER) {
+		call.pid = gettid();
+	} else if (setup->scope == WHOLE_CPU) {
+		call.pid = -1;
+		call.cpu = sched_getcpu();
+	}
+	if (setup->side == OURS)
+		prepare_ours(&call, setup, config_of(setup, nth));
 	else
-		memcpy(call.event, &peer, sizeof(peer));
+		prepare_peer(&call, setup, config_of(setup, nth));
 	return call;
 }
 
-/* On the calling thread. */
-int open_counter(enum side side, struct request request, int cpu, int group_fd)
-{
-	struct call call = prepare_call(side, request);
-	int fd = syscall(call.number, call.event, 0, cpu, group_fd, 0UL);
+struct opening {
+	struct call call;
+	int group_fd, fd;
+};
 
-	if (fd < 0)
-		err(EXIT_FAILURE, side == OURS ? "perf_counter_open" : "perf_event_open");
-	return fd;
+static void make_call(void *arg)
+{
+	struct opening *opening = arg;
+	const struct call *call = &opening->call;
+
+	opening->fd = syscall(call->number, call->event, call->pid, call->cpu,
+			      opening->group_fd, 0UL);
+	if (opening->fd < 0)
+		err(EXIT_FAILURE, "cannot open a counter");
+}
+
+int open_counter(const struct setup *setup, int nth, int group_fd)
+{
+	struct opening opening = { .call = prepare_call(setup, nth), .group_fd = group_fd };
+
+	if (setup->scope == BY_SLEEPER)
+		in_helper(make_call, &opening);
+	else
+		make_call(&opening);
+	return opening.fd;
 }
 
 /* Open more, until there are as many as @setup wants. */
-void add_counters(struct counters *counters, const struct setup *setup, struct request request)
+void add_counters(struct counters *counters, const struct setup *setup)
 {
-	while (setup->side != BASELINE && counters->nr < setup->nr) {
-		int leader = setup->grouped && counters->nr ? counters->fd[0] : -1;
+	/* The baseline has the same threads. */
+	if (setup->scope == BY_SLEEPER)
+		helper_tid();
 
-		counters->fd[counters->nr++] = open_counter(setup->side, request, -1, leader);
+	counters->setup = *setup;
+	for (; setup->side != BASELINE && counters->nr < setup->nr; counters->nr++) {
+		int leader = setup->flags & GROUP && counters->nr ? counters->fd[0] : -1;
+		int fd = open_counter(setup, counters->nr, leader);
+
+		counters->fd[counters->nr] = fd;
+		if (!counters->nr && setup->period && !(setup->flags & NO_RING))
+			counters->ring = map_ring(setup->side, fd, 4 * (nr_runs + 100) *
+						  sizeof(struct sample_with_callers));
 	}
 }
 
@@ -83,13 +151,13 @@ void *map_counter(int fd, size_t ring_pages)
 	return page;
 }
 
-/* So many @samples fill less than half of the ring, and wake nobody. */
-struct ring map_ring(enum side side, int fd, size_t samples)
+/* So many @bytes fill less than half of the ring, and wake nobody. */
+struct ring map_ring(enum side side, int fd, size_t bytes)
 {
 	size_t pages = 1;
 	char *page;
 
-	while (pages * PAGE_BYTES <= 2 * samples * sizeof(struct sample))
+	while (pages * PAGE_BYTES <= 2 * bytes)
 		pages *= 2;
 	page = map_counter(fd, pages);
 	return (struct ring){
@@ -98,68 +166,4 @@ struct ring map_ring(enum side side, int fd, size_t samples)
 		.data = page + PAGE_BYTES,
 		.sample_type = side == OURS ? (__u32)PERF_COUNTER_EVENT_SAMPLE : PERF_RECORD_SAMPLE,
 	};
-}
-
-/* Count the samples that thread @tid took at addresses in [@from, @to). */
-size_t count_samples(const struct ring *ring, pid_t tid, const void *from, const void *to)
-{
-	const struct sample *sample;
-	__u64 head = *ring->head;
-	size_t nr = 0;
-
-	for (__u64 at = 0; at < head; at += sample->header.size) {
-		sample = (const void *)(ring->data + at);
-		require(sample->header.type == ring->sample_type &&
-			sample->header.size == sizeof(*sample),
-			"the ring holds a record of type %u and size %u among its samples",
-			sample->header.type, sample->header.size);
-		nr += sample->tid == (__u32)tid &&
-		      sample->ip >= (unsigned long)from && sample->ip < (unsigned long)to;
-	}
-	return nr;
-}
-
-static bool is_loop(__u64 counted, int loops)
-{
-	return counted - 2ULL * LOOP_TURNS * loops <= (loops ? SLACK : 0);
-}
-
-/* @counted must be the instructions of so many calls of run_loop(). */
-void require_loop(__u64 counted, int loops)
-{
-	require(is_loop(counted, loops), "counted %llu instructions where there were %d",
-		counted, 2 * LOOP_TURNS * loops);
-}
-
-/* Each counter must see @loops loops in @work. A try can be spoilt by a long interrupt. */
-void require_counts(const struct counters *counters, void (*work)(void), int loops)
-{
-	for (int i = 0; i < counters->nr; i++) {
-		int tries = TRIES;
-		__u64 counted;
-
-		do {
-			counted = -read_count(counters->fd[i]);
-			work();
-			counted += read_count(counters->fd[i]);
-		} while (!is_loop(counted, loops) && --tries);
-		require_loop(counted, loops);
-	}
-}
-
-/* The same for run_loop() and the group of a leader that was opened with read_group. */
-void require_group_counts(int leader, int nr, int loops)
-{
-	__u64 before[1 + PERF_COUNTER_MAX_MEMBERS], after[1 + PERF_COUNTER_MAX_MEMBERS];
-	int tries = TRIES;
-
-	do {
-		must(read(leader, before, sizeof(before)));
-		run_loop();
-		must(read(leader, after, sizeof(after)));
-	} while (!is_loop(after[1] - before[1], loops) && --tries);
-
-	require(after[0] == (__u64)nr, "a group of %d has %llu members", nr, after[0]);
-	for (int i = 1; i <= nr; i++)
-		require_loop(after[i] - before[i], loops);
 }

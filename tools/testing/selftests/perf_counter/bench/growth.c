@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The same operations with more and more counters, threads and CPUs. */
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "bench.h"
 
-#define MAX_WRITERS		4
+#define MAX_RACERS		4
 #define FAULTS_PER_WRITER	10000
-#define SLEEPER_STACK		512
-#define SLEEPER_FLAGS		(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
+#define FORKS_PER_CPU		200
 #define MAX_ROTATION_LOOPS	10000
 
 static struct counters counters;
@@ -56,13 +52,14 @@ void grow_counters(void *arg)
 
 	for (int i = 0; i < NR_SIZES; growth->nr_done = ++i) {
 		struct setup setup = { .side = growth->side, .nr = growth->sizes[i] };
+		struct call call = prepare_call(&setup, 0);
 		__u64 before;
 
-		add_counters(&counters, &setup, INSTRUCTIONS());
-		growth->figures[0][i] = cost_of_switch().ticks;
+		add_counters(&counters, &setup);
+		growth->figures[0][i] = cost_of_switch(NULL).ticks;
 		if (growth->side == BASELINE)
 			continue;
-		growth->figures[1][i] = cost_of_open_close(growth->side).ticks;
+		growth->figures[1][i] = cost_of_open_close(&call).ticks;
 
 		if (!i)
 			require_turns(counters.nr);
@@ -92,87 +89,64 @@ static long slab_bytes(void)
 	return total;
 }
 
-static int nr_sleepers;
-
-/* It has no thread-local storage, and next to no stack. */
-static int sleep_for_ever(void *unused __attribute__((__unused__)))
-{
-	__atomic_add_fetch(&nr_sleepers, 1, __ATOMIC_RELAXED);
-	return syscall(SYS_pause);
-}
-
-static void add_sleepers(int total)
-{
-	int more = total - nr_sleepers;
-	size_t size = more * SLEEPER_STACK;
-	char *stacks = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	/* Or a fork would have more to copy. */
-	must(madvise(stacks, size, MADV_DONTFORK));
-	for (int i = 1; i <= more; i++)
-		must(clone(sleep_for_ever, stacks + i * SLEEPER_STACK, SLEEPER_FLAGS, NULL));
-	while (__atomic_load_n(&nr_sleepers, __ATOMIC_RELAXED) < total)
-		sched_yield();
-}
-
-/* Figures: a fork, exit and wait; a read of the sum; the kernel's bytes for a thread. */
+/* Figures: a fork, exit and wait; a read of the sum; a toggle; the kernel's bytes for a thread. */
 void grow_threads(void *arg)
 {
 	struct growth *growth = arg;
-	struct setup setup = { .side = growth->side, .nr = 1 };
+	struct setup setup = { .side = growth->side, .nr = 1, .scope = INHERITED };
+	int fd, runs = MIN(nr_runs, 10);
 	__u64 count;
 
-	add_counters(&counters, &setup, INSTRUCTIONS(.inherit = true));
+	add_counters(&counters, &setup);
+	fd = counters.fd[0];
 	for (int i = 0; i < NR_SIZES; growth->nr_done = ++i) {
-		int more = growth->sizes[i] - nr_sleepers, fd = counters.fd[0];
-		long bytes;
+		long bytes, more;
 
 		/* What the forks have freed must be gone. */
 		usleep(200000);
 		bytes = slab_bytes();
-		add_sleepers(growth->sizes[i]);
-		growth->figures[2][i] = (slab_bytes() - bytes) / more;
+		more = add_sleepers(growth->sizes[i]);
+		growth->figures[3][i] = (slab_bytes() - bytes) / more;
 		growth->figures[0][i] = cost_of_fork().ticks;
 		if (growth->side == BASELINE)
 			continue;
-		growth->figures[1][i] = CHEAPEST(MIN(nr_runs, 10),
-						 read(fd, &count, sizeof(count)) > 0).ticks;
+		growth->figures[1][i] = CHEAPEST(runs, read(fd, &count, sizeof(count)) > 0).ticks;
+		growth->figures[2][i] = CHEAPEST(runs, toggle(fd)).ticks;
 
 		count = read_count(fd);
-		run_loop_in_child();
+		require(fork_and_wait(run_loop), "cannot run a child");
 		require(read_count(fd) - count >= 2 * LOOP_TURNS, "a child was not counted");
 	}
 }
 
 struct race {
 	pthread_barrier_t barrier;
-	struct writer {
+	struct racer {
 		pid_t pid;
 		__u64 start, end;
-	} writers[MAX_WRITERS];
+	} racers[MAX_RACERS];
 };
 
-static void write_samples(struct race *race, int nth)
+static void run_racer(struct race *race, int nth, void (*step)(int nth), int steps)
 {
-	const char *pages = untouched_pages(FAULTS_PER_WRITER);
-	struct writer *writer = &race->writers[nth];
+	struct racer *racer = &race->racers[nth];
 
 	move_to_cpu(nth);
-	writer->pid = getpid();
+	racer->pid = getpid();
 	pthread_barrier_wait(&race->barrier);
-	writer->start = __builtin_ia32_rdtsc();
-	for (int i = 0; i < FAULTS_PER_WRITER; i++)
-		touch(pages + i * PAGE_BYTES);
-	writer->end = __builtin_ia32_rdtsc();
+	racer->start = __builtin_ia32_rdtsc();
+	for (int i = 0; i < steps; i++)
+		step(i);
+	racer->end = __builtin_ia32_rdtsc();
 	pthread_barrier_wait(&race->barrier);
 	_exit(EXIT_SUCCESS);
 }
 
 /*
- * Return the ticks for each fault of @nr processes that fault at once. This is
- * a mean, since the cheapest fault would be one that met no other.
+ * Return the ticks for each step of @nr processes, one on each CPU. This is
+ * a mean, since the cheapest step would be one that met no other.
  */
-static long run_race(struct race *race, int nr)
+static long run_race(struct race *race, int nr, void (*step)(int nth), int steps)
 {
 	__u64 start = ~0ULL, end = 0;
 	pthread_barrierattr_t shared;
@@ -186,55 +160,82 @@ static long run_race(struct race *race, int nr)
 
 		must(pid);
 		if (!pid)
-			write_samples(race, i);
+			run_racer(race, i, step, steps);
 	}
 	while (wait(&status) > 0)
-		require(!status, "a writer failed");
+		require(!status, "a process failed");
 
 	for (int i = 0; i < nr; i++) {
-		start = MIN(start, race->writers[i].start);
-		end = MAX(end, race->writers[i].end);
+		start = MIN(start, race->racers[i].start);
+		end = MAX(end, race->racers[i].end);
 	}
 	/* The emulator's TSC counts the instructions of all CPUs. */
-	return (end - start) / FAULTS_PER_WRITER / (emulated ? nr : 1);
+	return (end - start) / steps / (emulated ? nr : 1);
 }
 
 /* perf_events cannot map an inherited counter for all CPUs, so it gets a ring on each. */
 static void open_rings(enum side side, struct ring *rings, int nr)
 {
-	const struct request request = { .config = SW(PAGE_FAULTS), .period = 1, .inherit = true };
+	const struct setup setup = { side, .scope = INHERITED, .event = PAGE_FAULTS, .period = 1 };
+	const size_t bytes = (FAULTS_PER_WRITER + 500) * sizeof(struct sample);
 
 	if (side == OURS)
-		rings[0] = map_ring(OURS, open_counter(OURS, request, -1, -1),
-				    2 * MAX_WRITERS * (FAULTS_PER_WRITER + 500));
+		rings[0] = map_ring(OURS, open_counter(&setup, 0, -1), 2 * MAX_RACERS * bytes);
 	for (int i = 0; side == OURS && i < nr; i++)
 		rings[i] = rings[0];
 	for (int i = 0; side == PEER && i < nr; i++) {
 		move_to_cpu(i);
-		rings[i] = map_ring(PEER, open_counter(PEER, request, sched_getcpu(), -1),
-				    NR_SIZES * (FAULTS_PER_WRITER + 500));
+		rings[i] = map_ring(PEER, open_counter(&setup, 0, -1), NR_SIZES * bytes);
 	}
 	move_to_cpu(0);
+}
+
+static const char *fresh_pages;
+
+static void fault_once(int nth)
+{
+	touch(fresh_pages + nth * PAGE_BYTES);
 }
 
 /* Figure: a page fault, with a sample of IP and TID. */
 void grow_writers(void *arg)
 {
-	int nr_cpus = MIN(nr_usable_cpus(), MAX_WRITERS);
+	int nr_cpus = MIN(nr_usable_cpus(), MAX_RACERS);
 	struct race *race = shared_memory(sizeof(*race));
-	struct ring rings[MAX_WRITERS];
+	struct ring rings[MAX_RACERS];
 	struct growth *growth = arg;
 
+	fresh_pages = untouched_pages(FAULTS_PER_WRITER);
 	open_rings(growth->side, rings, nr_cpus);
 	for (int i = 0; i < NR_SIZES && growth->sizes[i] <= nr_cpus; growth->nr_done = ++i) {
-		growth->figures[0][i] = run_race(race, growth->sizes[i]);
+		growth->figures[0][i] = run_race(race, growth->sizes[i], fault_once,
+						 FAULTS_PER_WRITER);
 
 		for (int n = 0; growth->side != BASELINE && n < growth->sizes[i]; n++) {
-			pid_t pid = race->writers[n].pid;
+			pid_t pid = race->racers[n].pid;
 			size_t nr = count_samples(&rings[n], pid, touch, touch_end);
 
 			require(nr == FAULTS_PER_WRITER, "%zu samples of %d faults", nr,
 				FAULTS_PER_WRITER);
 		}
 	}
+}
+
+static void fork_once(int nth)
+{
+	require(fork_and_wait(NULL), "fork %d failed", nth);
+}
+
+/* Figure: a fork, exit and wait, by processes that share one inherited counter. */
+void grow_forkers(void *arg)
+{
+	struct race *race = shared_memory(sizeof(*race));
+	struct growth *growth = arg;
+	struct setup setup = { .side = growth->side, .nr = 1, .scope = INHERITED };
+	int nr_cpus = MIN(nr_usable_cpus(), MAX_RACERS);
+
+	add_counters(&counters, &setup);
+	for (int i = 0; i < NR_SIZES && growth->sizes[i] <= nr_cpus; growth->nr_done = ++i)
+		growth->figures[0][i] = run_race(race, growth->sizes[i], fork_once, FORKS_PER_CPU);
+	require_counts(&counters, IN_CHILD, 1);
 }

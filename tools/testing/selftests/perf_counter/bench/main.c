@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <getopt.h>
+#include <string.h>
 
 #include "bench.h"
 
@@ -14,15 +15,20 @@ static const struct option options[] = {
 	{}
 };
 
+static const struct part *const parts[] = {
+	&rows_part, &sweep_part, &scaling_part, &programs_part,
+};
+
 static void usage(FILE *out)
 {
 	fputs("Usage: perf_counter_bench [--runs N] [--csv FILE [--pmu NAME]] [WHAT]...\n"
-	      "Measure perf_counter beside perf_events, as root. WHAT is \"rows\", or some of:",
-	      out);
-	list_rows(out);
-	fputs("\nor \"scaling\", or some of:", out);
-	list_scaling(out);
-	fputs("\nThe default is both. The rows are added to FILE, labelled with NAME.\n"
+	      "Measure perf_counter beside perf_events, as root. WHAT is a part, by default all\n"
+	      "of them, or a shell pattern for the names within the parts.\n", out);
+	for (int i = 0; i < ARRAY_SIZE(parts); i++) {
+		fprintf(out, "\n%s: %s", parts[i]->name, parts[i]->summary);
+		parts[i]->list(out);
+	}
+	fputs("\n\nThe figures, but for those of scaling, are added to FILE, labelled with NAME.\n"
 	      "The exit status is 1 if a counter did not count; a missed goal is only shown.\n",
 	      out);
 }
@@ -37,22 +43,21 @@ static int parse_runs(const char *text)
 	return runs;
 }
 
-static void pick(char **names)
+static void pick(const char *what)
 {
-	if (!*names) {
-		pick_rows("rows");
-		pick_scaling("scaling");
-	}
-	for (; *names; names++)
-		if (!pick_rows(*names) && !pick_scaling(*names))
-			errx(EXIT_USAGE, "nothing is called '%s'; --help has the names", *names);
+	bool found = false;
+
+	for (int i = 0; i < ARRAY_SIZE(parts); i++)
+		found |= parts[i]->pick(strcmp(what, parts[i]->name) ? what : "*");
+	if (!found)
+		errx(EXIT_USAGE, "nothing is called '%s'; --help has the names", what);
 }
 
 int main(int argc, char **argv)
 {
-	const char *pmu = "native", *csv_path = NULL;
-	struct verdicts verdicts = {};
-	FILE *csv = NULL;
+	struct results results = { .machine = "native" };
+	const struct verdicts *verdicts = &results.verdicts;
+	const char *csv_path = NULL;
 	int letter;
 
 	while ((letter = getopt_long(argc, argv, "h", options, NULL)) != -1) {
@@ -64,7 +69,7 @@ int main(int argc, char **argv)
 			usage(stdout);
 			return EXIT_SUCCESS;
 		case 'p':
-			pmu = optarg;
+			results.machine = optarg;
 			break;
 		case 'r':
 			nr_runs = parse_runs(optarg);
@@ -74,22 +79,25 @@ int main(int argc, char **argv)
 			return EXIT_USAGE;
 		}
 	}
-	pick(argv + optind);
+	if (optind == argc)
+		pick("*");
+	while (optind < argc)
+		pick(argv[optind++]);
 	require(!geteuid(), "this needs root, for real-time priority, NMIs and /proc/slabinfo");
 	if (csv_path) {
-		csv = fopen(csv_path, "a");
-		if (!csv)
+		results.csv = fopen(csv_path, "a");
+		if (!results.csv)
 			err(EXIT_FAILURE, "%s", csv_path);
 	}
 
 	isolate_init();
 	meter_calibrate();
-	run_rows(&verdicts, pmu, csv);
-	run_scaling(&verdicts);
-	if (csv && fclose(csv))
+	for (int i = 0; i < ARRAY_SIZE(parts); i++)
+		parts[i]->run(&results);
+	if (results.csv && fclose(results.csv))
 		err(EXIT_FAILURE, "%s", csv_path);
 
-	printf("Goals: %d met, %d missed", verdicts.met, verdicts.missed);
-	printf(verdicts.broken ? ", %d not measured.\n" : ".\n", verdicts.broken);
-	return verdicts.broken ? EXIT_FAILURE : EXIT_SUCCESS;
+	printf("Goals: %d met, %d missed", verdicts->met, verdicts->missed);
+	printf(verdicts->broken ? ", %d not measured.\n" : ".\n", verdicts->broken);
+	return verdicts->broken ? EXIT_FAILURE : EXIT_SUCCESS;
 }

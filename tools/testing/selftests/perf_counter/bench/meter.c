@@ -15,19 +15,26 @@ int nr_runs = 200;
 
 static long timing_overhead;
 
-/* So far on this CPU. */
-__u32 msr_writes(void)
+/* So far on this CPU. scripts/bench-profile finds a run by these calls, and meter_add(). */
+__attribute__((__noipa__)) struct tally tally(void)
 {
-	__u32 writes = 0, ebx, ecx, edx;
+	struct tally now = {};
+	__u32 ebx, edx;
 
 	if (emulated)
-		__cpuid(LEAF_EMULATOR, writes, ebx, ecx, edx);
-	return writes;
+		__cpuid(LEAF_EMULATOR, now.msr_writes, ebx, now.rdpmcs, edx);
+	return now;
 }
 
-struct cost cost_of(__u32 ticks, __u32 writes)
+struct cost cost_since(struct tally before, __u32 ticks)
 {
-	return (struct cost){ ticks - timing_overhead, writes };
+	struct tally now = tally();
+
+	return (struct cost){
+		.ticks = ticks - timing_overhead,
+		.msr_writes = now.msr_writes - before.msr_writes,
+		.rdpmcs = now.rdpmcs - before.rdpmcs,
+	};
 }
 
 struct meter meter_for(int runs)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of how costs grow, and the goal for each. */
+#include <fnmatch.h>
 #include <string.h>
 
 #include "bench.h"
 
 #define MAX_COPY_BYTES	512
 
-enum goal { FLAT, LINEAR, SMALL };
+enum shape { FLAT, LINEAR, SMALL };
 
 static const char *const goal_names[] = {
 	[FLAT]		= "flat",
@@ -20,25 +21,28 @@ static const struct scale {
 	int sizes[NR_SIZES];
 	struct figure {
 		const char *name;
-		enum goal goal;
+		enum shape goal;
 	} figures[MAX_FIGURES];
 } scales[] = {
 	{ "counters", grow_counters, { 10, 100, 1000 },
 	  { { "switch", FLAT }, { "open and close", LINEAR } } },
 	{ "threads", grow_threads, { 100, 1000, 10000 },
-	  { { "fork and exit", FLAT }, { "read", LINEAR }, { "bytes a copy", SMALL } } },
+	  { { "fork and exit", FLAT }, { "read", FLAT }, { "toggle", FLAT },
+	    { "bytes a copy", SMALL } } },
 	{ "cpus", grow_writers, { 1, 2, 4 },
 	  { { "sample", FLAT } } },
+	{ "forkers", grow_forkers, { 1, 2, 4 },
+	  { { "fork and exit", FLAT } } },
 };
 
 static bool picked[ARRAY_SIZE(scales)];
 
-bool pick_scaling(const char *name)
+static bool pick_scaling(const char *pattern)
 {
 	bool found = false;
 
 	for (int i = 0; i < ARRAY_SIZE(scales); i++) {
-		if (!strcmp(name, "scaling") || !strcmp(name, scales[i].name)) {
+		if (!fnmatch(pattern, scales[i].name, 0)) {
 			picked[i] = true;
 			found = true;
 		}
@@ -46,14 +50,14 @@ bool pick_scaling(const char *name)
 	return found;
 }
 
-void list_scaling(FILE *out)
+static void list_scaling(FILE *out)
 {
 	for (int i = 0; i < ARRAY_SIZE(scales); i++)
 		fprintf(out, "%s%s", i ? " " : "\n\t", scales[i].name);
 }
 
 /* Flat allows 20% over the first size; linear, 20% over the last size scaled up. */
-static bool meets(enum goal goal, const int *sizes, const long *values)
+static bool meets(enum shape goal, const int *sizes, const long *values)
 {
 	bool met = true;
 
@@ -68,7 +72,7 @@ static bool meets(enum goal goal, const int *sizes, const long *values)
 }
 
 /* Slabs are too coarse to weigh a few copies, so bytes are given for the last size only. */
-static void show_values(struct table *table, const long *values, int nr, enum goal goal)
+static void show_values(struct table *table, const long *values, int nr, enum shape goal)
 {
 	char text[80] = "";
 
@@ -102,8 +106,9 @@ static void show_figure(struct table *table, struct verdicts *verdicts, const st
 		table_verdict(table, verdicts, meets(figure->goal, scale->sizes, values[OURS]));
 }
 
-void run_scaling(struct verdicts *verdicts)
+static void run_scaling(struct results *results)
 {
+	struct verdicts *verdicts = &results->verdicts;
 	const char *const titles[] = {
 		"grow", "to", "cost of", emulated ? "instructions" : "cycles", "peer", "goal", ""
 	};
@@ -135,3 +140,7 @@ void run_scaling(struct verdicts *verdicts)
 	}
 	table_print(&table);
 }
+
+const struct part scaling_part = {
+	"scaling", "how costs grow", pick_scaling, list_scaling, run_scaling
+};

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The work that is measured, with counters open and without. */
-#include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -16,6 +14,25 @@ asm("	.pushsection .text\n"
 "touch:	movb	(%rdi), %al\n"
 "touch_end:\n"
 "	ret\n"
+/* The chain of frames ends in zero, as a thread's does. */
+"	.globl	spin_below\n"
+"spin_below:\n"
+"	push	%rbp\n"
+"	xor	%ebp, %ebp\n"
+"	call	1f\n"
+"	pop	%rbp\n"
+"	ret\n"
+"1:	push	%rbp\n"
+"	mov	%rsp, %rbp\n"
+"	sub	$48, %rsp\n"
+"	dec	%rsi\n"
+"	jz	2f\n"
+"	call	1b\n"
+"	leave\n"
+"	ret\n"
+"2:	call	spin\n"
+"	leave\n"
+"	ret\n"
 "	.popsection\n");
 
 void run_loop(void)
@@ -23,7 +40,7 @@ void run_loop(void)
 	spin(LOOP_TURNS);
 }
 
-static bool fork_and_wait(void (*work)(void))
+bool fork_and_wait(void (*work)(void))
 {
 	pid_t pid = fork();
 	int status;
@@ -34,11 +51,6 @@ static bool fork_and_wait(void (*work)(void))
 		_exit(EXIT_SUCCESS);
 	}
 	return pid > 0 && waitpid(pid, &status, 0) == pid && !status;
-}
-
-void run_loop_in_child(void)
-{
-	require(fork_and_wait(run_loop), "cannot run a child");
 }
 
 struct cost cost_of_fork(void)
@@ -57,49 +69,8 @@ char *untouched_pages(size_t nr)
 	return pages;
 }
 
-struct partner {
-	unsigned int turns;
-	bool stop;
-};
-
-static void *keep_yielding(void *arg)
+struct cost cost_of_open_close(const struct call *call)
 {
-	struct partner *partner = arg;
-
-	while (!__atomic_load_n(&partner->stop, __ATOMIC_RELAXED)) {
-		__atomic_add_fetch(&partner->turns, 1, __ATOMIC_RELAXED);
-		sched_yield();
-	}
-	return NULL;
-}
-
-static bool yield_to(struct partner *partner)
-{
-	unsigned int turns = __atomic_load_n(&partner->turns, __ATOMIC_RELAXED);
-
-	sched_yield();
-	return __atomic_load_n(&partner->turns, __ATOMIC_RELAXED) == turns + 1;
-}
-
-/* To a new thread on this CPU, and back. */
-struct cost cost_of_switch(void)
-{
-	struct partner partner = {};
-	struct cost cost;
-	pthread_t thread;
-
-	require(!pthread_create(&thread, NULL, keep_yielding, &partner), "cannot start a thread");
-	while (!yield_to(&partner))
-		;
-	cost = CHEAPEST(nr_runs, yield_to(&partner));
-	__atomic_store_n(&partner.stop, true, __ATOMIC_RELAXED);
-	pthread_join(thread, NULL);
-	return cost;
-}
-
-struct cost cost_of_open_close(enum side side)
-{
-	struct call call = prepare_call(side, INSTRUCTIONS());
-
-	return CHEAPEST(nr_runs, !close(syscall(call.number, call.event, 0, -1, -1, 0UL)));
+	return CHEAPEST(nr_runs,
+			!close(syscall(call->number, call->event, call->pid, call->cpu, -1, 0UL)));
 }

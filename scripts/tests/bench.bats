@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# The benchmark runs, and gives no figure for a counter that did not count.
+# What things cost is for "make bench" to show.
+
+# shellcheck source=scripts/lib/parts.sh
+. "$BATS_TEST_DIRNAME/../lib/parts.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$TOP/scripts/lib/test.bash"
+
+program=$OUT/bench/perf_counter_bench
+
+setup_file()
+{
+	mkdir -p "$OUT/bench"
+	umake "$SELFTESTS/bench" O="$OUT/bench"
+}
+
+setup()
+{
+	cd "$SCRATCH" || return
+}
+
+vm()
+{
+	"$OUT/bin/perf-counter-vm" --timeout 600 "$@" </dev/null
+}
+
+@test "every row, and every cell of the sweep" {
+	local names
+
+	names=$("$program" --help | sed -n '/^rows:/,/^sweep:/s/^\t//p' | xargs)
+	vm --icount -- "$program" --runs 2 --pmu model --csv all.csv rows sweep >table
+	same "$names" "$(sed -En 's/^([a-z_0-9]+),model(,-?[0-9]+){6},(met|missed)$/\1/p' all.csv |
+			 xargs)"
+	same "$names" "$(sed -En 's/^([a-z_0-9]+) .* (met|MISSED)$/\1/p' table | xargs)"
+	# Four scopes, by six kinds, by five operations and the event, which for two kinds is free.
+	same $((4 * (6 * 6 - 2))) "$(grep -c '^[a-z]*\.' all.csv)"
+}
+
+@test "no figure without a count" {
+	refuses BROKEN vm --icount --pmu none -- "$program" --csv some.csv read fault_count
+	same fault_count "$(cut -d, -f1 some.csv)"
+}
+
+@test "refusals" {
+	refuses "nothing is called 'raed'" "$program" raed
+	refuses "'0' is not a number" "$program" --runs 0
+	refuses 'give perf-counter-vm --icount' vm -- "$program" read
+}
