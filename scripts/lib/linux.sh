@@ -3,60 +3,17 @@
 #
 # Linux trees in the cache.
 #
-# The source is unpacked once, under a name that follows from its content. Each
-# use of it then has a work tree of its own, made of hard links, so that a long
-# build never sees its files change. Nothing may write to a file in such a tree:
-# replace it.
+# Each use of the source has a work tree of its own, made of hard links, so that a
+# long build never sees its files change. Nothing may write to a file in such a
+# tree: replace it.
 
-# shellcheck source=scripts/lib/common.sh
-. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/lib/linux-source.sh
+. "${BASH_SOURCE[0]%/*}/linux-source.sh"
 
 # Our directories that the kernel image is made from, and all that Linux gets.
 KERNEL_DIRS=(arch include kernel)
 TREE_DIRS=("${KERNEL_DIRS[@]}" Documentation samples tools)
 OBJ=build
-
-source_id()
-{
-	if [[ -d $1 ]]; then
-		find "$1/" -name .git -prune -o ! -type d -printf '%P %s %T@\n' | sort
-	else
-		cksum <"$1"
-	fi | digest
-}
-
-unpack_source()
-(
-	local from=$1 to=$2
-
-	lock source
-	[[ ! -d $to ]] || return 0
-	say UNPACK "$from"
-	rm -rf "$to.new"
-	mkdir -p "$to.new"
-	if [[ -d $from ]]; then
-		rsync -a --exclude=/.git "$from/" "$to.new"
-	else
-		tar -xf "$from" -C "$to.new" --strip-components=1 --no-same-owner
-	fi
-	if [[ $(grep -csxE 'VERSION = 6|PATCHLEVEL = 12' "$to.new/Makefile") != 2 ]]; then
-		rm -rf "$to.new"
-		die "$from is not the source of Linux 6.12"
-	fi
-	mv "$to.new" "$to"
-)
-
-# Sets PRISTINE, the untouched source, and LINUX, the home of its work trees.
-find_source()
-{
-	local from=${KERNEL_SRC:-/usr/src/linux-source-6.12.tar.xz}
-
-	[[ -e $from ]] ||
-		die "$from is missing: install linux-source-6.12, or set KERNEL_SRC"
-	LINUX=$CACHE/linux-$(source_id "$from")
-	PRISTINE=$LINUX/pristine
-	[[ -d $PRISTINE ]] || unpack_source "$from" "$PRISTINE"
-}
 
 # tree_files PATH...: our files for Linux's tree. The tools' tests are not among
 # them, since they need the test machine.
@@ -65,10 +22,20 @@ tree_files()
 	our_files "$@" | sed '\,^tools/.*/tests/,d'
 }
 
-# The files that patches/ edits.
+# hunks PATCH: what a file of patches/ comes to for this version of Linux.
+hunks()
+{
+	with_amendments "$1" | xargs -d '\n' "$TOP/scripts/fit-patch" "$PRISTINE"
+}
+
+# The files of Linux that patches/ edits.
 patched_files()
 {
-	sed -n 's,^+++ b/\([^[:space:]]*\).*,\1,p' /dev/null "$TOP"/patches/*.patch | sort -u
+	local patch
+
+	for patch in "$TOP"/patches/*.patch; do
+		hunks "$patch"
+	done | sed -n 's,^+++ b/\([^[:space:]]*\).*,\1,p' | sort -u
 }
 
 # copy_files FROM TO: copy those of the files named on standard input that exist.
@@ -82,11 +49,43 @@ apply_patch()
 {
 	local text
 
-	text=$(cat "$2" && echo .)
+	text=$(hunks "$2" && echo .)
 	[[ $text != *@SENDER@* ]] || text=${text//@SENDER@/"$(author)"}
 	printf %s "${text%.}" |
-		patch -d "$1" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch >&2 ||
-		die "${2#"$TOP"/} does not apply"
+		patch -d "$1" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch >&2 && return
+	find "$1" -name '*.rej' -exec cat {} + >&2
+	die "these hunks of ${2#"$TOP"/} do not apply to Linux $LINUX_VERSION"
+}
+
+# Prints those commands of patches/renames that this Linux calls for.
+renames()
+{
+	local line word file text found applies=
+
+	while IFS= read -r line; do
+		case $line in
+		if\ * | unless\ *)
+			read -r word file text <<<"$line"
+			found=unless applies=
+			! grep -qsF "$text" "$PRISTINE/$file" || found='if'
+			[[ $word != "$found" ]] || applies=yes
+			;;
+		$'\t'*)
+			[[ ! $applies ]] || echo "$line"
+			;;
+		esac
+	done <"$TOP/patches/renames"
+}
+
+# copy_ours DIR PATH...: our files under each PATH, in this Linux's words.
+copy_ours()
+{
+	local script
+
+	script=$(renames)
+	tree_files "${@:2}" | copy_files "$TOP" "$1"
+	[[ -z $script ]] ||
+		tree_files "${KERNEL_DIRS[@]}" | env -C "$1" xargs -d '\n' sed -Ezi -e "$script"
 }
 
 # make_overlay DIR PATH...: fill DIR with all that differs from the pristine
@@ -101,7 +100,7 @@ make_overlay()
 	for patch in "$TOP"/patches/*.patch; do
 		apply_patch "$dir" "$patch"
 	done
-	tree_files "${@:2}" | copy_files "$TOP" "$dir"
+	copy_ours "$@"
 }
 
 # digest_files DIR [FIND-TEST...]: a name for the names and contents in DIR.
@@ -147,15 +146,12 @@ kmake()
 	# compressed kernel itself.
 	local source='$(foreach f,$(filter %.c %.S,$<),$(file <$f))'
 	local cc='$(if $(findstring .incbin,'$source'),,ccache )gcc'
-	# Some releases of 6.12 do not link with NET but no INET, for a call in a
-	# file that only INET uses. This empties that file.
-	local no_inet='CFLAGS_request_sock.o=$(if $(CONFIG_INET),,-fwhole-program)'
 
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
 		CCACHE_DIR="$CACHE/ccache" CCACHE_DEPEND=1 CCACHE_NOHASHDIR=1 \
 		KBUILD_BUILD_USER=perf_counter KBUILD_BUILD_HOST=perf_counter \
 		make -s -C "$1" -j"$JOBS" O="$OBJ" ARCH=x86 \
-		CC="$cc" HOSTCC="ccache gcc" "$no_inet" "${@:2}"
+		CC="$cc" HOSTCC="ccache gcc" "${@:2}"
 }
 
 # configure TREE FRAGMENT...: turn off all that the fragments do not ask for, as
@@ -182,7 +178,7 @@ open_tree()
 {
 	find_source
 	lock "kernel-$1"
-	TREE=$LINUX/$1/linux
-	make_overlay "$LINUX/$1/overlay" "${@:2}"
-	sync_tree "$TREE" "$LINUX/$1/overlay"
+	TREE=$TREES/$1/linux
+	make_overlay "$TREES/$1/overlay" "${@:2}"
+	sync_tree "$TREE" "$TREES/$1/overlay"
 }

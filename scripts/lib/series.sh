@@ -28,15 +28,16 @@ start_repo()
 	repo config user.name "${sender% <*}"
 	repo config user.email "$(sed 's/.*<//; s/>//' <<<"$sender")"
 	repo add --all --force
-	repo commit --quiet --message="Linux 6.12"
+	repo commit --quiet --message="Linux $LINUX_VERSION"
 	repo tag base
 }
 
-# Makes the series in $SCRATCH/series, and applies it in $REPO as a user would.
+# apply_series DIR: makes the series in DIR/series, and applies it as a user would
+# in DIR/applied, which becomes REPO.
 apply_series()
 {
 	find_source
-	"$TOP/scripts/make-series" "$SCRATCH/series"
-	start_repo "$SCRATCH/applied" < <(sed -n 's,^+++ b/,,p' "$SCRATCH"/series/*.patch | sort -u)
-	repo am --quiet --whitespace=error "$SCRATCH"/series/*.patch
+	"$TOP/scripts/make-series" "$1/series"
+	start_repo "$1/applied" < <(sed -n 's,^+++ b/,,p' "$1"/series/*.patch | sort -u)
+	repo am --quiet --whitespace=error "$1"/series/*.patch
 }
