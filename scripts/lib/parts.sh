@@ -16,10 +16,10 @@ umake()
 		make -s -j"$JOBS" -C "$TOP/$1" CC="ccache ${CC:-gcc}" "${@:2}"
 }
 
-# make_part PART ARG...
+# make_part PART ARG...: objects go in $OBJECTS, or out/obj/.
 make_part()
 {
-	local obj=$OUT/obj
+	local obj=${OBJECTS:-$OUT/obj}
 
 	case $1 in
 	lib)	umake tools/lib/perf_counter O="$obj/lib" "${@:2}" ;;
@@ -28,12 +28,19 @@ make_part()
 	esac
 }
 
-# install_vm DESTDIR PREFIX: the runner, its emulator and the kernels in $KERNELS.
+our_version()
+{
+	# shellcheck disable=SC2016 # make expands it
+	umake tools/lib/perf_counter -f version.mk --eval 'show: ; @echo $(LIB_VERSION)' show
+}
+
+# install_vm DESTDIR PREFIX [ARG]...: the runner, its emulator and the kernels in
+# $KERNELS. Each ARG is for the runner's Makefile.
 install_vm()
 {
 	local from=$OUT/lib/perf-counter-vm to=$1$2/lib/perf-counter-vm kernel
 
-	make_part vm install DESTDIR="$1" PREFIX="$2"
+	make_part vm install DESTDIR="$1" PREFIX="$2" "${@:3}"
 	install -D -m 755 -t "$to" "$from/qemu-system-x86_64"
 	install -D -m 644 -t "$to/firmware" "$from"/firmware/*
 	for kernel in ${KERNELS:-default}; do
