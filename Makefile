@@ -10,7 +10,7 @@ KERNEL	?= default
 KERNELS	?= default
 PREFIX	?= /usr/local
 JOBS	?= $(shell nproc)
-export JOBS
+export JOBS LINUX KERNEL_SRC
 
 # These are the user's text, not make's.
 override CMD := $(value CMD)
@@ -23,15 +23,15 @@ export CMD ON $(if $(T),T)
 MAKEFLAGS += --no-print-directory
 .SILENT:
 
-all: tools samples selftests vm kernel	## everything, into out/
+all: machine samples selftests kernel	## everything, into out/
 
-run: all				## count CMD='...', or an example, in the guest
+run: machine				## count CMD='...', or an example, in the guest
 	scripts/run
 
-test: all test-programs kernel-debug kernel-i386 ## lint and test; T=, ON= pick tests and machines
+test: all test-programs deb-packages kernel-debug kernel-i386 ## lint and test; T=, ON= pick tests and machines
 	scripts/run-tests scripts/plans/test
 
-test-slow: all test-programs kernel-debug kernel-distro slow-packages ## each patch, a kernel package and more
+test-slow: all test-programs deb-packages slow-packages kernel-debug kernel-distro ## each patch, each Linux and more
 	scripts/run-tests scripts/plans/slow
 
 stress: all test-programs kernel-debug	## torture and fuzz; MINUTES=, SEED=
@@ -44,20 +44,23 @@ coverage: all test-packages kernel-debug ## the lines of our kernel code that th
 bench: all test-packages		## costs beside those of perf_events
 	scripts/bench
 
-lint: test-packages kernel-default kernel-i386 ## checkpatch, shellcheck, sparse, W=1
+lint: test-packages tools kernel-default kernel-i386 ## style, types, layers and circles of calls
 	scripts/run-tests scripts/plans/test.d/lint
 
 series: packages			## the patch series, into out/series/
 	scripts/make-series out/series
 
 # Under sudo, building would start again in root's cache.
-install: $(if $(SUDO_USER),,tools vm $(KERNELS:%=kernel-%)) ## PREFIX=, DESTDIR=, KERNELS=
+install: $(if $(SUDO_USER),,machine $(KERNELS:%=kernel-%)) ## PREFIX=, DESTDIR=, KERNELS=
 	PREFIX='$(PREFIX)' DESTDIR='$(DESTDIR)' KERNELS='$(KERNELS)' scripts/install
 
-deb: tools vm $(KERNELS:%=kernel-%)	## Debian packages, into out/deb/
+deb: machine deb-packages $(KERNELS:%=kernel-%) ## Debian packages, into out/deb/
 	KERNELS='$(KERNELS)' scripts/make-debs out/deb
 
-kernel-deb: slow-packages		## a kernel package from CONFIG=, into out/deb/
+dist: machine $(KERNELS:%=kernel-%)	## one tarball that runs on any Linux, into out/dist/
+	KERNELS='$(KERNELS)' scripts/make-dist out/dist
+
+kernel-deb: deb-packages		## a kernel package from CONFIG=, into out/deb/
 	scripts/make-kernel-deb out/deb $(if $(CONFIG),'$(CONFIG)')
 
 lib: packages				## only the library
@@ -70,14 +73,14 @@ samples selftests: lib
 	scripts/build-part $@
 
 test-programs: lib test-packages
-	for dir in $$(find vm tools -path '*/tests/Makefile' -printf '%h\n'); do \
-		scripts/build-part "$$dir" || exit; \
-	done
+	scripts/build-part $$(find vm tools -path '*/tests/Makefile' -printf '%h\n')
+
+machine: packages
+	scripts/build-machine lib tool vm
 
 vm: packages				## only perf-counter-vm and its emulator
 	scripts/build-part vm
 	scripts/build-qemu
-	ln -sfr scripts/build-kernel out/lib/perf-counter-vm/build-kernel
 
 kernel: kernel-$(KERNEL)		## only the guest's kernel; KERNEL=default|debug|distro|i386
 
@@ -87,7 +90,7 @@ kernel-%: packages
 packages:
 	scripts/install-packages scripts/packages
 
-test-packages slow-packages: packages
+test-packages slow-packages deb-packages: packages
 	scripts/install-packages scripts/packages-$(@:-packages=)
 
 clean:					## remove out/; the cache stays
@@ -95,7 +98,8 @@ clean:					## remove out/; the cache stays
 
 help:
 	sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	echo 'LINUX=VERSION or KERNEL_SRC=PATH picks the Linux for any of them.'
 
-.PHONY: all run test test-slow stress coverage bench lint series install deb kernel-deb \
-	lib tools samples selftests test-programs vm kernel packages test-packages \
-	slow-packages clean help
+.PHONY: all run test test-slow stress coverage bench lint series install deb dist kernel-deb \
+	lib tools samples selftests test-programs machine vm kernel packages test-packages \
+	slow-packages deb-packages clean help
