@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Runs last in a guest with the debug kernel, and asks its checkers what they
- * saw. Saves gcov's counts in out/coverage/$JOB/, for coverage.sh. It is not a
+ * saw. Saves gcov's counts in out/coverage/$JOB/, for coverage.bats. It is not a
  * script because that kernel takes seconds to start each program of the host.
  */
 #include <fcntl.h>

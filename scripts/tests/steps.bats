@@ -1,21 +1,27 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Each patch of the series is clean, and leaves a kernel that links. The kernel
 # has one CPU, and perf_counter from the patch that first offers it.
 
 # shellcheck source=scripts/lib/series.sh
-. "$(dirname "$0")/../lib/series.sh"
+. "$BATS_TEST_DIRNAME/../lib/series.sh"
 # shellcheck source=scripts/lib/checkpatch.sh
 . "$TOP/scripts/lib/checkpatch.sh"
-# shellcheck source=scripts/lib/tap.sh
-. "$TOP/scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$TOP/scripts/lib/test.bash"
 
-set_up()
+setup_file()
 {
-	apply_series
+	apply_series "$SCRATCH"
 	lock kernel-steps
-	TREE=$LINUX/steps/linux
+	export REPO
+}
+
+setup()
+{
+	find_source
+	TREE=$TREES/steps/linux
 }
 
 # build COMMIT y|n: link that commit's kernel, with perf_counter if it can be had.
@@ -36,8 +42,7 @@ symbols()
 	nm "$TREE/$OBJ/vmlinux" | awk '/perf_counter/ { print $2, $3 }'
 }
 
-test_checkpatch_is_content()
-{
+@test "checkpatch is content" {
 	local patch status=0
 
 	cd "$REPO"
@@ -48,11 +53,10 @@ test_checkpatch_is_content()
 			checkpatch_patch "$patch" || status=1
 		fi
 	done
-	return $status
+	((!status))
 }
 
-test_each_patch_builds()
-{
+@test "each patch builds" {
 	local commit
 
 	for commit in $(repo rev-list --reverse base..series); do
@@ -60,18 +64,14 @@ test_each_patch_builds()
 	done
 }
 
-test_builds_without_smp()
-{
+@test "builds without smp" {
 	build series y
 	grep -qx '# CONFIG_SMP is not set' "$TREE/$OBJ/.config"
 	symbols | grep -x 'T __x64_sys_perf_counter_open'
 }
 
 # All that is left is the weak stub that gives ENOSYS.
-test_builds_with_the_option_off()
-{
+@test "builds with the option off" {
 	build series n
 	same 'W __x64_sys_perf_counter_open' "$(symbols)"
 }
-
-run_tests set_up

@@ -1,25 +1,36 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Linux's usual commands and configurations, in a whole tree with the series on it.
 
 # shellcheck source=scripts/lib/series.sh
-. "$(dirname "$0")/../lib/series.sh"
-# shellcheck source=scripts/lib/tap.sh
-. "$TOP/scripts/lib/tap.sh"
+. "$BATS_TEST_DIRNAME/../lib/series.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$TOP/scripts/lib/test.bash"
 
-set_up()
+setup_file()
 {
-	apply_series
+	apply_series "$SCRATCH"
 	lock kernel-patched
-	TREE=$LINUX/patched
+	TREE=$TREES/patched
 	rm -rf "$TREE"
 	cp -al "$PRISTINE" "$TREE"
 	mv "$REPO/.git" "$TREE"
 	REPO=$TREE
 	repo reset --quiet base
 	repo am --quiet "$SCRATCH"/series/*.patch
+	export TREE REPO
+}
+
+setup()
+{
 	cd "$TREE"
+}
+
+# kselftest wants a configuration in the tree, and the other tests want none.
+teardown()
+{
+	rm -rf "$TREE"/{.config,include/config,include/generated,arch/x86/include/generated}
 }
 
 # objects PATTERN: of the C files that the series touches, those that match.
@@ -29,14 +40,14 @@ objects()
 		sed -nE "\\,$1,s/\\.c\$/.o/p"
 }
 
-# compiles PATTERN: those objects, with the option on, and without a warning.
+# compiles PATTERN [BUT-NOT]: those objects, with the option on, and without a warning.
 compiles()
 {
 	local objects
 
 	kmake "$TREE" olddefconfig 2>/dev/null
 	grep -qx CONFIG_PERF_COUNTERS=y "$OBJ/.config"
-	mapfile -t objects < <(objects "$1")
+	mapfile -t objects < <(objects "$1" | grep -vE "${2:-^$}")
 	silent kmake "$TREE" "${objects[@]}"
 }
 
@@ -45,16 +56,14 @@ option()
 	scripts/config --file "$OBJ/.config" "$@"
 }
 
-test_defconfig()
-{
+@test "defconfig" {
 	OBJ=build-defconfig
 	kmake "$TREE" x86_64_defconfig
 	option --enable PERF_COUNTERS
 	compiles perf_counter
 }
 
-test_debian_config()
-{
+@test "debian config" {
 	OBJ=build-debian
 	mkdir "$OBJ"
 	xzcat /usr/src/linux-config-6.12/config.amd64_none_amd64.xz >"$OBJ/.config"
@@ -63,18 +72,16 @@ test_debian_config()
 	compiles .
 }
 
-test_i386_with_one_cpu()
-{
+@test "i386 with one cpu" {
 	OBJ=build-i386
 	kmake "$TREE" tinyconfig >/dev/null 2>&1
 	option --enable X86_UP_APIC --enable PERF_COUNTERS
 	# There is no tracing here, and so no tracepoint.c.
-	compiles 'perf_counter(\.|_|/[^t]|/track)'
+	compiles perf_counter tracepoint
 }
 
 # The option is not offered, no system call is missed, and the hooks vanish.
-test_arm64_is_unaffected()
-{
+@test "arm64 is unaffected" {
 	local arm64=(ARCH=arm64 CC=clang CROSS_COMPILE=aarch64-linux-gnu-) objects
 
 	OBJ=build-arm64
@@ -88,8 +95,7 @@ test_arm64_is_unaffected()
 	same 0 "$(cd "$OBJ" && aarch64-linux-gnu-nm "${objects[@]}" | grep -c perf_counter)"
 }
 
-test_the_option_has_help()
-{
+@test "the option has help" {
 	OBJ=build-help
 	kmake "$TREE" x86_64_defconfig
 	option --undefine PERF_COUNTERS
@@ -97,8 +103,7 @@ test_the_option_has_help()
 	(($(wc -w <"$SCRATCH/help") > 30))
 }
 
-test_headers_install()
-{
+@test "headers install" {
 	local bits
 
 	OBJ=build-headers
@@ -114,8 +119,7 @@ test_headers_install()
 	done
 }
 
-test_htmldocs()
-{
+@test "htmldocs" {
 	OBJ=build-docs
 	# Linux's helpers take the first python3, and only Debian's has their modules.
 	PATH=/usr/bin:$PATH kmake "$TREE" htmldocs SPHINXDIRS=perf_counter 2>&1 | tee "$SCRATCH/docs"
@@ -123,8 +127,7 @@ test_htmldocs()
 	grep -q perf_counter_open "$OBJ/Documentation/output/perf_counter/abi.html"
 }
 
-test_the_tool_and_the_samples()
-{
+@test "the tool and the samples" {
 	make -s -j"$JOBS" -C tools/perf/counter
 	tools/perf/counter/perf-counter --version
 	make -s -C tools perf-counter_install DESTDIR="$SCRATCH/root" PREFIX=/usr
@@ -138,10 +141,7 @@ test_the_tool_and_the_samples()
 }
 
 # Built on the host, since the guest would take long. A few tests are enough.
-test_kselftest()
-{
-	# These targets want a configuration in the tree, and the other tests want none.
-	trap 'rm -rf .config include/config include/generated arch/x86/include/generated' EXIT
+@test "kselftest" {
 	make -s tinyconfig >/dev/null 2>&1
 	make -s -j"$JOBS" kselftest-all TARGETS=perf_counter
 	T='^(open|count)\.' perf-counter-vm --smp 2 --timeout 3000 -- \
@@ -150,5 +150,3 @@ test_kselftest()
 	grep -Eq '^ok [0-9]+ selftests: perf_counter: count_test_32$' "$SCRATCH/kselftest"
 	same '' "$(grep -E '^(# )?not ok|SKIP' "$SCRATCH/kselftest")"
 }
-
-run_tests set_up

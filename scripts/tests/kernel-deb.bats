@@ -1,14 +1,13 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # A kernel package, from a configuration that knows nothing of perf_counter. It
 # is the guest's, so that it can boot there, and ccache has most of its objects.
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../lib/test.bash"
 
-test_boots_and_counts()
-{
+@test "boots and counts" {
 	local image release
 
 	sed '/PERF_COUNTERS/d; /^CONFIG_LOCALVERSION=/d' "$OUT/kernel/default/.config" >"$SCRATCH/config"
@@ -23,11 +22,8 @@ test_boots_and_counts()
 	T='' perf-counter-vm --timeout 900 --smp 2 --kernel "$image" -- "$OUT/selftests/64/count_test"
 }
 
-test_a_bad_configuration_is_refused()
-{
+@test "a bad configuration is refused" {
 	refuses 'cannot read' "$TOP/scripts/make-kernel-deb" "$SCRATCH" "$SCRATCH/none"
 	echo CONFIG_ARM64=y >"$SCRATCH/arm64"
 	refuses 'not the configuration of an x86' "$TOP/scripts/make-kernel-deb" "$SCRATCH" "$SCRATCH/arm64"
 }
-
-run_tests

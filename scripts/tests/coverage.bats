@@ -1,12 +1,12 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Adds up the counts that debug_test saved, and writes in out/coverage/:
 #   summary	the share of each file's lines that ran
 #   missed	the lines that did not
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../lib/test.bash"
 
 FLOOR=90
 
@@ -25,8 +25,7 @@ listings()
 	done
 }
 
-test_of_kernel_lines()
-{
+@test "of kernel lines" {
 	local summary=$OUT/coverage/summary lines run
 
 	[[ -d $OUT/coverage ]] || die "no guest with the debug kernel has saved its counts"
@@ -35,5 +34,3 @@ test_of_kernel_lines()
 	read -r _ run _ lines _ < <(tail -n 1 "$summary")
 	((lines && run * 100 >= lines * FLOOR)) || die "under $FLOOR%: see out/coverage/missed"
 }
-
-run_tests

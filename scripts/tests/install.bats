@@ -1,17 +1,19 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # What "make install" and "make deb" give works by itself. With CLONE set, they
 # run in a clone of the last commit; otherwise they take what has been built.
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../lib/test.bash"
 
-install_both()
+SAMPLE=self_monitor
+
+setup_file()
 {
 	local deb
 
-	chmod 755 "$SCRATCH"
+	share_scratch
 	if [[ ${CLONE-} ]]; then
 		git clone --quiet "file://$TOP" "$SCRATCH/clone"
 		make -C "$SCRATCH/clone" install deb PREFIX="$SCRATCH/a prefix"
@@ -74,43 +76,34 @@ documents()
 	compgen -G "$1/share/man/man3/libperf_counter.3*"
 }
 
-test_prefix_counts_a_program()
-{
+@test "prefix counts a program" {
 	counts "$SCRATCH/a prefix"
 }
 
-test_prefix_has_the_library()
-{
+@test "prefix has the library" {
 	links "$SCRATCH/a prefix" "$SCRATCH/a prefix/lib"
 }
 
-test_prefix_has_man_pages_and_completion()
-{
+@test "prefix has man pages and completion" {
 	documents "$SCRATCH/a prefix"
 }
 
-test_debs_count_a_program()
-{
+@test "debs count a program" {
 	counts "$SCRATCH/root/usr"
 }
 
-test_debs_have_the_library()
-{
+@test "debs have the library" {
 	links "$SCRATCH/root/usr" "$SCRATCH/root/usr/lib/$(gcc -print-multiarch)" \
 		PKG_CONFIG_SYSROOT_DIR="$SCRATCH/root"
 }
 
-test_debs_have_man_pages_and_completion()
-{
+@test "debs have man pages and completion" {
 	documents "$SCRATCH/root/usr"
 }
 
-test_debs_would_install()
-{
+@test "debs would install" {
 	apt-get --simulate install --no-install-recommends "$SCRATCH"/deb/*.deb |
 		tee "$SCRATCH/apt"
-	same 4 "$(grep -c '^Inst .*perf-counter' "$SCRATCH/apt")"
+	same "$(grep -c ^Package: "$TOP/scripts/debian/control")" \
+		"$(grep -c '^Inst .*perf-counter' "$SCRATCH/apt")"
 }
-
-SAMPLE=self_monitor
-run_tests install_both

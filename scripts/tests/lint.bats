@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# Style, who calls whom, and the types of the kernel code. User space is built
+# with -Werror.
+
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../lib/test.bash"
+
+@test "style" {
+	"$TOP/scripts/lint"
+}
+
+@test "types on x86-64" {
+	"$TOP/scripts/lint-kernel" default
+}
+
+@test "types on i386" {
+	"$TOP/scripts/lint-kernel" i386
+}
+
+@test "the core calls only downwards" {
+	"$TOP/scripts/lint-calls" "$TOP/kernel/perf_counter" "$OUT/kernel/default/kernel/perf_counter" \
+		abi task source sched sample hw,buffer core
+}
+
+@test "no circle of calls in the back end" {
+	local dir=arch/x86/kernel/cpu/perf_counter
+
+	"$TOP/scripts/lint-calls" "$TOP/$dir" "$OUT/kernel/default/$dir"
+}
+
+@test "no circle of calls in the library" {
+	"$TOP/scripts/lint-calls" "$TOP/tools/lib/perf_counter" "$OUT/obj/lib"
+}
+
+@test "no circle of calls in the tool" {
+	"$TOP/scripts/lint-calls" "$TOP/tools/perf/counter" "$OUT/obj/tool"
+}
