@@ -59,15 +59,22 @@ static int install(struct perf_counter *counter, struct request *request)
 /* Installing comes last, so that a counter never runs and is then taken back. */
 static struct file *open_file(struct request *request)
 {
-	struct perf_counter *counter = perf_counter_create(&request->event, request->pid != -1,
-							   request->cpu, &request->why);
+	bool on_thread = request->pid != -1;
+	struct perf_counter *counter;
 	struct file *file;
 	int err;
 
-	if (IS_ERR(counter))
-		return ERR_CAST(counter);
+	counter = perf_counter_alloc(&request->event, on_thread ? request->cpu : -1);
+	if (!counter)
+		return ERR_PTR(-ENOMEM);
 
 	perf_counter_note_opener(counter);
+	err = perf_counter_prepare(counter, on_thread, &request->why);
+	if (err) {
+		perf_counter_put(counter);
+		return ERR_PTR(err);
+	}
+
 	file = anon_inode_getfile_fmode("[perf_counter]", &perf_counter_fops, counter, O_RDWR,
 					FMODE_STREAM | FMODE_NONOTIFY);
 	if (IS_ERR(file)) {

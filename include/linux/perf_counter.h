@@ -24,6 +24,7 @@ extern struct static_key_false_deferred perf_counter_faults;
 extern struct static_key_false_deferred perf_counter_faults_done;
 extern struct static_key_false_deferred perf_counter_irqs;
 extern struct static_key_false_deferred perf_counter_tracking;
+extern struct static_key_false_deferred perf_counter_frequencies;
 
 #define perf_counter_wants(hooks)	static_branch_unlikely(&perf_counter_##hooks.key)
 
@@ -39,7 +40,11 @@ void __perf_counter_cpu_migration(void);
 int __perf_counter_fork(struct task_struct *child, u64 clone_flags);
 void __perf_counter_post_fork(struct task_struct *child);
 void __perf_counter_exit(struct task_struct *task);
+void __perf_counter_before_exec(void);
 void __perf_counter_exec(struct linux_binprm *bprm);
+void __perf_counter_flush_stack(bool new_program);
+void __perf_counter_resume(void);
+void __perf_counter_tick(void);
 void __perf_counter_prctl(bool enable);
 void __perf_counter_fault(struct pt_regs *regs, unsigned long address);
 void __perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major);
@@ -75,6 +80,8 @@ static inline void perf_counter_migrate(struct task_struct *task)
 static inline void perf_counter_init_task(struct task_struct *child)
 {
 	child->perf_counter_ctx = NULL;
+	child->perf_counter_stack_for = NULL;
+	child->perf_counter_stack_work.func = NULL;
 }
 
 /* Whatever this returns, _post_fork() or _cancel_fork() must follow. */
@@ -85,7 +92,7 @@ static inline int perf_counter_fork(struct task_struct *child, u64 clone_flags)
 
 static inline void perf_counter_post_fork(struct task_struct *child)
 {
-	if (perf_counter_watches(child))
+	if (perf_counter_watches(child) || perf_counter_watches(current))
 		__perf_counter_post_fork(child);
 	if (perf_counter_wants(tracking))
 		__perf_counter_track_fork(child);
@@ -97,12 +104,27 @@ static inline void perf_counter_cancel_fork(struct task_struct *child)
 		__perf_counter_exit(child);
 }
 
+static inline void perf_counter_flush_stack(bool new_program)
+{
+	if (unlikely(READ_ONCE(current->perf_counter_stack_for)))
+		__perf_counter_flush_stack(new_program);
+}
+
 static inline void perf_counter_exit(void)
 {
+	perf_counter_flush_stack(false);
 	if (perf_counter_wants(tracking))
 		__perf_counter_track_exit();
 	if (perf_counter_watches(current))
 		__perf_counter_exit(current);
+}
+
+/* Called with the other threads gone, and the old memory and handlers in place. */
+static inline void perf_counter_before_exec(void)
+{
+	if (perf_counter_watches(current))
+		__perf_counter_before_exec();
+	perf_counter_flush_stack(false);
 }
 
 /* Called with the new credentials in place and exec_update_lock held. */
@@ -110,8 +132,22 @@ static inline void perf_counter_exec(struct linux_binprm *bprm)
 {
 	if (perf_counter_watches(current))
 		__perf_counter_exec(bprm);
+	perf_counter_flush_stack(true);
 	if (perf_counter_wants(tracking))
 		__perf_counter_track_comm(current, true);
+}
+
+/* Called on the way to user mode or into a guest, with no lock held. */
+static inline void perf_counter_resume(void)
+{
+	if (perf_counter_watches(current))
+		__perf_counter_resume();
+}
+
+static inline void perf_counter_tick(void)
+{
+	if (perf_counter_wants(frequencies))
+		__perf_counter_tick();
 }
 
 static inline void perf_counter_comm(struct task_struct *task)
@@ -162,7 +198,10 @@ static inline int perf_counter_fork(struct task_struct *child, u64 clone_flags) 
 static inline void perf_counter_post_fork(struct task_struct *child) { }
 static inline void perf_counter_cancel_fork(struct task_struct *child) { }
 static inline void perf_counter_exit(void) { }
+static inline void perf_counter_before_exec(void) { }
 static inline void perf_counter_exec(struct linux_binprm *bprm) { }
+static inline void perf_counter_resume(void) { }
+static inline void perf_counter_tick(void) { }
 static inline void perf_counter_comm(struct task_struct *task) { }
 static inline void perf_counter_mmap(struct vm_area_struct *vma) { }
 static inline void perf_counter_prctl(bool enable) { }

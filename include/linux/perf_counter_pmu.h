@@ -103,6 +103,8 @@ void arch_perf_counter_mapped(struct mm_struct *mm, bool mapped);
 bool arch_perf_counter_user_can_read(void);
 u64 arch_perf_counter_process(void);
 bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock);
+bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf);
+unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);
 
 #endif /* _LINUX_PERF_COUNTER_PMU_H */

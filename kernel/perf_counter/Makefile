@@ -10,11 +10,13 @@ obj-y += abi/access.o abi/event.o abi/file.o abi/ioctl.o abi/mmap.o abi/prctl.o
 obj-y += abi/read.o abi/sysfs.o
 
 # What comes and goes: counters, threads, programs and CPUs
-obj-y += task/close.o task/copy.o task/exec.o task/exit.o task/fork.o task/hotplug.o
-obj-y += task/open.o task/pin.o task/retire.o task/user_work.o task/walk.o
+obj-y += task/attach.o task/close.o task/copy.o task/exec.o task/exit.o task/fork.o
+obj-y += task/hotplug.o task/open.o task/pin.o task/retire.o task/signal.o
+obj-y += task/user_work.o task/walk.o
 
 # Where events come from
 obj-y += source/clock.o source/irq.o source/pmu.o source/software.o source/source.o
+obj-y += source/tick.o
 obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
 
 # Which groups count, on which registers, and the context switch
@@ -22,8 +24,9 @@ obj-y += sched/advance.o sched/assign.o sched/call.o sched/group.o sched/members
 obj-y += sched/overcommit.o sched/switch.o sched/turns.o
 
 # From an overflow to a record and a wake-up
-obj-y += sample/notify.o sample/overflow.o sample/period.o sample/record.o
-obj-y += sample/request.o sample/track.o
+obj-y += sample/frequency.o sample/notify.o sample/output.o sample/overflow.o
+obj-y += sample/period.o sample/record.o sample/request.o sample/stack.o
+obj-y += sample/stack_image.o sample/throttle.o sample/track.o
 
 # The registers and the timer of this CPU
 obj-y += hw/claim.o hw/clock.o hw/regs.o
@@ -32,4 +35,4 @@ obj-y += hw/claim.o hw/clock.o hw/regs.o
 obj-y += buffer/memory.o buffer/page.o buffer/ring.o
 
 # The objects, and their references
-obj-y += core/context.o core/counter.o core/cpu.o core/pmu.o
+obj-y += core/budget.o core/context.o core/counter.o core/cpu.o core/pmu.o

@@ -86,20 +86,43 @@ static bool has(int capability)
 	       ns_capable_noaudit(&init_user_ns, capability);
 }
 
+static bool is_privileged(void)
+{
+	return has(CAP_PERFMON) || has(CAP_SYS_ADMIN);
+}
+
+/* An open passes on the right to the thread that it named, and to no other. */
+bool perf_counter_may_attach(const struct perf_counter *counter, struct task_struct *task)
+{
+	enum perf_counter_reason why;
+
+	if (counter->privileged && !is_privileged())
+		return false;
+	return !perf_counter_may_watch(counter, task, &why);
+}
+
 void perf_counter_note_opener(struct perf_counter *counter)
 {
 	const struct perf_counter_hw_event *event = &counter->event;
 
 	counter->uid = current_euid();
-	counter->privileged = (has(CAP_PERFMON) || has(CAP_SYS_ADMIN)) &&
-			   (!controls_thread(event) || has(CAP_SYS_PTRACE));
+	counter->privileged = is_privileged() && (!controls_thread(event) || has(CAP_SYS_PTRACE));
+	counter->process = arch_perf_counter_process();
 	counter->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	if (event->block)
 		counter->opener = get_pid(task_pid(current));
 }
 
-/* Was @counter put on the current thread by a privileged user other than its own? */
+/*
+ * Did a privileged user put @counter on the current thread, without its say? Uid 0
+ * alone does not show that they are the same: a container's root has it too.
+ */
 bool perf_counter_is_imposed(const struct perf_counter *counter)
 {
-	return counter->privileged && !uid_eq(counter->uid, current_euid());
+	if (!counter->privileged || counter->event.thread_control)
+		return false;
+	if (!uid_eq(counter->uid, current_euid()))
+		return true;
+	return uid_eq(counter->uid, GLOBAL_ROOT_UID) &&
+	       counter->process != arch_perf_counter_process() && !is_privileged();
 }

@@ -13,6 +13,7 @@ int perf_counter_may_open(const struct perf_counter_hw_event *event, bool on_thr
 			  enum perf_counter_reason *why);
 int perf_counter_may_watch(const struct perf_counter *counter, struct task_struct *task,
 			   enum perf_counter_reason *why);
+bool perf_counter_may_attach(const struct perf_counter *counter, struct task_struct *task);
 void perf_counter_note_opener(struct perf_counter *counter);
 bool perf_counter_is_imposed(const struct perf_counter *counter);
 

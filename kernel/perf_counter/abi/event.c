@@ -5,8 +5,9 @@
 #include "abi/event.h"
 #include "core/counter.h"
 #include "core/refuse.h"
+#include "sample/throttle.h"
 
-#define RECORD_TYPES	(2 * PERF_COUNTER_RECORD_CALLCHAIN - 1)
+#define RECORD_TYPES	(2 * PERF_COUNTER_RECORD_ID - 1)
 #define READ_FORMATS	(PERF_COUNTER_FORMAT_TIMES | PERF_COUNTER_FORMAT_GROUP)
 
 /* Each size is the sum of its fields, so there is no padding on any ABI. */
@@ -23,6 +24,10 @@ static_assert(sizeof(struct perf_counter_comm_event) == 40);
 static_assert(sizeof(struct perf_counter_mmap_event) == 72);
 static_assert(sizeof(struct perf_counter_task_event) == 32);
 static_assert(sizeof(struct perf_counter_throttle_event) == 24);
+static_assert(sizeof(struct perf_counter_build_id) == 24);
+static_assert(sizeof(struct perf_counter_stack_event) == 24);
+static_assert(sizeof(struct perf_counter_state_event) == 184);
+static_assert(sizeof(struct perf_counter_status) == 64);
 
 int perf_counter_copy_event(struct perf_counter_hw_event *event,
 			    const struct perf_counter_hw_event __user *from)
@@ -53,8 +58,11 @@ static enum perf_counter_reason bad_field(const struct perf_counter_hw_event *ev
 		return PERF_COUNTER_REASON_IRQ_PERIOD;
 	if (event->restart_period > S64_MAX)
 		return PERF_COUNTER_REASON_RESTART_PERIOD;
-	if (event->freq || event->build_id || event->stack_size || event->id)
-		return PERF_COUNTER_REASON_RESERVED;
+	if (event->stack_size > PERF_COUNTER_MAX_STACK_SIZE || event->stack_size % sizeof(u64) ||
+	    !event->stack_size != !(event->record_type & PERF_COUNTER_RECORD_USER_STACK))
+		return PERF_COUNTER_REASON_STACK_SIZE;
+	if (event->id && !(event->record_type & PERF_COUNTER_RECORD_ID))
+		return PERF_COUNTER_REASON_UNUSED_ID;
 	return PERF_COUNTER_REASON_NONE;
 }
 
@@ -66,8 +74,14 @@ static enum perf_counter_reason conflict(const struct perf_counter_hw_event *eve
 		return PERF_COUNTER_REASON_EXCLUDES_ALL;
 	if (event->block && event->signal_self)
 		return PERF_COUNTER_REASON_BLOCK_AND_SIGNAL;
-	if (!event->irq_period && (event->block || event->signal_self || event->restart_period))
+	if (!event->irq_period &&
+	    (event->block || event->signal_self || event->restart_period || event->freq))
 		return PERF_COUNTER_REASON_NEEDS_PERIOD;
+	if (event->freq && (event->restart_period || event->irq_period > NSEC_PER_SEC ||
+			    event->irq_period > READ_ONCE(perf_counter_max_irq_rate)))
+		return PERF_COUNTER_REASON_FREQUENCY;
+	if (event->build_id && !event->track)
+		return PERF_COUNTER_REASON_NEEDS_TRACK;
 	if (event->sole_owner && !hardware)
 		return PERF_COUNTER_REASON_OWNER_OF_SOFTWARE;
 	if (event->core_type && (!hardware || event->core_type > PERF_COUNTER_CORE_EFFICIENCY))

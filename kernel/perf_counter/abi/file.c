@@ -12,6 +12,7 @@ static int perf_counter_fasync(int fd, struct file *file, int on)
 {
 	struct perf_counter *counter = file->private_data;
 
+	clear_bit(PENDING_MUTED, &counter->pending);
 	return fasync_helper(fd, file, on, &counter->fasync);
 }
 

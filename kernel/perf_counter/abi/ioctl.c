@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/file.h>
+#include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
+#include "abi/access.h"
 #include "abi/ioctl.h"
 #include "buffer/page.h"
 #include "hw/count.h"
+#include "sample/output.h"
 #include "sample/period.h"
 #include "sample/request.h"
 #include "sched/call.h"
 #include "sched/turns.h"
+#include "task/attach.h"
 
 static noinline void call_each_copy(struct perf_counter *counter, perf_counter_fn fn, void *arg)
 {
@@ -41,7 +46,7 @@ static __always_inline void apply(struct perf_counter *counter, perf_counter_fn 
 static __always_inline void enable(struct perf_counter_instance *inst, void *unused)
 {
 	inst->counter->exited.error = false;
-	perf_counter_toggle(inst, true, OFF_DISABLED | OFF_ERROR);
+	perf_counter_toggle(inst, true, OFF_DISABLED | OFF_BY_OPENER | OFF_ERROR);
 }
 
 static int perf_counter_enable(struct perf_counter *counter)
@@ -52,7 +57,7 @@ static int perf_counter_enable(struct perf_counter *counter)
 
 static __always_inline void disable(struct perf_counter_instance *inst, void *unused)
 {
-	perf_counter_toggle(inst, false, OFF_DISABLED);
+	perf_counter_toggle(inst, false, OFF_DISABLED | OFF_BY_OPENER);
 }
 
 static int perf_counter_disable(struct perf_counter *counter)
@@ -140,6 +145,56 @@ static int perf_counter_reset(struct perf_counter *counter)
 	return 0;
 }
 
+static noinline int put_status(const struct perf_counter *counter, void __user *to)
+{
+	struct perf_counter_status status = {
+		.lost		= atomic64_read(&counter->lost),
+		.lost_weight	= atomic64_read(&counter->lost_weight),
+	};
+
+	if (test_bit(PENDING_REVOKED, &counter->pending))
+		status.flags |= PERF_COUNTER_STATUS_REVOKED;
+	if (test_bit(PENDING_MISSED, &counter->pending))
+		status.flags |= PERF_COUNTER_STATUS_MISSED;
+	return copy_to_user(to, &status, sizeof(status)) ? -EFAULT : 0;
+}
+
+static noinline int attach(struct perf_counter *counter, pid_t pid)
+{
+	struct task_struct *process;
+	int err;
+
+	if (!counter->event.inherit || counter->event.inherit_once || pid < 0)
+		return -EINVAL;
+
+	process = pid ? find_get_task_by_vpid(pid) : get_task_struct(current);
+	if (!process)
+		return -ESRCH;
+
+	/* Either an exec that gains privilege finds the copies, or we find it done. */
+	err = down_read_killable(&process->signal->exec_update_lock);
+	if (!err) {
+		err = perf_counter_attach(counter, process, perf_counter_may_attach);
+		up_read(&process->signal->exec_update_lock);
+	}
+	put_task_struct(process);
+	return err;
+}
+
+static noinline int set_output(struct file *file, int fd)
+{
+	struct perf_counter *counter = file->private_data, *output;
+
+	CLASS(fd, other)(fd);
+	if (!fd_file(other) || fd_file(other)->f_op != file->f_op)
+		return -EBADF;
+
+	output = fd_file(other)->private_data;
+	if (!(counter->event.record_type & output->event.record_type & PERF_COUNTER_RECORD_ID))
+		return -EINVAL;
+	return perf_counter_redirect(counter, output);
+}
+
 static noinline long ioctl_with_argument(struct perf_counter *counter, unsigned int cmd,
 					 unsigned long arg)
 {
@@ -157,7 +212,7 @@ static noinline long ioctl_with_argument(struct perf_counter *counter, unsigned 
 	if (cmd == PERF_COUNTER_IOC_SET_COUNT)
 		return perf_counter_set_count(counter, value);
 
-	if (!event->irq_period || !value || value > S64_MAX)
+	if (!event->irq_period || event->freq || !value || value > S64_MAX)
 		return -EINVAL;
 	return perf_counter_set_period(counter, value);
 }
@@ -175,7 +230,14 @@ long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	case PERF_COUNTER_IOC_RESET:
 		return perf_counter_reset(counter);
 	case PERF_COUNTER_IOC_RESTART:
-		return perf_counter_restart(counter);
+		perf_counter_restart(counter);
+		return 0;
+	case PERF_COUNTER_IOC_STATUS:
+		return put_status(counter, (void __user *)arg);
+	case PERF_COUNTER_IOC_ATTACH:
+		return attach(counter, arg);
+	case PERF_COUNTER_IOC_SET_OUTPUT:
+		return set_output(file, arg);
 	case PERF_COUNTER_IOC_REFRESH:
 	case PERF_COUNTER_IOC_SET_COUNT:
 	case PERF_COUNTER_IOC_PERIOD:

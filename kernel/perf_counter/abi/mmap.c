@@ -4,23 +4,28 @@
 
 #include "abi/mmap.h"
 #include "buffer/memory.h"
-#include "buffer/ring.h"
 #include "sched/call.h"
 #include "sched/members.h"
 
-static void set_pages(struct perf_counter_instance *inst, void *info)
+/* Only a thread's own group with a hardware event has any use for its registers. */
+static bool needs_rdpmc(const struct perf_counter *counter)
 {
-	struct perf_counter *counter = inst->counter;
-	const struct perf_counter_ring *ring = info;
+	const struct perf_counter_instance *member;
 
-	perf_counter_lock_output(counter);
-	counter->ring.size = ring->size;
-	counter->ring.locker = ring->locker;
-	counter->ring.overwrite = ring->overwrite;
-	WRITE_ONCE(counter->ring.data, ring->data);
-	/* Last, and in one piece, for perf_counter_ring_unread(). */
-	smp_store_release(&counter->ring.page, ring->page);
-	perf_counter_unlock_output(counter);
+	if (counter->sole_task)
+		for_each_in_group(member, counter->original.leader)
+			if (member->source == SOURCE_PMU)
+				return true;
+	return false;
+}
+
+static void set_pages(struct perf_counter_instance *inst, void *pages)
+{
+	static atomic64_t last_serial;
+
+	inst->counter->serial = atomic64_inc_return(&last_serial);
+	inst->counter->may_rdpmc = needs_rdpmc(inst->counter);
+	perf_counter_set_pages(&inst->counter->ring, pages);
 	perf_counter_set_mapped(inst);
 }
 
@@ -57,7 +62,9 @@ int perf_counter_mmap_file(struct file *file, struct vm_area_struct *vma)
 		vm_flags_clear(vma, VM_MAYWRITE);
 
 	scoped_guard(mutex, &root_of(counter)->mutex) {
-		if (!ring->page)
+		if (size && output_of(counter) != counter)
+			err = -EINVAL;
+		else if (!ring->page)
 			err = map_first(counter, vma, size);
 		else if (ring->size != size || (ring->overwrite && (vma->vm_flags & VM_WRITE)))
 			err = -EINVAL;
@@ -65,6 +72,6 @@ int perf_counter_mmap_file(struct file *file, struct vm_area_struct *vma)
 			err = perf_counter_map_pages(ring, vma);
 	}
 	if (!err)
-		perf_counter_own_vma(ring, vma);
+		perf_counter_own_vma(counter, vma);
 	return err;
 }

@@ -12,8 +12,11 @@ static __always_inline void enable_group(struct perf_counter_instance *leader, u
 	u8 reasons = 0;
 
 	for_each_in_group(member, leader) {
+		if (unlikely(member->off & OFF_BY_OPENER) &&
+		    perf_counter_is_imposed(member->counter))
+			continue;
 		reasons |= member->off;
-		member->off &= ~(OFF_DISABLED | OFF_ERROR);
+		member->off &= ~(OFF_DISABLED | OFF_BY_OPENER | OFF_ERROR);
 	}
 	if (reasons & (OFF_DISABLED | OFF_ERROR)) {
 		perf_counter_stop_group(leader, now);

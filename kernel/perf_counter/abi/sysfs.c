@@ -6,7 +6,7 @@
 #include "abi/access.h"
 #include "abi/sysfs.h"
 #include "core/pmu.h"
-#include "sample/budget.h"
+#include "sample/throttle.h"
 #include "sched/assign.h"
 #include "sched/overcommit.h"
 #include "sched/turns.h"

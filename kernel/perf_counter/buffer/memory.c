@@ -6,14 +6,22 @@
 #include "buffer/memory.h"
 #include "core/pmu.h"
 
+static void note_mapping(struct vm_area_struct *vma, bool mapped)
+{
+	const struct perf_counter *counter = vma->vm_private_data;
+
+	if (counter->may_rdpmc)
+		arch_perf_counter_mapped(vma->vm_mm, mapped);
+}
+
 static void vma_open(struct vm_area_struct *vma)
 {
-	arch_perf_counter_mapped(vma->vm_mm, true);
+	note_mapping(vma, true);
 }
 
 static void vma_close(struct vm_area_struct *vma)
 {
-	arch_perf_counter_mapped(vma->vm_mm, false);
+	note_mapping(vma, false);
 }
 
 static int vma_may_split(struct vm_area_struct *vma, unsigned long addr)
@@ -31,7 +39,8 @@ static struct page *page_at(const struct perf_counter_ring *ring, pgoff_t index)
 /* Every page is mapped from the start, but MADV_DONTNEED can undo that. */
 static vm_fault_t vma_fault(struct vm_fault *vmf)
 {
-	const struct perf_counter_ring *ring = vmf->vma->vm_private_data;
+	const struct perf_counter *counter = vmf->vma->vm_private_data;
+	const struct perf_counter_ring *ring = &counter->ring;
 
 	if (vmf->pgoff > ring->size / PAGE_SIZE)
 		return VM_FAULT_SIGBUS;
@@ -90,9 +99,21 @@ int perf_counter_map_pages(struct perf_counter_ring *ring, struct vm_area_struct
 	return err;
 }
 
-void perf_counter_own_vma(struct perf_counter_ring *ring, struct vm_area_struct *vma)
+/* Hand what perf_counter_alloc_pages() made to a @ring that others are looking at. */
+void perf_counter_set_pages(struct perf_counter_ring *ring, const struct perf_counter_ring *pages)
 {
-	vma->vm_private_data = ring;
+	ring->size = pages->size;
+	ring->locker = pages->locker;
+	ring->overwrite = pages->overwrite;
+	/* For perf_counter_ring_unread() */
+	smp_store_release(&ring->page, pages->page);
+	/* For perf_counter_has_ring() */
+	smp_store_release(&ring->data, pages->data);
+}
+
+void perf_counter_own_vma(struct perf_counter *counter, struct vm_area_struct *vma)
+{
+	vma->vm_private_data = counter;
 	vma->vm_ops = &perf_counter_vm_ops;
 	vma_open(vma);
 }

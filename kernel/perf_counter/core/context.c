@@ -40,6 +40,8 @@ void perf_counter_ctx_put(struct perf_counter_context *ctx)
 
 	static_branch_slow_dec_deferred(&perf_counter_threads);
 	put_task_struct(ctx->task);
+	if (ctx->stack)
+		kvfree(ctx->stack);
 	kmem_cache_free(context_cache, ctx);
 }
 

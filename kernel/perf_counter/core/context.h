@@ -59,9 +59,12 @@ struct perf_counter_context {
 	/* [owner] */
 	u16 users;			/* instances and pins; together they hold one of @refs */
 	bool forking;			/* pinned until @task is born */
-	bool user_work_queued;		/* holds one of @refs */
+	bool attached;			/* it has gained copies since @task began to fork */
+	bool overdue;			/* samples are waiting for @task to be back */
+	bool has_user_work;
 	bool in_user_work;
-	struct callback_head user_work;	/* its function is task/user_work.c's */
+
+	struct perf_counter_stack *stack;	/* for @task alone; see sample/stack.c */
 
 	refcount_t refs;		/* [atomic] */
 	struct mutex mutex;		/* the [root] of the counters opened here */

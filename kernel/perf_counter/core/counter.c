@@ -16,7 +16,9 @@ struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *even
 
 	counter->event = *event;
 	counter->cpu = cpu;
-	counter->lock = (arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
+	counter->output = counter;
+	refcount_set(&counter->output_users, 1);
+	atomic_set(&counter->writers, 1);
 	refcount_set(&counter->refs, 1);
 	INIT_LIST_HEAD(&counter->copies);
 
@@ -30,12 +32,21 @@ struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *even
 	return counter;
 }
 
+/*
+ * The struct itself is held by the users of its output, by the counters that are
+ * redirected to it, and by threads that are doing work for it.
+ */
 void perf_counter_put(struct perf_counter *counter)
 {
-	if (!refcount_dec_and_test(&counter->refs))
-		return;
+	struct perf_counter *output;
 
-	put_pid(counter->opener);
-	put_pid_ns(counter->pid_ns);
-	kfree(counter);
+	while (counter && refcount_dec_and_test(&counter->refs)) {
+		output = counter->output != counter ? counter->output : NULL;
+		if (counter->user)
+			perf_counter_put_user(counter->user);
+		put_pid(counter->opener);
+		put_pid_ns(counter->pid_ns);
+		kfree(counter);
+		counter = output;
+	}
 }

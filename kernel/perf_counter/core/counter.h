@@ -15,23 +15,27 @@
 #include <linux/uidgid.h>
 #include <linux/wait.h>
 
+#include "core/budget.h"
 #include "core/context.h"
 
-/* Guarded by perf_counter_lock_output() */
+/* buffer/ring.h explains how many CPUs write to it at once. */
 struct perf_counter_ring {
+	/* [const] from the first mapping on, which stores @data and @page last */
 	void *data;			/* NULL if there is no ring */
 	unsigned long size;
-	struct perf_counter_mmap_page *page;	/* [both] as well */
+	struct perf_counter_mmap_page *page;
 	struct ucounts *locker;		/* whose RLIMIT_MEMLOCK pays for it */
-	u64 head;
-	u64 tail;			/* if @overwrite: the oldest record */
-	u64 mark;			/* @head at the last notification */
-	atomic64_t announced;		/* @head when poll() last took a notification */
-	u64 lost, lost_other;
-	u64 reported, reported_other;		/* how many of those are in LOST records */
-	bool unreported;
 	bool overwrite;
+
+	/* [atomic] */
 	bool full;			/* the last record found no room */
+	u32 mark;			/* the position at the last notification */
+	atomic64_t state;		/* the position, and the number of writers */
+	atomic64_t announced;		/* the end of the records that poll() has told of */
+	atomic64_t unreported;		/* samples that are lost, and in no LOST record yet */
+	atomic64_t unreported_other;
+
+	u64 head;			/* for a writer that is alone: what has been published */
 };
 
 /* Bits of &perf_counter.pending */
@@ -41,6 +45,10 @@ enum perf_counter_pending {
 	PENDING_SLOW,		/* wake by way of the timer */
 	PENDING_STOPPED,	/* a thread waits for RESTART */
 	PENDING_ENDED,		/* the thread and all copies are gone */
+	PENDING_REVOKED,	/* for the status: an exec ended one of its instances */
+	PENDING_MISSED,		/* for the status: a thread could not be given a copy */
+	PENDING_HANDLED,	/* its signal has been seen to have a handler */
+	PENDING_MUTED,		/* its signal was for a program that is gone */
 };
 
 struct perf_counter {
@@ -53,14 +61,18 @@ struct perf_counter {
 	struct perf_counter_hw hw;
 	struct perf_counter_probe *probe;	/* on its tracepoint */
 	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
+	u32 interval;			/* ns between samples, if we choose the period */
 
 	/* [const] the opener */
 	bool privileged;
 	kuid_t uid;
 	struct pid *opener;
 	struct pid_namespace *pid_ns;
+	u64 process;			/* as arch_perf_counter_process() */
+	struct perf_counter_user *user;	/* NULL unless it can write records */
+	struct perf_counter_budget __percpu *budgets;	/* @user's */
 
-	refcount_t refs;		/* [atomic] the file, and threads in user work */
+	refcount_t refs;		/* [atomic] see perf_counter_put() */
 	struct list_head pmu_node;	/* under claim_mutex, while it holds the PMU */
 
 	/* [root] */
@@ -70,12 +82,19 @@ struct perf_counter {
 		bool error;
 	} exited;			/* the sum of copies that are gone */
 
-	arch_spinlock_t lock;		/* see perf_counter_lock_output() */
-	struct perf_counter_ring ring;
-	u32 overflows;			/* under @lock: since the last notification */
 	int allowance;			/* [owner] overflows left, or 0 for any number */
+	bool may_rdpmc;			/* [const] once mapped: its mappings allow that */
 
 	/* [atomic] */
+	struct perf_counter *output;	/* whose ring and readers it uses; changes once */
+	atomic_t overflows;		/* for wakeup_events */
+	atomic64_t lost, lost_weight;
+
+	/* [atomic] As an output: its own, and that of the counters redirected to it */
+	struct perf_counter_ring ring;
+	u64 serial;			/* [const] once mapped: no other ring has it */
+	refcount_t output_users;	/* keep the ring and the wake-ups working */
+	atomic_t writers;		/* counters that have not ended */
 	wait_queue_head_t pollers;
 	wait_queue_head_t stopped;	/* threads that wait for RESTART */
 	struct fasync_struct *fasync;
@@ -100,6 +119,17 @@ static inline unsigned int perf_counter_event_type(const struct perf_counter_hw_
 {
 	return event->config & PERF_COUNTER_RAW_FLAG ? PERF_COUNTER_TYPE_HARDWARE :
 						       event->config >> PERF_COUNTER_TYPE_SHIFT;
+}
+
+static inline struct perf_counter *output_of(const struct perf_counter *counter)
+{
+	return READ_ONCE(counter->output);
+}
+
+/* That of the counter's user on this CPU. Interrupts are off. */
+static inline struct perf_counter_budget *budget_of(const struct perf_counter *counter)
+{
+	return this_cpu_ptr(counter->budgets);
 }
 
 static inline void perf_counter_assert_root_held(const struct perf_counter *counter)

@@ -14,7 +14,6 @@
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
 #include <linux/perf_counter_pmu.h>
-#include <linux/timex.h>
 
 #include "core/context.h"
 
@@ -53,16 +52,13 @@ struct perf_counter_cpu {
 	unsigned long wrapped;		/* jiffies when a register was last seen to */
 
 	u64 irq_since;			/* local_clock() as this handler began, or 0 */
-	unsigned long window;		/* the jiffy that @overflows counts in */
-	unsigned int overflows;
-	u64 pressure;			/* see perf_counter_note_cost() */
-	cycles_t last_handled;
+	bool switching;			/* the scheduler charges the next thread by now */
+	u16 burst[2];			/* samples in this section: ordinary, privileged */
 
 	int id;				/* [const] */
 	struct hrtimer tick;		/* for turns and throttling; see sched/turns.h */
 	struct irq_work tick_work;	/* starts it from any context */
 	struct hrtimer clock_timer;	/* see hw/clock.h */
-	ktime_t clocks_resume;		/* it is not set for earlier than this */
 	struct perf_counter_context ctx;
 };
 
@@ -89,6 +85,7 @@ static __always_inline struct perf_counter_cpu *perf_counter_enter(void)
 	lockdep_assert_irqs_disabled();
 	WRITE_ONCE(cpu->busy, true);
 	barrier();
+	memset(cpu->burst, 0, sizeof(cpu->burst));
 	return cpu;
 }
 

@@ -37,6 +37,7 @@ enum perf_counter_state {
 #define OFF_ERROR	BIT(1)	/* pinned, and did not fit */
 #define OFF_HELD	BIT(2)	/* for a while, by the kernel */
 #define OFF_GONE	BIT(3)	/* for good: its thread has exited or gained privilege */
+#define OFF_BY_OPENER	BIT(4)	/* beside OFF_DISABLED: by an ioctl, not by its thread */
 
 /* Where an event can happen */
 #define MODE_USER	BIT(0)
@@ -88,8 +89,10 @@ struct perf_counter_instance {
 	bool spent;			/* its allowance is used up, and it is being stopped */
 	u8 user_work;			/* USER_WORK_ bits */
 	u8 signals;			/* owed to its own thread */
+	bool muted;			/* they were for a program that is gone */
 	unsigned long stalled_addr;	/* of the fault whose sample is waiting */
-	u32 restart_seq;		/* counter->restarts when it was told to stop */
+	u64 period_began;		/* in running time, if we choose the period */
+	u32 restart_seq;		/* its output's restarts when it was told to stop */
 
 	/* [owner] leaders only */
 	bool mapped;			/* some member has a control page */

@@ -2,7 +2,7 @@
 #include <linux/fs.h>
 
 #include "buffer/ring.h"
-#include "sample/budget.h"
+#include "sample/cost.h"
 #include "sample/notify.h"
 #include "sample/request.h"
 
@@ -15,6 +15,8 @@ static void wake(struct perf_counter *counter)
 	int signals = min(atomic_xchg(&counter->signals, 0), MAX_SIGNALS);
 
 	wake_up_poll(&counter->pollers, EPOLLIN | EPOLLRDNORM);
+	if (test_bit(PENDING_MUTED, &counter->pending))
+		return;
 	while (signals--)
 		kill_fasync(&counter->fasync, SIGIO, POLL_IN);
 	if (spent)
@@ -32,7 +34,8 @@ static void wake_work(struct irq_work *work)
 		wake(counter);
 
 	/* With enough waiters, this takes longer than the period of a clock. */
-	perf_counter_note_cost(this_cpu_ptr(&perf_counter_cpus), start);
+	perf_counter_charge_irq(counter, start);
+	perf_counter_charge_stolen(counter, start);
 }
 
 static void wake_timer(struct timer_list *timer)
@@ -40,48 +43,66 @@ static void wake_timer(struct timer_list *timer)
 	struct perf_counter *counter = from_timer(counter, timer, wake_timer);
 
 	clear_bit(PENDING_SLOW, &counter->pending);
-	/* Take the news after it can be put off no longer: see perf_counter_notify(). */
+	/* Take the bits after they can be put off no longer: see tell(). */
 	smp_mb__after_atomic();
 	wake(counter);
+}
+
+static void tell(struct perf_counter *output, bool signals, bool slowly)
+{
+	set_bit(PENDING_READY, &output->pending);
+	if (!wq_has_sleeper(&output->pollers) && !signals)
+		return;
+	if (!slowly || !test_and_set_bit(PENDING_SLOW, &output->pending))
+		irq_work_queue(&output->wake_work);
 }
 
 /* Any context. The thread of @inst, if it has one, is current. */
 void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 {
-	struct perf_counter *counter = inst->counter;
-	bool signals = READ_ONCE(counter->fasync);
+	struct perf_counter *output = output_of(inst->counter);
+	bool signals = READ_ONCE(output->fasync);
 
 	if (perf_counter_may_stop(inst))
 		perf_counter_request(inst, USER_WORK_STOP);
 
-	if (signals && counter->event.signal_self) {
+	if (signals && inst->counter->event.signal_self) {
 		perf_counter_request_signal(inst, spent);
 		signals = false;
 	} else if (signals && spent) {
-		set_bit(PENDING_SPENT, &counter->pending);
+		set_bit(PENDING_SPENT, &output->pending);
 	} else if (signals) {
-		atomic_inc(&counter->signals);
+		atomic_inc(&output->signals);
 	}
-
-	set_bit(PENDING_READY, &counter->pending);
-	if (!wq_has_sleeper(&counter->pollers) && !signals)
-		return;
 
 	/*
 	 * The interrupt that wakes the reader may pass this very tracepoint, and so
-	 * call for another without end. Such news waits for a timer.
+	 * call for another without end. Such a wake-up waits for a timer.
 	 */
-	if (inst->source == SOURCE_TRACEPOINT && !in_task() &&
-	    test_and_set_bit(PENDING_SLOW, &counter->pending))
-		return;
-	irq_work_queue(&counter->wake_work);
+	tell(output, signals, inst->source == SOURCE_TRACEPOINT && !in_task());
 }
 
-/* Nothing is left to count. May sleep. */
+/* The same when there is no instance, and so no thread to stop or to signal. */
+void perf_counter_notify_readers(struct perf_counter *output)
+{
+	bool signals = READ_ONCE(output->fasync) && !output->event.signal_self;
+
+	if (signals)
+		atomic_inc(&output->signals);
+	tell(output, signals, false);
+}
+
+/* Nothing is left for @counter to count. The mutex of its root, if it has one, is held. */
 void perf_counter_notify_end(struct perf_counter *counter)
 {
-	set_bit(PENDING_ENDED, &counter->pending);
-	wake_up_poll(&counter->pollers, EPOLLHUP);
+	struct perf_counter *output = output_of(counter);
+
+	if (test_and_set_bit(PENDING_ENDED, &counter->pending))
+		return;
+	if (output != counter)
+		wake_up_poll(&counter->pollers, EPOLLHUP);
+	if (atomic_dec_and_test(&output->writers) && wq_has_sleeper(&output->pollers))
+		wake_up_poll(&output->pollers, EPOLLHUP);
 }
 
 /*
@@ -95,16 +116,24 @@ __poll_t perf_counter_poll(struct file *file, struct poll_table_struct *wait)
 	bool pending;
 
 	poll_wait(file, &counter->pollers, wait);
-	/* Pairs with wq_has_sleeper() in perf_counter_notify(). */
+	/* Pairs with wq_has_sleeper() in tell(). */
 	smp_mb();
 
 	pending = test_and_clear_bit(PENDING_READY, &counter->pending);
 	if (perf_counter_ring_unread(&counter->ring, pending) || pending ||
 	    test_bit(PENDING_STOPPED, &counter->pending))
 		events |= EPOLLIN | EPOLLRDNORM;
-	if (test_bit(PENDING_ENDED, &counter->pending))
+	if (output_of(counter) == counter ? !atomic_read(&counter->writers) :
+	    test_bit(PENDING_ENDED, &counter->pending))
 		events |= EPOLLHUP;
 	return events;
+}
+
+/* Is it a tracepoint, or may one be redirected to it? */
+static bool may_need_timer(const struct perf_counter *counter)
+{
+	return counter->original.source == SOURCE_TRACEPOINT ||
+	       (counter->event.record_type & PERF_COUNTER_RECORD_ID);
 }
 
 void perf_counter_notify_init(struct perf_counter *counter)
@@ -112,16 +141,14 @@ void perf_counter_notify_init(struct perf_counter *counter)
 	init_waitqueue_head(&counter->pollers);
 	init_waitqueue_head(&counter->stopped);
 	init_irq_work(&counter->wake_work, wake_work);
-	if (counter->original.source == SOURCE_TRACEPOINT)
+	if (may_need_timer(counter))
 		timer_setup(&counter->wake_timer, wake_timer, 0);
 }
 
-/* No counter of @counter is left to bring news. */
-void perf_counter_notify_close(struct perf_counter *counter)
+/* Wait for the wake-ups that are on their way. Nothing may be left to cause more. */
+void perf_counter_notify_sync(struct perf_counter *output)
 {
-	irq_work_sync(&counter->wake_work);
-	if (counter->original.source == SOURCE_TRACEPOINT)
-		timer_shutdown_sync(&counter->wake_timer);
-	if (counter->event.block)
-		perf_counter_restart(counter);
+	irq_work_sync(&output->wake_work);
+	if (may_need_timer(output))
+		timer_shutdown_sync(&output->wake_timer);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Overflows: from a count that has reached its due to a sample and a
- * notification, and throttling when there are too many.
+ * notification.
  *
  * Every period that elapses ends as a sample or in the count of lost ones. The
  * next is due one period after the last was, however late that was noticed.
@@ -20,8 +20,6 @@ bool __must_check perf_counter_overflow(struct perf_counter_instance *inst,
 					const struct perf_counter_site *site);
 bool __must_check perf_counter_flush_overflows(struct perf_counter_instance *inst);
 void perf_counter_end_allowance(struct perf_counter_instance *inst);
-void perf_counter_unthrottle(struct perf_counter_cpu *cpu);
-void perf_counter_emit(struct perf_counter_instance *inst,
-		       const struct perf_counter_event_header *record);
+void perf_counter_drop_overflows(struct perf_counter_instance *inst);
 
 #endif /* _PERF_COUNTER_SAMPLE_OVERFLOW_H */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/math64.h>
+
 #include "buffer/page.h"
 #include "hw/count.h"
+#include "sample/output.h"
 #include "sample/period.h"
 
 /* Drop the rest of this period, and overflow @length events from now. */
@@ -14,4 +17,27 @@ void perf_counter_begin_period(struct perf_counter_instance *inst, u64 length)
 		perf_counter_arm_clock(inst);
 	if (inst->state == STATE_ACTIVE)
 		perf_counter_publish_count(inst);
+}
+
+/* Move past all periods that have elapsed, and return how many they were. */
+u64 perf_counter_skip_due(struct perf_counter_instance *inst)
+{
+	u64 periods;
+
+	if (!is_due(inst))
+		return 0;
+
+	periods = div64_u64(inst->count - inst->due, inst->period) + 1;
+	inst->due += periods * inst->period;
+	inst->this_period = 0;
+	return periods;
+}
+
+/* The same, and count them as lost samples. */
+void perf_counter_lose_due(struct perf_counter_instance *inst)
+{
+	u64 first = perf_counter_this_period(inst);
+	u64 periods = perf_counter_skip_due(inst);
+
+	perf_counter_lose_samples(inst->counter, periods, first + (periods - 1) * inst->period);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Setting the period of an instance.
+ * The periods of an instance. Each ends when its count reaches inst->due.
  */
 #ifndef _PERF_COUNTER_SAMPLE_PERIOD_H
 #define _PERF_COUNTER_SAMPLE_PERIOD_H
@@ -12,6 +12,14 @@ static inline u64 perf_counter_clamp_period(const struct perf_counter_instance *
 	return is_clock(inst) ? max_t(u64, period, MIN_CLOCK_PERIOD) : period;
 }
 
+/* The length of the period that is going on. */
+static inline u64 perf_counter_this_period(const struct perf_counter_instance *inst)
+{
+	return inst->this_period ?: inst->period;
+}
+
 void perf_counter_begin_period(struct perf_counter_instance *inst, u64 length);
+u64 perf_counter_skip_due(struct perf_counter_instance *inst);
+void perf_counter_lose_due(struct perf_counter_instance *inst);
 
 #endif /* _PERF_COUNTER_SAMPLE_PERIOD_H */

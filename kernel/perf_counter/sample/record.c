@@ -1,31 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/pid_namespace.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 #include <linux/timekeeping.h>
 
 #include "hw/count.h"
+#include "sample/ids.h"
+#include "sample/period.h"
 #include "sample/record.h"
+#include "sample/stack.h"
 
 /* A walk that starts here passes so many of our own frames, at most. */
 #define OWN_FRAMES	16
 
 struct sample_buffer {
 	struct perf_counter_event_header header;
-	u64 words[6 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
+	u64 words[7 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
 	unsigned long frames[OWN_FRAMES + PERF_COUNTER_MAX_FRAMES];
 };
 
 static DEFINE_PER_CPU(struct sample_buffer, sample_buffers);
-
-/* The ids of @task as the opener of @counter sees them; 0 if it does not. */
-void perf_counter_task_ids(const struct perf_counter *counter, struct task_struct *task,
-			   u32 *pid, u32 *tid)
-{
-	*pid = task_tgid_nr_ns(task, counter->pid_ns);
-	*tid = task_pid_nr_ns(task, counter->pid_ns);
-}
 
 static struct pt_regs *user_regs(void)
 {
@@ -63,18 +57,19 @@ static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips
 }
 
 static u64 *put_callchain(u64 *word, const struct perf_counter_instance *inst,
-			  const struct perf_counter_site *site, bool in_kernel)
+			  const struct perf_counter_site *site, u16 flags)
 {
 	struct pt_regs *regs = site->regs && user_mode(site->regs) ? site->regs : user_regs();
 	unsigned int depth = 0;
 	u64 *nr = word++;
 
-	if (in_kernel) {
+	if (flags & PERF_COUNTER_FLAG_KERNEL) {
 		*word++ = PERF_COUNTER_CONTEXT_KERNEL;
 		depth = kernel_frames(site, word);
 		word += depth;
 	}
-	if (user_ip(regs) && !(inst->excluded & MODE_USER) && depth < PERF_COUNTER_MAX_FRAMES) {
+	if (user_ip(regs) && !(inst->excluded & MODE_USER) && depth < PERF_COUNTER_MAX_FRAMES &&
+	    !(flags & PERF_COUNTER_FLAG_STATE_FOLLOWS)) {
 		*word++ = PERF_COUNTER_CONTEXT_USER;
 		word += arch_perf_counter_user_frames(regs, word, PERF_COUNTER_MAX_FRAMES - depth);
 	}
@@ -105,9 +100,6 @@ static __always_inline u64 current_ids(const struct perf_counter *counter)
 {
 	u32 pid, tid;
 
-	if (likely(counter->pid_ns == &init_pid_ns))
-		return pair(task_tgid_nr(current), task_pid_nr(current));
-
 	perf_counter_task_ids(counter, current, &pid, &tid);
 	return pair(pid, tid);
 }
@@ -118,8 +110,8 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 {
 	struct sample_buffer *buffer = this_cpu_ptr(&sample_buffers);
 	u32 type = inst->counter->event.record_type;
+	u16 flags = PERF_COUNTER_FLAG_USER;
 	u64 *word = buffer->words;
-	bool in_kernel = false;
 	unsigned long ip;
 
 	/* Who has excluded the kernel is told where the thread entered it. */
@@ -129,9 +121,11 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 		ip = user_ip(user_regs());
 	} else {
 		ip = site->regs ? instruction_pointer(site->regs) : site->ip;
-		in_kernel = true;
+		flags = PERF_COUNTER_FLAG_KERNEL;
 	}
 
+	if (type & PERF_COUNTER_RECORD_ID)
+		*word++ = inst->counter->event.id;
 	if (type & PERF_COUNTER_RECORD_IP)
 		*word++ = ip;
 	if (type & PERF_COUNTER_RECORD_TID)
@@ -143,17 +137,20 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 			*word++ = pair(inst->counter->cpu < 0 ? smp_processor_id() :
 				       inst->counter->cpu, 0);
 		if (type & PERF_COUNTER_RECORD_PERIOD)
-			*word++ = inst->this_period ?: inst->period;
+			*word++ = perf_counter_this_period(inst);
 		if (type & PERF_COUNTER_RECORD_ADDR)
 			*word++ = site->addr;
 		if (type & PERF_COUNTER_RECORD_GROUP)
 			word = put_group(word, inst);
+		if ((type & PERF_COUNTER_RECORD_USER_STACK) &&
+		    perf_counter_can_capture(inst->counter))
+			flags |= PERF_COUNTER_FLAG_STATE_FOLLOWS;
 		if (type & PERF_COUNTER_RECORD_CALLCHAIN)
-			word = put_callchain(word, inst, site, in_kernel);
+			word = put_callchain(word, inst, site, flags);
 	}
 
 	buffer->header.type = PERF_COUNTER_EVENT_SAMPLE;
-	buffer->header.flags = in_kernel ? PERF_COUNTER_FLAG_KERNEL : PERF_COUNTER_FLAG_USER;
+	buffer->header.flags = flags;
 	buffer->header.size = (void *)word - (void *)buffer;
 	return &buffer->header;
 }

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/irq_work.h>
 #include <linux/sched/signal.h>
-#include <linux/task_work.h>
 
 #include "sample/request.h"
+
+/* The way out of an NMI does not look for work. That of any interrupt does. */
+static void pass_by(struct irq_work *work)
+{
+}
+
+static DEFINE_PER_CPU(struct irq_work, interrupt_self) = IRQ_WORK_INIT_HARD(pass_by);
 
 static bool can_run_user_work(const struct perf_counter_instance *inst)
 {
@@ -25,29 +32,26 @@ bool perf_counter_may_stop(const struct perf_counter_instance *inst)
 /* Any context. The current thread is that of @inst, and can run user work. */
 void perf_counter_request(struct perf_counter_instance *inst, u8 work)
 {
-	struct perf_counter_context *ctx = inst->ctx;
-	struct perf_counter *counter = inst->counter;
+	struct perf_counter *output = output_of(inst->counter);
 
 	/* Any RESTART from now on counts, even if it comes before the thread stops. */
 	if (work & USER_WORK_STOP) {
-		inst->restart_seq = atomic_read(&counter->restarts);
+		inst->restart_seq = atomic_read(&output->restarts);
 		/* Pairs with atomic_inc_return() in perf_counter_restart(). */
 		smp_mb__before_atomic();
-		set_bit(PENDING_STOPPED, &counter->pending);
+		set_bit(PENDING_STOPPED, &output->pending);
 	}
 	inst->user_work |= work;
 
-	if (ctx->user_work_queued)
-		return;
-	ctx->user_work_queued = true;
-	refcount_inc(&ctx->refs);
-	task_work_add(current, &ctx->user_work,
-		      in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME | TWAF_NO_ALLOC);
+	inst->ctx->has_user_work = true;
+	set_thread_flag(TIF_NOTIFY_RESUME);
+	if (in_nmi())
+		irq_work_queue(this_cpu_ptr(&interrupt_self));
 }
 
 void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent)
 {
-	if (!can_run_user_work(inst))
+	if (inst->muted || !can_run_user_work(inst))
 		return;
 
 	if (inst->signals < U8_MAX)
@@ -55,10 +59,12 @@ void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent)
 	perf_counter_request(inst, spent ? USER_WORK_HANG_UP : 0);
 }
 
-int perf_counter_restart(struct perf_counter *counter)
+/* Release the threads that wait for the reader of @counter. */
+void perf_counter_restart(struct perf_counter *counter)
 {
-	clear_bit(PENDING_STOPPED, &counter->pending);
-	atomic_inc_return(&counter->restarts);
-	wake_up_all(&counter->stopped);
-	return 0;
+	struct perf_counter *output = output_of(counter);
+
+	clear_bit(PENDING_STOPPED, &output->pending);
+	atomic_inc_return(&output->restarts);
+	wake_up_all(&output->stopped);
 }

@@ -12,6 +12,6 @@
 bool perf_counter_may_stop(const struct perf_counter_instance *inst);
 void perf_counter_request(struct perf_counter_instance *inst, u8 work);
 void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent);
-int perf_counter_restart(struct perf_counter *counter);
+void perf_counter_restart(struct perf_counter *counter);
 
 #endif /* _PERF_COUNTER_SAMPLE_REQUEST_H */

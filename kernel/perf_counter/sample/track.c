@@ -4,14 +4,16 @@
  * EXIT. They go to the enabled `track` counters of the thread that acts, and of
  * its CPU, whether or not these are on the PMU.
  */
+#include <linux/buildid.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "sample/overflow.h"
-#include "sample/record.h"
+#include "core/cpu.h"
+#include "sample/ids.h"
+#include "sample/output.h"
 
 DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_tracking, HZ);
 
@@ -28,6 +30,19 @@ static bool tracks(const struct perf_counter_instance *inst, const struct perf_c
 
 	return counter->event.track && inst->state != STATE_OFF &&
 	       (counter->cpu < 0 || counter->cpu == cpu->id);
+}
+
+/* A record that ends in a build ID is shorter for those who have not asked for one. */
+static void emit(struct perf_counter_instance *inst, struct perf_counter_event_header *record)
+{
+	struct perf_counter_event_header whole = *record;
+
+	if ((whole.flags & PERF_COUNTER_FLAG_BUILD_ID) && !inst->counter->event.build_id) {
+		record->flags &= ~PERF_COUNTER_FLAG_BUILD_ID;
+		record->size -= sizeof(struct perf_counter_build_id);
+	}
+	perf_counter_emit(inst, record);
+	*record = whole;
 }
 
 /* Only a FORK or an EXIT has a @parent. */
@@ -52,7 +67,7 @@ static void send(void *buffer, struct task_struct *task, struct task_struct *par
 				if (parent)
 					perf_counter_task_ids(counter, parent, &record->ppid,
 							      &record->ptid);
-				perf_counter_emit(inst, &record->header);
+				emit(inst, &record->header);
 			}
 		}
 	}
@@ -120,6 +135,25 @@ static void describe(struct perf_counter_mmap_event *record, struct vm_area_stru
 	}
 }
 
+/*
+ * The caller holds mmap_lock for writing, so the file is not read. Whoever maps a
+ * program or a library has just read its first page, where the note is.
+ */
+static void add_build_id(struct perf_counter_mmap_event *record, struct vm_area_struct *vma)
+{
+	struct perf_counter_build_id *id = (void *)record + record->header.size;
+	u32 size;
+
+	BUILD_BUG_ON(sizeof(id->bytes) != BUILD_ID_SIZE_MAX);
+	memset(id, 0, sizeof(*id));
+	if (build_id_parse_nofault(vma, id->bytes, &size))
+		return;
+
+	id->size = size;
+	record->header.flags |= PERF_COUNTER_FLAG_BUILD_ID;
+	record->header.size += sizeof(*id);
+}
+
 void __perf_counter_track_mmap(struct vm_area_struct *vma)
 {
 	DEFINE_RAW_FLEX(struct perf_counter_mmap_event, fallback, filename, 16);
@@ -130,11 +164,14 @@ void __perf_counter_track_mmap(struct vm_area_struct *vma)
 	if (!(vma->vm_flags & VM_EXEC))
 		return;
 
-	record = kzalloc(struct_size(record, filename, PATH_MAX), GFP_KERNEL | __GFP_NOWARN);
-	if (record)
+	record = kmalloc(sizeof(*record) + PATH_MAX + sizeof(struct perf_counter_build_id),
+			 GFP_KERNEL | __GFP_NOWARN);
+	if (record) {
+		memset(record, 0, sizeof(*record));
 		name = name_of(vma, record->filename, PATH_MAX);
-	else
+	} else {
 		record = fallback;
+	}
 
 	length = strlen(name);
 	padded = round_up(length + 1, sizeof(u64));
@@ -144,6 +181,8 @@ void __perf_counter_track_mmap(struct vm_area_struct *vma)
 	record->header.type = PERF_COUNTER_EVENT_MMAP;
 	record->header.size = sizeof(*record) + padded;
 	describe(record, vma);
+	if (record != fallback)
+		add_build_id(record, vma);
 	send(record, current, NULL);
 
 	if (record != fallback)

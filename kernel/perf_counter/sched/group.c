@@ -91,9 +91,14 @@ static __always_inline void demote(struct perf_counter_instance *first,
 		inst->state = state;
 	}
 
-	if (unlikely(needs_slow_path) && cpu)
-		for (inst = first; inst != end; inst = inst->next)
+	if (likely(!needs_slow_path))
+		return;
+	for (inst = first; inst != end; inst = inst->next) {
+		if (cpu)
 			perf_counter_handle_stopped(inst);
+		else if (state == STATE_OFF)
+			perf_counter_drop_overflows(inst);
+	}
 }
 
 void perf_counter_deactivate(struct perf_counter_instance *leader, u64 now)
@@ -227,6 +232,6 @@ void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 no
 void perf_counter_stop_spent(struct perf_counter_instance *inst)
 {
 	WARN_ON_ONCE(!inst->spent);
-	perf_counter_turn_off(inst, OFF_DISABLED, perf_counter_now(inst->ctx));
+	perf_counter_turn_off(inst, OFF_DISABLED | OFF_BY_OPENER, perf_counter_now(inst->ctx));
 	perf_counter_end_allowance(inst);
 }

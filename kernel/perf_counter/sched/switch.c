@@ -151,9 +151,11 @@ void __perf_counter_sched_out(struct perf_counter_context *ctx)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
+	cpu->switching = true;
 	if (unlikely(!hlist_empty(&ctx->active[SOURCE_SWITCHES])))
 		perf_counter_advance(ctx, SOURCE_SWITCHES, 1, _RET_IP_);
 	unload_thread(cpu, ctx);
+	cpu->switching = false;
 	perf_counter_leave(cpu);
 }
 
@@ -163,6 +165,12 @@ void __perf_counter_sched_in(struct perf_counter_context *ctx)
 	u64 moves;
 
 	load_thread(cpu, ctx);
+
+	/* Registers and timers interrupt for what they were owed, but this cannot. */
+	if (unlikely(ctx->overdue)) {
+		ctx->overdue = false;
+		perf_counter_advance(ctx, SOURCE_SWITCHES, 0, _RET_IP_);
+	}
 
 	moves = ctx->task->se.nr_migrations - ctx->migrations;
 	if (unlikely(moves)) {

@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 
 #include "hw/regs.h"
+#include "sample/throttle.h"
 #include "sched/assign.h"
 #include "sched/turns.h"
 

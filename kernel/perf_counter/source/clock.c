@@ -4,7 +4,7 @@
 #include <asm/irq_regs.h>
 
 #include "hw/count.h"
-#include "sample/budget.h"
+#include "sample/cost.h"
 #include "sched/group.h"
 #include "source/clock.h"
 
@@ -23,13 +23,11 @@ static enum hrtimer_restart clock_timer(struct hrtimer *timer)
 			perf_counter_update(inst);
 			if (is_due(inst))
 				perf_counter_handle_due(inst, &site);
+			if (inst->state == STATE_ACTIVE)
+				perf_counter_arm_clock(inst);
+			start = perf_counter_charge_irq(inst->counter, start);
 		}
 	}
-	for_each_loaded(ctx, cpu)
-		for_each_active(inst, ctx, SOURCE_TIMER)
-			perf_counter_arm_clock(inst);
-
-	perf_counter_note_cost(cpu, start);
 	perf_counter_leave(cpu);
 	return HRTIMER_NORESTART;
 }

@@ -6,7 +6,7 @@
 #include "core/refuse.h"
 #include "hw/claim.h"
 #include "hw/regs.h"
-#include "sample/budget.h"
+#include "sample/cost.h"
 #include "sched/assign.h"
 #include "sched/group.h"
 #include "source/pmu.h"
@@ -65,7 +65,6 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 	cycles_t start = get_cycles();
 	u32 runnable = perf_counter_pmu_freeze(cpu, slots_to_stop(kernel));
 	bool ours = perf_counter_pmu.global && perf_counter_pmu.ack();
-	bool feeds_itself = false;
 	unsigned int slot;
 
 	for_each_slot(slot, cpu->loaded) {
@@ -78,9 +77,12 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 		perf_counter_pmu_update(inst);
 		if (is_due(inst)) {
 			/* What the way in has cost is a measure of the way out. */
-			if (unlikely(inst->count - inst->due >= inst->period / 32))
-				feeds_itself |= kernel & BIT(slot);
+			bool feeds_itself = (kernel & BIT(slot)) &&
+					    inst->count - inst->due >= inst->period / 32;
+
 			perf_counter_handle_due(inst, site);
+			if (unlikely(feeds_itself))
+				start = perf_counter_charge_irq(inst->counter, start);
 		} else if (!perf_counter_has_wrapped(inst)) {
 			continue;
 		}
@@ -98,8 +100,6 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 	/* Unmask only now: Haswell interrupts again while a register is not rearmed. */
 	perf_counter_pmu.route(cpu->by_nmi);
 	perf_counter_pmu_thaw(cpu, runnable);
-	if (unlikely(feeds_itself))
-		perf_counter_note_cost(cpu, start);
 	return ours;
 }
 

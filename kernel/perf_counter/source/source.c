@@ -94,6 +94,8 @@ static void use_hooks(struct perf_counter *counter, bool on)
 		use_key(counter->key, on);
 	if (counter->event.exclude_irq)
 		use_key(&perf_counter_irqs, on);
+	if (counter->event.freq && !is_clock(&counter->original))
+		use_key(&perf_counter_frequencies, on);
 	if (counter->event.track)
 		use_key(&perf_counter_tracking, on);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "buffer/memory.h"
 #include "sample/notify.h"
+#include "sample/output.h"
+#include "sample/request.h"
 #include "sched/call.h"
 #include "sched/members.h"
 #include "source/source.h"
@@ -41,16 +42,18 @@ void perf_counter_close(struct perf_counter *counter)
 			cond_resched();
 		}
 		remove_instance(&counter->original);
+		perf_counter_notify_end(counter);
 		mutex_unlock(&root->mutex);
 		perf_counter_ctx_put(root);
 	}
 
-	/* Quiet: no wake-up is on its way, and no thread is kept waiting. */
-	perf_counter_notify_close(counter);
-
-	/* Freed. */
+	/* Quiet: no thread is kept waiting, and no hook is on for its sake. */
+	if (counter->event.block || refcount_read(&counter->output_users) > 1)
+		perf_counter_restart(counter);
 	perf_counter_close_source(counter);
-	if (counter->ring.page)
-		perf_counter_free_pages(&counter->ring);
-	perf_counter_put(counter);
+
+	/* Freed, once no other counter writes to its ring. */
+	if (counter->output != counter)
+		perf_counter_put_output(counter->output);
+	perf_counter_put_output(counter);
 }

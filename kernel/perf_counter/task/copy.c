@@ -19,24 +19,32 @@ static struct perf_counter_instance *copy_instance(struct perf_counter_instance 
 		copy->ctx = ctx;
 		copy->source = from->source;
 		copy->excluded = from->excluded;
-		copy->period = from->period;
-		copy->due = from->period;
+		copy->period = READ_ONCE(from->period);
+		copy->due = copy->period;
 		copy->enable_on_exec = from->enable_on_exec;
-		copy->off = READ_ONCE(from->off) & OFF_DISABLED;
+		copy->off = READ_ONCE(from->off) & (OFF_DISABLED | OFF_BY_OPENER);
+		copy->muted = from->muted;
 		if (copy->source == SOURCE_PMU)
 			perf_counter_set_slot(copy, READ_ONCE(from->slot));
 	}
 	return copy;
 }
 
-static void add_copies(struct perf_counter_instance *leader, void *unused)
+static void add_copies(struct perf_counter_instance *leader, void *err)
 {
 	struct perf_counter_instance *copy;
+
+	if (leader->ctx->dead) {
+		*(int *)err = -ESRCH;
+		return;
+	}
 
 	for_each_in_group(copy, leader) {
 		list_add_tail(&copy->copy_node, &copy->counter->copies);
 		copy->ctx->users++;
 	}
+	/* If its thread is forking, it must look at the child again: see task/attach.h. */
+	leader->ctx->attached = true;
 	perf_counter_add(leader, NULL);
 }
 
@@ -44,24 +52,50 @@ static void add_copies(struct perf_counter_instance *leader, void *unused)
 int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx)
 {
 	struct perf_counter_instance *first = NULL, **link = &first, *member;
+	int err = 0;
 
 	perf_counter_assert_root_held(leader->counter);
 	for_each_in_group(member, leader) {
 		*link = copy_instance(member, ctx);
-		if (!*link)
-			goto free;
+		if (!*link) {
+			err = -ENOMEM;
+			break;
+		}
 		link = &(*link)->next;
 	}
-	perf_counter_call(first, add_copies, NULL);
-	return 0;
+	if (!err)
+		perf_counter_call(first, add_copies, &err);
 
-free:
-	while (first) {
+	while (err && first) {
 		member = first;
 		first = first->next;
 		kmem_cache_free(copy_cache, member);
 	}
-	return -ENOMEM;
+	return err;
+}
+
+struct search {
+	struct perf_counter_context *ctx;
+	const struct perf_counter *counter;
+	bool found;
+};
+
+static void search_groups(void *info)
+{
+	struct perf_counter_instance *leader;
+	struct search *search = info;
+
+	for_each_group(leader, search->ctx)
+		search->found |= leader->counter == search->counter;
+}
+
+/* The same, unless @ctx has that group already. */
+int perf_counter_give_copy(struct perf_counter_instance *leader, struct perf_counter_context *ctx)
+{
+	struct search search = { .ctx = ctx, .counter = leader->counter };
+
+	perf_counter_ctx_call(ctx, search_groups, &search);
+	return search.found ? 0 : perf_counter_copy_group(leader, ctx);
 }
 
 void perf_counter_free_copy(struct perf_counter_instance *copy)

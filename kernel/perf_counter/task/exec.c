@@ -7,10 +7,49 @@
 #include <linux/sched/coredump.h>
 
 #include "hw/regs.h"
+#include "sample/stack.h"
 #include "sched/call.h"
 #include "sched/turns.h"
 #include "task/pin.h"
 #include "task/retire.h"
+#include "task/signal.h"
+#include "task/walk.h"
+
+static bool sends_signals(const struct perf_counter_instance *leader, void *unused)
+{
+	const struct perf_counter_instance *member;
+
+	for_each_in_group(member, leader)
+		if (READ_ONCE(output_of(member->counter)->fasync))
+			return true;
+	return false;
+}
+
+static int mute(struct perf_counter_instance *leader, void *unused)
+{
+	perf_counter_mute_signals(leader);
+	return 0;
+}
+
+void __perf_counter_before_exec(void)
+{
+	static const struct perf_counter_visitor visitor = { sends_signals, mute };
+	struct perf_counter_context *ctx = perf_counter_ctx_pin_current();
+
+	if (ctx) {
+		perf_counter_walk(ctx, &visitor, NULL);
+		perf_counter_ctx_unpin(ctx);
+	}
+}
+
+static void revoke(struct perf_counter_instance *leader, u64 now)
+{
+	struct perf_counter_instance *member;
+
+	for_each_in_group(member, leader)
+		set_bit(PENDING_REVOKED, &member->counter->pending);
+	perf_counter_retire(leader, now);
+}
 
 static void retire_unprivileged(void *info)
 {
@@ -21,7 +60,7 @@ static void retire_unprivileged(void *info)
 	for_each_group(leader, ctx) {
 		for_each_in_group(member, leader) {
 			if (!member->counter->privileged) {
-				perf_counter_retire(leader, now);
+				revoke(leader, now);
 				break;
 			}
 		}
@@ -40,7 +79,7 @@ static void start_program(void *info)
 	for_each_group(leader, ctx) {
 		for_each_in_group(member, leader) {
 			if (member->enable_on_exec)
-				perf_counter_turn_on(member, OFF_DISABLED, now);
+				perf_counter_turn_on(member, OFF_DISABLED | OFF_BY_OPENER, now);
 			member->enable_on_exec = false;
 			if (member->state != STATE_ACTIVE)
 				member->reg = NULL;
@@ -64,6 +103,7 @@ void __perf_counter_exec(struct linux_binprm *bprm)
 		perf_counter_ctx_call(ctx, retire_unprivileged, ctx);
 		perf_counter_fold_retired(ctx);
 	}
+	perf_counter_forget_stack();
 	perf_counter_ctx_call(ctx, start_program, ctx);
 	perf_counter_ctx_unpin(ctx);
 }

@@ -8,11 +8,13 @@
 #include "sched/call.h"
 #include "task/copy.h"
 #include "task/pin.h"
+#include "task/signal.h"
 #include "task/walk.h"
 
 struct fork {
 	struct task_struct *child;
 	u64 clone_flags;
+	struct perf_counter_context *ctx;	/* the child's, in catch_up() */
 };
 
 static bool is_heritable(const struct perf_counter_instance *leader, void *arg)
@@ -30,6 +32,7 @@ static int inherit(struct perf_counter_instance *leader, void *arg)
 	const struct fork *fork = arg;
 	struct perf_counter_context *ctx = fork->child->perf_counter_ctx;
 
+	perf_counter_note_handlers(leader);
 	if (!ctx)
 		ctx = perf_counter_ctx_for_child(fork->child);
 	return ctx ? perf_counter_copy_group(leader, ctx) : -ENOMEM;
@@ -49,9 +52,43 @@ int __perf_counter_fork(struct task_struct *child, u64 clone_flags)
 	if (!ctx)
 		return 0;
 
+	WRITE_ONCE(ctx->attached, false);
 	err = perf_counter_walk(ctx, &visitor, &fork);
 	perf_counter_ctx_unpin(ctx);
 	return err;
+}
+
+static int inherit_late(struct perf_counter_instance *leader, void *arg)
+{
+	const struct fork *fork = arg;
+	struct perf_counter_instance *member;
+
+	if (IS_ERR(fork->ctx) || perf_counter_give_copy(leader, fork->ctx) == -ENOMEM)
+		for_each_in_group(member, leader)
+			set_bit(PENDING_MISSED, &member->counter->pending);
+	return 0;
+}
+
+/* @child can be found by now. It gets what an attach has given us in the meantime. */
+static void catch_up(struct task_struct *child)
+{
+	static const struct perf_counter_visitor visitor = { is_heritable, inherit_late };
+	struct fork fork = { child, same_thread_group(child, current) ? CLONE_THREAD : 0 };
+	struct perf_counter_context *ctx;
+
+	scoped_guard(irq)
+		if (!current->perf_counter_ctx || !current->perf_counter_ctx->attached)
+			return;
+
+	ctx = perf_counter_ctx_pin_current();
+	if (!ctx)
+		return;
+
+	fork.ctx = perf_counter_ctx_pin(child, -1);
+	perf_counter_walk(ctx, &visitor, &fork);
+	if (!IS_ERR(fork.ctx))
+		perf_counter_ctx_unpin(fork.ctx);
+	perf_counter_ctx_unpin(ctx);
 }
 
 struct birth {
@@ -76,6 +113,7 @@ void __perf_counter_post_fork(struct task_struct *child)
 {
 	struct birth birth = { .child = child };
 
+	catch_up(child);
 	perf_counter_task_call(child, end_fork, &birth);
 	if (birth.unused)
 		perf_counter_ctx_put(birth.unused);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/refuse.h"
+#include "sample/frequency.h"
 #include "sample/notify.h"
 #include "sample/period.h"
 #include "sched/assign.h"
@@ -11,29 +12,39 @@
 #include "task/open.h"
 #include "task/pin.h"
 
-/* @event has been checked. perf_counter_close() undoes this. */
-struct perf_counter *perf_counter_create(const struct perf_counter_hw_event *event, bool on_thread,
-					 int cpu, enum perf_counter_reason *why)
+static int get_budgets(struct perf_counter *counter)
 {
-	struct perf_counter *counter = perf_counter_alloc(event, on_thread ? cpu : -1);
-	struct perf_counter_instance *inst;
-	int err;
+	const struct perf_counter_hw_event *event = &counter->event;
 
-	if (!counter)
-		return ERR_PTR(-ENOMEM);
+	/* It needs none unless it writes records, or others can write to its ring. */
+	if (!event->irq_period && !event->track && !(event->record_type & PERF_COUNTER_RECORD_ID))
+		return 0;
 
-	err = perf_counter_open_source(counter, on_thread, why);
-	if (err) {
-		perf_counter_put(counter);
-		return ERR_PTR(err);
-	}
+	counter->user = perf_counter_get_user(counter->uid, counter->privileged);
+	if (!counter->user)
+		return -ENOMEM;
+	counter->budgets = counter->user->budgets;
+	return 0;
+}
 
-	inst = &counter->original;
-	if (event->irq_period)
+/* Make a new counter ready to be installed. perf_counter_close() undoes this. */
+int perf_counter_prepare(struct perf_counter *counter, bool on_thread,
+			 enum perf_counter_reason *why)
+{
+	const struct perf_counter_hw_event *event = &counter->event;
+	struct perf_counter_instance *inst = &counter->original;
+	int err = get_budgets(counter) ?: perf_counter_open_source(counter, on_thread, why);
+
+	if (err)
+		return err;
+
+	if (event->freq)
+		perf_counter_init_frequency(counter);
+	else if (event->irq_period)
 		inst->period = perf_counter_clamp_period(inst, event->irq_period);
 	inst->due = inst->period;
 	perf_counter_notify_init(counter);
-	return counter;
+	return 0;
 }
 
 static bool inherits_alike(const struct perf_counter_hw_event *a,

@@ -7,8 +7,8 @@
 
 #include "core/counter.h"
 
-struct perf_counter *perf_counter_create(const struct perf_counter_hw_event *event, bool on_thread,
-					 int cpu, enum perf_counter_reason *why);
+int perf_counter_prepare(struct perf_counter *counter, bool on_thread,
+			 enum perf_counter_reason *why);
 int perf_counter_install(struct perf_counter *counter, struct task_struct *task, int cpu,
 			 struct perf_counter *leader, enum perf_counter_reason *why);
 

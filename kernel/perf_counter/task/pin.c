@@ -1,25 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/perf_counter.h>
-#include <linux/task_work.h>
 
 #include "sched/call.h"
 #include "sched/switch.h"
 #include "task/pin.h"
-#include "task/user_work.h"
-
-static struct perf_counter_context *alloc_context(struct task_struct *task)
-{
-	struct perf_counter_context *ctx = perf_counter_ctx_alloc(task);
-
-	if (ctx)
-		init_task_work(&ctx->user_work, perf_counter_user_work);
-	return ctx;
-}
 
 /* Give a pinned context to a child that nobody else can find yet. */
 struct perf_counter_context *perf_counter_ctx_for_child(struct task_struct *child)
 {
-	struct perf_counter_context *ctx = alloc_context(child);
+	struct perf_counter_context *ctx = perf_counter_ctx_alloc(child);
 
 	if (ctx) {
 		/* The parent has the key on, and CPU hotplug may be waiting for this fork. */
@@ -88,7 +77,7 @@ struct perf_counter_context *perf_counter_ctx_pin(struct task_struct *task, int 
 	if (pin.ctx)
 		return pin.ctx;
 
-	pin.spare = alloc_context(task);
+	pin.spare = perf_counter_ctx_alloc(task);
 	if (!pin.spare)
 		return ERR_PTR(-ENOMEM);
 	static_branch_deferred_inc(&perf_counter_threads);

@@ -1,35 +1,130 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a sample takes from the stack of user code.
+ * What a sample can tell of user mode: its registers, and the frames on its stack.
  */
+#include <linux/nospec.h>
 #include <linux/perf_counter_pmu.h>
 #include <linux/ptrace.h>
+#include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
-/* A frame is the caller's frame pointer, then the return address. */
-static bool next_frame(unsigned long *fp, u64 *ip, bool wide)
+#include <asm/fpu/signal.h>
+#include <asm/sigframe.h>
+#include <asm/tlbflush.h>
+
+/*
+ * A frame is the caller's frame pointer, then the return address. The walk ends
+ * at the first that cannot be read, or that is not in user space.
+ */
+static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *end, bool wide)
 {
-	const void __user *from = (const void __user *)*fp;
-	u64 frame64[2];
-	u32 frame32[2];
+	unsigned long limit = TASK_SIZE_MAX - 2 * sizeof(u64), address;
 
-	if (wide ? copy_from_user_nmi(frame64, from, sizeof(frame64)) :
-		   copy_from_user_nmi(frame32, from, sizeof(frame32)))
-		return false;
+	/* Too wide for an immediate operand of array_index_nospec(). */
+	OPTIMIZER_HIDE_VAR(limit);
 
-	*fp = wide ? frame64[0] : frame32[0];
-	*ip = wide ? frame64[1] : frame32[1];
-	return *ip;
+	/* Open once for the whole walk: that costs as much as several frames. */
+	if (!user_read_access_begin((void __user *)fp, 2 * sizeof(u64)))
+		return ip;
+
+	while (ip < end && fp && fp < limit) {
+		fp = array_index_nospec(fp, limit);
+		if (wide) {
+			unsafe_get_user(address, (unsigned long __user *)fp + 1, out);
+			unsafe_get_user(fp, (unsigned long __user *)fp, out);
+		} else {
+			unsafe_get_user(address, (u32 __user *)fp + 1, out);
+			unsafe_get_user(fp, (u32 __user *)fp, out);
+		}
+		if (!address)
+			break;
+		*ip++ = address;
+	}
+out:
+	user_read_access_end();
+	return ip;
 }
 
+/* Any context, NMI included. Returns the number of addresses stored, which is not 0. */
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max)
 {
-	bool wide = user_64bit_mode(regs);
-	unsigned long fp = wide ? regs->bp : (u32)regs->bp;
-	unsigned int nr = 0;
+	u64 *end;
 
-	ips[nr++] = regs->ip;
-	while (nr < max && fp && next_frame(&fp, &ips[nr], wide))
-		nr++;
-	return nr;
+	ips[0] = regs->ip;
+	if (!nmi_uaccess_okay())
+		return 1;
+
+	pagefault_disable();
+	if (user_64bit_mode(regs))
+		end = walk_frames(regs->bp, ips + 1, ips + max, true);
+	else
+		end = walk_frames((u32)regs->bp, ips + 1, ips + max, false);
+	pagefault_enable();
+	return end - ips;
+}
+
+#define REG(name)	offsetof(struct pt_regs, name)
+
+static const u8 dwarf_32[] = {
+	REG(ax), REG(cx), REG(dx), REG(bx), REG(sp), REG(bp), REG(si), REG(di), REG(ip),
+};
+
+static const u8 dwarf_64[PERF_COUNTER_NR_USER_REGS] = {
+#ifdef CONFIG_X86_64
+	REG(ax), REG(dx), REG(cx), REG(bx), REG(si), REG(di), REG(bp), REG(sp),
+	REG(r8), REG(r9), REG(r10), REG(r11), REG(r12), REG(r13), REG(r14), REG(r15), REG(ip),
+#endif
+};
+
+/* Store @regs in DWARF's order. Returns false if they are those of 32-bit code. */
+bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf)
+{
+	bool wide = user_64bit_mode(regs);
+	unsigned int i;
+
+	for (i = 0; wide && i < ARRAY_SIZE(dwarf_64); i++)
+		dwarf[i] = regs_get_register(regs, dwarf_64[i]);
+	for (i = 0; !wide && i < ARRAY_SIZE(dwarf_32); i++)
+		dwarf[i] = (u32)regs_get_register(regs, dwarf_32[i]);
+	return wide;
+}
+
+/*
+ * The current thread is on its alternate signal stack. Find its stack pointer from
+ * before that, in the first frame there, which is placed as in get_sigframe().
+ * Returns 0 if it cannot be read. The thread can forge it, and misleads only those
+ * who look at its own samples.
+ */
+unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs)
+{
+	unsigned long top = current->sas_ss_sp + current->sas_ss_size, fx, size, sp = 0;
+	bool wide = user_64bit_mode(regs);
+
+	top = fpu__alloc_mathframe(top, !wide, &fx, &size);
+#ifdef CONFIG_X86_64
+	if (wide) {
+		struct rt_sigframe __user *frame;
+
+		frame = (void __user *)round_down(top - sizeof(*frame), 16) - 8;
+		return get_user(sp, &frame->uc.uc_mcontext.sp) ? 0 : sp;
+	}
+#endif
+#if defined(CONFIG_X86_32) || defined(CONFIG_IA32_EMULATION)
+	{
+		/* The frame is of either kind, and the right one points at its FPU state. */
+		struct rt_sigframe_ia32 __user *rt;
+		struct sigframe_ia32 __user *old;
+		struct sigcontext_32 __user *context;
+		u32 fpstate;
+
+		rt = (void __user *)round_down(top - sizeof(*rt) + 4, 16) - 4;
+		old = (void __user *)round_down(top - sizeof(*old) + 4, 16) - 4;
+		context = &rt->uc.uc_mcontext;
+		if (get_user(fpstate, &context->fpstate) || fpstate != top)
+			context = &old->sc;
+		if (get_user(sp, &context->sp))
+			return 0;
+	}
+#endif
+	return sp;
 }

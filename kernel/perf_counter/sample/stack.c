@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+#include <linux/slab.h>
+#include <linux/task_work.h>
+
+#include "core/cpu.h"
+#include "sample/ids.h"
+#include "sample/notify.h"
+#include "sample/output.h"
+#include "sample/stack.h"
+#include "sample/stack_image.h"
+
+/* A coroutine's stack may lie anywhere in a heap, of which we take this much. */
+#define MAX_IN_HEAP	SZ_64K
+
+struct capture {
+	struct perf_counter *counter;
+	struct perf_counter_state_event state;
+	bool notify;
+};
+
+/* A thread serves one output at a time. Any context. */
+bool perf_counter_can_capture(const struct perf_counter *counter)
+{
+	const struct perf_counter *pending = current->perf_counter_stack_for;
+
+	if (!current->mm || (current->flags & (PF_KTHREAD | PF_USER_WORKER | PF_EXITING)))
+		return false;
+	return !pending || output_of(pending) == output_of(counter);
+}
+
+static bool has_guard(struct vm_area_struct *vma)
+{
+	struct vm_area_struct *below = vma_lookup(vma->vm_mm, vma->vm_start - 1);
+
+	return (vma->vm_flags & VM_GROWSDOWN) || (below && !vma_is_accessible(below));
+}
+
+/* Where the stack that @sp is in ends, or @sp if it is in none. */
+static unsigned long stack_end(struct capture *capture, unsigned long sp)
+{
+	/* C libraries keep this in the block that they put above a thread's stack. */
+	unsigned long control_block = (unsigned long)current->clear_child_tid;
+	unsigned long end = sp, most = capture->counter->event.stack_size;
+	struct mm_struct *mm = current->mm;
+	struct vm_area_struct *vma;
+
+	if (mmap_read_lock_killable(mm))
+		return sp;
+	vma = vma_lookup(mm, sp);
+	if (vma && !(vma->vm_flags & (VM_IO | VM_PFNMAP))) {
+		end = vma->vm_end;
+		if (on_sig_stack(sp))
+			end = min(end, current->sas_ss_sp + current->sas_ss_size);
+		else if (in_range(mm->start_stack, sp, end - sp))
+			end = min(end, mm->start_stack + sizeof(u64));
+		else if (in_range(control_block, sp, end - sp))
+			end = control_block;
+		else if (!has_guard(vma))
+			most = min(most, MAX_IN_HEAP);
+	}
+	mmap_read_unlock(mm);
+
+	if (end - sp <= most)
+		return end;
+	capture->state.header.flags |= PERF_COUNTER_FLAG_CUT;
+	return sp + most;
+}
+
+/* The caller is in the section, so that no sample of an NMI comes between. */
+static bool write_record(struct capture *capture, const struct perf_counter_event_header *record,
+			 const void *data, unsigned int size)
+{
+	struct perf_counter_ring *ring = &output_of(capture->counter)->ring;
+
+	if (perf_counter_ring_write_data(ring, record, data, size)) {
+		capture->notify |= perf_counter_ring_passed_mark(ring);
+		return true;
+	}
+	perf_counter_ring_lose(ring, 0, 1);
+	capture->notify |= perf_counter_found_full(capture->counter, ring);
+	return false;
+}
+
+static void leave_and_notify(struct perf_counter_cpu *cpu, struct capture *capture)
+{
+	if (capture->notify)
+		perf_counter_notify_readers(output_of(capture->counter));
+	capture->notify = false;
+	perf_counter_leave(cpu);
+}
+
+static bool send_piece(void *arg, unsigned long address, const void *data, unsigned int size)
+{
+	struct capture *capture = arg;
+	struct perf_counter_stack_event record = {
+		.header.type	= PERF_COUNTER_EVENT_USER_STACK,
+		.header.size	= sizeof(record) + size,
+		.pid		= capture->state.pid,
+		.tid		= capture->state.tid,
+		.address	= address,
+	};
+	struct perf_counter_cpu *cpu;
+	bool written;
+
+	guard(irq)();
+	cpu = perf_counter_enter();
+	written = write_record(capture, &record.header, data, size);
+	leave_and_notify(cpu, capture);
+	return written;
+}
+
+static void send_range(struct capture *capture, int index, unsigned long sp,
+		       struct perf_counter_stack **image)
+{
+	capture->state.stacks[index].start = sp;
+	capture->state.stacks[index].end =
+		perf_counter_send_stack(image, sp, stack_end(capture, sp), send_piece, capture);
+}
+
+/* @image is of the thread's usual stack. That of its signal handlers is small. */
+static void send_stacks(struct capture *capture, struct perf_counter_stack **image)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	unsigned long sp = user_stack_pointer(regs);
+	struct perf_counter_stack *other = NULL;
+
+	if (on_sig_stack(sp)) {
+		send_range(capture, 0, sp, &other);
+		kvfree(other);
+		send_range(capture, 1, arch_perf_counter_interrupted_sp(regs), image);
+	} else {
+		send_range(capture, 0, sp, image);
+	}
+}
+
+/* Close the capture. Samples from here on need another. */
+static bool send_state(struct capture *capture)
+{
+	struct perf_counter_cpu *cpu;
+	bool written;
+
+	guard(irq)();
+	cpu = perf_counter_enter();
+	written = write_record(capture, &capture->state.header, NULL, 0);
+	current->perf_counter_stack_for = NULL;
+	leave_and_notify(cpu, capture);
+	return written;
+}
+
+/*
+ * The image is the thread's own, but lives in its context so as to be freed with
+ * that. With no context, as under a CPU's counter, each stack is sent whole.
+ */
+static struct perf_counter_stack *swap_image(struct perf_counter_stack *image)
+{
+	guard(irq)();
+	if (current->perf_counter_ctx)
+		swap(image, current->perf_counter_ctx->stack);
+	return image;
+}
+
+static void serve_request(bool with_stack)
+{
+	struct perf_counter *counter = current->perf_counter_stack_for;
+	struct perf_counter *output = output_of(counter);
+	struct perf_counter_stack *image = swap_image(NULL);
+	struct capture capture = {
+		.counter		= counter,
+		.state.header.type	= PERF_COUNTER_EVENT_USER_STATE,
+		.state.header.size	= sizeof(capture.state),
+	};
+
+	/* A ring that overwrites itself may have lost what the reader would need. */
+	if (image && (image->reader != output->serial || output->ring.overwrite))
+		image->start = image->end;
+
+	perf_counter_task_ids(counter, current, &capture.state.pid, &capture.state.tid);
+	if (with_stack) {
+		if (!arch_perf_counter_user_regs(task_pt_regs(current), capture.state.regs))
+			capture.state.header.flags |= PERF_COUNTER_FLAG_32BIT;
+		send_stacks(&capture, &image);
+	}
+
+	if (send_state(&capture) && with_stack && image) {
+		image->reader = output->serial;
+		image = swap_image(image);
+	}
+	kvfree(image);
+	perf_counter_put_output(output);
+	perf_counter_put(counter);
+}
+
+static void stack_work(struct callback_head *work)
+{
+	/* If an exec or an exit has served the request, this stayed queued for the next. */
+	scoped_guard(irq) {
+		struct perf_counter_cpu *cpu = perf_counter_enter();
+		bool wanted = current->perf_counter_stack_for;
+
+		work->func = NULL;
+		perf_counter_leave(cpu);
+		if (!wanted)
+			return;
+	}
+	serve_request(true);
+}
+
+/* A sample of the current thread has promised its state. Any context, NMI included. */
+void perf_counter_request_stack(struct perf_counter *counter)
+{
+	struct callback_head *work = &current->perf_counter_stack_work;
+
+	perf_counter_assert_entered();
+	if (current->perf_counter_stack_for)
+		return;
+
+	refcount_inc(&counter->refs);
+	refcount_inc(&output_of(counter)->output_users);
+	current->perf_counter_stack_for = counter;
+	if (!work->func) {
+		init_task_work(work, stack_work);
+		task_work_add(current, work,
+			      in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME | TWAF_NO_ALLOC);
+	}
+}
+
+/* After an exec, the reader starts afresh. */
+void perf_counter_forget_stack(void)
+{
+	kvfree(swap_image(NULL));
+}
+
+/*
+ * The stack is about to go, so serve the request now. Or it is already a new
+ * program's, which the samples have nothing to do with, nor any right to.
+ */
+void __perf_counter_flush_stack(bool new_program)
+{
+	serve_request(!new_program);
+}

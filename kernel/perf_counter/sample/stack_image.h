@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sending a stack to the reader. Successive samples share most of theirs, so we
+ * keep an image of what the reader has, and send only the blocks that differ.
+ */
+#ifndef _PERF_COUNTER_SAMPLE_STACK_IMAGE_H
+#define _PERF_COUNTER_SAMPLE_STACK_IMAGE_H
+
+#include "core/counter.h"
+
+/* Returns false if the ring had no room. */
+typedef bool (*perf_counter_send_fn)(void *arg, unsigned long address, const void *data,
+				     unsigned int size);
+
+/* The addresses from @start up to @end lie at the end of @bytes. kvfree() frees it. */
+struct perf_counter_stack {
+	u64 reader;			/* whose image this is; set by the caller */
+	unsigned long start, end;
+	unsigned long capacity;
+	u8 bytes[] __counted_by(capacity) __aligned(sizeof(long));
+};
+
+unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigned long start,
+				      unsigned long end, perf_counter_send_fn send, void *arg);
+
+#endif /* _PERF_COUNTER_SAMPLE_STACK_IMAGE_H */
