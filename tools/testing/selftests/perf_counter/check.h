@@ -31,6 +31,8 @@
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 #endif
 
+#define SELF	"/proc/self/exe"
+
 void __printf(1, 2) note(const char *fmt, ...);
 void __noreturn __printf(3, 4) fail_at(const char *file, int line, const char *fmt, ...);
 

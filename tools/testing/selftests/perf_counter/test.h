@@ -42,7 +42,6 @@ FIXTURE_TEARDOWN(guarded) {}
 #define TEST(id)		TEST_IF(id, true)
 
 #define PROGRAM_OPTION		"--program"
-#define SELF			"/proc/self/exe"
 
 /*
  * Something for a test to exec: it gets "long arg" and returns an exit status.
@@ -54,7 +53,7 @@ FIXTURE_TEARDOWN(guarded) {}
 	enter_##id(int argc, char **argv)						\
 	{										\
 		if (argc == 4 && !strcmp(argv[1], PROGRAM_OPTION) && !strcmp(argv[2], #id)) \
-			exit(program_##id(strtol(argv[3], NULL, 10)));			\
+			_exit(program_##id(strtol(argv[3], NULL, 10)));			\
 	}										\
 	static int program_##id(long arg __maybe_unused)
 
