@@ -37,6 +37,10 @@ TEST(numbers_that_never_change)
 	CHECK_EQ(PERF_COUNTER_IOC_PERIOD, 0x40082404);
 	CHECK_EQ(PERF_COUNTER_IOC_SET_COUNT, 0x40082440);
 	CHECK_EQ(PERF_COUNTER_IOC_RESTART, 0x2441);
+	CHECK_EQ(PERF_COUNTER_IOC_STATUS, 0x80402442);
+	CHECK_EQ(PERF_COUNTER_IOC_ATTACH, 0x40042443);
+	CHECK_EQ(PERF_COUNTER_IOC_SET_OUTPUT, 0x40042444);
+	CHECK_EQ(sizeof(struct perf_counter_hw_event), 64);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, members), 64);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, data_head), 1024);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, data_tail), 1152);
@@ -100,13 +104,16 @@ TEST(unknown_bits)
 		context("bit %u", bit);
 		if (bit < 8 * sizeof(long))
 			CHECK_ERRNO(perf_counter_open(REQUEST(), 0, -1, -1, mask), EINVAL);
-		if (mask > PERF_COUNTER_RECORD_CALLCHAIN)
+		if (mask > PERF_COUNTER_RECORD_ID)
 			CHECK_ERRNO(try_open_self(SAMPLED(.record_type = mask)), EINVAL);
 		if (mask > PERF_COUNTER_FORMAT_GROUP)
 			CHECK_ERRNO(try_open_self(REQUEST(.read_format = mask)), EINVAL);
-		if (bit < 49)
+		if (bit < 42)
 			CHECK_ERRNO(try_open_self(REQUEST(.__reserved_1 = mask)), EINVAL);
-		CHECK_ERRNO(try_open_self(REQUEST(.__reserved_2 = mask)), EINVAL);
+		if (bit < 8) {
+			CHECK_ERRNO(try_open_self(REQUEST(.reason = mask)), EINVAL);
+			CHECK_ERRNO(try_open_self(REQUEST(.__reserved_2 = mask)), EINVAL);
+		}
 	}
 }
 
