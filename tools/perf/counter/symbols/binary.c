@@ -78,7 +78,7 @@ static bool find_sections(struct binary *binary, uint64_t file_size)
 	return nr;
 }
 
-static const struct symbol *function_at(struct binary *binary, uint64_t address)
+static struct symbol *function_at(struct binary *binary, uint64_t address)
 {
 	if (binary->eh_frame &&
 	    !eh_frame_find_functions(&binary->functions, binary->elf, binary->eh_frame))
@@ -187,23 +187,26 @@ static bool address_of(const struct binary *binary, uint64_t offset, uint64_t *a
 	return false;
 }
 
-static bool find_function(struct binary *binary, uint64_t address, struct function *function)
+static struct symbol *find_function(struct binary *binary, uint64_t address,
+				    struct function *function)
 {
-	const struct symbol *symbol = symtab_find(&binary->symbols, address), *nameless = NULL;
+	struct symbol *symbol = symtab_find(&binary->symbols, address), *nameless = NULL;
 
 	/* A symbol with no size must not lend its name to the stripped functions after it. */
 	if (!symbol || symbol->open_ended)
 		nameless = function_at(binary, address);
 	if (nameless && (!symbol || nameless->start > symbol->start)) {
 		function->start = nameless->start;
-	} else if (symbol) {
+		return nameless;
+	}
+	if (symbol) {
 		const char *file = symtab_string(&binary->symbols, symbol->module);
 
 		function->start = symbol->start;
 		function->name = symtab_string(&binary->symbols, symbol->name);
 		function->file = *file ? file : NULL;
 	}
-	return symbol || nameless;
+	return symbol;
 }
 
 static void load_dwarf(struct binary *binary)
@@ -220,22 +223,27 @@ static void load_dwarf(struct binary *binary)
 /*
  * Fills the empty @scopes with the function at @offset, if one is known. @in_detail,
  * those that are inlined there follow, outermost first, and each has its line.
+ *
+ * Return: a word that is the caller's for that function, NULL at first; or NULL.
  */
-void binary_describe(struct binary *binary, uint64_t offset, bool in_detail, struct buffer *scopes)
+void **binary_describe(struct binary *binary, uint64_t offset, bool in_detail,
+		       struct buffer *scopes)
 {
+	struct symbol *symbol = NULL;
 	struct scope scope = {};
 	uint64_t address;
 
-	if (!address_of(binary, offset, &address) ||
-	    !find_function(binary, address, &scope.function))
-		return;
+	if (address_of(binary, offset, &address))
+		symbol = find_function(binary, address, &scope.function);
+	if (!symbol)
+		return NULL;
 	buffer_add(scopes, &scope, sizeof(scope));
-	if (!in_detail)
-		return;
-	if (!binary->dwarf_loaded)
+	if (in_detail && !binary->dwarf_loaded)
 		load_dwarf(binary);
-	debug_info_describe(&binary->debug_info, address + binary->bias - binary->dwarf_bias,
-			    scopes);
+	if (in_detail)
+		debug_info_describe(&binary->debug_info,
+				    address + binary->bias - binary->dwarf_bias, scopes);
+	return &symbol->user;
 }
 
 /* Return: whether it has been described in detail, and had debug information for that. */

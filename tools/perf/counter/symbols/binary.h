@@ -9,7 +9,8 @@
 #include "util/containers.h"
 
 struct binary *binary_open(int fd, const char *path, const char *root, const char **problem);
-void binary_describe(struct binary *binary, uint64_t offset, bool in_detail, struct buffer *scopes);
+void **binary_describe(struct binary *binary, uint64_t offset, bool in_detail,
+		       struct buffer *scopes);
 bool binary_has_details(const struct binary *binary);
 bool binary_has_system_debug_file(struct binary *binary);
 const char *binary_damage(const struct binary *binary);

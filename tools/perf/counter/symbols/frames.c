@@ -40,23 +40,31 @@ static const char *name_of(struct frames *frames, const struct object *object,
 	return strings_take(&frames->strings, demangle(function->name, with_parameters));
 }
 
+void frame_init(struct frame *frame, const struct object *object, const char *symbol,
+		const char *label)
+{
+	*frame = (struct frame){
+		.alone = { 1, &frame->only_site },
+		.only_site = &frame->anywhere,
+		.anywhere.frame = frame,
+		.object = object,
+		.symbol = symbol,
+		.label = label,
+		.plain = symbol,
+	};
+}
+
 static struct frame *new_frame(struct frames *frames, const struct object *object,
 			       const struct function *function, const char *signature)
 {
 	struct frame *frame = xcalloc(1, sizeof(*frame));
 	const char *plain = name_of(frames, object, function, false);
 
-	*frame = (struct frame){
-		.object = object,
-		.symbol = plain,
-		.label = plain,
-		.function = *function,
-		.anywhere.frame = frame,
-		.is_outermost = is_outermost(function->name),
-		.plain = plain,
-		.signature = signature,
-		.next = frames->list,
-	};
+	frame_init(frame, object, plain, plain);
+	frame->function = *function;
+	frame->is_outermost = is_outermost(function->name);
+	frame->signature = signature;
+	frame->next = frames->list;
 	frames->list = frame;
 	return frame;
 }
@@ -125,20 +133,7 @@ struct place *place_new(size_t depth)
 {
 	struct place *place = xcalloc(1, sizeof(*place) + depth * sizeof(*place->sites));
 
-	place->depth = depth;
-	return place;
-}
-
-/* Return: the place that is anywhere in @frame. */
-const struct place *frames_lone_place(struct frames *frames, const struct frame *frame)
-{
-	struct place *place = hash_find(&frames->lone_places, (uintptr_t)frame, 0);
-
-	if (!place) {
-		place = place_new(1);
-		place->sites[0] = &frame->anywhere;
-		hash_insert(&frames->lone_places, (uintptr_t)frame, 0, place);
-	}
+	*place = (struct place){ depth, (void *)(place + 1) };
 	return place;
 }
 
@@ -215,6 +210,5 @@ void frames_free(struct frames *frames)
 	hash_free(&frames->by_function, NULL);
 	hash_free(&frames->by_signature, NULL);
 	hash_free(&frames->sites, free);
-	hash_free(&frames->lone_places, free);
 	strings_free(&frames->strings);
 }

@@ -13,7 +13,6 @@ struct frames {
 	struct hash by_function;
 	struct hash by_signature;
 	struct hash sites;
-	struct hash lone_places;
 	struct strings strings;
 };
 
@@ -21,10 +20,11 @@ const struct frame *frames_get(struct frames *frames, const struct object *objec
 			       const struct function *function);
 const struct frame_site *frames_site(struct frames *frames, const struct frame *frame,
 				     const char *source);
-const struct place *frames_lone_place(struct frames *frames, const struct frame *frame);
 void frames_label(struct frames *frames);
 void frames_free(struct frames *frames);
 
+void frame_init(struct frame *frame, const struct object *object, const char *symbol,
+		const char *label);
 struct place *place_new(size_t depth);
 char *frame_key(const struct frame *frame);
 

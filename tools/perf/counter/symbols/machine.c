@@ -238,8 +238,7 @@ const struct place *machine_place(struct machine *machine, const struct space *s
 	entry = cached(machine, space->version, address, &hit);
 	mapping = entry->place ? NULL : space_find(space, address);
 	if (mapping && mapping->object->kind == OBJECT_MEMORY)
-		entry->place = frames_lone_place(&objects->frames,
-						 jit_frame(machine, mapping, pid, address));
+		entry->place = &jit_frame(machine, mapping, pid, address)->alone;
 	else if (mapping)
 		entry->place = objects_place_at(objects, mapping->object,
 						address - mapping->start + mapping->offset);
@@ -255,8 +254,7 @@ const struct place *machine_kernel_place(struct machine *machine, uint64_t addre
 
 	entry = cached(machine, version | KERNEL_VERSION_BIT, address, &hit);
 	if (!hit)
-		entry->place = frames_lone_place(&machine->objects.frames,
-						 kernel_frame(kernel, &machine->objects, address));
+		entry->place = &kernel_frame(kernel, &machine->objects, address)->alone;
 	return entry->place;
 }
 

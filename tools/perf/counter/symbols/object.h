@@ -15,24 +15,28 @@ struct frame_site {
 	const char *source;		/* "PATH:LINE", or NULL */
 };
 
+/* What is at one address: a real function, then those that are inlined there. */
+struct place {
+	size_t depth;
+	const struct frame_site **sites;
+};
+
 /* One function, however often it is inlined. Two are the same if their pointers are. */
 struct frame {
+	/* Side by side, since each address of each sample goes through them: */
+	struct place alone;		/* where nothing more is known than the function */
+	const struct frame_site *only_site;
+	struct frame_site anywhere;
+	bool is_outermost;		/* such as main(): a stack that has it is whole */
+
 	const struct object *object;
 	const char *symbol;		/* "[unknown]" for the rest of the object */
 	const char *label;		/* in a stack: @symbol, or "[object]" for the rest */
 	struct function function;
-	struct frame_site anywhere;
-	bool is_outermost;		/* such as main(): a stack that has it is whole */
 
 	const char *plain;		/* @symbol, unless another function has that too */
 	const char *signature;
 	struct frame *next;
-};
-
-/* What is at one address: a real function, then those that are inlined there. */
-struct place {
-	size_t depth;
-	const struct frame_site *sites[];
 };
 
 enum object_kind {

@@ -43,10 +43,8 @@ static struct object *new_object(struct objects *objects, const struct file_iden
 	object->file = *file;
 	object->fd = -1;
 	object->name = strings_intern(strings, name);
-	object->rest.object = object;
-	object->rest.anywhere.frame = &object->rest;
-	object->rest.symbol = strings_intern(strings, "[unknown]");
-	object->rest.label = strings_take(strings, xasprintf(*name == '[' ? "%s" : "[%s]", name));
+	frame_init(&object->rest, object, "[unknown]",
+		   strings_take(strings, xasprintf(*name == '[' ? "%s" : "[%s]", name)));
 	object->next = objects->list;
 	objects->list = object;
 	return object;
@@ -194,32 +192,29 @@ static const struct place *place_from_file(struct objects *objects, struct objec
 					   uint64_t offset, const struct place *kept)
 {
 	struct place *place = hash_find(&object->places, offset, 0);
-	struct frames *frames = &objects->frames;
-	const struct place *result = kept;
-	struct buffer buffer = {};
+	struct buffer *buffer = &objects->scopes;
 	const struct scope *scopes;
-	size_t depth;
+	void **frame;
 
 	if (place)
 		return place;
-	binary_describe(object->binary, offset, objects->in_detail, &buffer);
-	scopes = (void *)buffer.data;
-	depth = buffer_count(&buffer, struct scope);
-
+	buffer->size = 0;
+	frame = binary_describe(object->binary, offset, objects->in_detail, buffer);
+	scopes = (void *)buffer->data;
 	/* It may have been stripped since. */
-	if (kept && depth && !scopes->function.name)
-		depth = 0;
-	if (depth == 1 && !scopes->file) {
-		result = frames_lone_place(frames, frames_get(frames, object, &scopes->function));
-	} else if (depth) {
-		place = place_new(depth);
-		for (size_t i = 0; i < depth; i++)
-			place->sites[i] = site_of(frames, object, &scopes[i]);
-		hash_insert(&object->places, offset, 0, place);
-		result = place;
+	if (!frame || (kept && !scopes->function.name))
+		return kept;
+
+	if (buffer->size == sizeof(*scopes) && !scopes->file) {
+		if (!*frame)
+			*frame = (void *)frames_get(&objects->frames, object, &scopes->function);
+		return &((struct frame *)*frame)->alone;
 	}
-	buffer_free(&buffer);
-	return result;
+	place = place_new(buffer_count(buffer, struct scope));
+	for (size_t i = 0; i < place->depth; i++)
+		place->sites[i] = site_of(&objects->frames, object, &scopes[i]);
+	hash_insert(&object->places, offset, 0, place);
+	return place;
 }
 
 /*
@@ -238,7 +233,7 @@ const struct place *objects_place_at(struct objects *objects, struct object *obj
 		place = place_from_file(objects, object, offset, place);
 	else if (!place)
 		object->lacks_names = true;
-	return place ?: frames_lone_place(&objects->frames, &object->rest);
+	return place ?: &object->rest.alone;
 }
 
 /* Return: the real function at @offset, whatever is inlined there. */
@@ -291,5 +286,6 @@ void objects_free(struct objects *objects)
 		free(object);
 	}
 	hash_free(&objects->by_file, NULL);
+	buffer_free(&objects->scopes);
 	frames_free(&objects->frames);
 }

@@ -17,6 +17,7 @@ struct objects {
 	struct object *list;
 	struct hash by_file;
 	struct frames frames;
+	struct buffer scopes;	/* of the last look-up */
 };
 
 struct object *objects_get_file(struct objects *objects, const struct file_identity *file);

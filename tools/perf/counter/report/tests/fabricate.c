@@ -422,6 +422,7 @@ int main(int argc, char **argv)
 		keep_names(&machine, &names);
 		machine_explain(&machine);
 	}
+	writer_add_ending(&writer, &events, &names);
 	writer_close(&writer);
 	if (writer.error)
 		die("%s has only %ju samples: %s", argv[1], writer.samples, strerror(writer.error));
