@@ -6,6 +6,7 @@
 #include <pty.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "init.h"
 
 #define FIRST_PID	1000
+#define MAX_OPEN_FILES	(1 << 20)	/* the kernel's fs.nr_open */
 
 static int duplicate(int fd)
 {
@@ -32,10 +34,10 @@ static void connect_stream(struct link *link, int stream, int fd)
 }
 
 /* The command must own its streams to open them again as /dev/stdout. */
-static int give_away(int fd, const struct job_settings *settings)
+static int give_away(int fd, const struct identity *user)
 {
-	if (fchown(fd, settings->uid, settings->gid))
-		die("cannot give a stream to user %u", settings->uid);
+	if (fchown(fd, user->uid, user->gid))
+		die("cannot give a stream to user %u", user->uid);
 	return fd;
 }
 
@@ -86,10 +88,10 @@ static void open_streams(struct command *command, const struct job *job, struct 
 	for (int i = 0; i < NR_STREAMS; i++) {
 		switch (settings->stdio[i]) {
 		case STDIO_PIPE:
-			fds[i] = give_away(open_pipe(link, i), settings);
+			fds[i] = give_away(open_pipe(link, i), job->user);
 			break;
 		case STDIO_TERMINAL:
-			fds[i] = give_away(open_terminal(command, settings), settings);
+			fds[i] = give_away(open_terminal(command, settings), job->user);
 			connect_stream(link, i, duplicate(command->terminal));
 			break;
 		case STDIO_FILE:
@@ -131,25 +133,39 @@ static void take_streams(const int fds[NR_STREAMS], const struct job_settings *s
 	}
 }
 
-static void take_signals(uint64_t ignored)
+static void take_signals(const struct process_state *process)
 {
-	sigset_t none;
+	sigset_t blocked;
 
-	for (int sig = 1; sig < NSIG; sig++)
-		signal(sig, ignored >> (sig - 1) & 1 ? SIG_IGN : SIG_DFL);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
+	sigemptyset(&blocked);
+	for (int sig = 1; sig < NSIG; sig++) {
+		signal(sig, process->ignored_signals & SIGNAL_BIT(sig) ? SIG_IGN : SIG_DFL);
+		if (process->blocked_signals & SIGNAL_BIT(sig))
+			sigaddset(&blocked, sig);
+	}
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
-static void take_identity(const struct job_settings *settings)
+static void take_limits(const struct process_state *process)
 {
-	const struct rlimit files = { .rlim_cur = 1024, .rlim_max = 1024 * 1024 };
+	umask(process->umask);
+	if (setpriority(PRIO_PROCESS, 0, process->nice))
+		die("cannot take the caller's nice value");
+	for (int i = 0; i < NR_LIMITS; i++) {
+		rlim_t most = i == RLIMIT_NOFILE ? MAX_OPEN_FILES : RLIM_INFINITY;
+		struct rlimit limit = {
+			MIN(process->limits[i].soft, most), MIN(process->limits[i].hard, most)
+		};
 
-	umask(settings->umask);
-	if (setrlimit(RLIMIT_NOFILE, &files) ||
-	    setgroups(settings->nr_groups, settings->groups) ||
-	    setgid(settings->gid) || setuid(settings->uid))
-		die("cannot become user %u", settings->uid);
+		if (setrlimit(i, &limit))
+			die("cannot take the caller's resource limit %d", i);
+	}
+}
+
+static void take_identity(const struct identity *user)
+{
+	if (setgroups(user->nr_groups, user->groups) || setgid(user->gid) || setuid(user->uid))
+		die("cannot become user %u", user->uid);
 }
 
 static void __attribute__((__noreturn__)) execute(const struct job *job)
@@ -181,8 +197,9 @@ void command_start(struct command *command, const struct job *job, struct link *
 		die("cannot fork");
 	if (!command->pid) {
 		take_streams(fds, &job->settings);
-		take_identity(&job->settings);
-		take_signals(job->settings.ignored_signals);
+		take_limits(&job->settings.process);
+		take_identity(job->user);
+		take_signals(&job->settings.process);
 		execute(job);
 	}
 

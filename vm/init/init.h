@@ -10,6 +10,9 @@
 /* The message goes to the console, which the host shows when init has died. */
 #define die(...) err(EXIT_VM_FAILED, __VA_ARGS__)
 
+/* Where each JVM keeps a file by its pid, which means nothing on another machine. */
+#define JAVA_PID_FILES	"/tmp/hsperfdata_root"
+
 /* An array that ends in NULL. */
 struct strings {
 	char **items;
@@ -19,6 +22,7 @@ struct strings {
 struct job {
 	struct strings argv, env, scratch;
 	char *cwd, *tool, *tool_dir, *stdin_file;
+	const struct identity *user;
 	struct job_settings settings;
 };
 
@@ -28,8 +32,19 @@ struct command {
 	int stdin_file;		/* or -1 */
 };
 
+/* machine.c */
+void machine_prepare(const struct job_settings *settings);
+unsigned int machine_taint(void);
+
+/* mounts.c */
 void mount_devices(void);
 void enter_host_files(const struct job *job);
+void save_files(const struct job *job, struct link *link);
+
+/* scratch.c */
+void scratch_send(struct link *link, const char *dir, int layer);
+
+/* command.c */
 void command_start(struct command *command, const struct job *job, struct link *link);
 
 #endif /* VM_INIT_H */

@@ -13,6 +13,7 @@
 #include <sys/reboot.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -25,17 +26,20 @@
 #define PORT_TRIES	30000	/* a millisecond apart */
 
 static struct link host;
-static struct job job;
+static const struct identity root;
+static struct job job = { .user = &root };
 static struct command command;
 static struct job_result result;
+static bool asked_to_save, saved;
 
-static char *copy_string(const struct message *message)
+/* The copy ends in a NUL. */
+static void *copy_data(const struct message *message)
 {
-	char *copy = strndup(message->data, message->size);
+	char *copy = calloc(message->size + 1, 1);
 
 	if (!copy)
 		die("cannot store the job");
-	return copy;
+	return memcpy(copy, message->data, message->size);
 }
 
 static void add_string(struct strings *strings, const struct message *message)
@@ -43,7 +47,7 @@ static void add_string(struct strings *strings, const struct message *message)
 	strings->items = reallocarray(strings->items, strings->count + 2, sizeof(char *));
 	if (!strings->items)
 		die("cannot store the job");
-	strings->items[strings->count++] = copy_string(message);
+	strings->items[strings->count++] = copy_data(message);
 	strings->items[strings->count] = NULL;
 }
 
@@ -67,15 +71,13 @@ static void seed_random_numbers(const uint8_t *seed)
 
 static void start_job(const struct job_settings *settings)
 {
-	struct timespec now = { settings->now_sec, settings->now_nsec };
-
 	job.settings = *settings;
-	/* The RTC is up to a second behind, which make would notice. */
-	if (clock_settime(CLOCK_REALTIME, &now) ||
-	    sethostname(settings->hostname, strlen(settings->hostname)))
-		die("cannot take the host's time and name");
+	machine_prepare(settings);
 	seed_random_numbers(settings->seed);
 	enter_host_files(&job);
+	if (settings->nr_cpus > 1 && get_nprocs_conf() < (int)settings->nr_cpus)
+		link_send_note(&host, false, "--smp %u: this kernel uses only %d CPUs",
+			       settings->nr_cpus, get_nprocs_conf());
 	command_start(&command, &job, &host);
 }
 
@@ -100,16 +102,22 @@ static void receive(const struct message *message)
 		add_string(&job.scratch, message);
 		break;
 	case MSG_CWD:
-		job.cwd = copy_string(message);
+		job.cwd = copy_data(message);
 		break;
 	case MSG_TOOL:
-		job.tool = copy_string(message);
+		job.tool = copy_data(message);
 		break;
 	case MSG_TOOL_DIR:
-		job.tool_dir = copy_string(message);
+		job.tool_dir = copy_data(message);
 		break;
 	case MSG_STDIN_FILE:
-		job.stdin_file = copy_string(message);
+		job.stdin_file = copy_data(message);
+		break;
+	case MSG_USER:
+		job.user = copy_data(message);
+		break;
+	case MSG_SAVE:
+		asked_to_save = true;
 		break;
 	case MSG_START:
 		start_job((const void *)message->data);
@@ -193,6 +201,13 @@ static bool reap(void)
 	return found;
 }
 
+static void save_once(void)
+{
+	if (!saved)
+		save_files(&job, &host);
+	saved = true;
+}
+
 static void run_job(void)
 {
 	int children = open_child_signal(), clock = open_resume_timer();
@@ -203,23 +218,13 @@ static void run_job(void)
 	link_send(&host, MSG_READY, 0, NULL, 0);
 	do {
 		while (!link_step(&host, events, -1))
-			;
+			if (asked_to_save)
+				save_once();
 		epoll_wait(events, ready, 2, 0);
 		while (read(children, &ignored, sizeof(ignored)) > 0 ||
 		       read(clock, &ignored, sizeof(ignored)) > 0)
 			;
 	} while (!reap());
-}
-
-static unsigned int kernel_taint(void)
-{
-	FILE *file = fopen("/proc/sys/kernel/tainted", "r");
-	unsigned int taint;
-
-	if (!file || fscanf(file, "%u", &taint) != 1)
-		die("cannot read /proc/sys/kernel/tainted");
-	fclose(file);
-	return taint;
 }
 
 /* Stop what the command left behind, and get all that it wrote to the host. */
@@ -228,13 +233,13 @@ static void finish_job(void)
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0)
 		;
-	sync();
+	save_once();
 	while (!link_output_done(&host))
 		link_step(&host, -1, -1);
 
 	if (command.stdin_file >= 0)
 		result.stdin_offset = lseek(command.stdin_file, 0, SEEK_CUR);
-	result.kernel_taint = kernel_taint();
+	result.kernel_taint = machine_taint();
 	link_send(&host, MSG_EXIT, 0, &result, sizeof(result));
 }
 

@@ -4,10 +4,12 @@
  * that the host has made canonical, and then becomes the root.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "init.h"
@@ -43,7 +45,17 @@ static const struct {
 	{ "/proc/self/fd/2",	"/dev/stderr" },
 };
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* Directories that stay open, since the change of root puts some out of reach. */
+static int scratch_layers[MAX_SCRATCH], cwd;
+
+static int open_directory(const char *path)
+{
+	int fd = open(path, O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		die("cannot open %s", path);
+	return fd;
+}
 
 /* Return where @path is under NEW_ROOT, until the next call. */
 static char *in_new_root(const char *path)
@@ -118,6 +130,7 @@ static void mount_scratch(const char *path, size_t nr)
 	snprintf(options, sizeof(options), "lowerdir=.,upperdir=%s,workdir=%s", upper, work);
 	make_directory(upper, 01777);
 	make_directory(work, 0700);
+	scratch_layers[nr] = open_directory(upper);
 	mount_overlay(path, options);
 }
 
@@ -162,4 +175,30 @@ void enter_host_files(const struct job *job)
 		die("cannot change the root");
 	if (chdir(job->cwd))
 		die("cannot enter %s", job->cwd);
+	/* This fails in a directory that the caller may enter but not list. */
+	cwd = open(".", O_DIRECTORY | O_CLOEXEC);
+}
+
+static bool shared_memory_holds_data(void)
+{
+	struct statvfs usage;
+
+	return !statvfs("/dev/shm", &usage) && usage.f_bfree < usage.f_blocks;
+}
+
+/* Get all that has been written to the host, or tell the user. */
+void save_files(const struct job *job, struct link *link)
+{
+	sync();
+	if (cwd >= 0 && syncfs(cwd))
+		link_send_note(link, true, "not all that the command wrote in %s reached the host: %m",
+			       job->cwd);
+	if (!job->settings.discard_scratch) {
+		for (size_t i = 0; i < job->scratch.count; i++)
+			scratch_send(link, job->scratch.items[i], scratch_layers[i]);
+		if (shared_memory_holds_data())
+			link_send_note(link, false,
+				       "/dev/shm is the guest's own, and its files are discarded");
+	}
+	link_send(link, MSG_SAVED, 0, NULL, 0);
 }

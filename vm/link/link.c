@@ -12,6 +12,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -100,6 +102,24 @@ void link_send(struct link *link, enum message_type type, int arg, const void *d
 	buffer_append(&link->out, &header, sizeof(header));
 	buffer_append(&link->out, data, size);
 	buffer_append(&link->out, padding, -size % MESSAGE_ALIGN);
+}
+
+void link_send_string(struct link *link, enum message_type type, const char *text)
+{
+	link_send(link, type, 0, text, strlen(text));
+}
+
+void link_send_note(struct link *link, bool failure, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		err(EXIT_VM_FAILED, "cannot make a string");
+	va_end(args);
+	link_send(link, MSG_NOTE, failure, text, strlen(text));
+	free(text);
 }
 
 static void stream_close(struct stream *stream)
@@ -243,6 +263,13 @@ bool link_step(struct link *link, int other_fd, int timeout_ms)
 		if ((sink->eof || (link->hung_up && !sink->source)) && !buffer_size(&sink->pending))
 			stream_close(sink);
 	return other->revents;
+}
+
+/* Wait until all that was sent has left. */
+void link_flush(struct link *link)
+{
+	while (buffer_size(&link->out) && !link->hung_up)
+		link_step(link, -1, -1);
 }
 
 /* Whether this end has finished with standard output and standard error. */

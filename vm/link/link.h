@@ -34,6 +34,10 @@ void link_init(struct link *link, int fd, void (*receive)(const struct message *
 void link_add_source(struct link *link, int stream, int fd);
 void link_add_sink(struct link *link, int stream, int fd);
 void link_send(struct link *link, enum message_type type, int arg, const void *data, size_t size);
+void link_send_string(struct link *link, enum message_type type, const char *text);
+void link_send_note(struct link *link, bool failure, const char *format, ...)
+	__attribute__((__format__(printf, 3, 4)));
+void link_flush(struct link *link);
 bool link_step(struct link *link, int other_fd, int timeout_ms);
 bool link_output_done(const struct link *link);
 

@@ -5,8 +5,10 @@
  * but the layouts must be the same for a 32-bit init.
  *
  *	guest: READY
- *	host:  ARG... ENV... CWD SCRATCH... [TOOL TOOL_DIR] [STDIN_FILE] START
+ *	host:  ARG... ENV... CWD SCRATCH... [TOOL TOOL_DIR] [STDIN_FILE] [USER] START
  *	both:  the streams, and signals
+ *	host:  SAVE, if the time runs out
+ *	guest: (FILE [FILE_PIECE... FILE_END])... SAVED
  *	guest: EXIT
  */
 #ifndef VM_PROTOCOL_H
@@ -17,6 +19,8 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 #define ROOT_TAG	"root"
 #define CWD_TAG		"cwd"
@@ -43,14 +47,21 @@ enum message_type {
 	MSG_STDIN_FILE,
 
 	/* From the host. */
+	MSG_USER,		/* struct identity */
 	MSG_START,		/* struct job_settings */
 	MSG_SIGNAL,		/* send the argument to the command */
 	MSG_SIGNAL_GROUP,	/* or to its process group */
 	MSG_RESIZE,		/* struct winsize */
+	MSG_SAVE,		/* get all that was written so far to the host */
 
 	/* From the guest. */
 	MSG_READY,
 	MSG_SIGNALLED,
+	MSG_NOTE,		/* a string for the user; the argument says if it is a failure */
+	MSG_FILE,		/* struct scratch_file */
+	MSG_FILE_PIECE,		/* struct scratch_piece */
+	MSG_FILE_END,
+	MSG_SAVED,
 	MSG_EXIT,		/* struct job_result */
 };
 
@@ -71,22 +82,50 @@ enum stdio_kind {
 };
 
 #define NR_STREAMS	3
-#define MAX_GROUPS	64
+#define MAX_SCRATCH	3
+#define NR_LIMITS	16
 #define SEED_BYTES	32
+
+#define SIGNAL_BIT(sig)	(1ULL << ((sig) - 1))
+
+struct process_state {
+	uint64_t ignored_signals, blocked_signals;
+	struct limit {
+		uint64_t soft, hard;
+	} limits[NR_LIMITS];
+	uint32_t umask;
+	int32_t nice;
+};
+
+struct identity {
+	uint32_t uid, gid;
+	uint32_t nr_groups, groups[];
+};
 
 struct job_settings {
 	int64_t now_sec, now_nsec;
 	int64_t stdin_offset;
-	uint64_t ignored_signals;	/* bit n - 1 for signal n */
+	struct process_state process;
 	uint32_t stdio[NR_STREAMS];
-	uint32_t umask;
-	uint32_t uid, gid;
-	uint32_t nr_groups, groups[MAX_GROUPS];
-	uint32_t live_cwd;		/* see the host's changes as they happen */
+	uint32_t nr_cpus;
+	bool live_cwd;			/* see the host's changes as they happen */
+	bool discard_scratch;
 	struct winsize window;
 	struct termios termios;
 	char hostname[68];
 	uint8_t seed[SEED_BYTES];
+};
+
+/* A file, directory or symbolic link that the command left in a SCRATCH directory. */
+struct scratch_file {
+	int64_t size, mtime_sec;
+	uint32_t mtime_nsec, mode;
+	char names[];			/* two strings: its path, and a link's target */
+};
+
+struct scratch_piece {
+	int64_t offset;
+	char data[];
 };
 
 struct job_result {

@@ -12,7 +12,7 @@ _perf_counter_vm()
 		?*,=) ;;
 		?*,*) ((i == COMP_CWORD)) || option= ;;
 		,--) ((i == COMP_CWORD)) || { _command_offset $((i + 1)); return; } ;;
-		,--user | ,--icount | ,--help) ;;
+		,--user | ,--icount | ,--discard-tmp | ,--help) ;;
 		,-*) ((i == COMP_CWORD)) || option=${COMP_WORDS[i]} ;;
 		*) _command_offset "$i"; return ;;
 		esac
@@ -21,15 +21,15 @@ _perf_counter_vm()
 
 	case $option in
 	'')
-		words='--append --help --icount --kernel --memory --pmu --skid --smp
-			--timeout --user'
+		words='--append --discard-tmp --help --icount --kernel --memory --pmu --skid
+			--smp --timeout --user'
 		;;
 	--pmu)
-		words='intel-v4 intel-v2 amd-k7 amd-15h amd-core amd-v2 none intel-v1
-			intel-fake host'
+		words='intel-v4 intel-v2 intel-v5 intel-v6 intel-hybrid amd-k7 amd-15h amd-core
+			amd-v2 amd-zen5 none intel-v1 intel-fake host'
 		;;
 	--kernel)
-		words='default debug i386'
+		words='default debug distro i386'
 		compopt -o default 2>/dev/null
 		;;
 	*)

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,7 +65,8 @@ const char *find_kernel(const char *name)
 {
 	char *file = format("bzImage-%s", name);
 
-	if (strcmp(name, "default") && strcmp(name, "debug") && strcmp(name, "i386"))
+	if (strcmp(name, "default") && strcmp(name, "debug") && strcmp(name, "distro") &&
+	    strcmp(name, "i386"))
 		return name;
 	if (access(installed_path(format(LIBRARY "%s", file)), F_OK))
 		build_kernel(name);
@@ -79,7 +79,7 @@ static bool kernel_is_64bit(const char *path)
 	struct boot_params start;
 
 	if (fd < 0)
-		die("--kernel: '%s' is not default, debug, i386 or a readable file", path);
+		die("--kernel: '%s' is not default, debug, distro, i386 or a readable file", path);
 	if (read(fd, &start, sizeof(start)) != sizeof(start) ||
 	    memcmp(&start.hdr.header, "HdrS", sizeof(start.hdr.header)))
 		diex("--kernel: %s is not a bzImage", path);
@@ -142,7 +142,7 @@ static void add_export(struct arguments *args, const char *tag, const char *path
 	add(args, "-fsdev",
 	    format("local,id=%s,security_model=none,multidevs=remap,readonly=%s,path=%s",
 		   tag, writable ? "off" : "on", quote(path)));
-	add(args, "-device", format("virtio-9p-pci,fsdev=%s,mount_tag=%s,owner=%u",
+	add(args, "-device", format("virtio-9p-pci,fsdev=%s,mount_tag=%s,owner=%u,ioeventfd=off",
 				    tag, tag, owner));
 }
 
@@ -161,7 +161,6 @@ static int add_socket(struct arguments *args, const char *id, int *theirs)
 
 static void __attribute__((__noreturn__)) execute(struct arguments *args, int log, pid_t parent)
 {
-	struct rlimit files;
 	sigset_t none;
 
 	/* Signals are for the command; QEMU only must not outlive us. */
@@ -172,10 +171,8 @@ static void __attribute__((__noreturn__)) execute(struct arguments *args, int lo
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 
-	/* Each file that is open in the guest is open in QEMU. */
-	getrlimit(RLIMIT_NOFILE, &files);
-	files.rlim_cur = files.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &files);
+	/* A write past the limit must fail, so that the guest learns of it. */
+	signal(SIGXFSZ, SIG_IGN);
 
 	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	dup2(log, STDOUT_FILENO);

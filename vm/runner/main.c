@@ -3,8 +3,10 @@
  * perf-counter-vm: run a program of the host in a guest that has perf_counter
  * and a PMU. Only the guest's own report of the command's end is success.
  */
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -15,25 +17,43 @@
 #include "runner.h"
 
 #define NEVER			INT64_MAX
-#define SIGNAL_PATIENCE_NS	10000000000LL
+#define PATIENCE_NS		10000000000LL
 
 static struct options options;
 static struct machine machine;
 static struct link guest;
 static struct job_result result;
+static struct process_state process;
 static char *cwd;
-static bool started, finished;
+static bool started, saved, finished, lost_output;
+
+/* What the guest has to say waits until the terminal is ours again. */
+static const char *notes = "";
 
 /* A signal that a hung guest does not acknowledge in time ends the run. */
 static int pending_signal;
 static int64_t signal_deadline = NEVER;
 
+static void stop(void)
+{
+	machine_stop(&machine);
+	stdio_restore_terminal();
+	fputs(notes, stderr);
+	notes = "";
+}
+
+static void warn_if_unsaved(void)
+{
+	if (started && !saved)
+		warnx("writes to temporary directories and to mapped files may be lost");
+}
+
 static void __attribute__((__noreturn__)) die_by_signal(int sig)
 {
 	sigset_t set;
 
-	machine_stop(&machine);
-	stdio_restore_terminal();
+	stop();
+	warn_if_unsaved();
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(sig, SIG_DFL);
 	sigemptyset(&set);
@@ -45,9 +65,9 @@ static void __attribute__((__noreturn__)) die_by_signal(int sig)
 
 static void __attribute__((__noreturn__)) fail(int status, const char *reason)
 {
-	machine_stop(&machine);
-	stdio_restore_terminal();
+	stop();
 	log_show(machine.log);
+	warn_if_unsaved();
 	errx(status, "%s", reason);
 }
 
@@ -55,11 +75,24 @@ static void receive(const struct message *message)
 {
 	switch (message->type) {
 	case MSG_READY:
-		job_send(&guest, &options, cwd);
+		job_send(&guest, &options, cwd, &process);
 		started = true;
 		break;
 	case MSG_SIGNALLED:
 		signal_deadline = NEVER;
+		break;
+	case MSG_NOTE:
+		notes = format("%s%s: %.*s\n", notes, program_invocation_short_name,
+			       (int)message->size, message->data);
+		lost_output |= message->arg;
+		break;
+	case MSG_FILE:
+	case MSG_FILE_PIECE:
+	case MSG_FILE_END:
+		scratch_receive(message);
+		break;
+	case MSG_SAVED:
+		saved = true;
 		break;
 	case MSG_EXIT:
 		memcpy(&result, message->data, sizeof(result));
@@ -87,6 +120,7 @@ static int catch_signals(void)
 
 	/* Not ignored, since the command inherits the signals that we ignore. */
 	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	return fd;
 }
@@ -109,11 +143,25 @@ static void pass_signal(int signals)
 	link_send(&guest, info.ssi_code == SI_KERNEL ? MSG_SIGNAL_GROUP : MSG_SIGNAL,
 		  info.ssi_signo, NULL, 0);
 	pending_signal = info.ssi_signo;
-	signal_deadline = MIN(signal_deadline, clock_ns() + SIGNAL_PATIENCE_NS);
+	signal_deadline = MIN(signal_deadline, clock_ns() + PATIENCE_NS);
+}
+
+static int milliseconds_until(int64_t deadline)
+{
+	int64_t left = MAX(deadline - clock_ns(), 0);
+
+	return MIN(left / 1000000 + 1, INT_MAX);
 }
 
 static void time_out(void)
 {
+	int64_t deadline = clock_ns() + PATIENCE_NS;
+
+	if (started)
+		link_send(&guest, MSG_SAVE, 0, NULL, 0);
+	while (started && !saved && !guest.hung_up && clock_ns() < deadline)
+		link_step(&guest, -1, milliseconds_until(deadline));
+
 	machine_ask_for_backtrace(&machine);
 	fail(EXIT_TIMEOUT, format("timed out after %g seconds%s", options.timeout,
 				  started ? "; the guest was stopped with an NMI" :
@@ -126,13 +174,13 @@ static void run(int signals)
 	int64_t deadline = options.timeout ? clock_ns() + (int64_t)(options.timeout * 1e9) : NEVER;
 
 	while (!(finished || guest.hung_up) || !link_output_done(&guest)) {
-		int64_t now = clock_ns(), left = MIN(deadline, signal_deadline) - now;
+		int64_t now = clock_ns();
 
 		if (now >= signal_deadline)
 			die_by_signal(pending_signal);
 		if (now >= deadline)
 			time_out();
-		if (link_step(&guest, signals, MIN(left / 1000000 + 1, INT_MAX)))
+		if (link_step(&guest, signals, milliseconds_until(MIN(deadline, signal_deadline))))
 			pass_signal(signals);
 	}
 }
@@ -149,6 +197,14 @@ static const char *why_it_stopped(void)
 			 "the guest did not boot";
 }
 
+/* A shell, or perf-counter, reports its child's signal as a status. */
+static bool ended_by(int sig)
+{
+	int status = result.wait_status;
+
+	return WIFSIGNALED(status) ? WTERMSIG(status) == sig : WEXITSTATUS(status) == 128 + sig;
+}
+
 int main(int argc, char **argv)
 {
 	int signals;
@@ -160,19 +216,22 @@ int main(int argc, char **argv)
 		die("cannot find the current directory");
 
 	options.kernel = find_kernel(options.kernel);
+	process_describe(&process);
+	process_raise_limits();
 	signals = catch_signals();
 	machine_start(&machine, &options, cwd);
 	link_init(&guest, machine.port, receive);
 	run(signals);
-	machine_stop(&machine);
-	stdio_restore_terminal();
+	stop();
 
 	if (!finished)
 		fail(EXIT_VM_FAILED, why_it_stopped());
 	if (kernel_complained(machine.log, result.kernel_taint))
 		fail(EXIT_VM_FAILED, "the guest's kernel gave a warning");
-	if (!stdio_finish(&guest, &result))
+	if (!stdio_finish(&guest, &result) || !scratch_all_written() || lost_output)
 		return EXIT_VM_FAILED;
+	if (ended_by(SIGILL))
+		model_explain_illegal_instruction(options.pmu);
 	if (WIFSIGNALED(result.wait_status))
 		die_by_signal(WTERMSIG(result.wait_status));
 	return WEXITSTATUS(result.wait_status);

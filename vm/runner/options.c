@@ -14,13 +14,15 @@ static const char usage[] =
 	"Run a program of this host, or a shell, in a guest that has perf_counter and a PMU.\n"
 	"\n"
 	"  --pmu MODEL      intel-v4 (default), intel-v2, amd-k7, amd-15h, amd-core, amd-v2;\n"
+	"                   intel-v5, intel-v6, intel-hybrid or amd-zen5, which have AVX2;\n"
 	"                   none, intel-v1 or intel-fake, which perf_counter cannot drive;\n"
 	"                   or host, for this machine's own PMU through KVM\n"
 	"  --smp N          number of CPUs (1)\n"
 	"  --memory MIB     size of memory (1024)\n"
-	"  --kernel KERNEL  default, debug, i386, or the path of a bzImage\n"
+	"  --kernel KERNEL  default, debug, distro, i386, or the path of a bzImage\n"
 	"  --append ARGS    add to the kernel's command line\n"
 	"  --user           run as an ordinary user, not as root\n"
+	"  --discard-tmp    do not copy back what the command leaves in /tmp\n"
 	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
 	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
 	"  --timeout S      fail after S seconds (no limit)\n"
@@ -29,13 +31,9 @@ static const char usage[] =
 	"The exit status is the command's; 124 after a timeout; 125 if the guest failed or\n"
 	"its kernel warned; 126 or 127 if the command could not be run or found.\n";
 
-static const char *const models[] = {
-	"intel-v4", "intel-v2", "amd-k7", "amd-15h", "amd-core", "amd-v2",
-	"none", "intel-v1", "intel-fake", "host", NULL
-};
-
 static const struct option long_options[] = {
 	{ "append",	required_argument,	NULL, 'a' },
+	{ "discard-tmp", no_argument,		NULL, 'D' },
 	{ "help",	no_argument,		NULL, 'h' },
 	{ "icount",	no_argument,		NULL, 'i' },
 	{ "kernel",	required_argument,	NULL, 'k' },
@@ -47,19 +45,6 @@ static const struct option long_options[] = {
 	{ "user",	no_argument,		NULL, 'u' },
 	{}
 };
-
-static const char *parse_model(const char *name)
-{
-	const char *known = models[0];
-
-	for (const char *const *model = models; *model; model++) {
-		if (!strcmp(name, *model))
-			return name;
-		if (model != models)
-			known = format("%s, %s", known, *model);
-	}
-	diex("--pmu: '%s' is not one of %s", name, known);
-}
 
 static unsigned long parse_number(const char *option, const char *text, unsigned long min,
 				  unsigned long max)
@@ -91,6 +76,9 @@ static void parse_option(struct options *options, int letter)
 	case 'd':
 		options->skid = parse_number("--skid", optarg, 0, 1000000);
 		break;
+	case 'D':
+		options->discard_tmp = true;
+		break;
 	case 'h':
 		fputs(usage, stdout);
 		exit(EXIT_SUCCESS);
@@ -104,7 +92,7 @@ static void parse_option(struct options *options, int letter)
 		options->memory = parse_number("--memory", optarg, 128, 1024 * 1024);
 		break;
 	case 'p':
-		options->pmu = parse_model(optarg);
+		options->pmu = model_parse(optarg);
 		break;
 	case 's':
 		options->smp = parse_number("--smp", optarg, 1, 255);
@@ -125,7 +113,7 @@ void parse_options(struct options *options, int argc, char **argv)
 	int letter;
 
 	*options = (struct options){
-		.pmu = models[0],
+		.pmu = "intel-v4",
 		.kernel = "default",
 		.append = "",
 		.smp = 1,

@@ -17,7 +17,7 @@ struct options {
 	const char *pmu, *kernel, *append;
 	unsigned long smp, skid, memory;
 	double timeout;		/* seconds; 0 for none */
-	bool user, icount;
+	bool user, icount, discard_tmp;
 	char **command;		/* NULL for a shell */
 };
 
@@ -34,7 +34,22 @@ void parse_options(struct options *options, int argc, char **argv);
 /* util.c */
 char *format(const char *fmt, ...) __attribute__((__format__(printf, 1, 2)));
 char *installed_path(const char *name);
+char *real_directory(const char *path);
 int64_t clock_ns(void);
+
+/* models.c */
+const char *model_parse(const char *name);
+void model_explain_illegal_instruction(const char *name);
+
+/* process.c */
+void process_describe(struct process_state *state);
+void process_send_user(struct link *link);
+void process_raise_limits(void);
+
+/* scratch.c */
+void scratch_send_directories(struct link *link, const char *cwd);
+void scratch_receive(const struct message *message);
+bool scratch_all_written(void);
 
 /* machine.c */
 const char *find_kernel(const char *name);
@@ -46,7 +61,8 @@ void machine_stop(struct machine *machine);
 char *kernel_command_line(const struct options *options);
 
 /* job.c */
-void job_send(struct link *link, const struct options *options, const char *cwd);
+void job_send(struct link *link, const struct options *options, const char *cwd,
+	      const struct process_state *process);
 
 /* stdio.c */
 void stdio_inspect(void);

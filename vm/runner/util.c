@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,6 +32,15 @@ char *installed_path(const char *name)
 	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
 		die("cannot find out where this program is installed");
 	return format("%s/%s", dirname(self), name);
+}
+
+/* Return the canonical name of @path, if that is a directory. */
+char *real_directory(const char *path)
+{
+	char *real = path ? realpath(path, NULL) : NULL;
+	struct stat st;
+
+	return real && !stat(real, &st) && S_ISDIR(st.st_mode) ? real : NULL;
 }
 
 int64_t clock_ns(void)

@@ -1,44 +1,14 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2016 # the guest's shell expands these
 #
 # perf-counter-vm as its user sees it. A boot is dear, so most tests check
 # several things in one.
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "$0")/../../scripts/lib/tap.sh"
+# shellcheck source=vm/tests/launcher.bash
+. "$BATS_TEST_DIRNAME/launcher.bash"
 
-VM=$OUT/bin/perf-counter-vm
-
-vm()
-{
-	"$VM" --timeout 300 "$@"
-}
-
-# Enter a new directory, whose name needs quoting everywhere.
-enter()
-{
-	chmod 755 "$SCRATCH"
-	cd "$(mktemp -d "$SCRATCH/a b,c:'d.XXXX")"
-}
-
-# exits STATUS COMMAND...: its output goes to the files out and err.
-exits()
-{
-	local status=0
-
-	"${@:2}" >out 2>err || status=$?
-	((status == $1)) || die "wanted status $1, got $status: $(<err)"
-}
-
-# says FILE TEXT
-says()
-{
-	grep -qF -- "$2" "$1" || die "wanted '$2' in: $(<"$1")"
-}
-
-test_bad_options()
-{
+@test "bad options" {
 	enter
 	while IFS='|' read -r options message; do
 		read -ra words <<<"$options"
@@ -50,7 +20,7 @@ test_bad_options()
 		--smp 2x|--smp: '2x' is not a number
 		--memory -1|--memory: '-1' is not a number
 		--timeout nan|--timeout: 'nan' is not a number of seconds
-		--kernel absent|'absent' is not default, debug, i386 or a readable file
+		--kernel absent|'absent' is not default, debug, distro, i386 or a readable file
 		--kernel $TOP/COPYING|is not a bzImage
 		--append $(printf %02048d 0)|command line is too long
 		--pmu host --icount|need an emulated PMU
@@ -58,11 +28,10 @@ test_bad_options()
 	EOF
 }
 
-test_options_are_documented()
-{
+@test "options are documented" {
 	local option
 
-	for option in $(vm --help | sed -n 's/^  \(--[a-z]*\).*/\1/p'); do
+	for option in $(vm --help | sed -n 's/^  \(--[a-z-]*\).*/\1/p'); do
 		says "$TOP/vm/runner/perf-counter-vm.1" "${option//-/\\-}"
 		says "$TOP/Documentation/perf_counter/vm.rst" "$option"
 		same "$option" "$(completions "$option")"
@@ -82,16 +51,14 @@ completions()
 	echo "${COMPREPLY[*]}"
 )
 
-test_completion()
-{
-	same 'amd-k7 amd-15h amd-core amd-v2' "$(completions --user --pmu am)"
+@test "completion" {
+	same 'amd-k7 amd-15h amd-core amd-v2 amd-zen5' "$(completions --user --pmu am)"
 	same debug "$(completions --smp 2 --kernel = deb)"
 	same '--skid --smp' "$(completions --pmu none --s)"
 }
 
 # Hosts differ, so either answer is right, but only for the right host.
-test_host_pmu()
-{
+@test "host pmu" {
 	local devices=/sys/bus/event_source/devices
 
 	enter
@@ -103,8 +70,7 @@ test_host_pmu()
 	fi
 }
 
-test_arguments_and_environment()
-{
+@test "arguments and environment" {
 	local words=('' ' a  b ' $'two\nlines' '$HOME `x` "q" \ *' $'\xff\xc3\xa9' -- --help
 		     "$(printf %0100000d 0)")
 	local show=(/bin/sh -c 'cat /proc/$$/cmdline /proc/$$/environ; pwd; umask; exit 37' sh)
@@ -119,8 +85,7 @@ test_arguments_and_environment()
 	same '' "$(<err)"
 }
 
-test_streams()
-{
+@test "streams" {
 	enter
 	head -c 1500000 /dev/urandom >data
 	exits 0 vm -- sh -c 'tee /dev/stderr; echo end' < <(cat data)
@@ -128,8 +93,7 @@ test_streams()
 	cmp <(cat data; echo end) out
 }
 
-test_input_file_and_shared_output()
-{
+@test "input file and shared output" {
 	enter
 	printf '%s\n' one two three >lines
 	{
@@ -140,8 +104,7 @@ test_input_file_and_shared_output()
 	same $'two\nerror\noutput\nthree' "$(<out)"
 }
 
-test_reader_leaves()
-{
+@test "reader leaves" {
 	local status
 
 	enter
@@ -149,34 +112,122 @@ test_reader_leaves()
 	same 'y 141' "$(<out) $(<status)"
 }
 
-test_full_disk()
-{
+@test "full disk" {
 	refuses 'standard output: No space left' sh -c '"$0" --timeout 300 echo x >/dev/full' "$VM"
 }
 
-test_files()
-{
+@test "files" {
 	local outside=/usr/written-by-guest
 
 	enter
 	echo old >old
-	echo host >../beside
 	exits 0 vm --smp 3 -- sh -ec '
 		mkdir new; mv old new/moved; echo more >>new/moved; ln -s new link
-		echo guest >>../beside; cat ../beside
 		mount -o remount,rw / 2>/dev/null || :
 		touch "$0" 2>/dev/null || echo read-only
 		readlink -f "$(command -v perf-counter)"
 		id -u; nproc; ls /sys/class/net 2>/dev/null | grep -vx lo || :
 		sleep 1000 &' "$outside"
-	same "host guest read-only $(realpath "$OUT/bin/perf-counter") 0 3" "$(xargs <out)"
+	same "read-only $(realpath "$OUT/bin/perf-counter") 0 3" "$(xargs <out)"
 	same $'old\nmore' "$(<link/moved)"
-	same host "$(<../beside)"
 	[[ ! -e $outside ]]
 }
 
-test_user_and_entropy()
-{
+@test "temporary files reach the host" {
+	enter
+	export TMPDIR=$PWD/tmp
+	mkdir tmp work
+	echo host | tee tmp/{added,removed} >tmp/both
+	ln tmp/added tmp/alias
+	ln -s removed tmp/replaced
+	mkfifo ready go
+	cd work
+	vm -- sh -ec 'cd "$TMPDIR"; echo guest | tee -a added >>both; echo ready; read -r _
+		rm removed replaced; echo file >replaced; mkfifo fifo; echo x >/dev/shm/left
+		mkdir -p new/dir; cp /bin/sh new/dir/; ln -s dir/sh new/link
+		printf end | dd of=sparse bs=1 seek=20G status=none' >../ready <../go 2>err 3>&- &
+	{
+		read -r _
+		echo meanwhile >>../tmp/both
+		echo >&4
+	} <../ready 4>../go
+	wait $!
+	says err '/dev/shm is the guest'
+	says err 'both was also written on the host'
+
+	cd ../tmp
+	same 'host guest, host guest, host meanwhile, host, file' \
+		"$(for file in alias both both.~* removed replaced; do
+			xargs <"$file"
+		done | paste -sd, | sed 's/,/, /g')"
+	cmp /bin/sh new/link
+	[[ -x new/link && ! -e fifo ]]
+	same "$((20 * 2 ** 30 + 3)) end" "$(stat -c %s sparse) $(tail -c 3 sparse)"
+}
+
+@test "temporary files can be discarded" {
+	enter
+	mkdir tmp work
+	cd work
+	TMPDIR=$PWD/../tmp exits 0 vm --discard-tmp -- sh -ec 'echo x >"$TMPDIR/left"'
+	same '' "$(ls ../tmp)"
+}
+
+# The guest's root lifts its own limit, so the host's stands in for a full disk.
+@test "the host has no room" {
+	enter
+	mkdir tmp work
+	cd work
+	ulimit -f 100
+	TMPDIR=$PWD/../tmp exits 125 vm -- sh -c 'ulimit -f unlimited
+		head -c 200k /dev/zero >here; echo "$?"; head -c 200k /dev/zero >"$TMPDIR/there"'
+	same 1 "$(<out)"
+	says err 'head: error writing'
+	says err 'tmp/there on the host: File too large'
+}
+
+@test "killed with a file open" {
+	enter
+	mkfifo fifo
+	"$VM" --timeout 300 -- sh -c 'exec 5>file; echo kept >&5; echo; sleep 1000' >fifo 3>&- &
+	read -r _ <fifo
+	kill -KILL $!
+	wait $! || :
+	same kept "$(<file)"
+}
+
+@test "limits priority and signal mask" {
+	local caller=(nice -n 3 env --block-signal=USR2 --ignore-signal=HUP)
+	local show=(sh -c 'cat /proc/self/limits; nice')
+	local mask=(grep '^Sig[BI]' /proc/self/status)
+
+	enter
+	ulimit -S -s 4000 -n 333 -t 9999
+	ulimit -n 555
+	{ "${caller[@]}" "${show[@]}"; "${caller[@]}" "${mask[@]}"; } >wanted
+	exits 0 "${caller[@]}" "$VM" --timeout 300 -- bash -c '"${@:1:3}"; exec "${@:4}"' - \
+		"${show[@]}" "${mask[@]}"
+	diff wanted out
+}
+
+@test "loopback and too many CPUs" {
+	enter
+	exits 0 vm --smp 9 -- perl -MIO::Socket::IP -e 'for ("127.0.0.1", "::1") {
+		$server = IO::Socket::IP->new(LocalHost => $_, Listen => 1) or die $@;
+		IO::Socket::IP->new(PeerHost => $_, PeerPort => $server->sockport)->print("$_ ");
+		print $server->accept->getline }'
+	same '127.0.0.1 ::1 ' "$(<out)"
+	says err '--smp 9: this kernel uses only 8 CPUs'
+}
+
+@test "illegal instruction" {
+	enter
+	cc -x c -o avx2 - <<<'int main(void) { asm("vpxor %ymm0, %ymm0, %ymm0"); }'
+	exits 132 vm --pmu amd-core -- sh -c './avx2; exit'
+	says err 'give --pmu amd-zen5'
+}
+
+@test "user and entropy" {
 	enter
 	exits 0 vm --user -- sh -ec 'cat /proc/sys/kernel/random/entropy_avail
 		id -u; grep CapEff /proc/self/status; echo x >made'
@@ -184,22 +235,20 @@ test_user_and_entropy()
 	same "$EUID x" "$(stat -c %u made) $(<made)"
 }
 
-test_command_cannot_run()
-{
+@test "command cannot run" {
 	enter
 	exits 127 vm -- no-such-command
 	says err 'no-such-command: No such file'
 	exits 126 vm -- "$TOP/COPYING"
 }
 
-test_signal()
-{
+@test "signal" {
 	local pid status=0
 
 	enter
 	mkfifo fifo
 	"$VM" --timeout 300 -- sh -c 'trap "echo caught; kill -USR1 $$" TERM
-				      echo ready; sleep 1000 & wait' >fifo &
+				      echo ready; sleep 1000 & wait' >fifo 3>&- &
 	pid=$!
 	{
 		read -r _
@@ -210,13 +259,12 @@ test_signal()
 	same USR1 "$(kill -l "$status")"
 }
 
-test_shell_on_a_terminal()
-{
+@test "shell on a terminal" {
 	enter
 	mkfifo keys
 	exec {keys}<>keys
 	VM=$VM SHELL=/bin/sh PS1='ready> ' script -qefc \
-		'stty rows 31 cols 97; "$VM" --timeout 300' /dev/null <keys >out &
+		'stty rows 31 cols 97; "$VM" --timeout 300' /dev/null <keys >out 3>&- &
 	until grep -q 'ready> ' out; do
 		kill -0 $!
 		sleep 0.1
@@ -229,8 +277,7 @@ test_shell_on_a_terminal()
 	says out perf-counter
 }
 
-test_warning()
-{
+@test "warning" {
 	enter
 	exits 125 vm -- sh -c 'echo done; echo "<4>WARNING: planted" >/dev/kmsg'
 	same 'done' "$(<out)"
@@ -238,23 +285,28 @@ test_warning()
 	says err 'kernel gave a warning'
 }
 
-test_panic()
-{
+@test "panic" {
 	enter
 	exits 125 vm -- sh -c 'echo c >/proc/sysrq-trigger'
 	says err 'Kernel panic'
 }
 
-test_timeout()
-{
+@test "timeout" {
 	enter
-	exits 124 "$VM" --timeout 3 -- sleep 1000
-	says err 'timed out after 3 seconds'
+	mkdir tmp work
+	cd work
+	# A busy host may take longer than that to boot.
+	for seconds in 3 10 30 100; do
+		TMPDIR=$PWD/../tmp exits 124 "$VM" --timeout $seconds -- \
+			sh -c 'exec 5>here 6>"$TMPDIR/there"; echo a >&5; echo b >&6; echo; sleep 1000'
+		says err "timed out after $seconds seconds"
+		[[ ! -s out ]] || break
+	done
+	same 'a b' "$(<here) $(<../tmp/there)"
 }
 
 # With wakeup_count, an alarm that comes too early fails the suspend and is not lost.
-test_suspend()
-{
+@test "suspend" {
 	enter
 	echo before >file
 	exits 0 vm --smp 2 -- sh -ec '
@@ -271,14 +323,13 @@ test_suspend()
 	same after "$(<file)"
 }
 
-test_moved_and_unprivileged()
-{
+@test "moved and unprivileged" {
 	local lib=lib/perf-counter-vm as_user=()
 
 	enter
 	mkdir -p bin "$lib" work
 	cp "$VM" "$OUT/bin/perf-counter" bin/
-	cp -r "$OUT/$lib"/{qemu-system-x86_64,firmware,initramfs-x86_64,bzImage-default} "$lib/"
+	cp -rL "$OUT/$lib"/{qemu-system-x86_64,firmware,initramfs-x86_64,bzImage-default} "$lib/"
 	ln -s ../bin/perf-counter-vm work/link
 	chmod -R a+rwX .
 	((EUID)) || as_user=(setpriv --reuid=60001 --regid=60001 --clear-groups)
@@ -296,5 +347,3 @@ test_moved_and_unprivileged()
 	exits 125 "/proc/self/fd/$old" --kernel debug -- true
 	says err "${PWD%/*}/bin/../$lib/bzImage-debug"
 }
-
-run_tests

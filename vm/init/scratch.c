@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Send the host what the command has left in the temporary directories. */
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "init.h"
+
+#define PIECE_SIZE	(128 * 1024)
+
+static void send_piece(struct link *link, int fd, off_t offset, size_t size)
+{
+	static struct scratch_piece *piece;
+	ssize_t got;
+
+	piece = piece ?: malloc(sizeof(*piece) + PIECE_SIZE);
+	got = piece ? pread(fd, piece->data, size, offset) : -1;
+	if (got < 0)
+		die("cannot read a temporary file");
+	piece->offset = offset;
+	link_send(link, MSG_FILE_PIECE, 0, piece, sizeof(*piece) + got);
+	link_flush(link);
+}
+
+/* Holes stay holes: a sparse file can be far larger than the guest's memory. */
+static void send_contents(struct link *link, int fd)
+{
+	off_t at = 0, end;
+
+	while ((at = lseek(fd, at, SEEK_DATA)) >= 0 && (end = lseek(fd, at, SEEK_HOLE)) > at) {
+		end = MIN(end, at + PIECE_SIZE);
+		send_piece(link, fd, at, end - at);
+		at = end;
+	}
+}
+
+static void send_header(struct link *link, const char *path, const struct stat *st,
+			const char *target)
+{
+	size_t size = sizeof(struct scratch_file) + strlen(path) + strlen(target) + 2;
+	struct scratch_file *file = malloc(size);
+
+	if (!file)
+		die("cannot send %s", path);
+	*file = (struct scratch_file){
+		.size = st->st_size,
+		.mtime_sec = st->st_mtim.tv_sec,
+		.mtime_nsec = st->st_mtim.tv_nsec,
+		.mode = st->st_mode,
+	};
+	sprintf(file->names, "%s%c%s", path, '\0', target);
+	link_send(link, MSG_FILE, 0, file, size);
+	free(file);
+}
+
+/* Sockets, FIFOs, and the devices by which an overlay marks a removal, stay behind. */
+static void send_entry(struct link *link, const char *path, const FTSENT *entry)
+{
+	char target[PATH_MAX] = "";
+	int fd;
+
+	switch (entry->fts_info) {
+	case FTS_D:
+		send_header(link, path, entry->fts_statp, "");
+		break;
+	case FTS_SL:
+		if (readlink(entry->fts_accpath, target, sizeof(target) - 1) > 0)
+			send_header(link, path, entry->fts_statp, target);
+		break;
+	case FTS_F:
+		fd = open(entry->fts_accpath, O_RDONLY | O_CLOEXEC);
+		/* After a timeout the command still runs, and may have removed it. */
+		if (fd < 0 && errno == ENOENT)
+			break;
+		if (fd < 0)
+			die("cannot read %s", path);
+		send_header(link, path, entry->fts_statp, "");
+		send_contents(link, fd);
+		link_send(link, MSG_FILE_END, 0, NULL, 0);
+		close(fd);
+		break;
+	}
+}
+
+/* @layer is the directory in which the overlay on @dir keeps its changes. */
+void scratch_send(struct link *link, const char *dir, int layer)
+{
+	FTS *tree = fchdir(layer) ? NULL : fts_open((char *[]){ ".", NULL }, FTS_PHYSICAL, NULL);
+	FTSENT *entry;
+	char *path;
+
+	if (!tree)
+		die("cannot list what was written to %s", dir);
+	while ((entry = fts_read(tree))) {
+		if (asprintf(&path, "%s%s", dir, entry->fts_path + 1) < 0)
+			die("cannot list what was written to %s", dir);
+		if (!strcmp(path, JAVA_PID_FILES))
+			fts_set(tree, entry, FTS_SKIP);
+		else if (entry->fts_level > FTS_ROOTLEVEL)
+			send_entry(link, path, entry);
+		free(path);
+	}
+	fts_close(tree);
+}
