@@ -33,7 +33,7 @@ static __always_inline bool perf_counter_watches(struct task_struct *task)
 	return perf_counter_wants(threads) && READ_ONCE(task->perf_counter_ctx);
 }
 
-void __perf_counter_sched_out(struct perf_counter_context *ctx);
+void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_struct *next);
 void __perf_counter_sched_in(struct perf_counter_context *ctx);
 void __perf_counter_cpu_switch(void);
 void __perf_counter_cpu_migration(void);
@@ -55,12 +55,13 @@ void __perf_counter_track_comm(struct task_struct *task, bool exec);
 void __perf_counter_track_mmap(struct vm_area_struct *vma);
 void perf_counter_print_debug(void);
 
-static __always_inline void perf_counter_sched_out(struct task_struct *prev)
+static __always_inline void perf_counter_sched_out(struct task_struct *prev,
+						   struct task_struct *next)
 {
 	if (perf_counter_wants(cpu_switches))
 		__perf_counter_cpu_switch();
 	if (perf_counter_wants(threads) && prev->perf_counter_ctx)
-		__perf_counter_sched_out(prev->perf_counter_ctx);
+		__perf_counter_sched_out(prev->perf_counter_ctx, next);
 }
 
 static __always_inline void perf_counter_sched_in(struct task_struct *next)
@@ -190,7 +191,7 @@ static __always_inline void perf_counter_irq(bool enter)
 
 #else /* !CONFIG_PERF_COUNTERS */
 
-static inline void perf_counter_sched_out(struct task_struct *prev) { }
+static inline void perf_counter_sched_out(struct task_struct *prev, struct task_struct *next) { }
 static inline void perf_counter_sched_in(struct task_struct *next) { }
 static inline void perf_counter_migrate(struct task_struct *task) { }
 static inline void perf_counter_init_task(struct task_struct *child) { }

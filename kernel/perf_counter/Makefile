@@ -20,7 +20,7 @@ obj-y += source/tick.o
 obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
 
 # Which groups count, on which registers, and the context switch
-obj-y += sched/advance.o sched/assign.o sched/call.o sched/group.o sched/members.o
+obj-y += sched/advance.o sched/assign.o sched/call.o sched/dormant.o sched/group.o sched/members.o
 obj-y += sched/overcommit.o sched/switch.o sched/turns.o
 
 # From an overflow to a record and a wake-up

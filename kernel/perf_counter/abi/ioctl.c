@@ -10,59 +10,91 @@
 #include "sample/output.h"
 #include "sample/period.h"
 #include "sample/request.h"
-#include "sched/call.h"
+#include "sched/dormant.h"
 #include "sched/turns.h"
+#include "sched/visit.h"
 #include "task/attach.h"
 
-static noinline void call_each_copy(struct perf_counter *counter, perf_counter_fn fn, void *arg)
+static noinline void call_each_instance(struct perf_counter *counter, perf_counter_fn fn, void *arg)
 {
 	struct perf_counter_instance *copy;
 
 	guard(mutex)(&root_of(counter)->mutex);
+	if (!counter->event.inherit) {
+		perf_counter_call(&counter->original, fn, arg);
+		return;
+	}
+
+	perf_counter_keep_apart(leader_of(counter), true);
+	perf_counter_wake_copies(leader_of(counter));
 	perf_counter_call(&counter->original, fn, arg);
 	list_for_each_entry(copy, &counter->copies, copy_node) {
 		perf_counter_call(copy, fn, arg);
 		cond_resched();
 	}
+	perf_counter_keep_apart(leader_of(counter), false);
 }
 
-/* Call @fn on the original and on each copy. A thread's own counter needs no lock. */
+/* Call @fn on the original and on each copy. */
 static __always_inline void apply(struct perf_counter *counter, perf_counter_fn fn, void *arg)
 {
-	struct perf_counter_cpu *cpu;
+	struct perf_counter_cpu *cpu = perf_counter_enter_if_alone(counter);
 
-	if (unlikely(counter->sole_task != current)) {
-		call_each_copy(counter, fn, arg);
-		return;
+	if (likely(cpu)) {
+		fn(&counter->original, arg);
+		perf_counter_leave_irq(cpu);
+	} else {
+		call_each_instance(counter, fn, arg);
 	}
-
-	local_irq_disable();
-	cpu = perf_counter_enter();
-	fn(&counter->original, arg);
-	perf_counter_leave(cpu);
-	local_irq_enable();
 }
 
-static __always_inline void enable(struct perf_counter_instance *inst, void *unused)
+static __always_inline void set_enabled(struct perf_counter_instance *inst, bool on)
 {
-	inst->counter->exited.error = false;
-	perf_counter_toggle(inst, true, OFF_DISABLED | OFF_BY_OPENER | OFF_ERROR);
+	perf_counter_toggle(inst, on, OFF_DISABLED | OFF_BY_OPENER | (on ? OFF_ERROR : 0));
 }
 
-static int perf_counter_enable(struct perf_counter *counter)
+/* Do to the instance of @counter in the group of @leader what was last done to @counter. */
+static void follow_toggle(struct perf_counter_instance *leader, void *counter)
 {
-	apply(counter, enable, NULL);
-	return 0;
+	struct perf_counter_instance *inst = perf_counter_find_member(leader, counter);
+
+	if (inst)
+		set_enabled(inst, inst->counter->toggled_on);
 }
 
-static __always_inline void disable(struct perf_counter_instance *inst, void *unused)
+/* Dormant copies learn of it when they wake. */
+static noinline void toggle_others(struct perf_counter *counter, bool on)
 {
-	perf_counter_toggle(inst, false, OFF_DISABLED | OFF_BY_OPENER);
+	struct perf_counter *leader;
+
+	guard(mutex)(&root_of(counter)->mutex);
+	leader = leader_of(counter);
+	if (on)
+		counter->exited_in_error = false;
+	/* After a wrap, one that had slept through it could seem to be up to date. */
+	if (unlikely(counter->toggles == U32_MAX))
+		perf_counter_wake_copies(leader);
+
+	perf_counter_lock_dormant(leader);
+	counter->toggles++;
+	counter->toggled_on = on;
+	perf_counter_unlock_dormant(leader);
+
+	perf_counter_call_original(leader, follow_toggle, counter);
+	if (!list_empty(&leader->copies))
+		perf_counter_visit_copies(leader, follow_toggle, counter);
 }
 
-static int perf_counter_disable(struct perf_counter *counter)
+static __always_inline int toggle(struct perf_counter *counter, bool on)
 {
-	apply(counter, disable, NULL);
+	struct perf_counter_cpu *cpu = perf_counter_enter_if_alone(counter);
+
+	if (likely(cpu)) {
+		set_enabled(&counter->original, on);
+		perf_counter_leave_irq(cpu);
+	} else {
+		toggle_others(counter, on);
+	}
 	return 0;
 }
 
@@ -79,7 +111,7 @@ static void refresh(struct perf_counter_instance *inst, void *info)
 	counter->allowance += *overflows;
 	if (*overflows && counter->event.restart_period)
 		perf_counter_begin_period(inst, counter->event.restart_period);
-	enable(inst, NULL);
+	set_enabled(inst, true);
 }
 
 static int perf_counter_refresh(struct perf_counter *counter, int overflows)
@@ -130,11 +162,8 @@ static void reset(struct perf_counter_instance *inst, void *unused)
 		change_count(member, 0, now);
 		member->enabled = member->state != STATE_OFF ? -now : 0;
 		member->running = member->state == STATE_ACTIVE ? -now : 0;
-		if (is_original(member)) {
-			member->counter->exited.count = 0;
-			member->counter->exited.enabled = 0;
-			member->counter->exited.running = 0;
-		}
+		if (is_original(member))
+			member->counter->exited = (struct perf_counter_totals){ };
 	}
 	perf_counter_publish(inst->leader);
 }
@@ -222,9 +251,9 @@ long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	struct perf_counter *counter = file->private_data;
 
 	if (cmd == PERF_COUNTER_IOC_ENABLE)
-		return perf_counter_enable(counter);
+		return toggle(counter, true);
 	if (cmd == PERF_COUNTER_IOC_DISABLE)
-		return perf_counter_disable(counter);
+		return toggle(counter, false);
 
 	switch (cmd) {
 	case PERF_COUNTER_IOC_RESET:

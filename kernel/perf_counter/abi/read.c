@@ -3,7 +3,8 @@
 
 #include "abi/read.h"
 #include "hw/count.h"
-#include "sched/call.h"
+#include "sched/dormant.h"
+#include "sched/visit.h"
 
 /* The counts leave room for the longest heading, which is filled in last. */
 #define HEADING		3
@@ -12,16 +13,11 @@ struct reading {
 	u64 words[HEADING + PERF_COUNTER_MAX_MEMBERS];
 	u64 enabled, running;
 	unsigned int nr;
-	bool group, error;
+	bool error;
+
+	u64 format;
+	const struct perf_counter *first;	/* of those to be read, among copies */
 };
-
-/* What a counter that is off the CPU has counted, found without touching it. */
-static __always_inline u64 peek(const struct perf_counter_instance *inst, u64 now)
-{
-	bool ticks = inst->state == STATE_ACTIVE && is_clock(inst);
-
-	return inst->count + (ticks ? clock_at(inst, now) - inst->prev : 0);
-}
 
 /* Read @first, and if @group the members after it, as of @now. */
 static __always_inline void read_group(struct reading *r, struct perf_counter_instance *first,
@@ -32,80 +28,14 @@ static __always_inline void read_group(struct reading *r, struct perf_counter_in
 
 	do {
 		r->words[HEADING + nr++] = owner ? perf_counter_update_at(inst, now) :
-						   peek(inst, now);
+						   perf_counter_peek(inst, now);
 		inst = inst->next;
 	} while (group && inst);
 
 	r->nr = nr;
-	r->enabled = first->enabled + (first->state != STATE_OFF ? now : 0);
-	r->running = first->running + (first->state == STATE_ACTIVE ? now : 0);
+	r->enabled = perf_counter_time_enabled(first, now);
+	r->running = perf_counter_time_running(first, now);
 	r->error = first->leader->off & OFF_ERROR;
-}
-
-static void read_as_owner(struct perf_counter_instance *first, void *info)
-{
-	struct reading *r = info;
-
-	read_group(r, first, r->group, true, perf_counter_now(first->ctx));
-}
-
-/*
- * With the root's mutex held, only running can change a thread's counters. So one
- * that sleeps, as most in a large tree do, is read without the scheduler's locks.
- */
-static __always_inline void read_remote(struct reading *r, struct perf_counter_instance *first,
-					bool group)
-{
-	struct perf_counter_context *ctx = first->ctx;
-	unsigned int seq = raw_read_seqcount(&ctx->seq);
-
-	if (likely(ctx->task && !(seq & 1))) {
-		read_group(r, first, group, false, ctx->time);
-		if (likely(!read_seqcount_retry(&ctx->seq, seq)))
-			return;
-	}
-	r->group = group;
-	perf_counter_call(first, read_as_owner, r);
-}
-
-/* A copy lacks the members that were opened after it was made. */
-static __always_inline void add_copy(struct reading *sum, struct perf_counter_instance *copy,
-				     bool group)
-{
-	struct reading r __uninitialized;
-	unsigned int i;
-
-	read_remote(&r, copy, group);
-	for (i = 0; i < r.nr; i++, copy = copy->next)
-		sum->words[HEADING + (group ? copy->counter->original.position : 0)] +=
-			r.words[HEADING + i];
-	sum->enabled += r.enabled;
-	sum->running += r.running;
-	sum->error |= r.error;
-}
-
-/* The mutex keeps copies from exiting, so each is met alive or in the total. */
-static noinline void read_all(struct reading *r, struct perf_counter *counter, bool group)
-{
-	struct perf_counter_instance *inst;
-	unsigned int i;
-
-	guard(mutex)(&root_of(counter)->mutex);
-	if (group)
-		counter = counter->original.leader->counter;
-
-	read_remote(r, &counter->original, group);
-	list_for_each_entry(inst, &counter->copies, copy_node) {
-		add_copy(r, inst, group);
-		if (need_resched())
-			cond_resched();
-	}
-
-	for (i = 0, inst = &counter->original; i < r->nr; i++, inst = inst->next)
-		r->words[HEADING + i] += inst->counter->exited.count;
-	r->enabled += counter->exited.enabled;
-	r->running += counter->exited.running;
-	r->error |= counter->original.leader->counter->exited.error;
 }
 
 /* The clock costs as much as several members, and most reads have no use for it. */
@@ -117,26 +47,110 @@ static __always_inline u64 now_if_needed(const struct perf_counter_context *ctx,
 	return perf_counter_now(ctx);
 }
 
+static __always_inline void read_as_owner(struct perf_counter_instance *inst, void *info)
+{
+	struct reading *r = info;
+	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
+
+	read_group(r, group ? inst->leader : inst, group, true,
+		   now_if_needed(inst->ctx, r->format));
+}
+
+/*
+ * With the root's mutex held, only running can change a thread's counters. So one
+ * that sleeps is read without the scheduler's locks.
+ */
+static void read_remote(struct reading *r, struct perf_counter_instance *inst)
+{
+	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
+	struct perf_counter_context *ctx = inst->ctx;
+	unsigned int seq = raw_read_seqcount(&ctx->seq);
+
+	if (likely(ctx->task && !(seq & 1))) {
+		read_group(r, group ? inst->leader : inst, group, false, ctx->time);
+		if (likely(!read_seqcount_retry(&ctx->seq, seq)))
+			return;
+	}
+	perf_counter_call(inst, read_as_owner, r);
+}
+
+/* Add the instances in the group of @leader that the reading is of. */
+static __always_inline void add_group(struct perf_counter_instance *leader, void *info)
+{
+	struct reading *r = info;
+	struct perf_counter_instance *inst = perf_counter_find_member(leader, r->first);
+	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
+	u64 now;
+
+	if (!inst)
+		return;
+
+	now = now_if_needed(inst->ctx, r->format);
+	r->enabled += perf_counter_time_enabled(inst, now);
+	r->running += perf_counter_time_running(inst, now);
+	r->error |= leader->off & OFF_ERROR;
+	do {
+		r->words[HEADING + (group ? inst->counter->original.position : 0)] +=
+			perf_counter_update_at(inst, now);
+		inst = inst->next;
+	} while (group && inst);
+}
+
+/* The mutex keeps copies from exiting, so each is met once: in a sum, or by a visit. */
+static void read_inherited(struct reading *r, struct perf_counter *counter)
+{
+	bool group = r->format & PERF_COUNTER_FORMAT_GROUP, awake;
+	struct perf_counter *leader = leader_of(counter), *first = group ? leader : counter;
+	struct perf_counter_instance *inst = &first->original;
+
+	r->first = first;
+	r->error = leader->exited_in_error;
+	r->nr = 0;
+
+	perf_counter_keep_apart(leader, true);
+	perf_counter_lock_dormant(leader);
+	r->enabled = first->exited.enabled + first->asleep.enabled;
+	r->running = first->exited.running + first->asleep.running;
+	do {
+		r->words[HEADING + r->nr++] = inst->counter->exited.count +
+					      inst->counter->asleep.count;
+		inst = inst->next;
+	} while (group && inst);
+	awake = !list_empty(&leader->copies);
+	perf_counter_unlock_dormant(leader);
+
+	perf_counter_call_original(leader, add_group, r);
+	if (awake)
+		perf_counter_visit_copies(leader, add_group, r);
+	perf_counter_keep_apart(leader, false);
+}
+
+static noinline void read_others(struct reading *r, struct perf_counter *counter)
+{
+	guard(mutex)(&root_of(counter)->mutex);
+	if (counter->event.inherit)
+		read_inherited(r, counter);
+	else
+		read_remote(r, &counter->original);
+}
+
 static noinline ssize_t read_formatted(struct perf_counter *counter, char __user *buf,
 				       size_t room)
 {
 	u64 format = counter->event.read_format;
 	bool group = format & PERF_COUNTER_FORMAT_GROUP;
 	struct reading r __uninitialized;
+	struct perf_counter_cpu *cpu;
 	u64 *first, *end;
 	size_t size;
 
-	if (likely(counter->sole_task == current)) {
-		struct perf_counter_cpu *cpu;
-
-		local_irq_disable();
-		cpu = perf_counter_enter();
-		read_group(&r, group ? counter->original.leader : &counter->original, group, true,
-			   now_if_needed(root_of(counter), format));
-		perf_counter_leave(cpu);
-		local_irq_enable();
+	r.format = format;
+	cpu = perf_counter_enter_if_alone(counter);
+	if (likely(cpu)) {
+		read_as_owner(&counter->original, &r);
+		perf_counter_leave_irq(cpu);
 	} else {
-		read_all(&r, counter, group);
+		read_others(&r, counter);
 	}
 	if (unlikely(r.error))
 		return 0;
@@ -157,6 +171,8 @@ static noinline ssize_t read_formatted(struct perf_counter *counter, char __user
 	size = (end - first) * sizeof(u64);
 	if (room < size)
 		return -EINVAL;
+	if (size == sizeof(u64))
+		return put_user(*first, (u64 __user *)buf) ?: size;
 	return copy_to_user(buf, first, size) ? -EFAULT : size;
 }
 
@@ -164,19 +180,17 @@ ssize_t perf_counter_read(struct file *file, char __user *buf, size_t size, loff
 {
 	struct perf_counter *counter = file->private_data;
 	struct perf_counter_instance *inst = &counter->original;
-	struct perf_counter_cpu *cpu;
+	struct perf_counter_cpu *cpu = NULL;
 	u64 count;
 
-	if (unlikely(counter->sole_task != current || counter->event.read_format ||
-		     size < sizeof(u64)))
+	if (likely(!counter->event.read_format && size >= sizeof(u64)))
+		cpu = perf_counter_enter_if_alone(counter);
+	if (unlikely(!cpu))
 		return read_formatted(counter, buf, size);
 
-	local_irq_disable();
-	cpu = perf_counter_enter();
 	count = perf_counter_update(inst);
 	size = inst->leader->off & OFF_ERROR ? 0 : sizeof(u64);
-	perf_counter_leave(cpu);
-	local_irq_enable();
+	perf_counter_leave_irq(cpu);
 
 	return likely(size) ? put_user(count, (u64 __user *)buf) ?: size : 0;
 }

@@ -60,6 +60,7 @@ struct perf_counter_context {
 	u16 users;			/* instances and pins; together they hold one of @refs */
 	bool forking;			/* pinned until @task is born */
 	bool attached;			/* it has gained copies since @task began to fork */
+	bool has_dormant;		/* groups; see sched/dormant.h */
 	bool overdue;			/* samples are waiting for @task to be back */
 	bool has_user_work;
 	bool in_user_work;

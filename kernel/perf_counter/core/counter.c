@@ -21,6 +21,10 @@ struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *even
 	atomic_set(&counter->writers, 1);
 	refcount_set(&counter->refs, 1);
 	INIT_LIST_HEAD(&counter->copies);
+	INIT_LIST_HEAD(&counter->dormant);
+	INIT_LIST_HEAD(&counter->woken);
+	raw_spin_lock_init(&counter->dormant_lock);
+	counter->apart = event->inherit && !event->irq_period ? 0 : APART_ALWAYS;
 
 	inst = &counter->original;
 	perf_counter_instance_init(inst, counter);

@@ -51,6 +51,14 @@ enum perf_counter_pending {
 	PENDING_MUTED,		/* its signal was for a program that is gone */
 };
 
+/* Why the count of one instance may not pass to another; see sched/hand_over.h */
+#define APART_ALWAYS	BIT(0)
+#define APART_VISITED	BIT(1)
+
+struct perf_counter_totals {
+	u64 count, enabled, running;
+};
+
 struct perf_counter {
 	struct perf_counter_instance original;
 
@@ -77,10 +85,16 @@ struct perf_counter {
 
 	/* [root] */
 	struct list_head copies;
-	struct {
-		u64 count, enabled, running;
-		bool error;
-	} exited;			/* the sum of copies that are gone */
+	struct perf_counter_totals exited;	/* of the copies that are gone */
+	bool exited_in_error;
+	u8 apart;			/* APART_ bits; the context switch reads them */
+
+	/* Under the dormant_lock of its leader; see sched/dormant.h */
+	raw_spinlock_t dormant_lock;
+	struct list_head dormant, woken;	/* a leader's copies that are not in @copies */
+	struct perf_counter_totals asleep;	/* of the dormant copies */
+	u32 toggles;			/* how often it has been enabled or disabled */
+	bool toggled_on;		/* which came last */
 
 	int allowance;			/* [owner] overflows left, or 0 for any number */
 	bool may_rdpmc;			/* [const] once mapped: its mappings allow that */

@@ -69,7 +69,7 @@ struct perf_counter_instance {
 	struct perf_counter_instance *leader;
 	struct perf_counter_instance *next;	/* the member opened after this one */
 
-	struct list_head copy_node;	/* [root] in counter->copies */
+	struct list_head copy_node;	/* [root] in counter->copies; see sched/dormant.h */
 
 	u8 source;			/* [const] */
 	u8 excluded;			/* [const] MODE_ bits */
@@ -92,9 +92,11 @@ struct perf_counter_instance {
 	bool muted;			/* they were for a program that is gone */
 	unsigned long stalled_addr;	/* of the fault whose sample is waiting */
 	u64 period_began;		/* in running time, if we choose the period */
+	u32 toggles;			/* its counter's, when it became dormant */
 	u32 restart_seq;		/* its output's restarts when it was told to stop */
 
 	/* [owner] leaders only */
+	bool dormant;			/* its group is in the sums of its counters */
 	bool mapped;			/* some member has a control page */
 	u16 slots;			/* of the active members */
 	struct list_head group_node;	/* in ctx->groups */
@@ -124,6 +126,17 @@ static inline bool runs_freely(const struct perf_counter_instance *inst)
 static inline bool is_due(const struct perf_counter_instance *inst)
 {
 	return inst->period && (s64)(inst->count - inst->due) >= 0;
+}
+
+/* These two take the time of the context. */
+static inline u64 perf_counter_time_enabled(const struct perf_counter_instance *inst, u64 now)
+{
+	return inst->enabled + (inst->state != STATE_OFF ? now : 0);
+}
+
+static inline u64 perf_counter_time_running(const struct perf_counter_instance *inst, u64 now)
+{
+	return inst->running + (inst->state == STATE_ACTIVE ? now : 0);
 }
 
 /* What an original and a copy both start with. @inst is zeroed. */

@@ -24,6 +24,14 @@ static inline u64 clock_at(const struct perf_counter_instance *inst, u64 now)
 	return (cpu && cpu->irq_since ? ctx->time + cpu->irq_since : now) - ctx->irq_time;
 }
 
+/* The count of an instance whose context is not loaded, found without touching it. */
+static __always_inline u64 perf_counter_peek(const struct perf_counter_instance *inst, u64 now)
+{
+	bool ticks = inst->state == STATE_ACTIVE && is_clock(inst);
+
+	return inst->count + (ticks ? clock_at(inst, now) - inst->prev : 0);
+}
+
 void perf_counter_update_clock(struct perf_counter_instance *inst, u64 now);
 void perf_counter_arm_clock(struct perf_counter_instance *inst);
 

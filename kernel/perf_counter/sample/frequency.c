@@ -26,7 +26,7 @@ void perf_counter_init_frequency(struct perf_counter *counter)
 
 static u64 running_time(const struct perf_counter_instance *inst)
 {
-	return inst->running + (inst->state == STATE_ACTIVE ? perf_counter_now(inst->ctx) : 0);
+	return perf_counter_time_running(inst, perf_counter_now(inst->ctx));
 }
 
 /* The period that suits a rate of @events in @elapsed nanoseconds. */

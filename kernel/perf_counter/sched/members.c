@@ -19,15 +19,21 @@ static void regroup(struct perf_counter_instance *leader, u64 now)
 {
 	struct perf_counter_instance *inst;
 	unsigned int position = 0;
+	u64 record_types = 0;
 
 	leader->mapped = false;
 	for_each_in_group(inst, leader) {
 		inst->leader = leader;
 		inst->position = position++;
+		record_types |= inst->counter->event.record_type;
 		leader->mapped |= inst->counter->ring.page && is_original(inst);
 	}
-	for_each_in_group(inst, leader)
+	for_each_in_group(inst, leader) {
 		inst->needs_slow_path = needs_slow_path(inst);
+		/* Such a sample shows the counts of one thread. */
+		if (record_types & PERF_COUNTER_RECORD_GROUP)
+			WRITE_ONCE(inst->counter->apart, APART_ALWAYS);
+	}
 
 	perf_counter_start_group(leader, now);
 }

@@ -3,6 +3,7 @@
 #include "hw/count.h"
 #include "sched/advance.h"
 #include "sched/assign.h"
+#include "sched/dormant.h"
 #include "sched/switch.h"
 #include "sched/turns.h"
 
@@ -66,6 +67,9 @@ static __always_inline void
 load_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 {
 	struct perf_counter_instance *inst;
+
+	if (unlikely(ctx->has_dormant))
+		perf_counter_wake_context(ctx);
 
 	raw_write_seqcount_begin(&ctx->seq);
 	if (unlikely(conflicts(cpu, ctx) | ctx->reassign) && !slots_still_fit(cpu, ctx)) {
@@ -147,7 +151,7 @@ void perf_counter_ctx_unload(struct perf_counter_context *ctx)
 }
 
 /* Both hooks run under the lock of the run queue. */
-void __perf_counter_sched_out(struct perf_counter_context *ctx)
+void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_struct *next)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 

@@ -3,6 +3,7 @@
 #include "sample/output.h"
 #include "sample/request.h"
 #include "sched/call.h"
+#include "sched/dormant.h"
 #include "sched/members.h"
 #include "source/source.h"
 #include "task/close.h"
@@ -36,6 +37,8 @@ void perf_counter_close(struct perf_counter *counter)
 		/* Once the original is out, an exit could free the mutex under us. */
 		refcount_inc(&root->refs);
 		mutex_lock(&root->mutex);
+		if (counter->event.inherit)
+			perf_counter_wake_copies(leader_of(counter));
 		list_for_each_entry_safe(copy, next, &counter->copies, copy_node) {
 			remove_instance(copy);
 			perf_counter_free_copy(copy);

@@ -4,6 +4,7 @@
  */
 #include "hw/regs.h"
 #include "sched/call.h"
+#include "sched/dormant.h"
 #include "sched/turns.h"
 #include "task/pin.h"
 #include "task/retire.h"
@@ -16,6 +17,9 @@ static void retire_all(void *info)
 	u64 now = perf_counter_now(ctx);
 	struct perf_counter_instance *leader;
 
+	/* A child whose fork has failed was never loaded. */
+	if (ctx->has_dormant)
+		perf_counter_wake_context(ctx);
 	ctx->dead = true;
 	for_each_group(leader, ctx)
 		perf_counter_retire(leader, now);

@@ -3,6 +3,7 @@
 #include "core/counter.h"
 #include "sample/notify.h"
 #include "sched/call.h"
+#include "sched/dormant.h"
 #include "sched/group.h"
 #include "task/copy.h"
 #include "task/retire.h"
@@ -46,7 +47,14 @@ static void take_out_group(struct perf_counter_instance *leader, void *unused)
 /* Copies leave their totals behind. Originals stay, to be read until closed. */
 static int fold_exited(struct perf_counter_instance *leader, void *unused)
 {
+	struct perf_counter *first = leader->counter;
 	struct perf_counter_instance *inst, *next;
+	bool others_sleep;
+
+	/* A thread that ends has run, so its copies are awake, but may be listed as woken. */
+	perf_counter_lock_dormant(first);
+	others_sleep = !list_empty(&first->dormant);
+	perf_counter_unlock_dormant(first);
 
 	if (!is_original(leader))
 		perf_counter_call(leader, take_out_group, NULL);
@@ -59,10 +67,11 @@ static int fold_exited(struct perf_counter_instance *leader, void *unused)
 			counter->exited.count += inst->count;
 			counter->exited.enabled += inst->enabled;
 			counter->exited.running += inst->running;
-			counter->exited.error |= inst->off & OFF_ERROR;
+			counter->exited_in_error |= inst->off & OFF_ERROR;
 			perf_counter_free_copy(inst);
 		}
-		if (list_empty(&counter->copies) && (READ_ONCE(counter->original.off) & OFF_GONE))
+		if (list_empty(&counter->copies) && !(counter == first && others_sleep) &&
+		    (READ_ONCE(counter->original.off) & OFF_GONE))
 			perf_counter_notify_end(counter);
 	}
 	return 0;
