@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The time that passes while no instruction of user mode runs. */
+#include "qemu/osdep.h"
+#include "qemu/seqlock.h"
+#include "qemu/timer.h"
+#include "hw/core/cpu.h"
+#include "system/cpus.h"
+#include "system/cpu-timers-internal.h"
+#include "system/runstate.h"
+#include "repeatable.h"
+
+bool repeatable_clock;
+
+static void advance(int64_t ns)
+{
+	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+	qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + ns);
+	seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
+}
+
+/* For an instruction that ends its block. The CPU must then look at its timers. */
+void repeatable_spend(CPUState *cpu, int64_t ns)
+{
+	if (!repeatable_clock)
+		return;
+	advance(ns);
+	cpu_exit(cpu);
+}
+
+/* QEMU's main thread would do the same, after two host wake-ups for each timer. */
+void repeatable_skip_idle_time(void)
+{
+	while (repeatable_clock && runstate_is_running() && all_cpu_threads_idle()) {
+		int64_t ns = qemu_clock_deadline_ns_all(QEMU_CLOCK_VIRTUAL, QEMU_TIMER_ATTR_ALL);
+
+		if (ns < 0)
+			return;
+		advance(ns);
+		qemu_clock_run_timers(QEMU_CLOCK_VIRTUAL);
+	}
+}
