@@ -20,7 +20,7 @@
 #define SELECT_EVENT_HIGH	MAKE_64BIT_MASK(32, 4)
 #define SELECT_HOST_GUEST	MAKE_64BIT_MASK(40, 2)
 
-static void amd_cpuid(const struct pmu_model *model, uint32_t leaf,
+static void amd_cpuid(const struct pmu_model *model, uint32_t leaf, uint32_t subleaf,
 		      target_ulong *regs)
 {
 	if (leaf == LEAF_FEATURES && model->version >= AMD_CORE)
@@ -32,9 +32,18 @@ static void amd_cpuid(const struct pmu_model *model, uint32_t leaf,
 	}
 }
 
-static struct pmu_counter *amd_counter_of(struct X86PMU *pmu, uint32_t index)
+static struct pmu_counter *general(struct X86PMU *pmu, uint32_t index)
 {
 	return index < pmu->model->general ? &pmu->counters[index] : NULL;
+}
+
+static bool amd_rdpmc(struct X86PMU *pmu, uint32_t ecx, uint64_t *value)
+{
+	struct pmu_counter *counter = general(pmu, ecx);
+
+	if (counter)
+		*value = counter->value;
+	return counter;
 }
 
 /* The legacy MSRs stay as other names for the first four core counters. */
@@ -48,7 +57,7 @@ static struct pmu_counter *find_counter(struct X86PMU *pmu, uint32_t msr,
 	if (pmu->model->version < AMD_CORE)
 		return NULL;
 	*is_select = msr % 2 == 0;
-	return amd_counter_of(pmu, (msr - CORE_CTL0) / 2);
+	return general(pmu, (msr - CORE_CTL0) / 2);
 }
 
 static uint64_t valid_select(const struct X86PMU *pmu)
@@ -141,11 +150,8 @@ static const struct pmu_vendor amd = {
 	.read		= amd_read,
 	.write		= amd_write,
 	.decode		= amd_decode,
-	.counter_of	= amd_counter_of,
+	.rdpmc		= amd_rdpmc,
 };
-
-/* Family 15h has the K7's codes, but wires three to counters 0 to 2 alone. */
-#define COUNTERS_3_TO_5		0x38
 
 static const struct pmu_code k7_codes[] = {
 	{ PMU_CYCLES,			0x0076 },
@@ -154,22 +160,39 @@ static const struct pmu_code k7_codes[] = {
 	{ PMU_CACHE_MISSES,		0x077e },
 	{ PMU_BRANCHES,			0x00c2 },
 	{ PMU_BRANCH_MISSES,		0x00c3 },
+	{ PMU_DATA_ACCESSES,		0x0040 },
+	{ PMU_L1_DATA_MISSES,		0x0141 },
+	{ PMU_FETCHES,			0x0080 },
+	{ PMU_L1_FETCH_MISSES,		0x0081 },
+	{ PMU_LL_LOADS,			0x037d },
+	{ PMU_LL_LOAD_MISSES,		0x037e },
+	{ PMU_LL_STORES,		0x017f },
+	{ PMU_TLB_DATA_MISSES,		0x0746 },
+	{ PMU_TLB_FETCH_MISSES,		0x0385 },
+	{ PMU_FRONT_END_STALLS,		0x00d0 },
+	{ PMU_BACK_END_STALLS,		0x00d1 },
 	{}
 };
+
+/* Family 15h has the K7's codes, but wires some to counters 0 to 2 alone. */
+#define COUNTERS_3_TO_5		0x38
 
 static const struct pmu_code family_15h_codes[] = {
 	{ PMU_CYCLES,			0x0076, COUNTERS_3_TO_5 },
-	{ PMU_INSTRUCTIONS,		0x00c0 },
 	{ PMU_CACHE_REFERENCES,		0x077d, COUNTERS_3_TO_5 },
 	{ PMU_CACHE_MISSES,		0x077e, COUNTERS_3_TO_5 },
-	{ PMU_BRANCHES,			0x00c2 },
-	{ PMU_BRANCH_MISSES,		0x00c3 },
+	{ PMU_FETCHES,			0x0080, COUNTERS_3_TO_5 },
+	{ PMU_L1_FETCH_MISSES,		0x0081, COUNTERS_3_TO_5 },
+	{ PMU_LL_LOADS,			0x037d, COUNTERS_3_TO_5 },
+	{ PMU_LL_LOAD_MISSES,		0x037e, COUNTERS_3_TO_5 },
+	{ PMU_LL_STORES,		0x017f, COUNTERS_3_TO_5 },
+	{ PMU_TLB_FETCH_MISSES,		0x0385, COUNTERS_3_TO_5 },
+	{ PMU_FRONT_END_STALLS,		0x00d0, COUNTERS_3_TO_5 },
+	{ PMU_BACK_END_STALLS,		0x00d1, COUNTERS_3_TO_5 },
 	{}
 };
 
-/* Zen 4's own event stands first, so that Zen 2 can leave it out. */
-static const struct pmu_code zen4_codes[] = {
-	{ PMU_REF_CYCLES,		0x100000120 },
+static const struct pmu_code zen_codes[] = {
 	{ PMU_CYCLES,			0x0076 },
 	{ PMU_INSTRUCTIONS,		0x00c0 },
 	{ PMU_CACHE_REFERENCES,		0xff60 },
@@ -177,27 +200,48 @@ static const struct pmu_code zen4_codes[] = {
 	{ PMU_BRANCHES,			0x00c2 },
 	{ PMU_BRANCH_MISSES,		0x00c3 },
 	{ PMU_CONDITIONAL_BRANCHES,	0x00d1 },
+	{ PMU_DATA_ACCESSES,		0x0040 },
+	{ PMU_L1_DATA_MISSES,		0xc860 },
+	{ PMU_FETCHES,			0x0080 },
+	{ PMU_L1_FETCH_MISSES,		0x0081 },
+	{ PMU_L1_DATA_MISSES,		0xff45 },	/* looks into the large TLB */
+	{ PMU_TLB_DATA_MISSES,		0xf045 },
+	{ PMU_L1_FETCH_MISSES,		0x0084 },	/* the same for code */
+	{ PMU_TLB_FETCH_MISSES,		0xff85 },
+	{ PMU_FRONT_END_STALLS,		0x00a9 },
 	{}
 };
 
-#define ZEN2_CODES		(&zen4_codes[1])
+static const struct pmu_code zen4_codes[] = {
+	{ PMU_REF_CYCLES,		0x100000120 },
+	{ PMU_ISSUED_SLOTS,		0x07aa },
+	{ PMU_RETIRING_SLOTS,		0x00c1 },
+	{ PMU_FRONT_END_SLOTS,		0x1000001a0 },
+	{ PMU_BACK_END_SLOTS,		0x100001ea0 },
+	{}
+};
 
 const struct pmu_model pmu_amd_k7 = {
-	.vendor = &amd, .codes = k7_codes,
+	.vendor = &amd, .codes = { k7_codes },
 	.version = AMD_LEGACY, .general = LEGACY_COUNTERS, .width = 48,
 };
 
 const struct pmu_model pmu_amd_15h = {
-	.vendor = &amd, .codes = family_15h_codes,
+	.vendor = &amd, .codes = { family_15h_codes, k7_codes },
 	.version = AMD_CORE, .general = 6, .width = 48,
 };
 
 const struct pmu_model pmu_amd_zen = {
-	.vendor = &amd, .codes = ZEN2_CODES,
+	.vendor = &amd, .codes = { zen_codes },
 	.version = AMD_CORE, .general = 6, .width = 48,
 };
 
 const struct pmu_model pmu_amd_v2 = {
-	.vendor = &amd, .codes = zen4_codes,
-	.version = AMD_PERFMON_V2, .general = 6, .width = 48,
+	.vendor = &amd, .codes = { zen_codes, zen4_codes },
+	.version = AMD_PERFMON_V2, .general = 6, .width = 48, .slots = 6,
+};
+
+const struct pmu_model pmu_amd_zen5 = {
+	.vendor = &amd, .codes = { zen_codes, zen4_codes },
+	.version = AMD_PERFMON_V2, .general = 6, .width = 48, .slots = 8,
 };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CPU types that have a PMU: -cpu pmu-NAME[,pmu-skid=N]. */
+/* The CPU types that have a PMU: -cpu pmu-NAME[,PROPERTY=VALUE]... */
 #include "qemu/osdep.h"
 #include "qapi/error.h"
+#include "hw/boards.h"
 #include "hw/qdev-properties.h"
 #include "system/reset.h"
 #include "model.h"
@@ -20,36 +21,46 @@ struct pmu_cpu {
 
 struct pmu_cpu_class {
 	X86CPUClass parent;
+	DeviceRealize parent_realize;
 	const struct cpu_type *type;
 };
 
-#define INTEL(model) \
-	"vendor=GenuineIntel,family=6,model=" #model ",xlevel=0x80000008"
+#define INTEL(model, level) \
+	"vendor=GenuineIntel,family=6,model=" #model ",level=" #level ",xlevel=0x80000008"
 #define AMD(family, model, xlevel) \
 	"family=" #family ",model=" #model ",xlevel=" #xlevel
 
-/* One instruction set, x86-64-v2, so that a program runs on all or on none. */
-#define X86_64 \
+/* Counts depend on these, since libraries pick routines by them. */
+#define X86_64_V2 \
 	"svm=off,arat=on,ssse3=on,sse4.1=on,sse4.2=on,popcnt=on,rdtscp=on"
+#define X86_64_V3 \
+	X86_64_V2 ",avx=on,avx2=on,bmi1=on,bmi2=on,f16c=on,fma=on,abm=on,movbe=on," \
+	"xsave=on,xsaveopt=on,aes=on,pclmulqdq=on,erms=on"
 #define ATHLON \
 	"svm=off,arat=on,lm=off,nx=off,lahf-lm=off,cx16=off,sse2=off,pni=off," \
 	"clflush=off,mmxext=on"
 
 static const struct cpu_type cpu_types[] = {
-	{ "none",	&pmu_none,	 INTEL(0x5e), X86_64 },	/* Skylake */
-	{ "intel-v1",	&pmu_intel_v1,	 INTEL(0x0e), X86_64 },	/* Yonah */
-	{ "intel-v2",	&pmu_intel_v2,	 INTEL(0x17), X86_64 },	/* Penryn */
-	{ "intel-v4",	&pmu_intel_v4,	 INTEL(0x5e), X86_64 },
-	{ "intel-fake",	&pmu_intel_fake, INTEL(0x5e), X86_64 },
-	{ "amd-k7-32",	&pmu_amd_k7,	 AMD(0x06, 0x06, 0x80000008), ATHLON },
-	{ "amd-k7",	&pmu_amd_k7,	 AMD(0x0f, 0x43, 0x80000008), X86_64 },
-	{ "amd-15h",	&pmu_amd_15h,	 AMD(0x15, 0x02, 0x80000008), X86_64 },
-	{ "amd-core",	&pmu_amd_zen,	 AMD(0x17, 0x31, 0x80000008), X86_64 },
-	{ "amd-v2",	&pmu_amd_v2,	 AMD(0x19, 0x11, 0x80000022), X86_64 },
+	{ "none",	  &pmu_none,	     INTEL(0x5e, 0x0d), X86_64_V2 },	/* Skylake */
+	{ "intel-v1",	  &pmu_intel_v1,     INTEL(0x0e, 0x0d), X86_64_V2 },	/* Yonah */
+	{ "intel-v2",	  &pmu_intel_v2,     INTEL(0x17, 0x0d), X86_64_V2 },	/* Penryn */
+	{ "intel-v4",	  &pmu_intel_v4,     INTEL(0x5e, 0x0d), X86_64_V2 },
+	{ "intel-fake",	  &pmu_intel_fake,   INTEL(0x5e, 0x0d), X86_64_V2 },
+	{ "intel-v5",	  &pmu_intel_v5,     INTEL(0x8f, 0x20), X86_64_V3 },
+	{ "intel-hybrid", &pmu_intel_hybrid, INTEL(0x97, 0x20), X86_64_V3 },
+	{ "intel-v6",	  &pmu_intel_v6,     INTEL(0xbd, 0x23), X86_64_V3 },
+	{ "amd-k7-32",	  &pmu_amd_k7,	     AMD(0x06, 0x06, 0x80000008), ATHLON },
+	{ "amd-k7",	  &pmu_amd_k7,	     AMD(0x0f, 0x43, 0x80000008), X86_64_V2 },
+	{ "amd-15h",	  &pmu_amd_15h,	     AMD(0x15, 0x02, 0x80000008), X86_64_V2 },
+	{ "amd-core",	  &pmu_amd_zen,	     AMD(0x17, 0x31, 0x80000008), X86_64_V2 },
+	{ "amd-v2",	  &pmu_amd_v2,	     AMD(0x19, 0x11, 0x80000022), X86_64_V2 },
+	{ "amd-zen5",	  &pmu_amd_zen5,     AMD(0x1a, 0x02, 0x80000022), X86_64_V3 },
 };
 
 static const Property properties[] = {
 	DEFINE_PROP_UINT32("pmu-skid", struct pmu_cpu, pmu.skid, 0),
+	DEFINE_PROP_BOOL("pmu-simulate", struct pmu_cpu, pmu.sim.enabled, false),
+	DEFINE_PROP_STRING("pmu-totals", struct pmu_cpu, pmu.sim.totals_path),
 };
 
 static void set_properties(Object *obj, const char *list)
@@ -75,18 +86,49 @@ static void pmu_cpu_init(Object *obj)
 	self->pmu.model = type->model;
 	self->pmu.cpu = &self->cpu;
 	self->cpu.env.pmu = &self->pmu;
-	pmu_reset(&self->pmu);
-	qemu_register_reset(pmu_reset, &self->pmu);
+}
+
+static void reset(void *pmu)
+{
+	pmu_reset(pmu);
+}
+
+static void pmu_cpu_realize(DeviceState *dev, Error **errp)
+{
+	struct pmu_cpu_class *class = (struct pmu_cpu_class *)OBJECT(dev)->class;
+	struct X86PMU *pmu = &((struct pmu_cpu *)dev)->pmu;
+
+	if (pmu->sim.enabled && (!pmu->model->general || pmu->model->fake)) {
+		error_setg(errp, "pmu-simulate needs a model that counts");
+		return;
+	}
+	if (pmu->sim.totals_path && (!pmu->sim.enabled || (qemu_tcg_mttcg_enabled() &&
+							   current_machine->smp.max_cpus > 1))) {
+		error_setg(errp, "pmu-totals needs pmu-simulate, and one thread for all CPUs");
+		return;
+	}
+
+	/* A hybrid type names its performance core, which the first half keep. */
+	if (pmu->model->other_core && 2 * CPU(dev)->cpu_index >= current_machine->smp.max_cpus)
+		pmu->model = pmu->model->other_core;
+
+	pmu_reset(pmu);
+	qemu_register_reset(reset, pmu);
+	class->parent_realize(dev, errp);
 }
 
 static void pmu_cpu_finalize(Object *obj)
 {
-	qemu_unregister_reset(pmu_reset, &((struct pmu_cpu *)obj)->pmu);
+	qemu_unregister_reset(reset, &((struct pmu_cpu *)obj)->pmu);
 }
 
 static void pmu_cpu_class_init(ObjectClass *class, void *type)
 {
-	((struct pmu_cpu_class *)class)->type = type;
+	struct pmu_cpu_class *self = (struct pmu_cpu_class *)class;
+
+	self->type = type;
+	device_class_set_parent_realize(DEVICE_CLASS(class), pmu_cpu_realize,
+					&self->parent_realize);
 	device_class_set_props(DEVICE_CLASS(class), properties);
 }
 

@@ -7,12 +7,14 @@
 
 /* Tells programs that the PMU is emulated, and how often its MSRs were used. */
 #define LEAF_EMULATOR		0x40000f00
-#define EMULATOR_SIGNATURE	0x554d5045	/* "EPMU" */
 
 #define LEAF_FEATURES		1
 #define LEAF_CACHES		4
 #define LEAF_AMD_FEATURES	0x80000001
 #define LEAF_POWER		0x80000007
+
+#define DEBUGCTL		0x1d9
+#define FREEZE_WHILE_SMM	BIT_ULL(14)
 
 /*
  * Where either vendor puts core PMU registers. QEMU lets an unknown MSR read as
@@ -21,13 +23,15 @@
 static bool is_pmu_msr(uint32_t msr)
 {
 	switch (msr) {
-	case 0xc1 ... 0xc8:		/* IA32_PMCx */
-	case 0x186 ... 0x18d:		/* IA32_PERFEVTSELx */
+	case 0xc1 ... 0xcb:		/* IA32_PMCx */
+	case 0x186 ... 0x190:		/* IA32_PERFEVTSELx */
 	case 0x309 ... 0x310:		/* IA32_FIXED_CTRx */
+	case 0x329:			/* IA32_PERF_METRICS */
 	case 0x345:			/* IA32_PERF_CAPABILITIES */
 	case 0x38d ... 0x392:		/* fixed and global control */
 	case 0x3f1:			/* IA32_PEBS_ENABLE */
-	case 0x4c1 ... 0x4c8:		/* IA32_A_PMCx */
+	case 0x4c1 ... 0x4cb:		/* IA32_A_PMCx */
+	case 0x1900 ... 0x19ff:		/* version 6 */
 	case 0xc0000300 ... 0xc0000303:	/* PerfMonV2 */
 	case 0xc0010000 ... 0xc0010007:	/* legacy AMD */
 	case 0xc0010200 ... 0xc001020f:	/* PerfCtrCore */
@@ -35,6 +39,13 @@ static bool is_pmu_msr(uint32_t msr)
 	default:
 		return false;
 	}
+}
+
+/* QEMU ignores IA32_DEBUGCTL, of which one bit is the PMU's. */
+static bool is_debugctl(const struct X86PMU *pmu, uint32_t msr)
+{
+	return pmu && msr == DEBUGCTL && pmu->model->vendor == &pmu_intel &&
+	       pmu->model->version >= 2 && !pmu->model->fake;
 }
 
 static void set_edx_eax(CPUX86State *env, uint64_t value)
@@ -76,14 +87,18 @@ void pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 		env->regs[R_EAX] = pmu->msr_writes;
 		env->regs[R_EBX] = pmu->msr_reads;
 		env->regs[R_ECX] = pmu->rdpmcs;
-		env->regs[R_EDX] = EMULATOR_SIGNATURE;
+		env->regs[R_EDX] = SIM_SIGNATURE;
+		break;
+	case SIM_LEAF:
+		env->regs[R_EAX] = sim_request(env, subleaf);
+		env->regs[R_EDX] = SIM_SIGNATURE;
 		break;
 	case LEAF_POWER:
 		/* True under TCG, and it keeps Linux off the slow HPET. */
 		env->regs[R_EDX] |= CPUID_APM_INVTSC;
 		break;
 	default:
-		pmu->model->vendor->cpuid(pmu->model, leaf, env->regs);
+		pmu->model->vendor->cpuid(pmu->model, leaf, subleaf, env->regs);
 	}
 }
 
@@ -93,6 +108,10 @@ bool pmu_rdmsr(CPUX86State *env, uintptr_t retaddr)
 	struct X86PMU *pmu = env->pmu;
 	uint64_t value = 0;
 
+	if (is_debugctl(pmu, msr)) {
+		set_edx_eax(env, pmu->freezes_in_smm ? FREEZE_WHILE_SMM : 0);
+		return true;
+	}
 	if (!pmu || !is_pmu_msr(msr))
 		return false;
 
@@ -110,6 +129,8 @@ bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr)
 	uint32_t msr = env->regs[R_ECX];
 	struct X86PMU *pmu = env->pmu;
 
+	if (is_debugctl(pmu, msr))
+		pmu->freezes_in_smm = value & FREEZE_WHILE_SMM;
 	if (!pmu || !is_pmu_msr(msr))
 		return false;
 
@@ -120,7 +141,7 @@ bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr)
 	pmu_update(pmu);
 	if (!pmu->model->vendor->write(pmu, msr, value))
 		raise_exception_ra(env, EXCP0D_GPF, retaddr);
-	pmu->model->vendor->decode(pmu);
+	pmu_decode(pmu);
 	return true;
 }
 
@@ -128,12 +149,12 @@ bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr)
 void pmu_rdpmc(CPUX86State *env, uintptr_t retaddr)
 {
 	struct X86PMU *pmu = env->pmu;
-	struct pmu_counter *counter;
+	uint64_t value;
 
-	counter = pmu ? pmu->model->vendor->counter_of(pmu, env->regs[R_ECX]) : NULL;
-	if (!counter)
+	if (pmu)
+		pmu_update(pmu);
+	if (!pmu || !pmu->model->vendor->rdpmc(pmu, env->regs[R_ECX], &value))
 		raise_exception_ra(env, EXCP0D_GPF, retaddr);
 	pmu->rdpmcs++;
-	pmu_update(pmu);
-	set_edx_eax(env, counter->value);
+	set_edx_eax(env, value);
 }

@@ -3,13 +3,10 @@
 #include "qemu/osdep.h"
 #include "model.h"
 
-#define LEAF_FEATURES		1
-#define LEAF_PERFMON		0xa
-#define ARCHITECTURAL_EVENTS	7
-
 #define PMC0			0xc1
 #define PERFEVTSEL0		0x186
 #define FIXED_CTR0		0x309
+#define PERF_METRICS		0x329
 #define PERF_CAPABILITIES	0x345
 #define FIXED_CTR_CTRL		0x38d
 #define GLOBAL_STATUS		0x38e
@@ -20,9 +17,24 @@
 #define PEBS_ENABLE		0x3f1
 #define A_PMC0			0x4c1
 
+/* Version 6 also gives each counter a row of MSRs, with its value first. */
+#define V6_GENERAL0		0x1900
+#define V6_SELECT0		0x1901
+#define V6_FIXED0		0x1980
+#define V6_ROW			4
+
+#define CAP_SMM_FREEZE		BIT_ULL(12)
 #define CAP_FULL_WIDTH		BIT_ULL(13)
+#define CAP_METRICS		BIT_ULL(15)
 #define SELECT_ANY_THREAD	BIT_ULL(21)
+#define SELECT_EQUAL		BIT_ULL(36)
+#define SELECT_SECOND_MASK	MAKE_64BIT_MASK(40, 8)
+#define RDPMC_METRICS		BIT(29)
 #define RDPMC_FIXED		BIT(30)
+
+/* Each byte of PERF_METRICS is a share of the slots in this fixed counter. */
+#define FIXED_SLOTS		3
+#define ALL_SLOTS		0xff
 
 /* Each fixed counter's field of FIXED_CTR_CTRL */
 #define FIXED_FIELD_BITS	4
@@ -32,7 +44,6 @@
 #define FIXED_INTERRUPT		BIT(3)
 
 /* The global registers */
-#define GLOBAL_FIXED_SHIFT	32
 #define STATUS_FROZEN		MAKE_64BIT_MASK(58, 2)
 #define STATUS_UNCORE		BIT_ULL(61)
 #define STATUS_BUFFER		BIT_ULL(62)
@@ -40,29 +51,11 @@
 #define INUSE_INTERRUPT		BIT_ULL(63)
 
 static const enum pmu_event fixed_events[] = {
-	PMU_INSTRUCTIONS, PMU_CYCLES, PMU_REF_CYCLES
+	PMU_INSTRUCTIONS, PMU_CYCLES, PMU_REF_CYCLES, PMU_SLOTS,
+	PMU_BAD_SPECULATION_SLOTS, PMU_FRONT_END_SLOTS, PMU_RETIRING_SLOTS,
 };
 
-static void intel_cpuid(const struct pmu_model *model, uint32_t leaf,
-			target_ulong *regs)
-{
-	if (leaf == LEAF_FEATURES && model->version >= 2)
-		regs[R_ECX] |= CPUID_EXT_PDCM;
-
-	if (leaf == LEAF_PERFMON && model->version) {
-		regs[R_EAX] = model->version | model->general << 8 |
-			      model->width << 16 | ARCHITECTURAL_EVENTS << 24;
-		regs[R_EBX] = 0;
-		regs[R_ECX] = 0;
-		regs[R_EDX] = model->fixed ? model->fixed | model->width << 5 : 0;
-	}
-}
-
-/* So that software which knows only version 1 finds its counters working. */
-static void intel_reset(struct X86PMU *pmu)
-{
-	pmu->global_control = pmu_general_bits(pmu);
-}
+#define MAX_FIXED		ARRAY_SIZE(fixed_events)
 
 static struct pmu_counter *general(struct X86PMU *pmu, uint32_t index)
 {
@@ -71,14 +64,66 @@ static struct pmu_counter *general(struct X86PMU *pmu, uint32_t index)
 
 static struct pmu_counter *fixed(struct X86PMU *pmu, uint32_t index)
 {
-	if (index >= pmu->model->fixed)
+	if (index >= MAX_FIXED || !(pmu->model->fixed & BIT(index)))
 		return NULL;
-	return &pmu->counters[pmu->model->general + index];
+	return &pmu->counters[PMU_FIXED + index];
 }
 
-static struct pmu_counter *intel_counter_of(struct X86PMU *pmu, uint32_t ecx)
+/* The row that has @msr in the column of @first; a wild one if there is none */
+static uint32_t v6_row(const struct X86PMU *pmu, uint32_t msr, uint32_t first)
 {
-	return ecx & RDPMC_FIXED ? fixed(pmu, ecx & ~RDPMC_FIXED) : general(pmu, ecx);
+	if (pmu->model->version < 6 || (msr - first) % V6_ROW)
+		return UINT32_MAX;
+	return (msr - first) / V6_ROW;
+}
+
+static struct pmu_counter *select_of(struct X86PMU *pmu, uint32_t msr)
+{
+	return general(pmu, msr - PERFEVTSEL0) ?: general(pmu, v6_row(pmu, msr, V6_SELECT0));
+}
+
+/*
+ * Hidden counters stand behind the first four bytes. Each of the last four is a
+ * part of one of those: here, all of it, but that no operation is heavy.
+ */
+static uint64_t read_metrics(const struct X86PMU *pmu)
+{
+	const struct pmu_counter *hidden = &pmu->counters[PMU_METRICS];
+	uint64_t all = 0, so_far = 0, given = 0, metrics = 0;
+
+	for (int i = 0; i < PMU_METRIC_COUNT; i++)
+		all += hidden[i].value;
+	for (int i = 0; all && i < PMU_METRIC_COUNT; i++) {
+		uint64_t share;
+
+		so_far += hidden[i].value;
+		share = (so_far * ALL_SLOTS + all / 2) / all - given;
+		given += share;
+		metrics |= share << (8 * i);
+	}
+	return metrics | (metrics & ~ALL_SLOTS) << 32;
+}
+
+static void write_metrics(struct X86PMU *pmu, uint64_t metrics)
+{
+	uint64_t slots = fixed(pmu, FIXED_SLOTS)->value;
+
+	for (int i = 0; i < PMU_METRIC_COUNT; i++)
+		pmu->counters[PMU_METRICS + i].value =
+			slots * extract64(metrics, 8 * i, 8) / ALL_SLOTS;
+}
+
+static bool intel_rdpmc(struct X86PMU *pmu, uint32_t ecx, uint64_t *value)
+{
+	struct pmu_counter *counter = general(pmu, ecx) ?: fixed(pmu, ecx - RDPMC_FIXED);
+
+	if (ecx == RDPMC_METRICS && pmu->model->metrics) {
+		*value = read_metrics(pmu);
+		return true;
+	}
+	if (counter)
+		*value = counter->value;
+	return counter;
 }
 
 static bool has_aliases(const struct X86PMU *pmu)
@@ -89,6 +134,9 @@ static bool has_aliases(const struct X86PMU *pmu)
 /* The counter behind an MSR that takes all of its bits in one write */
 static struct pmu_counter *full_width(struct X86PMU *pmu, uint32_t msr)
 {
+	if (msr >= V6_GENERAL0)
+		return general(pmu, v6_row(pmu, msr, V6_GENERAL0)) ?:
+		       fixed(pmu, v6_row(pmu, msr, V6_FIXED0));
 	if (has_aliases(pmu) && msr >= A_PMC0)
 		return general(pmu, msr - A_PMC0);
 	return fixed(pmu, msr - FIXED_CTR0);
@@ -102,6 +150,8 @@ static unsigned int fixed_field(const struct X86PMU *pmu, int index)
 
 static uint64_t valid_select(const struct X86PMU *pmu)
 {
+	if (pmu->model->version >= 6)
+		return UINT32_MAX | SELECT_EQUAL | SELECT_SECOND_MASK;
 	return pmu->model->version >= 3 ? UINT32_MAX : UINT32_MAX & ~SELECT_ANY_THREAD;
 }
 
@@ -112,20 +162,15 @@ static uint64_t valid_fixed_control(const struct X86PMU *pmu)
 
 	if (pmu->model->version >= 3)
 		field |= FIXED_ANY_THREAD;
-	for (int i = 0; i < pmu->model->fixed; i++)
-		valid |= field << (i * FIXED_FIELD_BITS);
+	for (int i = 0; i < MAX_FIXED; i++)
+		if (pmu->model->fixed & BIT(i))
+			valid |= field << (i * FIXED_FIELD_BITS);
 	return valid;
-}
-
-static uint64_t counter_bits(const struct X86PMU *pmu)
-{
-	return pmu_general_bits(pmu) |
-	       MAKE_64BIT_MASK(GLOBAL_FIXED_SHIFT, pmu->model->fixed);
 }
 
 static uint64_t status_bits(const struct X86PMU *pmu)
 {
-	uint64_t bits = counter_bits(pmu) | STATUS_BUFFER | STATUS_CHANGED;
+	uint64_t bits = pmu_control_bits(pmu) | STATUS_BUFFER | STATUS_CHANGED;
 
 	return pmu->model->version >= 4 ? bits | STATUS_UNCORE | STATUS_FROZEN : bits;
 }
@@ -140,7 +185,7 @@ static uint64_t in_use(struct X86PMU *pmu)
 		if (pmu->counters[i].select & SELECT_INTERRUPT)
 			bits |= INUSE_INTERRUPT;
 	}
-	for (int i = 0; i < pmu->model->fixed; i++) {
+	for (int i = 0; i < MAX_FIXED; i++) {
 		if (fixed_field(pmu, i) & (FIXED_KERNEL | FIXED_USER))
 			bits |= BIT_ULL(GLOBAL_FIXED_SHIFT + i);
 		if (fixed_field(pmu, i) & FIXED_INTERRUPT)
@@ -153,8 +198,12 @@ static bool read_global(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 {
 	switch (msr) {
 	case PERF_CAPABILITIES:
-		*value = has_aliases(pmu) ? CAP_FULL_WIDTH : 0;
+		*value = CAP_SMM_FREEZE | (has_aliases(pmu) ? CAP_FULL_WIDTH : 0) |
+			 (pmu->model->metrics ? CAP_METRICS : 0);
 		return true;
+	case PERF_METRICS:
+		*value = read_metrics(pmu);
+		return pmu->model->metrics;
 	case FIXED_CTR_CTRL:
 		*value = pmu->fixed_control;
 		return true;
@@ -182,10 +231,14 @@ static bool read_global(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 static bool write_global(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 {
 	switch (msr) {
+	case PERF_METRICS:
+		if (pmu->model->metrics)
+			write_metrics(pmu, value);
+		return pmu->model->metrics;
 	case FIXED_CTR_CTRL:
 		return pmu_store(&pmu->fixed_control, value, valid_fixed_control(pmu));
 	case GLOBAL_CTRL:
-		return pmu_store(&pmu->global_control, value, counter_bits(pmu));
+		return pmu_store(&pmu->global_control, value, pmu_control_bits(pmu));
 	case GLOBAL_STATUS_RESET:
 		if (value & ~status_bits(pmu))
 			return false;
@@ -205,7 +258,7 @@ static bool write_global(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 
 static bool intel_read(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 {
-	struct pmu_counter *counter = general(pmu, msr - PERFEVTSEL0);
+	struct pmu_counter *counter = select_of(pmu, msr);
 
 	if (counter) {
 		*value = counter->select;
@@ -221,7 +274,7 @@ static bool intel_read(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 
 static bool intel_write(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 {
-	struct pmu_counter *counter = general(pmu, msr - PERFEVTSEL0);
+	struct pmu_counter *counter = select_of(pmu, msr);
 
 	if (counter)
 		return pmu_store(&counter->select, value, valid_select(pmu));
@@ -239,67 +292,43 @@ static bool intel_write(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 	return pmu->model->version >= 2 && write_global(pmu, msr, value);
 }
 
+/* Have @counter count @event, if its global @bit is set, as fixed counter @index says. */
+static void decode_fixed(struct X86PMU *pmu, struct pmu_counter *counter, int index,
+			 enum pmu_event event, int bit)
+{
+	unsigned int field = fixed_field(pmu, index);
+
+	if (event == PMU_REF_CYCLES && pmu_follows_tsc(pmu))
+		event = PMU_CLOCK;
+	counter->event = pmu->global_control & BIT_ULL(bit) ? event : PMU_NOTHING;
+	counter->counts[PMU_KERNEL] = field & FIXED_KERNEL;
+	counter->counts[PMU_USER] = field & FIXED_USER;
+	counter->interrupts = field & FIXED_INTERRUPT;
+}
+
 static void intel_decode(struct X86PMU *pmu)
 {
 	for (int i = 0; i < pmu->model->general; i++)
-		pmu_decode_select(pmu, i, pmu->counters[i].select & SELECT_EVENT,
+		pmu_decode_select(pmu, i,
+				  pmu->counters[i].select & (SELECT_EVENT | SELECT_SECOND_MASK),
 				  pmu->global_control & BIT_ULL(i));
 
-	for (int i = 0; i < pmu->model->fixed; i++) {
-		bool on = pmu->global_control & BIT_ULL(GLOBAL_FIXED_SHIFT + i);
-		struct pmu_counter *counter = fixed(pmu, i);
-		unsigned int field = fixed_field(pmu, i);
+	for (int i = 0; i < MAX_FIXED; i++)
+		if (fixed(pmu, i))
+			decode_fixed(pmu, fixed(pmu, i), i, fixed_events[i],
+				     GLOBAL_FIXED_SHIFT + i);
 
-		counter->event = on ? fixed_events[i] : PMU_NOTHING;
-		counter->counts[PMU_KERNEL] = field & FIXED_KERNEL;
-		counter->counts[PMU_USER] = field & FIXED_USER;
-		counter->interrupts = field & FIXED_INTERRUPT;
-	}
+	for (int i = 0; pmu->model->metrics && i < PMU_METRIC_COUNT; i++)
+		decode_fixed(pmu, &pmu->counters[PMU_METRICS + i], FIXED_SLOTS,
+			     fixed(pmu, FIXED_SLOTS)->event ? PMU_RETIRING_SLOTS + i : PMU_NOTHING,
+			     GLOBAL_METRICS_SHIFT);
 }
 
-static const struct pmu_vendor intel = {
-	.cpuid		= intel_cpuid,
-	.reset		= intel_reset,
+const struct pmu_vendor pmu_intel = {
+	.cpuid		= pmu_intel_cpuid,
 	.read		= intel_read,
 	.write		= intel_write,
 	.decode		= intel_decode,
-	.counter_of	= intel_counter_of,
+	.rdpmc		= intel_rdpmc,
 	.masks_lvt	= true,
 };
-
-/* Skylake's own event stands first, so that older models can leave it out. */
-static const struct pmu_code skylake_codes[] = {
-	{ PMU_CONDITIONAL_BRANCHES,	0x01c4 },
-	{ PMU_CYCLES,			0x003c },
-	{ PMU_INSTRUCTIONS,		0x00c0 },
-	{ PMU_BUS_CYCLES,		0x013c },
-	{ PMU_CACHE_REFERENCES,		0x4f2e },
-	{ PMU_CACHE_MISSES,		0x412e },
-	{ PMU_BRANCHES,			0x00c4 },
-	{ PMU_BRANCH_MISSES,		0x00c5 },
-	{}
-};
-
-#define ARCHITECTURAL_CODES	(&skylake_codes[1])
-
-const struct pmu_model pmu_intel_v1 = {
-	.vendor = &intel, .codes = ARCHITECTURAL_CODES,
-	.version = 1, .general = 2, .width = 40,
-};
-
-const struct pmu_model pmu_intel_v2 = {
-	.vendor = &intel, .codes = ARCHITECTURAL_CODES,
-	.version = 2, .general = 2, .fixed = 3, .width = 40,
-};
-
-const struct pmu_model pmu_intel_v4 = {
-	.vendor = &intel, .codes = skylake_codes,
-	.version = 4, .general = 4, .fixed = 3, .width = 48,
-};
-
-const struct pmu_model pmu_intel_fake = {
-	.vendor = &intel, .fake = true,
-	.version = 4, .general = 4, .fixed = 3, .width = 48,
-};
-
-const struct pmu_model pmu_none = { .vendor = &intel };

@@ -43,7 +43,7 @@ bool pmu_rdmsr(CPUX86State *env, uintptr_t retaddr);
 bool pmu_wrmsr(CPUX86State *env, uint64_t value, uintptr_t retaddr);
 void pmu_rdpmc(CPUX86State *env, uintptr_t retaddr);
 
-/* count.c */
+/* overflow.c */
 void pmu_unwind(CPUX86State *env, uint32_t hflags, uint64_t retired);
 void pmu_retire_int(CPUX86State *env, int level);
 void pmu_halt(CPUX86State *env);

@@ -26,11 +26,13 @@ void pmu_gen_block_start(struct pmu_gen *gen, const DisasContextBase *block,
 	TCGv_i64 tally, previous;
 	TCGLabel *admitted;
 
-	*gen = (struct pmu_gen){ .regs = regs, .eip = eip };
+	*gen = (struct pmu_gen){ .env = env, .regs = regs, .eip = eip };
 	if (!env->pmu || !env->pmu->model->general)
 		return;
 	gen->block = block;
 	gen->poll = tb_cflags(block->tb) & CF_NO_GOTO_PTR;
+	if (env->pmu->sim.enabled && pmu_level(block->tb->flags) == PMU_USER)
+		gen->sim = &env->pmu->sim;
 
 	tally = tcg_temp_new_i64();
 	previous = tcg_temp_new_i64();
@@ -55,10 +57,17 @@ void pmu_gen_block_end(struct pmu_gen *gen)
 		return;
 	limit = tcg_constant_i64(-(gen->block->num_insns * PMU_INSN));
 	tcg_set_insn_param(gen->limit_check, 1, tcgv_i64_arg(limit));
+	if (gen->sim)
+		sim_gen_block_end(gen);
 }
 
 void pmu_gen_rep(struct pmu_gen *gen, MemOp element, MemOp address)
 {
+	gen->rep = true;
+	gen->rep_element = element;
+	gen->rep_address = address;
+	if (gen->sim)
+		sim_gen_rep(gen);
 }
 
 static uint64_t branch_fields(enum pmu_kind kind)
@@ -90,6 +99,8 @@ void pmu_gen_retire(struct pmu_gen *gen)
 		pmu_gen_progress(gen);
 	else
 		gen_set_block(gen, gen->block->num_insns * PMU_INSN + branch_fields(gen->kind));
+	if (gen->sim)
+		sim_gen_exit(gen);
 	/* A WRMSR may have moved the next overflow. */
 	if (gen->poll || gen->kind == PMU_WRMSR)
 		gen_helper_pmu_poll(tcg_env);

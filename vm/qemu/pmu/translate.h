@@ -29,13 +29,15 @@ enum pmu_kind {
 /* The state of the block that is being translated */
 struct pmu_gen {
 	const DisasContextBase *block;	/* NULL on a CPU that counts nothing */
+	CPUX86State *env;
+	struct sim *sim;		/* NULL unless this block is simulated */
 	const TCGv *regs;
 	TCGv eip;
 	TCGOp *limit_check;		/* waits for the block's length */
-	TCGOp *simulation;		/* waits for its outline; NULL if none */
 	enum pmu_kind kind;		/* of this instruction */
 	bool poll;			/* the block's end may be an overflow */
 	bool rep;			/* this instruction is a REP string */
+	MemOp rep_element, rep_address;	/* its sizes */
 	bool repeats;			/* this exit restarts the string */
 	bool taken;			/* this exit is a condition that held */
 };

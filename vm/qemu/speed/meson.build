@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 i386_system_ss.add(files(
   'helpers.c',
+  'mxcsr.c',
   'spin.c',
   'string.c',
 ))

@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "exec/cpu_ldst.h"
+#include "system/cpu-timers.h"
 #include "speed.h"
 
 /* Interrupts wait for a helper, so it must not go on for long. */
@@ -24,6 +25,26 @@ static void add_to_register(CPUX86State *env, int reg, target_long amount)
 	env->regs[reg] = get_register(env, reg);
 }
 
+/* Under -icount each element takes a tick, as it would in QEMU's loop. */
+static bool takes_time(CPUX86State *env)
+{
+	return icount_enabled();
+}
+
+static size_t elements_allowed(CPUX86State *env)
+{
+	size_t count = get_register(env, R_ECX) - 1;
+
+	return takes_time(env) ? MIN(count, env_cpu(env)->neg.icount_decr.u16.low) : count;
+}
+
+static void count_elements(CPUX86State *env, size_t count)
+{
+	add_to_register(env, R_ECX, -count);
+	if (takes_time(env))
+		env_cpu(env)->neg.icount_decr.u16.low -= count;
+}
+
 /* Cut @count down to the page that @reg points into, and find that in the host. */
 static void *find_elements(CPUX86State *env, int reg, MMUAccessType access, int shift,
 			   size_t *count)
@@ -38,7 +59,7 @@ static void *find_elements(CPUX86State *env, int reg, MMUAccessType access, int 
 
 static bool copy_page(CPUX86State *env, uint32_t shift)
 {
-	size_t count = get_register(env, R_ECX) - 1, bytes;
+	size_t count = elements_allowed(env), bytes;
 	char *from, *to;
 
 	from = find_elements(env, R_ESI, MMU_DATA_LOAD, shift, &count);
@@ -51,13 +72,13 @@ static bool copy_page(CPUX86State *env, uint32_t shift)
 	memmove(to, from, bytes);
 	add_to_register(env, R_ESI, bytes);
 	add_to_register(env, R_EDI, bytes);
-	add_to_register(env, R_ECX, -count);
+	count_elements(env, count);
 	return true;
 }
 
 static bool fill_page(CPUX86State *env, uint32_t shift)
 {
-	size_t count = get_register(env, R_ECX) - 1, bytes;
+	size_t count = elements_allowed(env), bytes;
 	uint64_t value = env->regs[R_EAX];
 	char *to;
 
@@ -71,7 +92,7 @@ static bool fill_page(CPUX86State *env, uint32_t shift)
 		for (size_t done = 0; done < bytes; done += 1 << shift)
 			stn_le_p(to + done, 1 << shift, value);
 	add_to_register(env, R_EDI, bytes);
-	add_to_register(env, R_ECX, -count);
+	count_elements(env, count);
 	return true;
 }
 
