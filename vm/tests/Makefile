@@ -11,18 +11,21 @@ hosted := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(HARNESS_CFLAGS)
 freestanding := -m32 -ffreestanding -nostdlib -mgeneral-regs-only -fno-stack-protector \
 		-Wl,-n,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments
 
-programs := $(addprefix $(O)/,bare referee referee32 power)
+programs := $(addprefix $(O)/,bare referee referee32 power vector misses)
 
 all: $(programs)
 
 # The multiboot header, in start.S, must come first.
-$(O)/bare: bare/start.S $(wildcard bare/*)
+$(O)/bare: bare/start.S $(wildcard bare/*) ../qemu/sim/guest.h
 $(O)/bare: flags += $(freestanding)
 
 $(O)/referee $(O)/referee32: referee.c routines.S events.h $(harness)
 $(O)/power: power.c $(harness)
 $(O)/referee $(O)/referee32 $(O)/power: flags += $(hosted)
 $(O)/referee32: flags += -m32
+
+$(O)/vector: vector.c
+$(O)/misses: misses.c
 
 $(programs):
 	@mkdir -p $(@D)

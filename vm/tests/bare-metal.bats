@@ -8,7 +8,7 @@
 
 emulator=$OUT/lib/perf-counter-vm
 
-# boot MODEL SKID [QEMU OPTION...]
+# boot MODEL SKID PROPERTIES [QEMU OPTION...]
 boot()
 {
 	local said
@@ -16,48 +16,50 @@ boot()
 	# The program's way out gives a status of 1, so only its words count.
 	said=$(timeout 120 env -C "$OUT/tests/vm" "$emulator/qemu-system-x86_64" \
 		-L "$emulator/firmware" -nodefaults -no-reboot -display none -M pc -m 16 \
-		-cpu "pmu-$1,pmu-skid=$2" -debugcon stdio -device isa-debug-exit \
-		-kernel bare -append "$1 $2" "${@:3}" </dev/null 2>&1) || true
+		-cpu "pmu-$1,pmu-skid=$2$3" -debugcon stdio -device isa-debug-exit \
+		-kernel bare -append "$1 $2${3:+ simulated}" "${@:4}" </dev/null 2>&1) || true
 	[[ $said =~ ^[1-9][0-9]*\ passed$ ]] || die "$*: ${said:-no verdict}"
 }
 
-check_model()
+check_models()
 {
-	boot "$1" 0
-	boot "$1" 7
-	boot "$1" 0 -icount shift=0
+	local model
+
+	for model; do
+		boot "$model" 0 ''
+		boot "$model" 7 ''
+		boot "$model" 0 '' -icount shift=0
+	done
 }
 
 @test "no pmu" {
-	boot none 0
-	boot intel-fake 0
+	boot none 0 ''
+	boot intel-fake 0 ''
 }
 
-@test "intel v1" {
-	check_model intel-v1
+@test "older intel" {
+	check_models intel-v1 intel-v2 intel-v4
 }
 
-@test "intel v2" {
-	check_model intel-v2
+@test "newer intel" {
+	check_models intel-v5 intel-hybrid intel-v6
 }
 
-@test "intel v4" {
-	check_model intel-v4
+@test "older amd" {
+	check_models amd-k7 amd-k7-32 amd-15h
 }
 
-@test "amd k7" {
-	check_model amd-k7
-	check_model amd-k7-32
+@test "zen" {
+	check_models amd-core amd-v2 amd-zen5
 }
 
-@test "amd 15h" {
-	check_model amd-15h
-}
+# The last thing that the program totals is 1000 turns of "loop", and its INT.
+@test "simulation" {
+	local loop
 
-@test "amd core" {
-	check_model amd-core
-}
-
-@test "amd v2" {
-	check_model amd-v2
+	boot intel-v5 0 ",pmu-simulate=on,pmu-totals=$SCRATCH/totals" -icount shift=0
+	boot intel-v5 0 ",pmu-simulate=on,pmu-totals=$SCRATCH/totals"
+	loop=$(nm "$OUT/tests/vm/bare" | sed -n 's/^0*\(.*\) T loop$/\1/p')
+	same 2000 "$(awk -v at="$loop" '$1 == at { print $3 }' "$SCRATCH/totals")"
+	same 2001 "$(awk '{ sum += $3 } END { print sum }' "$SCRATCH/totals")"
 }

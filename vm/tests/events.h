@@ -12,10 +12,23 @@
 
 #include "test.h"
 
+/* On a hybrid CPU, the type of the kind of core under test; else 0 */
+extern __u64 core_type;
+
 /* A disabled event that counts this thread in user mode */
-#define EVENT(id, ...)	(&(struct perf_event_attr){				\
-	.size = sizeof(struct perf_event_attr), .config = PERF_COUNT_HW_##id,	\
+#define ANY_EVENT(kind, code, ...)	(&(struct perf_event_attr){			\
+	.size = sizeof(struct perf_event_attr), .type = (kind), .config = (code),	\
 	.disabled = 1, .exclude_kernel = 1, __VA_ARGS__ })
+
+#define EVENT(id, ...)	\
+	ANY_EVENT(PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id | core_type << 32, __VA_ARGS__)
+
+#define CACHE_EVENT(cache, operation, result)						\
+	ANY_EVENT(PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_##cache | core_type << 32 |	\
+		  PERF_COUNT_HW_CACHE_OP_##operation << 8 |				\
+		  PERF_COUNT_HW_CACHE_RESULT_##result << 16)
+
+#define RAW_EVENT(code)	ANY_EVENT(core_type ?: PERF_TYPE_RAW, code)
 
 static inline int try_open(struct perf_event_attr *attr, int group)
 {

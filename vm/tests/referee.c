@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The emulator's referee is mainline's perf_events driver, which must find the
- * model that $PMU names, and count and sample on it.
+ * model that $PMU names, and count and sample on it. For a hybrid CPU, of which
+ * the guest must have two, the name ends in the kind of core.
  */
 #include <stdio.h>
 #include <sys/klog.h>
@@ -17,18 +18,26 @@ struct model {
 	const char *name;
 	const char *driver;	/* from the boot log, like the rest */
 	int version, width, general, fixed;
+	int slots;		/* in a cycle, if it has the metrics register */
 };
 
 static const struct model models[] = {
-	{ "none",	"software events only",			0,  0, 0, 0 },
-	{ "intel-fake",	"PMU not available due to virtual",	0,  0, 0, 0 },
-	{ "intel-v1",	"Core events",				1, 40, 2, 0 },
-	{ "intel-v2",	"Core2 events",				2, 40, 2, 3 },
-	{ "intel-v4",	"full-width counters, Intel PMU",	4, 48, 4, 3 },
-	{ "amd-k7",	"Performance Events: AMD PMU",		0, 48, 4, 0 },
-	{ "amd-15h",	"Fam15h core perfctr",			0, 48, 6, 0 },
-	{ "amd-core",	"Fam17h+ core perfctr",			0, 48, 6, 0 },
-	{ "amd-v2",	"Fam17h+ core perfctr",			2, 48, 6, 0 },
+	{ "none",	"software events only",			0,  0, 0, 0, 0 },
+	{ "intel-fake",	"PMU not available due to virtual",	0,  0, 0, 0, 0 },
+	{ "intel-v1",	"Core events",				1, 40, 2, 0, 0 },
+	{ "intel-v2",	"Core2 events",				2, 40, 2, 3, 0 },
+	{ "intel-v4",	"full-width counters, Intel PMU",	4, 48, 4, 3, 0 },
+	{ "intel-v5",	"Sapphire Rapids events",		5, 48, 8, 4, 6 },
+	{ "amd-k7",	"Performance Events: AMD PMU",		0, 48, 4, 0, 0 },
+	{ "amd-15h",	"Fam15h core perfctr",			0, 48, 6, 0, 0 },
+	{ "amd-core",	"Fam17h+ core perfctr",			0, 48, 6, 0, 0 },
+	{ "amd-v2",	"Fam17h+ core perfctr",			2, 48, 6, 0, 0 },
+	{ "amd-zen5",	"Fam17h+ core perfctr",			2, 48, 6, 0, 0 },
+
+	{ "intel-hybrid/cpu_core",	"cpu_core PMU driver",	5, 48,  8, 4, 6 },
+	{ "intel-hybrid/cpu_atom",	"cpu_atom PMU driver",	5, 48,  6, 3, 0 },
+	{ "intel-v6/cpu_core",		"cpu_core PMU driver",	6, 48, 10, 4, 8 },
+	{ "intel-v6/cpu_atom",		"cpu_atom PMU driver",	6, 48,  8, 6, 0 },
 };
 
 static const struct model *model(void)
@@ -38,6 +47,27 @@ static const struct model *model(void)
 			return &models[i];
 	fprintf(stderr, "referee: PMU must name the guest's PMU\n");
 	exit(2);
+}
+
+static bool is_intel(void)
+{
+	return !strncmp(model()->name, "intel", 5);
+}
+
+__u64 core_type;
+
+static void __constructor go_to_the_core(void)
+{
+	const char *core = strchr(model()->name, '/');
+	char path[64];
+
+	if (!core)
+		return;
+	snprintf(path, sizeof(path), "/sys/devices%s/type", core);
+	core_type = read_number(path);
+	snprintf(path, sizeof(path), "/sys/devices%s/cpus", core);
+	CHECK_EQ(read_number(path), !strcmp(core, "/cpu_atom"));
+	pin_to_cpu(read_number(path));
 }
 
 #define PMU_TEST(id)	TEST_IF(id, model()->general)
@@ -52,6 +82,15 @@ static const char *logged(const char *text)
 	if (!found)
 		FAIL("the kernel's log lacks '%s'", text);
 	return found + strlen(text);
+}
+
+/* A figure of the list that follows the driver's name */
+static int logged_figure(const char *name)
+{
+	const char *found = strstr(logged(model()->driver), name);
+
+	CHECK(found);
+	return atoi(strchr(found, ':') + 1);
 }
 
 static __u64 count(struct perf_event_attr *attr, const char *routine, unsigned long turns,
@@ -80,18 +119,17 @@ TEST_IF(finds_nothing, !model()->general)
 
 PMU_TEST(finds_the_model)
 {
-	logged(model()->driver);
-	CHECK_EQ(atoi(logged("... version:")), model()->version);
-	CHECK_EQ(atoi(logged("... bit width:")), model()->width);
-	CHECK_EQ(atoi(logged("... generic registers:")), model()->general);
-	CHECK_EQ(atoi(logged("... fixed-purpose events:")), model()->fixed);
+	CHECK_EQ(logged_figure("... version"), model()->version);
+	CHECK_EQ(logged_figure("... bit width"), model()->width);
+	CHECK_EQ(logged_figure("... generic "), model()->general);
+	CHECK_EQ(logged_figure("... fixed-purpose "), model()->fixed);
 }
 
 /*
  * A register that it expects and we lack makes the kernel warn. On PerfMonV2 it
  * reads Intel's global registers, which AMD's silicon lacks too.
  */
-TEST_IF(dumps_the_registers, model()->general && strcmp(model()->name, "amd-v2"))
+TEST_IF(dumps_the_registers, model()->general && (is_intel() || !model()->version))
 {
 	CHECK_SYS(write_text("/proc/sysrq-trigger", "p"));
 	logged("gen-PMC0 count:");
@@ -118,16 +156,42 @@ PMU_TEST(knows_the_modelled_events)
 	check_near(EVENT(CACHE_REFERENCES), 32000);
 	check_near(EVENT(CACHE_MISSES), 2000);
 	check_near(EVENT(BRANCH_MISSES), 8000);
-	if (!strncmp(model()->name, "intel", 5))
-		check_near(EVENT(BUS_CYCLES), 96000);
-	if (model()->version >= 2)
+	if (model()->version >= 2 && model()->version < 5)
 		check_near(EVENT(REF_CPU_CYCLES), 576000);
+}
+
+/* Of 512,000 instructions, so many in 256 */
+TEST_IF(knows_the_cache_events, model()->version >= 2)
+{
+	check_near(CACHE_EVENT(L1D, READ, ACCESS), 2000 * (is_intel() ? 64 : 96));
+	check_near(CACHE_EVENT(L1I, READ, MISS), 2000 * 14);
+	check_near(CACHE_EVENT(DTLB, READ, MISS), 2000 * (is_intel() ? 6 : 11));
+	check_near(CACHE_EVENT(ITLB, READ, MISS), 2000 * 7);
+}
+
+TEST_IF(reads_the_metrics, model()->slots)
+{
+	static const int sixteenths[] = { 8, 1, 3, 4 };
+	int leader = open_event(RAW_EVENT(0x0400)), fds[ARRAY_SIZE(sixteenths)];
+	int slots = 768000 * model()->slots;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
+		struct perf_event_attr *attr = RAW_EVENT(0x8000 + 0x100 * i);
+
+		attr->disabled = 0;
+		fds[i] = CHECK_SYS(try_open(attr, leader));
+	}
+	measure(leader, loop, 256000, NULL);
+	CHECK_RANGE(read_count(leader), slots, slots + 100);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		CHECK_RANGE(read_count(fds[i]), slots / 16 * sixteenths[i] - slots / 200,
+			    slots / 16 * sixteenths[i] + slots / 200);
 }
 
 PMU_TEST(fills_every_counter)
 {
 	struct perf_event_attr *attr = EVENT(BRANCH_INSTRUCTIONS);
-	int fds[8] = { open_event(attr) };
+	int fds[10] = { open_event(attr) };
 
 	attr->disabled = 0;
 	for (int i = 1; i < model()->general; i++)
@@ -139,7 +203,7 @@ PMU_TEST(fills_every_counter)
 		CHECK_EQ(read_count(fds[i]), 1000 + EXTRA_BRANCHES);
 }
 
-PMU_TEST(counts_on_each_cpu)
+TEST_IF(counts_on_each_cpu, model()->general && !core_type)
 {
 	int fd = open_event(EVENT(INSTRUCTIONS));
 

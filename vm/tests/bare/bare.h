@@ -20,6 +20,7 @@
 #define VECTORS		0x31
 
 #define STUB_BYTES	16	/* between the entries of two vectors */
+#define FAR_MEMORY	0x400000	/* 12 MiB that nothing else uses */
 #define NOPS		1200	/* more than QEMU puts in two blocks */
 
 #ifndef __ASSEMBLER__
@@ -39,7 +40,9 @@
 
 #define INTEL_PMC0		0xc1
 #define INTEL_SELECT0		0x186
+#define INTEL_DEBUGCTL		0x1d9
 #define INTEL_FIXED0		0x309
+#define INTEL_METRICS		0x329
 #define INTEL_CAPABILITIES	0x345
 #define INTEL_FIXED_CONTROL	0x38d
 #define INTEL_STATUS		0x38e
@@ -69,16 +72,20 @@ struct model {
 	int width;
 	int family;
 	bool fake;
+	int lesser_general;	/* on a hybrid CPU, of the cores that we are not on */
 };
 
 extern const struct model *model;
 extern unsigned int skid;
+extern bool simulated;
+extern __u64 control_at_reset;
 
 struct cpuid {
 	__u32 eax, ebx, ecx, edx;
 };
 
 struct cpuid cpuid(__u32 leaf);
+struct cpuid cpuid_at(__u32 leaf, __u32 subleaf);
 __u64 rdmsr(__u32 msr);
 void wrmsr(__u32 msr, __u64 value);
 __u64 rdpmc(__u32 index);
@@ -89,6 +96,8 @@ void write_lvt(__u32 value);
 bool find_model(const char *name);
 bool has_pmu(void);
 bool has_global(void);
+bool has_stand_ins(void);
+bool is_intel(int least_version);
 __u32 select_msr(int index);
 __u32 counter_msr(int index);
 __u32 control_msr(void);
@@ -104,6 +113,10 @@ void clear_pmu(void);
 /* Start general counter @index at @value, which must fit in a signed word. */
 void start_counter(int index, __u64 select, int value);
 
+/* Count @event in ring 3, on general counter @index, over a run() of @routine. */
+__u64 count_on(int index, __u64 event, const char *routine, __u32 ecx);
+__u64 count(__u64 event, const char *routine, __u32 ecx);
+
 /* Traps (traps.c) */
 
 struct traps {
@@ -112,7 +125,7 @@ struct traps {
 	int pmis;
 	int pmi_vector;
 	const char *pmi_ip;	/* of the first */
-	__u32 pmi_ecx;
+	__u32 pmi_ecx, pmi_esi;
 };
 
 extern struct traps traps;
@@ -130,6 +143,7 @@ void run(const char *routine, __u32 ecx, int ring, __u32 eflags);
 extern const char loop[], nops[], each_branch[], faulting[], strings[], reads_pmc[];
 extern const char timed_loop[], armed_nops[], armed_nops_start[], armed_halt[];
 extern const char armed_halt_end[], armed_sti[], armed_sti_end[];
+extern const char walk[], walk_one_set[], fill[], branches_on_bits[], jumps_on_bits[];
 extern __u32 readings[2];
 
 /* Tests (main.c) */
@@ -155,6 +169,10 @@ void check_equal(int line, const char *text, __u64 got, __u64 wanted);
 void check_gp(int line, const char *text);
 
 #define CHECK_EQ(got, wanted)	check_equal(__LINE__, #got, got, wanted)
+
+void check_range(int line, const char *text, __u64 got, __u64 least, __u64 most);
+
+#define CHECK_RANGE(got, least, most)	check_range(__LINE__, #got, got, least, most)
 
 /* A fault that no such check claims fails the test. */
 #define CHECK_GP(call)		((void)(call), check_gp(__LINE__, #call))

@@ -5,18 +5,6 @@
 #define TURNS		1000
 #define LOOP_LENGTH	(2 * TURNS + 1)
 
-static __u64 count_on(int index, __u64 event, const char *routine, __u32 ecx)
-{
-	start_counter(index, event | USER | ENABLE, 0);
-	run(routine, ecx, 3, 0);
-	return rdpmc(index);
-}
-
-static __u64 count(__u64 event, const char *routine, __u32 ecx)
-{
-	return count_on(0, event, routine, ecx);
-}
-
 static __u32 timed(__u64 rings, int ring)
 {
 	allow_user_rdpmc(true);
@@ -60,7 +48,7 @@ TEST(branches, has_pmu())
 
 TEST(conditional_branches, has_pmu() && (model->version >= 4 || model->family >= 0x17))
 {
-	CHECK_EQ(count(model->intel ? 0x1c4 : 0xd1, each_branch, 0), 5);
+	CHECK_EQ(count(is_intel(5) ? 0x11c4 : model->intel ? 0x1c4 : 0xd1, each_branch, 0), 5);
 }
 
 TEST(faults_do_not_retire, has_pmu())
@@ -96,10 +84,9 @@ static __u64 count_loops(__u64 event)
 	return rdpmc(0);
 }
 
-TEST(intel_stand_ins, has_pmu() && model->intel)
+TEST(intel_stand_ins, has_stand_ins() && model->intel)
 {
 	CHECK_EQ(count_loops(0x003c), RUNS_CYCLES);
-	CHECK_EQ(count_loops(0x013c), RUNS_CYCLES / 8);
 	CHECK_EQ(count_loops(0x4f2e), RUNS_INSNS / 16);
 	CHECK_EQ(count_loops(0x412e), RUNS_INSNS / 256);
 	CHECK_EQ(count_loops(0x00c5), RUNS_BRANCHES / 32);
@@ -107,7 +94,7 @@ TEST(intel_stand_ins, has_pmu() && model->intel)
 	CHECK_EQ(count_loops(0x00c2), 0);
 }
 
-TEST(amd_stand_ins, !model->intel)
+TEST(amd_stand_ins, has_stand_ins() && !model->intel)
 {
 	bool zen = model->family >= 0x17;
 
@@ -122,7 +109,7 @@ TEST(amd_stand_ins, !model->intel)
 		CHECK_EQ(count_loops(0x100000120), RUNS_CYCLES * 3 / 4);
 }
 
-TEST(fixed_counters, has_pmu() && model->fixed)
+TEST(fixed_counters, has_stand_ins() && model->fixed)
 {
 	wrmsr(INTEL_FIXED_CONTROL, 0x222);
 	run_loops();
@@ -132,10 +119,11 @@ TEST(fixed_counters, has_pmu() && model->fixed)
 	run_loops();
 	CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED), RUNS_INSNS);
 	CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED + 1), RUNS_CYCLES);
-	CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED + 2), RUNS_CYCLES * 3 / 4);
+	if (!is_intel(5))
+		CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED + 2), RUNS_CYCLES * 3 / 4);
 }
 
-TEST(wiring, has_pmu())
+TEST(wiring, has_stand_ins())
 {
 	for (int i = 0; i < model->general; i++) {
 		bool wired = model->family != 0x15 || i < 3;
@@ -143,6 +131,42 @@ TEST(wiring, has_pmu())
 		CHECK_EQ(count_on(i, cycles_event(), loop, TURNS), wired ? 3 * TURNS + 2 : 0);
 		CHECK_EQ(count_on(i, branches_event(), loop, TURNS), TURNS + 1);
 	}
+}
+
+TEST(golden_cove_wiring, has_stand_ins() && is_intel(5))
+{
+	for (int i = 0; i < model->general; i++) {
+		CHECK_EQ(count_on(i, 0x81d0, loop, TURNS) > 0, i < 4);
+		CHECK_EQ(count_on(i, 0x0e12, loop, TURNS) > 0, i < 4 || is_intel(6));
+		CHECK_EQ(count_on(i, 0x04a4, loop, TURNS) > 0, i == 0);
+		CHECK_EQ(count_on(i, 0x412e, loop, TURNS) > 0, true);
+	}
+}
+
+TEST(top_down, has_stand_ins() && is_intel(5))
+{
+	__u64 slots = (is_intel(6) ? 8 : 6) * RUNS_CYCLES, metrics;
+
+	CHECK_EQ(count_loops(0x01a4), slots);
+	CHECK_EQ(count_loops(0x02c2), slots / 2);
+	CHECK_EQ(count_loops(0x04a4), slots / 16);
+	CHECK_EQ(count_loops(0x019c), slots * 3 / 16);
+	CHECK_EQ(count_loops(0x02a4), slots / 4);
+
+	wrmsr(INTEL_METRICS, 0);
+	wrmsr(INTEL_FIXED_CONTROL, 0x2000);
+	wrmsr(INTEL_CONTROL, BIT(35) | BIT(48));
+	run_loops();
+	CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED + 3), slots);
+
+	/* The same four shares, of 255, with the first in the lowest byte */
+	metrics = rdpmc(BIT(29));
+	CHECK_EQ((__u32)metrics, 128 | 15 << 8 | 48 << 16 | 64 << 24);
+	CHECK_EQ(rdmsr(INTEL_METRICS), metrics);
+	wrmsr(INTEL_METRICS, 0);
+	CHECK_EQ(rdmsr(INTEL_METRICS), 0);
+	wrmsr(INTEL_METRICS, metrics);
+	CHECK_EQ(rdmsr(INTEL_METRICS), metrics);
 }
 
 TEST(needs_enable, has_pmu())

@@ -5,21 +5,27 @@
 #define CR4_PCE		0x100
 
 static const struct model models[] = {
-	/* name, Intel, version, general, fixed, width, family */
-	{ "none",	true,  0, 0, 0,  0, 0x06, false },
-	{ "intel-v1",	true,  1, 2, 0, 40, 0x06, false },
-	{ "intel-v2",	true,  2, 2, 3, 40, 0x06, false },
-	{ "intel-v4",	true,  4, 4, 3, 48, 0x06, false },
-	{ "intel-fake",	true,  4, 4, 3, 48, 0x06, true },
-	{ "amd-k7-32",	false, 0, 4, 0, 48, 0x06, false },
-	{ "amd-k7",	false, 0, 4, 0, 48, 0x0f, false },
-	{ "amd-15h",	false, 1, 6, 0, 48, 0x15, false },
-	{ "amd-core",	false, 1, 6, 0, 48, 0x17, false },
-	{ "amd-v2",	false, 2, 6, 0, 48, 0x19, false },
+	/* name, Intel, version, general, fixed, width, family, fake, lesser_general */
+	{ "none",	  true,  0,  0, 0,  0, 0x06, false, 0 },
+	{ "intel-v1",	  true,  1,  2, 0, 40, 0x06, false, 0 },
+	{ "intel-v2",	  true,  2,  2, 3, 40, 0x06, false, 0 },
+	{ "intel-v4",	  true,  4,  4, 3, 48, 0x06, false, 0 },
+	{ "intel-fake",	  true,  4,  4, 3, 48, 0x06, true,  0 },
+	{ "intel-v5",	  true,  5,  8, 4, 48, 0x06, false, 0 },
+	{ "intel-hybrid", true,  5,  8, 4, 48, 0x06, false, 6 },
+	{ "intel-v6",	  true,  6, 10, 4, 48, 0x06, false, 8 },
+	{ "amd-k7-32",	  false, 0,  4, 0, 48, 0x06, false, 0 },
+	{ "amd-k7",	  false, 0,  4, 0, 48, 0x0f, false, 0 },
+	{ "amd-15h",	  false, 1,  6, 0, 48, 0x15, false, 0 },
+	{ "amd-core",	  false, 1,  6, 0, 48, 0x17, false, 0 },
+	{ "amd-v2",	  false, 2,  6, 0, 48, 0x19, false, 0 },
+	{ "amd-zen5",	  false, 2,  6, 0, 48, 0x1a, false, 0 },
 };
 
 const struct model *model;
 unsigned int skid;
+bool simulated;
+__u64 control_at_reset;
 
 /* @name ends at a space. */
 bool find_model(const char *name)
@@ -35,13 +41,18 @@ bool find_model(const char *name)
 	return false;
 }
 
-struct cpuid cpuid(__u32 leaf)
+struct cpuid cpuid_at(__u32 leaf, __u32 subleaf)
 {
 	struct cpuid r;
 
 	asm volatile("cpuid" : "=a"(r.eax), "=b"(r.ebx), "=c"(r.ecx), "=d"(r.edx)
-		     : "a"(leaf), "c"(0));
+		     : "a"(leaf), "c"(subleaf));
 	return r;
+}
+
+struct cpuid cpuid(__u32 leaf)
+{
+	return cpuid_at(leaf, 0);
 }
 
 __u64 rdmsr(__u32 msr)
@@ -78,6 +89,16 @@ bool has_pmu(void)
 bool has_global(void)
 {
 	return has_pmu() && model->version >= 2;
+}
+
+bool has_stand_ins(void)
+{
+	return has_pmu() && !simulated;
+}
+
+bool is_intel(int least_version)
+{
+	return has_pmu() && model->intel && model->version >= least_version;
 }
 
 __u32 select_msr(int index)
@@ -145,4 +166,16 @@ void start_counter(int index, __u64 select, int value)
 	wrmsr(select_msr(index), 0);
 	wrmsr(counter_msr(index), value & value_mask());
 	wrmsr(select_msr(index), select);
+}
+
+__u64 count_on(int index, __u64 event, const char *routine, __u32 ecx)
+{
+	start_counter(index, event | USER | ENABLE, 0);
+	run(routine, ecx, 3, 0);
+	return rdpmc(index);
+}
+
+__u64 count(__u64 event, const char *routine, __u32 ecx)
+{
+	return count_on(0, event, routine, ecx);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The command line is "FILE MODEL SKID". Failures go to QEMU's debug console,
- * and then, if there were none, "N passed".
+ * The command line is "FILE MODEL SKID [simulated]". Failures go to QEMU's debug
+ * console, and then, if there were none, "N passed".
  */
 #include <sys/io.h>
 
@@ -52,6 +52,11 @@ void check_equal(int line, const char *text, __u64 got, __u64 wanted)
 	print("\n");
 }
 
+void check_range(int line, const char *text, __u64 got, __u64 least, __u64 most)
+{
+	check_equal(line, text, got, got < least ? least : got > most ? most : got);
+}
+
 void check_gp(int line, const char *text)
 {
 	check_equal(line, text, traps.faults == 1 ? traps.fault_vector : 0, VECTOR_GP);
@@ -67,8 +72,10 @@ static const char *next_word(const char *text)
 
 static void run_tests(void)
 {
-	int count = 0;
+	int passed = 0;
 
+	if (has_global())
+		control_at_reset = rdmsr(control_msr());
 	for (test = __start_tests; test < __stop_tests; test++) {
 		if (!test->applies())
 			continue;
@@ -78,10 +85,10 @@ static void run_tests(void)
 		traps = (struct traps){};
 		test->run();
 		CHECK_EQ(traps.faults, 0);
-		count++;
+		passed++;
 	}
 	if (!failed) {
-		print_decimal(count);
+		print_decimal(passed);
 		print(" passed\n");
 	}
 }
@@ -90,8 +97,9 @@ void start(const char *command_line)
 {
 	const char *name = next_word(command_line);
 
-	for (const char *digit = next_word(name); *digit; digit++)
+	for (const char *digit = next_word(name); *digit >= '0'; digit++)
 		skid = skid * 10 + *digit - '0';
+	simulated = *next_word(next_word(name));
 	set_up_traps();
 	if (find_model(name))
 		run_tests();

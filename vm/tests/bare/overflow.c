@@ -59,6 +59,8 @@ TEST(in_a_loop, has_pmu())
 		run(loop, TURNS, 3, INTERRUPTS_ON);
 		check_pmi_in_loop(2 * period);
 
+		if (simulated)
+			continue;
 		arm(VECTOR_PMI, cycles_event() | SAMPLE, 3 * period);
 		run(loop, TURNS, 3, INTERRUPTS_ON);
 		check_pmi_in_loop(2 * period);

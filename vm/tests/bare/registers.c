@@ -3,14 +3,12 @@
 #include "bare.h"
 
 #define LEAF_EMULATOR	0x40000f00
+#define V6_GENERAL0	0x1900
+#define V6_FIXED0	0x1980
 #define PDCM		BIT(15)
 #define HYPERVISOR	BIT(31)
+#define SYSCALL		BIT(11)
 #define PERFCTR_CORE	BIT(23)
-
-static bool has_aliases(void)
-{
-	return has_pmu() && model->intel && model->version >= 4;
-}
 
 static void check_absent(__u32 msr)
 {
@@ -43,15 +41,43 @@ TEST(identity, true)
 
 TEST(intel_cpuid, model->intel)
 {
+	int fixed = model->lesser_general ? 3 : model->fixed;
 	struct cpuid leaf = cpuid(0xa);
 
 	CHECK_EQ(leaf.eax & 0xff, model->version);
-	CHECK_EQ(leaf.eax >> 8 & 0xff, model->general);
+	CHECK_EQ(leaf.eax >> 8 & 0xff, model->lesser_general ?: model->general);
 	CHECK_EQ(leaf.eax >> 16 & 0xff, model->width);
-	CHECK_EQ(leaf.ebx, 0);
-	CHECK_EQ(leaf.edx & 0x1f, model->fixed);
+	CHECK_EQ(leaf.ebx & 0x7f, 0);
+	CHECK_EQ(leaf.ecx, is_intel(5) ? BIT(fixed) - 1 : 0);
+	CHECK_EQ(leaf.edx & 0x1f, fixed);
 	CHECK_EQ(leaf.edx >> 5 & 0xff, model->fixed ? model->width : 0);
 	CHECK_EQ(cpuid(1).ecx & PDCM, model->version >= 2 ? PDCM : 0);
+}
+
+TEST(hybrid_cpuid, is_intel(5))
+{
+	CHECK_EQ(cpuid(7).edx >> 15 & 1, model->lesser_general > 0);
+	CHECK_EQ(cpuid(0x1a).eax >> 24, model->lesser_general ? 0x40 : 0);
+	CHECK_EQ(cpuid_at(7, 1).eax >> 8 & 1, is_intel(6));
+}
+
+TEST(leaf_0x23, is_intel(6))
+{
+	CHECK_EQ(cpuid(0).eax, 0x23);
+	CHECK_EQ(cpuid(0x23).eax, 0xb);
+	CHECK_EQ(cpuid_at(0x23, 1).eax, BIT(model->general) - 1);
+	CHECK_EQ(cpuid_at(0x23, 1).ebx, BIT(model->fixed) - 1);
+	CHECK_EQ(cpuid_at(0x23, 3).eax, 0xdff);
+}
+
+/* Baselines depend on these. */
+TEST(instruction_set, model->intel || model->family > 6)
+{
+	bool v3 = is_intel(5) || model->family >= 0x1a;
+
+	CHECK_EQ(cpuid(1).ecx & ~PDCM, v3 ? 0xb6d83203 : 0x80982201);
+	CHECK_EQ(cpuid(7).ebx, v3 ? 0x328 : 0);
+	CHECK_EQ(cpuid(0x80000001).edx & SYSCALL, SYSCALL);
 }
 
 TEST(amd_cpuid, !model->intel)
@@ -88,8 +114,12 @@ TEST(absent_intel_registers, !model->fake)
 
 	check_absent(INTEL_SELECT0 + general);
 	check_absent(INTEL_PMC0 + general);
+	if (!is_intel(5))
+		check_absent(INTEL_METRICS);
+	check_absent(V6_GENERAL0 + (is_intel(6) ? 4 * general : 0));
+	check_absent(V6_FIXED0 + (is_intel(6) ? 4 * model->fixed : 0));
 	check_absent(INTEL_FIXED0 + model->fixed);
-	check_absent(INTEL_ALIAS0 + (has_aliases() ? general : 0));
+	check_absent(INTEL_ALIAS0 + (is_intel(4) ? general : 0));
 	if (!model->intel || model->version < 2)
 		for (__u32 msr = INTEL_FIXED_CONTROL; msr <= INTEL_STATUS_CLEAR; msr++)
 			check_absent(msr);
@@ -113,6 +143,8 @@ TEST(select_bits, has_pmu())
 
 	if (model->intel && model->version >= 3)
 		valid |= BIT(21);		/* AnyThread */
+	if (is_intel(6))
+		valid |= 0xff1000000000;	/* a second unit mask, and EQ */
 	if (!model->intel && model->version)
 		valid |= 0x30f00000000;		/* host, guest, and more of the event */
 	check_bits(select_msr(0), valid);
@@ -120,17 +152,19 @@ TEST(select_bits, has_pmu())
 
 TEST(global_bits, has_global())
 {
-	check_bits(control_msr(), (BIT(model->general) - 1) | (BIT(model->fixed) - 1) << 32);
+	check_bits(control_msr(), (BIT(model->general) - 1) | (BIT(model->fixed) - 1) << 32 |
+				  (is_intel(5) ? BIT(48) : 0));
+	CHECK_EQ(control_at_reset, BIT(model->general) - 1);
 	CHECK_GP(wrmsr(status_msr(), 0));
 }
 
 TEST(fixed_bits, has_pmu() && model->fixed)
 {
-	check_bits(INTEL_FIXED_CONTROL, model->version >= 3 ? 0xfff : 0xbbb);
+	check_bits(INTEL_FIXED_CONTROL, is_intel(5) ? 0xffff : is_intel(3) ? 0xfff : 0xbbb);
 	check_bits(INTEL_FIXED0, value_mask());
 	CHECK_GP(wrmsr(INTEL_STATUS_CLEAR, BIT(model->general)));
 	CHECK_GP(wrmsr(INTEL_CAPABILITIES, 0));
-	CHECK_EQ(rdmsr(INTEL_CAPABILITIES), has_aliases() ? BIT(13) : 0);
+	CHECK_EQ(rdmsr(INTEL_CAPABILITIES), is_intel(5) ? 0xb000 : is_intel(4) ? 0x3000 : 0x1000);
 }
 
 TEST(pebs_stays_off, has_global() && model->intel)
@@ -146,11 +180,28 @@ TEST(intel_writes_extend_bit_31, has_pmu() && model->intel)
 	CHECK_EQ(rdpmc(0), value_mask() - 0x7fffffff);
 }
 
-TEST(intel_aliases_take_every_bit, has_aliases())
+TEST(intel_aliases_take_every_bit, is_intel(4))
 {
 	check_bits(INTEL_ALIAS0, value_mask());
 	wrmsr(INTEL_ALIAS0 + 1, 0x1280000000);
 	CHECK_EQ(rdmsr(INTEL_PMC0 + 1), 0x1280000000);
+}
+
+TEST(v6_addresses, is_intel(6))
+{
+	check_bits(V6_GENERAL0, value_mask());
+	for (int i = 0; i < model->general; i++) {
+		wrmsr(V6_GENERAL0 + 4 * i, 100 + i);
+		wrmsr(V6_GENERAL0 + 4 * i + 1, 0x10 + i);
+		CHECK_EQ(rdpmc(i), 100 + i);
+		CHECK_EQ(rdmsr(select_msr(i)), 0x10 + i);
+	}
+	for (int i = 0; i < model->fixed; i++) {
+		wrmsr(V6_FIXED0 + 4 * i, 200 + i);
+		CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED + i), 200 + i);
+	}
+	check_absent(V6_GENERAL0 + 2);
+	check_absent(V6_FIXED0 + 1);
 }
 
 TEST(amd_writes_take_the_width, !model->intel)
@@ -190,6 +241,7 @@ TEST(msr_tally, has_pmu())
 	after = cpuid(LEAF_EMULATOR);
 	CHECK_EQ(after.eax - before.eax, 3);
 	CHECK_EQ(after.ebx - before.ebx, 1);
+	CHECK_EQ(after.ecx - before.ecx, 1);
 }
 
 TEST(fake_only_pretends, model->fake)

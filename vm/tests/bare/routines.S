@@ -118,6 +118,50 @@ routine armed_sti_end
 	nop
 	done
 
+/* Load from ECX places, @stride bytes apart, twice over. All is in one line of code. */
+	.macro	walk_twice name, stride
+	.balign	64
+routine \name
+	mov	$2, %ebx
+1:	imul	$\stride, %ecx, %esi
+2:	mov	FAR_MEMORY - \stride(%esi), %eax
+	sub	$\stride, %esi
+	jnz	2b
+	dec	%ebx
+	jnz	1b
+	done
+	.endm
+
+	walk_twice walk, 64
+	walk_twice walk_one_set, 4096
+
+/* 3 instructions, in one line of code, that store ECX words */
+	.balign	64
+routine fill
+	mov	$FAR_MEMORY, %edi
+	rep stosl
+	done
+
+/* 1000 turns, each with @choice, which depends on EAX: a random number, masked by ECX */
+	.macro	on_bits name, choice
+routine \name
+	mov	$1000, %ebx
+	mov	%ebx, %edx
+1:	imul	$1664525, %edx
+	add	$1013904223, %edx
+	mov	%edx, %eax
+	shr	$24, %eax
+	and	%ecx, %eax
+	\choice
+2:	nop
+3:	dec	%ebx
+	jnz	1b
+	done
+	.endm
+
+	on_bits	branches_on_bits, "jnz 3f"
+	on_bits	jumps_on_bits, "add $2f, %eax; jmp *%eax"
+
 	.bss
 	.balign	4096
 	.globl	readings

@@ -52,6 +52,7 @@ void trap(struct frame *frame)
 		traps.pmi_vector = frame->vector;
 		traps.pmi_ip = frame->ip;
 		traps.pmi_ecx = frame->ecx;
+		traps.pmi_esi = frame->esi;
 	}
 	if (frame->vector == VECTOR_PMI)
 		write_apic(APIC_EOI, 0);
