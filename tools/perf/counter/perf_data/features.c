@@ -164,6 +164,8 @@ void features_finish(const struct features *features, struct events *events)
 
 		if (!event->name)
 			event->name = xasprintf("event-%zu", i + 1);
+		if (has_stack_copies(event))
+			event->flags |= EVENT_UNWOUND;
 		if (emulated && is_stand_in(&event->attr, !strstr(features->cpu, "intel")))
 			event->flags |= EVENT_STAND_IN;
 	}

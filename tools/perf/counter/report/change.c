@@ -11,7 +11,8 @@ enum fact {
 	HAS_OBJECT,				/* one for each side */
 	HAS_BUILD = HAS_OBJECT + NR_SIDES,	/* likewise */
 	FIRST_FILE = HAS_BUILD + NR_SIDES,	/* likewise: of a function of this name */
-	HAS_NAMESAKES = FIRST_FILE + NR_SIDES,	/* in other files */
+	FIRST_INLINED = FIRST_FILE + NR_SIDES,	/* the same, where its file is its header */
+	HAS_NAMESAKES = FIRST_INLINED + NR_SIDES,
 	FIRST_SHOWN,				/* the change that is shown with this name */
 };
 
@@ -105,11 +106,12 @@ static void note_namesakes(struct changes *changes, enum side side, const struct
 {
 	const char *name = name_in_group(changes, side, frame);
 	const char *file = strings_intern(&changes->strings, frame->function.file ?: "");
-	const char *first = recall(changes, name, FIRST_FILE + side);
+	enum fact fact = (frame->function.start ? FIRST_FILE : FIRST_INLINED) + side;
+	const char *first = recall(changes, name, fact);
 
 	if (!first)
-		remember(changes, name, FIRST_FILE + side, file);
-	else if (first != file && frame->function.start)
+		remember(changes, name, fact, file);
+	else if (first != file)
 		remember(changes, name, HAS_NAMESAKES, file);
 }
 

@@ -173,7 +173,6 @@ void stack_resolve(struct stack *stack, const struct sample *sample)
 	walk.left = sample->chain_len;
 	if (sample->regs_abi) {
 		cut = !unwind_copy(stack, sample);
-		trusted = true;
 		walk.chain = (void *)stack->chain.data;
 		walk.left = buffer_count(&stack->chain, uint64_t);
 	}

@@ -23,6 +23,12 @@ static uint64_t reach_of(Elf *elf, GElf_Word section, const GElf_Sym *sym)
 	return sym->st_size ?: header.sh_addr + header.sh_size - sym->st_value;
 }
 
+/* rustc, and optimisation at link time, make up names that change with each build. */
+static bool is_source(const char *name)
+{
+	return strchr(name, '.') && !strstr(name, "-cgu.") && !strstr(name, ".ltrans");
+}
+
 static void add_without_version(struct symtab *symtab, struct symbol *symbol, const char *name,
 				bool is_local)
 {
@@ -61,7 +67,7 @@ bool elf_symbols_add(struct symtab *symtab, Dwfl_Module *module, Dwarf_Addr bias
 		}
 		/* Local symbols follow the name of their source. */
 		if (GELF_ST_TYPE(sym.st_info) == STT_FILE)
-			source = symtab_add_string(symtab, name);
+			source = is_source(name) ? symtab_add_string(symtab, name) : 0;
 
 		is_local = GELF_ST_BIND(sym.st_info) == STB_LOCAL;
 		symbol.start -= bias;

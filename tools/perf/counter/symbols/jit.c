@@ -73,18 +73,42 @@ static void read_birth(struct jit_process *process)
 	fclose(file);
 }
 
+/* Nearly all processes have the same, and a recording may see any number of them. */
+static int open_tmp(struct jit *jit, uint32_t pid)
+{
+	char *path = xasprintf("/proc/%u/root/tmp", pid);
+	int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC), *known;
+	struct stat st;
+
+	free(path);
+	if (fd < 0 || fstat(fd, &st))
+		return -1;
+	known = hash_find(&jit->tmps, st.st_dev, st.st_ino);
+	if (known) {
+		close(fd);
+		return *known;
+	}
+	known = xcalloc(1, sizeof(*known));
+	*known = fd;
+	hash_insert(&jit->tmps, st.st_dev, st.st_ino, known);
+	return fd;
+}
+
+static void close_tmp(void *item)
+{
+	close(*(int *)item);
+	free(item);
+}
+
 /* Notes where the list of @pid will be. Java writes it only as it exits. */
 void jit_reach(struct jit *jit, uint32_t pid)
 {
 	struct jit_process *process;
-	char *path;
 
 	if (hash_find(&jit->by_pid, pid, 0))
 		return;
 	process = jit_get(jit, pid);
-	path = xasprintf("/proc/%u/root/tmp", pid);
-	process->tmp = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	free(path);
+	process->tmp = open_tmp(jit, pid);
 	read_status(process);
 	read_birth(process);
 }
@@ -177,11 +201,10 @@ void jit_free(struct jit *jit)
 		struct jit_process *process = jit->list;
 
 		jit->list = process->next;
-		if (process->tmp >= 0)
-			close(process->tmp);
 		space_clear(&process->code);
 		buffer_free(&process->sampled);
 		free(process);
 	}
 	hash_free(&jit->by_pid, NULL);
+	hash_free(&jit->tmps, close_tmp);
 }

@@ -17,7 +17,7 @@ struct jit_process {
 	struct buffer sampled;	/* addresses, while recording */
 
 	/* Of a live process, which may be gone when its list is read: */
-	int tmp;		/* its own /tmp, or -1 */
+	int tmp;		/* its own /tmp, from jit->tmps; or -1 */
 	uint32_t inner_pid;	/* what it calls itself */
 	uid_t owner;
 	time_t born;		/* an older list is that of another process */
@@ -28,6 +28,7 @@ struct jit {
 	time_t began;		/* when live: the recording */
 	struct jit_process *list;
 	struct hash by_pid;
+	struct hash tmps;	/* descriptors, by device and inode */
 };
 
 struct jit_process *jit_get(struct jit *jit, uint32_t pid);

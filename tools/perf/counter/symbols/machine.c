@@ -270,7 +270,10 @@ void machine_explain(const struct machine *machine)
 {
 	objects_explain(&machine->objects);
 	jit_explain(&machine->jit);
-	if (machine->kernel.lacks_names)
+	if (machine->kernel.lacks_names && machine->kernel.kallsyms)
+		note("no symbols for the kernel: %s shows no addresses of functions",
+		     machine->kernel.kallsyms);
+	else if (machine->kernel.lacks_names)
 		note("no symbols for a part of the kernel; --kallsyms takes its /proc/kallsyms");
 }
 

@@ -8,7 +8,7 @@ CFLAGS	?= -O2 -g
 CLANG	?= clang
 
 all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_names fuzz_recording shapes \
-			  shapes-clang)
+			  shapes-clang shapes-small)
 
 include ../../../../lib/perf_counter/use.mk
 
@@ -34,12 +34,12 @@ $(O)/busy $(O)/busy-fixed: busy.c spin.h $(O)/libbusy.so
 	$(CC) $(plain) $(position) -pthread -o $@ $< -L$(O) -lbusy -Wl,-rpath,'$$ORIGIN'
 
 # Optimised as programs are shipped. The two compilers describe them differently.
-$(O)/shapes: compiler := $(CXX)
-$(O)/shapes-clang: compiler := $(CLANG) -x c++
-$(O)/shapes $(O)/shapes-clang: shapes.cc shapes_other.cc Makefile
+$(O)/shapes: compile := $(CXX) -O2
+$(O)/shapes-small: compile := $(CXX) -Os
+$(O)/shapes-clang: compile := $(CLANG) -x c++ -O2
+$(O)/shapes $(O)/shapes-small $(O)/shapes-clang: shapes.cc shapes_other.cc Makefile
 	@mkdir -p $(@D)
-	$(compiler) -Wall -Wextra -Werror -O2 -g -fno-exceptions -Wl,--build-id -o $@ \
-		$(filter %.cc,$^)
+	$(compile) -Wall -Wextra -Werror -g -fno-exceptions -Wl,--build-id -o $@ $(filter %.cc,$^)
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

@@ -37,8 +37,11 @@ poke()
 }
 
 @test "damage ends the report there" {
-	# Each sample has 7 words and a chain of 5. The table of features has 12.
-	poke bad.data $(($(stat -c %s perf.data) - 96 - 10 * 96)) '\0\0\0\0\0\0\0\0'
+	local start size
+
+	# Each sample has 7 words and a chain of 5.
+	read -r start size < <(od -An -tu8 -j40 -N16 perf.data)
+	poke bad.data $((start + size - 10 * 96)) '\0\0\0\0\0\0\0\0'
 	same 1 "$(status_of perf-counter report -i bad.data)"
 	has "$(<err)" 'is damaged at byte'
 	has "$(<out)" '# 90 samples'

@@ -12,14 +12,14 @@ changes()
 	perf-counter diff "$@" -j | jq -r '.events[0].rows[] | "\(.change) \(.symbol)"'
 }
 
-# The old program is gone, and the new one is another compiler's.
+# The old program is gone, and the new one has its functions elsewhere.
 setup_file()
 {
 	setup
 	cp "$SHAPES" program
 	marked perf.data.old "$PWD/program" 5 in_inner 2 in_parse_int 2 in_first_helper 1 in_outer
 	rm program
-	cp "$SHAPES-clang" program
+	cp "$SHAPES-small" program
 	marked perf.data "$PWD/program" 1 in_inner 2 in_parse_int 9 in_parse_text \
 		2 in_first_helper 1 in_second_helper 1 in_outer
 }

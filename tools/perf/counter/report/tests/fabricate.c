@@ -202,7 +202,7 @@ static void add_sample(const uint64_t *frames, size_t depth)
 	end_record();
 	if (keeps_names)
 		keep_sample(&machine, pid, *frames, in_kernel(*frames), chain, nr);
-	if (!(now % BULK_ROUND))
+	if (!(now % BULK_ROUND) || (depth > BULK_DEPTH && !(now % 50)))
 		end_round();
 }
 

@@ -292,7 +292,7 @@ setup_file()
 @test "frame pointers that end early or at the limit are incomplete" {
 	local deep
 
-	deep=$(yes "$(at left)" | head -127 | paste -sd,)
+	deep=$(printf "$(at left),%.0s" {1..126})$(at left)
 	fabricate f.data -g cycles "${START[@]}" sample 4 "$(stack ten main),0x10" \
 		sample 3 "$(stack sixty),0x10" sample 1 "$deep"
 	perf-counter report -i f.data --folded >out 2>err
