@@ -131,19 +131,17 @@ static int open_live(const struct jit_process *process)
 	return fd;
 }
 
-/* If the recorder looked for the list, only one that was written later can be new. */
+/* A list that the recorder looked for in vain is that of a later process with the same pid. */
 static int open_afterwards(const struct objects *objects, uint32_t pid)
 {
-	char *path = xasprintf("%s/tmp/" MAP_NAME, objects->symfs ?: "", pid);
-	int fd = open_regular(AT_FDCWD, path);
-	struct stat st;
+	char *path;
+	int fd;
 
-	free(path);
-	if (fd >= 0 && objects->origin.has_names && !objects->symfs &&
-	    (fstat(fd, &st) || (uint64_t)st.st_mtime < objects->origin.ended / NSEC_PER_SEC)) {
-		close(fd);
+	if (objects->origin.has_names && !objects->symfs)
 		return -1;
-	}
+	path = xasprintf("%s/tmp/" MAP_NAME, objects->symfs ?: "", pid);
+	fd = open_regular(AT_FDCWD, path);
+	free(path);
 	return fd;
 }
 
@@ -158,6 +156,7 @@ struct jit_process *jit_load(struct jit *jit, struct objects *objects, uint32_t 
 		return NULL;
 	process = jit_get(jit, pid);
 	process->loaded = true;
+	process->on_trust = !objects->live && !objects->symfs;
 	file = fd < 0 ? NULL : fdopen(fd, "r");
 	if (file) {
 		space_clear(&process->code);
@@ -189,6 +188,9 @@ void jit_refresh(struct jit *jit)
 void jit_explain(const struct jit *jit)
 {
 	for (const struct jit_process *process = jit->list; process; process = process->next) {
+		if (process->on_trust)
+			note("taking /tmp/" MAP_NAME " to be from the process that was recorded",
+			     process->pid);
 		if (process->bad_lines)
 			note("/tmp/" MAP_NAME " has %" PRIu64 " damaged lines, which are left out",
 			     process->inner_pid, process->bad_lines);

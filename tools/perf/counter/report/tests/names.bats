@@ -133,11 +133,13 @@ jit_map()
 		"$(rows j.data object,symbol)"
 }
 
-@test "the map of an earlier process with the same pid is not taken" {
+@test "the map of another process with the same pid is not taken" {
 	jit_steps $$
 	jit_map >"/tmp/perf-$$.map"
 	touch -d yesterday "/tmp/perf-$$.map"
 	fabricate j.data -k cycles "${STEPS[@]}"
+	same '6,[anon]' "$(rows j.data symbol)"
+	touch "/tmp/perf-$$.map"
 	same '6,[anon]' "$(rows j.data symbol)"
 }
 

@@ -19,6 +19,7 @@ setup_file()
 	cp busy replaced
 	objcopy -R .note.gnu.build-id --redefine-sym sixty=wrong busy other
 	perf-counter-vm --timeout 300 -- sh -ex 2>guest.log <<-'EOF' ||
+		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 		record() { perf record -q -N --no-bpf-event -c 200003 "$@"; }
 		record -o copies.data --call-graph dwarf,2048 -z -e instructions:u ./busy shares 20
 		record -o - --call-graph dwarf,2048 -e instructions:u ./busy shares 20 >piped.data
