@@ -41,8 +41,11 @@ coverage: all test-packages kernel-debug ## the lines of our kernel code that th
 	ON='^(debug|coverage)' scripts/run-tests scripts/plans/test
 	cat out/coverage/summary
 
-bench: all test-packages		## costs beside those of perf_events
+bench: all test-packages kernel-distro	## costs beside those of perf_events
 	scripts/bench
+
+hardware-report: all test-packages	## check a real PMU against perf_events, and write a report
+	scripts/hardware-report
 
 lint: test-packages tools kernel-default kernel-i386 ## style, types, layers and circles of calls
 	scripts/run-tests scripts/plans/test.d/lint
@@ -97,9 +100,9 @@ clean:					## remove out/; the cache stays
 	rm -rf out
 
 help:
-	sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
 	echo 'LINUX=VERSION or KERNEL_SRC=PATH picks the Linux for any of them.'
 
-.PHONY: all run test test-slow stress coverage bench lint series install deb dist kernel-deb \
-	lib tools samples selftests test-programs machine vm kernel packages test-packages \
-	slow-packages deb-packages clean help
+.PHONY: all run test test-slow stress coverage bench hardware-report lint series install \
+	deb dist kernel-deb lib tools samples selftests test-programs machine vm kernel \
+	packages test-packages slow-packages deb-packages clean help

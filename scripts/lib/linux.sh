@@ -49,7 +49,7 @@ apply_patch()
 {
 	local text
 
-	text=$(hunks "$2" && echo .)
+	text=$(hunks "$2" && echo .) || exit
 	[[ $text != *@SENDER@* ]] || text=${text//@SENDER@/"$(author)"}
 	printf %s "${text%.}" |
 		patch -d "$1" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch >&2 && return

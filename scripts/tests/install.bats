@@ -6,6 +6,8 @@
 
 # shellcheck source=scripts/lib/test.bash
 . "$BATS_TEST_DIRNAME/../lib/test.bash"
+# shellcheck source=scripts/tests/stranger.bash
+. "$BATS_TEST_DIRNAME/stranger.bash"
 
 SAMPLE=self_monitor
 
@@ -33,15 +35,7 @@ setup_file()
 # alone PREFIX COMMAND...: as an ordinary user, with no checkout and no cache.
 alone()
 {
-	local enter=(unshare --mount) leave=(setpriv --reuid=65534 --regid=65534 --clear-groups)
-
-	if ((EUID)); then
-		enter+=(--map-root-user)
-		leave=(unshare --map-user="$EUID" --map-group="$(id -g)")
-	fi
-	# shellcheck disable=SC2016 # for the inner shell
-	"${enter[@]}" sh -ec 'mount -t tmpfs none "$1"; mount -t tmpfs none "$2"; shift 2; exec "$@"' \
-		- "$CACHE" "$TOP" "${leave[@]}" \
+	as_a_user "mount -t tmpfs none ${CACHE@Q}; mount -t tmpfs none ${TOP@Q}" / \
 		env -i -C "$SCRATCH/elsewhere" PATH="$1/bin:/usr/bin:/bin" "${@:2}"
 }
 

@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# The tarball of "make dist" works in a root that holds only busybox.
+
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../lib/test.bash"
+# shellcheck source=scripts/tests/stranger.bash
+. "$BATS_TEST_DIRNAME/stranger.bash"
+
+root=$SCRATCH/root
+prefix='/tmp/some where'
+
+setup_file()
+{
+	local applet
+
+	share_scratch
+	"$TOP/scripts/make-dist" "$SCRATCH"
+	install -D -m 755 "$(command -v busybox)" "$root/bin/busybox"
+	for applet in mv sh sha256sum tar; do
+		ln -s busybox "$root/bin/$applet"
+	done
+	mkdir -m 755 "$root"/{dev,proc,sys}
+	mkdir -m 777 "$root/tmp"
+	mv "$SCRATCH"/perf-counter-*-x86_64.tar.gz "$root/tmp/dist.tar.gz"
+	inside 'tar -xzf dist.tar.gz && mv perf-counter-*-x86_64 "some where"'
+}
+
+# inside SCRIPT: in that root, as an ordinary user.
+inside()
+{
+	as_a_user "mount --rbind /dev ${root@Q}/dev; mount --rbind /proc ${root@Q}/proc" "$root" \
+		/bin/busybox env -i PATH="$prefix/bin:/bin" /bin/sh -ec "cd /tmp; $1"
+}
+
+@test "the tarball counts a program" {
+	inside 'perf-counter-vm --timeout 300 -- \
+		perf-counter stat -x, -o counts -e instructions:u,INST_RETIRED:ANY_P:u -- sha256sum /bin/sh'
+	cat "$root/tmp/counts"
+	same 2 "$(grep -Ec '^[1-9][0-9]{6,},' "$root/tmp/counts")"
+}
+
+@test "the tarball records and reports" {
+	inside 'perf-counter-vm --timeout 300 -- \
+			perf-counter record -e instructions:u -c 100000 -o data -- sha256sum /bin/sh
+		perf-counter report -i data >report'
+	grep -E '^ *(9[0-9]|100)\.[0-9]+%.*busybox' "$root/tmp/report"
+}
+
+@test "a program builds against the tarball's library" {
+	local flags
+
+	flags=$(PKG_CONFIG_PATH=$root$prefix/lib/pkgconfig pkg-config --cflags --libs libperf_counter)
+	eval "cc -o \"\$SCRATCH/sample\" \"\$TOP/samples/perf_counter/self_monitor.c\" $flags"
+	LD_LIBRARY_PATH=$root$prefix/lib ldd "$SCRATCH/sample" | grep -F "$prefix/lib"
+}
+
+@test "the tarball has the licences, and names its sources" {
+	cmp "$TOP/COPYING" "$root$prefix/licences/GPL-2"
+	[[ -s $root$prefix/licences/qemu && -s $root$prefix/licences/linux ]]
+	grep -E '^ +Linux\s+[0-9]+\.[0-9]+\.[0-9]+, from ' "$root$prefix/SOURCES"
+	grep -E '^ +QEMU\s+qemu .*10\.0' "$root$prefix/SOURCES"
+}
