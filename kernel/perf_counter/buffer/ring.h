@@ -26,6 +26,9 @@
 #ifndef _PERF_COUNTER_BUFFER_RING_H
 #define _PERF_COUNTER_BUFFER_RING_H
 
+#include <linux/atomic.h>
+#include <linux/string.h>
+
 #include "core/counter.h"
 
 static inline bool perf_counter_has_ring(const struct perf_counter *counter)
@@ -51,13 +54,114 @@ static __always_inline bool perf_counter_ring_passed_mark(struct perf_counter_ri
 	return true;
 }
 
-bool perf_counter_ring_write(struct perf_counter_ring *ring,
-			     const struct perf_counter_event_header *record);
+bool perf_counter_ring_drop_oldest(struct perf_counter_ring *ring, u32 end);
+bool perf_counter_ring_reserve_after_lost(struct perf_counter_ring *ring, u32 size,
+					  u32 *position);
 bool perf_counter_ring_write_data(struct perf_counter_ring *ring,
 				  const struct perf_counter_event_header *record, const void *data,
 				  unsigned int data_size);
 void perf_counter_ring_lose(struct perf_counter_ring *ring, u64 samples, u64 others);
 void perf_counter_ring_flush_lost(struct perf_counter_ring *ring);
 bool perf_counter_ring_unread(struct perf_counter_ring *ring, bool notified);
+
+/* The way of a sample is inline: the calls would add a sixth to its cost. */
+
+/* A 32-bit kernel, too, must move these fields in one piece. */
+static __always_inline atomic64_t *ring_shared(u64 *field)
+{
+	return (atomic64_t *)field;
+}
+
+static __always_inline bool ring_reserve(struct perf_counter_ring *ring, u32 size, u32 *position)
+{
+	/* The tail first, so that a true one is never ahead of the position. */
+	u32 tail = atomic64_read_acquire(ring_shared(&ring->page->data_tail));
+	s64 state = atomic64_read(&ring->state);
+
+	lockdep_assert_irqs_disabled();
+	if (unlikely(size > ring->size))
+		return false;
+
+	do {
+		*position = upper_32_bits(state);
+		if (unlikely(*position - tail > (u32)ring->size - size) &&
+		    !(ring->overwrite && perf_counter_ring_drop_oldest(ring, *position + size)))
+			return false;
+	} while (!atomic64_try_cmpxchg(&ring->state, &state, state + ((u64)size << 32) + 1));
+	return true;
+}
+
+static __always_inline void ring_commit(struct perf_counter_ring *ring)
+{
+	s64 state = atomic64_read_acquire(&ring->state);
+
+	while (true) {
+		if (likely(lower_32_bits(state) == 1)) {
+			ring->head += upper_32_bits(state) - lower_32_bits(ring->head);
+			atomic64_set_release(ring_shared(&ring->page->data_head), ring->head);
+		}
+		if (likely(atomic64_cmpxchg(&ring->state, state, state - 1) == state))
+			return;
+		state = atomic64_read_acquire(&ring->state);
+	}
+}
+
+static __always_inline void
+ring_copy_in(struct perf_counter_ring *ring, u32 position, const void *from, unsigned long size)
+{
+	unsigned long offset = position & (ring->size - 1), room = ring->size - offset;
+
+	if (likely(size <= room && size <= 8 * sizeof(u64))) {
+		void *to = ring->data + offset;
+
+		/* Too short to be worth a call. */
+		do {
+			size -= sizeof(u64);
+			WRITE_ONCE(*(u64 *)(to + size), *(const u64 *)(from + size));
+		} while (size);
+	} else if (likely(size <= room)) {
+		memcpy(ring->data + offset, from, size);
+	} else {
+		memcpy(ring->data + offset, from, room);
+		memcpy(ring->data, from + room, size - room);
+	}
+}
+
+static __always_inline bool ring_has_unreported(const struct perf_counter_ring *ring)
+{
+	return atomic64_read(&ring->unreported) | atomic64_read(&ring->unreported_other);
+}
+
+static __always_inline bool ring_begin(struct perf_counter_ring *ring, u32 size, u32 *position)
+{
+	u32 after_lost;
+
+	if (likely(!ring_has_unreported(ring)))
+		return ring_reserve(ring, size, position);
+	if (!perf_counter_ring_reserve_after_lost(ring, size, &after_lost))
+		return false;
+	*position = after_lost;
+	return true;
+}
+
+static __always_inline void ring_end(struct perf_counter_ring *ring)
+{
+	ring_commit(ring);
+	WRITE_ONCE(ring->full, false);
+}
+
+/* Returns false, having done nothing, if there is no room. */
+static __always_inline bool perf_counter_ring_write(struct perf_counter_ring *ring,
+						    const struct perf_counter_event_header *record)
+{
+	u32 position, size = record->size;
+
+	if (unlikely(!ring_begin(ring, size, &position)))
+		return false;
+
+	ring_copy_in(ring, position, record, size);
+	ring_end(ring);
+	return true;
+}
 
 #endif /* _PERF_COUNTER_BUFFER_RING_H */

@@ -49,7 +49,7 @@ void perf_counter_emit(struct perf_counter_instance *inst,
 	if (!perf_counter_has_ring(output))
 		return;
 
-	if (perf_counter_ring_write(ring, record)) {
+	if (perf_counter_ring_write_data(ring, record, NULL, 0)) {
 		notify = perf_counter_half_full(counter, ring);
 	} else {
 		perf_counter_ring_lose(ring, 0, 1);

@@ -61,7 +61,8 @@ static __always_inline bool deliver(struct perf_counter_instance *inst,
 	return true;
 }
 
-static bool deliver_due(struct perf_counter_instance *inst, const struct perf_counter_site *site)
+static __always_inline bool deliver_due(struct perf_counter_instance *inst,
+					const struct perf_counter_site *site)
 {
 	while (likely(!perf_counter_over_burst(inst))) {
 		if (unlikely(!deliver(inst, site)))

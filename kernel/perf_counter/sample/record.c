@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ptrace.h>
-#include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 #include <linux/timekeeping.h>
 
 #include "hw/count.h"
-#include "sample/ids.h"
 #include "sample/period.h"
 #include "sample/record.h"
 #include "sample/stack.h"
@@ -13,30 +10,12 @@
 /* A walk that starts here passes so many of our own frames, at most. */
 #define OWN_FRAMES	16
 
-struct sample_buffer {
-	struct perf_counter_event_header header;
-	u64 words[7 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
-	unsigned long frames[OWN_FRAMES + PERF_COUNTER_MAX_FRAMES];
-};
-
-static DEFINE_PER_CPU(struct sample_buffer, sample_buffers);
-
-static struct pt_regs *user_regs(void)
-{
-	if (!current->mm || (current->flags & (PF_KTHREAD | PF_USER_WORKER)))
-		return NULL;
-	return task_pt_regs(current);
-}
-
-/* An NMI can find the saved registers half written. */
-static unsigned long user_ip(struct pt_regs *regs)
-{
-	return regs && instruction_pointer(regs) < TASK_SIZE_MAX ? instruction_pointer(regs) : 0;
-}
+DEFINE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
+static DEFINE_PER_CPU(unsigned long [OWN_FRAMES + PERF_COUNTER_MAX_FRAMES], walked_frames);
 
 static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips)
 {
-	unsigned long *frames = this_cpu_ptr(&sample_buffers)->frames;
+	unsigned long *frames = *this_cpu_ptr(&walked_frames);
 	unsigned int i, nr, depth = 0, from = 0;
 
 	if (site->regs) {
@@ -90,67 +69,26 @@ static u64 *put_group(u64 *word, struct perf_counter_instance *inst)
 	return word + 1 + nr;
 }
 
-/* Two fields of 32 bits, in this order in memory */
-static __always_inline u64 pair(u64 first, u64 second)
+/* Add the fields that follow the ids, from @word on. Returns the end of the sample. */
+u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
+				const struct perf_counter_site *site, u64 *word, u16 *flags)
 {
-	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? first << 32 | second : second << 32 | first;
-}
+	const struct perf_counter *counter = inst->counter;
+	u32 type = counter->event.record_type;
 
-static __always_inline u64 current_ids(const struct perf_counter *counter)
-{
-	u32 pid, tid;
-
-	perf_counter_task_ids(counter, current, &pid, &tid);
-	return pair(pid, tid);
-}
-
-/* The result lasts until perf_counter_leave(), or the next call. */
-const struct perf_counter_event_header *
-perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_counter_site *site)
-{
-	struct sample_buffer *buffer = this_cpu_ptr(&sample_buffers);
-	u32 type = inst->counter->event.record_type;
-	u16 flags = PERF_COUNTER_FLAG_USER;
-	u64 *word = buffer->words;
-	unsigned long ip;
-
-	/* Who has excluded the kernel is told where the thread entered it. */
-	if (likely(site->regs && user_mode(site->regs))) {
-		ip = instruction_pointer(site->regs);
-	} else if (inst->excluded & MODE_KERNEL) {
-		ip = user_ip(user_regs());
-	} else {
-		ip = site->regs ? instruction_pointer(site->regs) : site->ip;
-		flags = PERF_COUNTER_FLAG_KERNEL;
-	}
-
-	if (type & PERF_COUNTER_RECORD_ID)
-		*word++ = inst->counter->event.id;
-	if (type & PERF_COUNTER_RECORD_IP)
-		*word++ = ip;
-	if (type & PERF_COUNTER_RECORD_TID)
-		*word++ = current_ids(inst->counter);
-	if (type & ~(PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID)) {
-		if (type & PERF_COUNTER_RECORD_TIME)
-			*word++ = ktime_get_mono_fast_ns();
-		if (type & PERF_COUNTER_RECORD_CPU)	/* a thread that waited may have moved */
-			*word++ = pair(inst->counter->cpu < 0 ? smp_processor_id() :
-				       inst->counter->cpu, 0);
-		if (type & PERF_COUNTER_RECORD_PERIOD)
-			*word++ = perf_counter_this_period(inst);
-		if (type & PERF_COUNTER_RECORD_ADDR)
-			*word++ = site->addr;
-		if (type & PERF_COUNTER_RECORD_GROUP)
-			word = put_group(word, inst);
-		if ((type & PERF_COUNTER_RECORD_USER_STACK) &&
-		    perf_counter_can_capture(inst->counter))
-			flags |= PERF_COUNTER_FLAG_STATE_FOLLOWS;
-		if (type & PERF_COUNTER_RECORD_CALLCHAIN)
-			word = put_callchain(word, inst, site, flags);
-	}
-
-	buffer->header.type = PERF_COUNTER_EVENT_SAMPLE;
-	buffer->header.flags = flags;
-	buffer->header.size = (void *)word - (void *)buffer;
-	return &buffer->header;
+	if (type & PERF_COUNTER_RECORD_TIME)
+		*word++ = ktime_get_mono_fast_ns();
+	if (type & PERF_COUNTER_RECORD_CPU)	/* a thread that waited may have moved */
+		*word++ = pair(counter->cpu < 0 ? smp_processor_id() : counter->cpu, 0);
+	if (type & PERF_COUNTER_RECORD_PERIOD)
+		*word++ = perf_counter_this_period(inst);
+	if (type & PERF_COUNTER_RECORD_ADDR)
+		*word++ = site->addr;
+	if (type & PERF_COUNTER_RECORD_GROUP)
+		word = put_group(word, inst);
+	if ((type & PERF_COUNTER_RECORD_USER_STACK) && perf_counter_can_capture(counter))
+		*flags |= PERF_COUNTER_FLAG_STATE_FOLLOWS;
+	if (type & PERF_COUNTER_RECORD_CALLCHAIN)
+		word = put_callchain(word, inst, site, *flags);
+	return word;
 }

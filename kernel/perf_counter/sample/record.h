@@ -6,10 +6,87 @@
 #ifndef _PERF_COUNTER_SAMPLE_RECORD_H
 #define _PERF_COUNTER_SAMPLE_RECORD_H
 
-#include "core/counter.h"
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+
+#include "sample/ids.h"
 #include "sample/site.h"
 
-const struct perf_counter_event_header *
-perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_counter_site *site);
+#define FIRST_FIELDS	(PERF_COUNTER_RECORD_ID | PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID)
+
+struct perf_counter_sample {
+	struct perf_counter_event_header header;
+	u64 words[7 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
+};
+
+DECLARE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
+
+u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
+				const struct perf_counter_site *site, u64 *word, u16 *flags);
+
+static inline struct pt_regs *user_regs(void)
+{
+	if (!current->mm || (current->flags & (PF_KTHREAD | PF_USER_WORKER)))
+		return NULL;
+	return task_pt_regs(current);
+}
+
+/* An NMI can find the saved registers half written. */
+static inline unsigned long user_ip(struct pt_regs *regs)
+{
+	return regs && instruction_pointer(regs) < TASK_SIZE_MAX ? instruction_pointer(regs) : 0;
+}
+
+/* Two fields of 32 bits, in this order in memory */
+static __always_inline u64 pair(u64 first, u64 second)
+{
+	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? first << 32 | second : second << 32 | first;
+}
+
+static __always_inline u64 current_ids(const struct perf_counter *counter)
+{
+	u32 pid, tid;
+
+	perf_counter_task_ids(counter, current, &pid, &tid);
+	return pair(pid, tid);
+}
+
+/* The result lasts until perf_counter_leave(), or the next call. */
+static __always_inline const struct perf_counter_event_header *
+perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_counter_site *site)
+{
+	struct perf_counter_sample *sample = this_cpu_ptr(&perf_counter_samples);
+	const struct perf_counter *counter = inst->counter;
+	u32 type = counter->event.record_type;
+	u64 *word = sample->words;
+	unsigned long ip;
+
+	sample->header = (struct perf_counter_event_header){
+		.type	= PERF_COUNTER_EVENT_SAMPLE,
+		.flags	= PERF_COUNTER_FLAG_USER,
+	};
+
+	/* Who has excluded the kernel is told where the thread entered it. */
+	if (likely(site->regs && user_mode(site->regs))) {
+		ip = instruction_pointer(site->regs);
+	} else if (inst->excluded & MODE_KERNEL) {
+		ip = user_ip(user_regs());
+	} else {
+		ip = site->regs ? instruction_pointer(site->regs) : site->ip;
+		sample->header.flags = PERF_COUNTER_FLAG_KERNEL;
+	}
+
+	if (type & PERF_COUNTER_RECORD_ID)
+		*word++ = counter->event.id;
+	if (type & PERF_COUNTER_RECORD_IP)
+		*word++ = ip;
+	if (type & PERF_COUNTER_RECORD_TID)
+		*word++ = current_ids(counter);
+	if (type & ~FIRST_FIELDS)
+		word = perf_counter_finish_sample(inst, site, word, &sample->header.flags);
+
+	sample->header.size = (void *)word - (void *)sample;
+	return &sample->header;
+}
 
 #endif /* _PERF_COUNTER_SAMPLE_RECORD_H */

@@ -20,15 +20,17 @@ static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *en
 {
 	unsigned long limit = TASK_SIZE_MAX - 2 * sizeof(u64), address;
 
-	/* Too wide for an immediate operand of array_index_nospec(). */
+	/* Too wide for an immediate operand of array_index_mask_nospec(). */
 	OPTIMIZER_HIDE_VAR(limit);
 
 	/* Open once for the whole walk: that costs as much as several frames. */
 	if (!user_read_access_begin((void __user *)fp, 2 * sizeof(u64)))
 		return ip;
 
-	while (ip < end && fp && fp < limit) {
-		fp = array_index_nospec(fp, limit);
+	while (ip < end) {
+		fp &= array_index_mask_nospec(fp, limit);
+		if (!fp)
+			break;
 		if (wide) {
 			unsafe_get_user(address, (unsigned long __user *)fp + 1, out);
 			unsafe_get_user(fp, (unsigned long __user *)fp, out);
