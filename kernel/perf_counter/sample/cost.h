@@ -16,8 +16,8 @@
 #define IRQ_SHARE	4		/* a quarter */
 #define IRQ_STEP	BIT(19)		/* the most that one handler adds, if its host stalls */
 #define IRQ_LIMIT	(64 * IRQ_STEP)
-#define STOLEN_SHARE	8
-#define STOLEN_LIMIT	BIT(24)
+#define STOLEN_SHARE	32
+#define STOLEN_LIMIT	BIT(25)
 
 /* An interrupt has worked for @counter since @start. Returns the time now. */
 static __always_inline cycles_t perf_counter_charge_irq(const struct perf_counter *counter,
