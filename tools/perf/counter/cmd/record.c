@@ -9,24 +9,20 @@
 
 #include "perf_data/writer.h"
 #include "record/sampler.h"
+#include "symbols/keep.h"
 #include "util/output_file.h"
 #include "util/util.h"
-
-/* The most that a recorder which is killed can lose. */
-#define FLUSH_MS	500
 
 static const char help[] =
 	"Usage: perf-counter record [OPTION]... [--] [COMMAND [ARG]...]\n"
 	"Sample a command, processes or CPUs into a file, for report or for perf.\n"
 	"\n"
-	SAMPLER_HELP
-	"  -g, --call-graph        record callers too; needs frame pointers\n"
+	SAMPLING_HELP
 	"  -o, --output FILE       the default is perf.data; an earlier one becomes FILE.old\n"
 	"  -q, --quiet             print no summary, but for losses\n";
 
 static const struct option options[] = {
-	SAMPLER_OPTIONS,
-	{ "call-graph",	no_argument,		NULL, 'g' },
+	SAMPLING_OPTIONS,
 	{ "output",	required_argument,	NULL, 'o' },
 	{ "quiet",	no_argument,		NULL, 'q' },
 	{}
@@ -54,18 +50,30 @@ static void open_output(struct output_file *output, const char *path)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
+static void end_recording(struct writer *writer, struct sampler *sampler)
+{
+	struct buffer names = {};
+
+	writer_flush(writer);
+	keep_names(&sampler->pipeline.machine, &names);
+	machine_explain(&sampler->pipeline.machine);
+	writer_add_ending(writer, &sampler->events, &names);
+	writer_close(writer);
+	buffer_free(&names);
+}
+
 static void note_losses(const struct sampler *sampler, uint64_t samples)
 {
-	bool could_wait = !sampler->lossless && !target_is_cpus(&sampler->target);
+	bool could_wait = !sampler->options.lossless && !target_is_cpus(&sampler->options.target);
 
 	if (sampler->lost)
 		note("lost %" PRIu64 " samples (%.1f%%); try a larger -c or -m%s", sampler->lost,
 		     100.0 * sampler->lost / (sampler->lost + samples),
 		     could_wait ? ", or --lossless" : "");
-	if (sampler->lost && sampler->throttled)
+	if (sampler->lost && sampler->pipeline.throttled)
 		note("some came faster than the kernel allows, which only a larger -c can help");
 	if (sampler->lost_other)
-		note("lost %" PRIu64 " other records, so names may be missing; try a larger -m",
+		note("lost %" PRIu64 " other records, of names or callers; try a larger -m",
 		     sampler->lost_other);
 }
 
@@ -79,16 +87,14 @@ int cmd_record(int argc, char **argv)
 	int option, status;
 
 	while ((option = next_option(argc, argv, options, help)) != -1) {
-		if (option == 'g')
-			sampler.call_chains = true;
-		else if (option == 'o')
+		if (option == 'o')
 			path = optarg;
 		else if (option == 'q')
 			quiet = true;
 		else
-			sampler_option(&sampler, option, optarg);
+			sampling_option(&sampler.options, option, argv);
 	}
-	if (optind == argc && target_is_command(&sampler.target))
+	if (optind == argc && target_is_command(&sampler.options.target))
 		die("nothing to record: give a command, or -a, -C, -p or -t");
 
 	open_output(&output, path);
@@ -97,17 +103,17 @@ int cmd_record(int argc, char **argv)
 	writer_start(&writer, dup(output.fd), &sampler.events, argv);
 	if (writer.error)
 		die("cannot write %s: %s", path, strerror(writer.error));
-	sampler_start(&sampler, writer_add, &writer);
+	sampler_start(&sampler, writer_add, &writer, true);
 	/* Only now, so that a false start displaces nothing. */
 	output_file_publish(&output);
 	path = output.path;
 
 	do {
-		goes_on = sampler_round(&sampler, FLUSH_MS, NULL);
+		goes_on = sampler_round(&sampler, -1, NULL);
 		writer_flush(&writer);
 	} while (goes_on && !writer.error);
 	sampler_stop(&sampler);
-	writer_close(&writer);
+	end_recording(&writer, &sampler);
 
 	if (writer.error)
 		note("cannot write more to %s: %s; it is valid, with the first %" PRIu64 " samples",
@@ -119,7 +125,7 @@ int cmd_record(int argc, char **argv)
 
 	/* A full disk is no reason to end the user's job. */
 	while (goes_on && sampler.workload.pid)
-		goes_on = sampler_round(&sampler, -1, NULL);
+		goes_on = workload_wait(&sampler.workload, &sampler.options.target, NULL, 0, -1);
 	status = sampler_finish(&sampler);
 	output_file_close(&output);
 	return writer.error ? EXIT_TROUBLE : status;

@@ -23,7 +23,7 @@ static const char help[] =
 	"Usage: perf-counter top [OPTION]... [--] [COMMAND [ARG]...]\n"
 	"Show the hottest functions live: of all CPUs, unless told otherwise. q quits.\n"
 	"\n"
-	SAMPLER_HELP
+	SAMPLING_HELP
 	"  -d, --delay SECONDS     the time that each view covers; the default is 2\n"
 	"  -E, --entries N         show so many rows\n"
 	"  -n, --iterations N      stop after so many views\n"
@@ -31,11 +31,11 @@ static const char help[] =
 	"      --stdio             print one view after another, as into a pipe\n";
 
 enum {
-	OPTION_STDIO = OPTION_AFTER_SAMPLER,
+	OPTION_STDIO = OPTION_AFTER_SAMPLING,
 };
 
 static const struct option options[] = {
-	SAMPLER_OPTIONS,
+	SAMPLING_OPTIONS,
 	{ "delay",	required_argument,	NULL, 'd' },
 	{ "entries",	required_argument,	NULL, 'E' },
 	{ "iterations",	required_argument,	NULL, 'n' },
@@ -100,6 +100,28 @@ static size_t rows_per_event(const struct top *top)
 	return MAX(lines - HEADING_LINES - 1, 1);
 }
 
+/* Callers take lines too, and must not push the top of the table off the screen. */
+static void print_table(const struct top *top, const struct table *table)
+{
+	size_t size, lines = HEADING_LINES + top->view.max_rows;
+	char *text, *end;
+	FILE *page;
+
+	if (!top->on_screen || top->entries) {
+		table_print_text(stdout, table);
+		return;
+	}
+	page = open_memstream(&text, &size);
+	if (!page)
+		die("out of memory");
+	table_print_text(page, table);
+	xfclose(page, "a view");
+	for (end = text; lines-- && strchr(end, '\n');)
+		end = strchr(end, '\n') + 1;
+	fwrite(text, 1, end - text, stdout);
+	free(text);
+}
+
 /* Shows the samples since the last view. Return: false if nobody reads any more. */
 static bool show_view(struct top *top)
 {
@@ -111,7 +133,7 @@ static bool show_view(struct top *top)
 		struct table table;
 
 		table_build(&table, &top->profile.of_event[i], &top->view);
-		table_print_text(stdout, &table);
+		print_table(top, &table);
 		table_free(&table);
 		putchar('\n');
 	}
@@ -155,6 +177,19 @@ static uint64_t parse_delay(const char *text)
 	return seconds * NSEC_PER_SEC;
 }
 
+static void start_profile(struct top *top)
+{
+	struct profile *profile = &top->profile;
+
+	profile_init(profile, &top->sampler.events);
+	top->view.callers = top->sampler.options.call_graph;
+	profile->use_chains = top->view.callers;
+	profile->merge_threads = !view_has(&top->view, COLUMN_THREAD);
+	profile->stack.with_lines = view_has(&top->view, COLUMN_SRCLINE);
+	profile->machine.objects.in_detail = profile->stack.with_lines;
+	profile->machine.objects.live = true;
+}
+
 int cmd_top(int argc, char **argv)
 {
 	const char *terminal = getenv("TERM");
@@ -181,19 +216,20 @@ int cmd_top(int argc, char **argv)
 		else if (option == OPTION_STDIO)
 			top.on_screen = false;
 		else
-			sampler_option(sampler, option, optarg);
+			sampling_option(&sampler->options, option, argv);
 	}
-	if (optind == argc && target_is_command(&sampler->target))
-		sampler->target.all_cpus = true;
+	if (optind == argc && target_is_command(&sampler->options.target))
+		sampler->options.target.all_cpus = true;
 
 	sampler_open(sampler, argv + optind);
-	profile_init(&top.profile, &sampler->events);
+	start_profile(&top);
 	watch_keys(&top);
-	sampler_start(sampler, profile_add, &top.profile);
+	sampler_start(sampler, profile_add, &top.profile, false);
 	run(&top);
 
+	machine_explain(&top.profile.machine);
 	profile_free(&top.profile);
-	ran_out = !top.views_left && !sampler->workload.exited;
+	ran_out = !top.views_left && !sampler->is_partial && !sampler->workload.exited;
 	status = sampler_finish(sampler);
 	/* A command that -n ended has not failed. */
 	return ran_out ? 0 : status;

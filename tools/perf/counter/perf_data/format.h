@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The layout of perf.data, as far as we write or read it. Recordings must open
- * in every later release: Documentation/perf_counter/profiling.rst has the rules.
+ * in every later release: Documentation/perf_counter/recording.rst has the rules.
  */
 #ifndef PROFILE_FORMAT_H
 #define PROFILE_FORMAT_H

@@ -1,36 +1,78 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns the kernel's records into those of perf.data. */
-#ifndef PROFILE_TRANSLATE_H
-#define PROFILE_TRANSLATE_H
+/* Turns the kernel's events and records into those of perf.data. */
+#ifndef PERF_DATA_TRANSLATE_H
+#define PERF_DATA_TRANSLATE_H
 
 #include <perf_counter/event.h>
 
 #include "perf_data/events.h"
-#include "symbols/symtab.h"
 
-#define OUR_RECORD_TYPE	(PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID |	\
-			 PERF_COUNTER_RECORD_TIME | PERF_COUNTER_RECORD_CPU |	\
-			 PERF_COUNTER_RECORD_PERIOD)
+/* These give a sample the layout of struct our_sample, so that it need only be copied. */
+#define OUR_RECORD_TYPE	(PERF_COUNTER_RECORD_ID | PERF_COUNTER_RECORD_IP |	\
+			 PERF_COUNTER_RECORD_TID | PERF_COUNTER_RECORD_TIME |	\
+			 PERF_COUNTER_RECORD_CPU | PERF_COUNTER_RECORD_PERIOD)
 
-/* Zero it and set the first three. */
+/* As the kernel writes it. It ends after @period unless a call chain was asked for. */
+struct raw_sample {
+	struct perf_counter_event_header header;
+	uint64_t id;
+	uint64_t ip;
+	uint32_t pid, tid;
+	uint64_t time;
+	uint32_t cpu, zero;
+	uint64_t period;
+	uint64_t nr;
+	uint64_t chain[];
+};
+
+static inline size_t raw_chain_length(const struct raw_sample *sample)
+{
+	return sample->header.size >= sizeof(*sample) ? sample->nr : 0;
+}
+
+/* The part of a chain that the kernel has left to us, with its markers. */
+struct user_chain {
+	const uint64_t *addresses;
+	size_t nr;
+	size_t nr_old;		/* so many at its end were in the thread's last chain too */
+	bool is_cut;
+};
+
+/* Zero it and set the first two. */
 struct translator {
-	const struct events *events;
 	record_fn *deliver;
 	void *arg;
 
-	struct buffer record;		/* being put together */
-	struct symtab kernel_symbols;	/* ->user is set on those delivered */
-	uint64_t named[1024];		/* a cache of addresses that need no more */
-	struct hash build_ids;
+	struct buffer record;	/* being put together */
+	bool round_has_records;
 };
 
-void translate_event(struct event *to, const struct perf_counter_event *from);
-bool translate_kernel(struct translator *translator, const char *kallsyms);
-void translate_record(struct translator *translator, size_t event,
-		      const struct perf_counter_event_header *record);
-void translate_losses(struct translator *translator, size_t event, uint64_t samples,
-		      uint64_t others);
+/* The events must have been opened, the nth with our_event_id(n) for its id. */
+void translate_events(struct events *to, const struct perf_counter_event *from, size_t nr);
+
+/* @user, unless it is NULL, continues the sample's chain. */
+void translate_sample(struct translator *translator, const struct raw_sample *from,
+		      const struct user_chain *user);
+
+/* These return what they delivered, which is valid until the next call. */
+const struct perf_event_header *translate_comm(struct translator *translator,
+					       const struct perf_counter_comm_event *from);
+const struct perf_event_header *translate_mmap(struct translator *translator,
+					       const struct perf_counter_mmap_event *from,
+					       const struct build_id *id);
+const struct perf_event_header *translate_task(struct translator *translator,
+					       const struct perf_counter_task_event *from);
+
+void translate_throttle(struct translator *translator,
+			const struct perf_counter_throttle_event *from);
+void translate_kernel_mapping(struct translator *translator, const char *name, uint64_t start,
+			      uint64_t end, uint64_t offset, const struct build_id *id);
+void translate_kernel_function(struct translator *translator, uint64_t start, uint64_t size,
+			       const char *name, const char *object);
+void translate_lost_samples(struct translator *translator, size_t event, uint64_t lost,
+			    uint64_t weight);
+void translate_lost_records(struct translator *translator, uint64_t lost);
 void translate_end_round(struct translator *translator);
 void translator_free(struct translator *translator);
 
-#endif /* PROFILE_TRANSLATE_H */
+#endif /* PERF_DATA_TRANSLATE_H */

@@ -13,6 +13,11 @@
 #include "record/snapshot.h"
 #include "util/util.h"
 
+struct sink {
+	perf_counter_record_fn *visit;
+	void *arg;
+};
+
 static FILE *open_of_thread(pid_t pid, pid_t tid, const char *name)
 {
 	char path[64];
@@ -38,7 +43,7 @@ static pid_t next_number(DIR *dir)
 	return 0;
 }
 
-static void snapshot_name(struct translator *translator, pid_t pid, pid_t tid)
+static void snapshot_name(const struct sink *sink, pid_t pid, pid_t tid)
 {
 	struct perf_counter_comm_event event = {
 		.header.type = PERF_COUNTER_EVENT_COMM, .pid = pid, .tid = tid,
@@ -54,7 +59,7 @@ static void snapshot_name(struct translator *translator, pid_t pid, pid_t tid)
 	if (!len)
 		return;
 	event.comm[len - 1] = '\0';
-	translate_record(translator, 0, &event.header);
+	sink->visit(&event.header, sink->arg);
 }
 
 /* The one thing that /proc escapes in a path is a newline. */
@@ -88,7 +93,7 @@ static bool parse_mapping(struct perf_counter_mmap_event *event, const char *lin
 }
 
 /* Return: false if this thread shows none, as one does that has exited before the rest. */
-static bool snapshot_mappings(struct translator *translator, pid_t pid, pid_t tid)
+static bool snapshot_mappings(const struct sink *sink, pid_t pid, pid_t tid)
 {
 	FILE *file = open_of_thread(pid, tid, "maps");
 	struct perf_counter_mmap_event *event;
@@ -104,7 +109,7 @@ static bool snapshot_mappings(struct translator *translator, pid_t pid, pid_t ti
 	event->tid = tid;
 	while (getline(&line, &room, file) > 0) {
 		if (parse_mapping(event, line))
-			translate_record(translator, 0, &event->header);
+			sink->visit(&event->header, sink->arg);
 		found = true;
 	}
 	free(event);
@@ -113,7 +118,7 @@ static bool snapshot_mappings(struct translator *translator, pid_t pid, pid_t ti
 	return found;
 }
 
-void snapshot_process(struct translator *translator, pid_t pid)
+static void snapshot_process(const struct sink *sink, pid_t pid)
 {
 	char *path = xasprintf("/proc/%d/task", pid);
 	DIR *threads = opendir(path);
@@ -121,18 +126,32 @@ void snapshot_process(struct translator *translator, pid_t pid)
 	pid_t tid;
 
 	while ((tid = next_number(threads))) {
-		snapshot_name(translator, pid, tid);
+		snapshot_name(sink, pid, tid);
 		if (!has_mappings)
-			has_mappings = snapshot_mappings(translator, pid, tid);
+			has_mappings = snapshot_mappings(sink, pid, tid);
 	}
 	free(path);
 }
 
-void snapshot_all(struct translator *translator)
+static void snapshot_all(const struct sink *sink)
 {
 	DIR *processes = opendir("/proc");
 	pid_t pid;
 
 	while ((pid = next_number(processes)))
-		snapshot_process(translator, pid);
+		snapshot_process(sink, pid);
+}
+
+void snapshot_target(const struct target *target, perf_counter_record_fn visit, void *arg)
+{
+	const struct sink sink = { visit, arg };
+
+	if (target_is_cpus(target)) {
+		snapshot_all(&sink);
+		return;
+	}
+	for (size_t i = 0; i < target->nr_sites; i++) {
+		if (!i || target->sites[i].tgid != target->sites[i - 1].tgid)
+			snapshot_process(&sink, target->sites[i].tgid);
+	}
 }

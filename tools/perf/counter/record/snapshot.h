@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The names and mappings that were there before the counters, from /proc. */
-#ifndef PROFILE_SNAPSHOT_H
-#define PROFILE_SNAPSHOT_H
+#ifndef RECORD_SNAPSHOT_H
+#define RECORD_SNAPSHOT_H
 
-#include "perf_data/translate.h"
+#include <perf_counter/ring.h>
 
-void snapshot_process(struct translator *translator, pid_t pid);
-void snapshot_all(struct translator *translator);
+#include "target/target.h"
 
-#endif /* PROFILE_SNAPSHOT_H */
+void snapshot_target(const struct target *target, perf_counter_record_fn visit, void *arg);
+
+#endif /* RECORD_SNAPSHOT_H */

@@ -19,9 +19,11 @@ setup_file()
 	echo 'int f(int *p, int n) { int s = 0; while (n--) s += p[n] * n; return s; }' >small.c
 	perf-counter-vm --timeout 300 -- sh -ex -s "$BUSY" "$HOSTILE" 2>guest.log <<-'EOF' ||
 		echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
+		cat /proc/kallsyms >kallsyms
+		perf buildid-list -k >kernel-id
 		perf-counter record -o shares.data -g -e instructions:u -c 100003 -- "$1" shares 100
 		perf-counter record -o kernel.data -g -e instructions -c 200003 -- "$1" zeros 60 "$2"
-		perf-counter record -o gcc.data -g -e cycles:u -c 200003 -- gcc -O2 -c small.c
+		perf-counter record -o gcc.data -g -e instructions:u -c 200003 -- gcc -O2 -c small.c
 		perf record -o perf.data -N --no-bpf-event -g -e instructions:u,branches:u \
 			-c 100003 -- "$1" shares 100
 	EOF
@@ -63,10 +65,14 @@ check_shares()
 	ours=$(perf-counter report -i kernel.data --folded |
 		awk '/;vfs_read[; ]/ { n += $NF } END { print n + 0 }')
 	((ours))
-	same "$ours" "$(stock script -i kernel.data -F ip,sym | grep -c ' vfs_read$')"
-	# perf makes an object of each recorded name. Any other is from the host's kernel.
-	same '' "$(stock script -i kernel.data -F ip,sym,dso | awk '/ffffffff/ && $3 != "(" $2 ")"')"
+	same "$ours" "$(stock script -i kernel.data --kallsyms kallsyms -F ip,sym | grep -c ' vfs_read$')"
+	# Without that, perf must not take the names of the host's kernel.
+	same '[unknown]' "$(stock script -i kernel.data -F ip,sym | awk '/ffffffff/ { print $2 }' | sort -u)"
 	same 0 "$(rows kernel.data dso,sym | samples_in '[kernel.kallsyms],[unknown]')"
+}
+
+@test "the kernel has its build ID" {
+	same "$(<kernel-id)" "$(stock buildid-list -i kernel.data | awk '/kernel.kallsyms/ { print $1 }')"
 }
 
 @test "a command name arrives whole" {

@@ -1,13 +1,15 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # perf-counter record and top. Runs in a guest with two CPUs, as root. The numbers
 # of samples are instructions over the period, with a few more for starting up.
 
 # shellcheck source=tools/perf/counter/report/tests/lib.sh
-. "$(dirname "$0")/../../report/tests/lib.sh"
+. "$BATS_TEST_DIRNAME/../../report/tests/lib.sh"
 
 EVERY_100K=(-e instructions:u -c 100000)
+AS_USER=(setpriv --reuid 1000 --regid 1000 --clear-groups)
+CPU_1=/sys/devices/system/cpu/cpu1/online
 
 # await COMMAND...: until it succeeds. The guest's timeout is the limit.
 await()
@@ -31,19 +33,30 @@ is_in_state()
 # lost FILE
 lost()
 {
-	perf-counter report -i "$1" 2>/dev/null | sed -n '1s/.*; \([0-9]*\) lost/\1/p'
+	perf-counter report -i "$1" 2>/dev/null | sed -n '1s/.*; \([0-9]*\) lost.*/\1/p'
 }
 
-set_up()
+setup_file()
 {
-	cd "$SCRATCH"
-	chmod 777 .
+	share_scratch
+	chmod 777 "$SCRATCH"
 	# On a busy host the tick comes late, and any rate seems high.
 	echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
 }
 
-test_follows_threads_and_children()
+setup()
 {
+	cd "$SCRATCH"
+}
+
+teardown()
+{
+	[[ -z ${background-} ]] || kill "$background"
+	[[ ! -d small ]] || { umount small && rmdir small; }
+	echo 1 >$CPU_1
+}
+
+@test "follows threads and children" {
 	perf-counter record "${EVERY_100K[@]}" -- busy family 40 2>err
 	rows perf.data comm,dso,sym >out
 	near 200 1 "$(samples_in busy,libbusy.so,in_library <out)"
@@ -53,46 +66,88 @@ test_follows_threads_and_children()
 	same 600 "$(stat -c %a perf.data)"
 }
 
-test_no_inherit()
-{
+@test "a stand-in is sampled only by name" {
+	perf-counter record -q -- true
+	has "$(perf-counter report)" ' of instructions, '
+	perf-counter record -q -e cache-misses:u -- true 2>err
+	has "$(<err)" stand-in
+}
+
+@test "no inherit" {
 	perf-counter record -qi "${EVERY_100K[@]}" -- busy family 40
 	near 0 5 "$(rows perf.data comm | all_samples)"
 }
 
-test_a_group_of_events()
-{
+@test "a group of events" {
 	perf-counter record -q -e '{instructions,branches}:u' -e page-faults -c 100000 --nmi \
 		-- busy shares 20
 	near 120 1 "$(rows perf.data sym -e instructions | samples_in sixty)"
 	near 60 1 "$(rows perf.data sym -e branches | samples_in sixty)"
 }
 
-test_a_tracepoint()
-{
+@test "a tracepoint" {
 	perf-counter record -q -e sched:sched_process_fork -- busy family 1
 	same 3,busy "$(rows perf.data comm)"
 }
 
-test_attaches_to_a_running_process()
-{
+@test "attaches to a running process" {
 	local server recorder
 
 	mkfifo orders
-	busy served 10 <orders >ready &
+	busy served 10 <orders >ready 3>&- &
 	server=$!
-	exec 3>orders
+	exec 7>orders
 	await grep ready ready
-	perf-counter record -q "${EVERY_100K[@]}" -p $server -o p.data 3>&- &
+	perf-counter record -q "${EVERY_100K[@]}" -p $server -o p.data 3>&- 7>&- &
 	recorder=$!
 	await test -e p.data
-	echo >&3
-	exec 3>&-
+	echo >&7
+	exec 7>&-
 	wait $recorder
 	near 100 1 "$(rows p.data comm,sym | samples_in server,in_library)"
 }
 
-test_all_cpus_and_one()
-{
+@test "an ordinary user attaches to a crowd" {
+	local recorder
+
+	cp "$OUT/bin/perf-counter" "$OUT/tests/unwind/callee-static" .
+	mkfifo crowd-orders
+	"${AS_USER[@]}" ./callee-static crowd 500000 300 <crowd-orders >gathered 3>&- &
+	exec 7>crowd-orders
+	await grep ready gathered
+	prlimit --nofile=32 --memlock=8388608 "${AS_USER[@]}" \
+		./perf-counter record -qg "${EVERY_100K[@]}" -p $! -o crowd.data 3>&- 7>&- &
+	recorder=$!
+	await test -e crowd.data
+	exec 7>&-
+	wait $recorder
+	same 0 "$(lost crowd.data)"
+	near 3000 10 "$(perf-counter report -i crowd.data --folded | sed -n 's/.*;in_crowd;leaf //p')"
+}
+
+@test "a set-uid program is not passed over in silence" {
+	cp "$OUT/bin/perf-counter" .
+	install -m 4755 "$OUT/tests/unwind/callee-static" privileged
+	same 125 "$(status_of "${AS_USER[@]}" ./perf-counter record -o suid.data \
+		-- ./privileged sorted 1000)"
+	has "$(<err)" set-uid
+}
+
+@test "a CPU that comes online is sampled" {
+	echo 0 >$CPU_1
+	perf-counter record -q "${EVERY_100K[@]}" -a -- \
+		sh -c "echo 1 >$CPU_1; taskset -c 1 busy shares 20"
+	near 120 2 "$(rows perf.data comm,sym | samples_in busy,sixty)"
+}
+
+@test "samples by frequency stand for all events" {
+	perf-counter record -q -e instructions:u -F 1000 -- busy shares 200
+	perf-counter report -s sym -t , >out
+	near 60 5 "$(awk -F, '$4 == "sixty" { print int($2) }' out)"
+	near 200 20 "$(perf-counter report | sed -n '1s/.* for \([0-9]*\)...... events.*/\1/p')"
+}
+
+@test "all cpus and one" {
 	perf-counter record -q "${EVERY_100K[@]}" -a -- busy shares 20
 	near 120 2 "$(rows perf.data comm,sym | samples_in busy,sixty)"
 
@@ -103,20 +158,18 @@ test_all_cpus_and_one()
 	same 0 "$(samples_in zero,sixty <out)"
 }
 
-test_lost_samples_are_counted()
-{
+@test "lost samples are counted" {
 	perf-counter record -q "${EVERY_100K[@]}" -m 1 -- busy unread 50 2>err
 	has "$(<err)" "lost $(lost perf.data) samples"
 	near 420 15 "$(lost perf.data)"
 	near 502 3 $(($(rows perf.data comm 2>err | all_samples) + $(lost perf.data)))
 }
 
-test_lossless_makes_the_program_wait()
-{
+@test "lossless makes the program wait" {
 	local recorder
 
 	perf-counter record -q "${EVERY_100K[@]}" -m 1 --lossless -- \
-		sh -c 'echo $$ >pid; exec busy unread 50' &
+		sh -c 'echo $$ >pid; exec busy unread 50' 3>&- &
 	recorder=$!
 	await is_in_state $recorder T
 	await is_in_state "$(<pid)" SD
@@ -127,18 +180,16 @@ test_lossless_makes_the_program_wait()
 }
 
 # The ring fills before exec returns, while record still waits to hear of that.
-test_lossless_can_start_a_command()
-{
+@test "lossless can start a command" {
 	perf-counter record -q -g -e instructions -c 1000 -m 1 --lossless -- true 2>err
 	has_samples perf.data 2>err
 }
 
-test_interrupt_leaves_a_valid_file()
-{
+@test "interrupt leaves a valid file" {
 	local recorder status=0
 
 	env --default-signal=INT perf-counter record "${EVERY_100K[@]}" -o i.data -- \
-		busy forever 1 2>err &
+		busy forever 1 2>err 3>&- &
 	recorder=$!
 	await has_samples i.data
 	kill -INT $recorder
@@ -148,11 +199,10 @@ test_interrupt_leaves_a_valid_file()
 	has "$(<err)" "wrote $(all_samples <out) samples"
 }
 
-test_so_does_a_kill()
-{
+@test "so does a kill" {
 	local recorder
 
-	perf-counter record -a -e cpu-clock:u -o k.data &
+	perf-counter record -a -e cpu-clock:u -o k.data 3>&- &
 	recorder=$!
 	await has_samples k.data
 	kill -KILL $recorder
@@ -160,11 +210,9 @@ test_so_does_a_kill()
 	same 0 "$(status_of perf-counter report -i k.data)"
 }
 
-test_so_does_a_full_disk()
-{
+@test "so does a full disk" {
 	mkdir small
 	mount -t tmpfs -o size=16k none small
-	trap 'umount small' EXIT
 	same 125 "$(status_of perf-counter record "${EVERY_100K[@]}" --lossless -m 1 \
 		-o small/f.data -- sh -c 'busy shares 60 && echo finished')"
 	same finished "$(<out)"
@@ -172,45 +220,59 @@ test_so_does_a_full_disk()
 	has "$(<err)" "No space left on device; it is valid, with the first $(all_samples <out) "
 	near 250 40 "$(all_samples <out)"
 
-	refuses 'No space left' perf-counter record -e cycles:u -o small/f.data -- true
-	same small/f.data "$(echo small/*)"
+	refuses 'No space left' perf-counter record -e instructions:u -o small/f.data -- true
+	same f.data "$(ls -A small)"
 }
 
-test_keeps_the_earlier_file()
-{
+@test "keeps the earlier file" {
 	mkdir keep
 	echo earlier >keep/data
-	same 3 "$(status_of perf-counter record -e cycles:u -o keep/data -- sh -c 'exit 3')"
+	same 3 "$(status_of perf-counter record -e instructions:u -o keep/data -- sh -c 'exit 3')"
 	same earlier "$(<keep/data.old)"
 
-	same 127 "$(status_of perf-counter record -e cycles:u -o keep/data -- ./missing)"
+	same 127 "$(status_of perf-counter record -e instructions:u -o keep/data -- ./missing)"
 	same earlier "$(<keep/data.old)"
-	same 'keep/data keep/data.old' "$(echo keep/*)"
+	same $'data\ndata.old' "$(ls -A keep)"
 }
 
-test_an_ordinary_user_gets_user_mode()
-{
+@test "writes through links, to one writer at a time" {
+	mkdir far
+	echo earlier >far/target
+	ln -s far/target link
+	same 125 "$(status_of perf-counter record "${EVERY_100K[@]}" -o link -- \
+		sh -c 'until [ -e far/target.old ]; do :; done; perf-counter record -o far/target true')"
+	has "$(<err)" 'another command is writing far/target'
+	same 'far/target earlier' "$(readlink link) $(<far/target.old)"
+	has_samples link
+
+	perf-counter record -q "${EVERY_100K[@]}" -o /dev/stdout -- \
+		sh -c 'echo said; busy shares 1' >out 2>err
+	same said "$(<err)"
+	has_samples out
+	[[ -L /dev/stdout ]]
+}
+
+@test "an ordinary user gets user mode" {
 	# The checkout may be closed to others.
 	cp "$OUT/bin/perf-counter" "$BUSY" "$PROGRAMS/libbusy.so" .
-	prlimit --memlock=65536 setpriv --reuid 1000 --regid 1000 --clear-groups \
+	prlimit --memlock=65536 "${AS_USER[@]}" \
 		./perf-counter record -e instructions -c 100000 -o u.data -- ./busy shares 10 2>err
 	has "$(<err)" user
 	near 60 1 "$(rows u.data sym -e instructions:u | samples_in sixty)"
 }
 
-test_refusals()
-{
+@test "refusals" {
 	refuses 'nothing to record' perf-counter record
 	refuses instructions perf-counter record -e instrucions true
 	refuses 'cannot go with -a' perf-counter record -a --lossless true
-	refuses 'give cycles a period' perf-counter record -e cycles -F 99 true
+	refuses 'takes fp, dwarf' perf-counter record --call-graph lbr true
+	refuses 'an empty one' perf-counter record -o '' true
 	refuses 'more than the 1G' perf-counter record -m 2G true
 	refuses 'not a regular file' perf-counter record -o . true
 	refuses 'cannot create missing/data' perf-counter record -o missing/data true
 }
 
-test_top_of_a_command()
-{
+@test "top of a command" {
 	perf-counter top "${EVERY_100K[@]}" -d 1000 -E 2 -s sym -- busy shares 20 >out
 	same 'sixty thirty' "$(awk '/%/ { print $3 }' out | xargs)"
 	near 120 1 "$(awk '$3 == "sixty" { print $2 }' out)"
@@ -223,20 +285,16 @@ press_q_later()
 	await grep restored screen
 }
 
-test_top_on_a_terminal()
-{
-	busy forever 1 &
-	trap 'kill $!' EXIT
+@test "top on a terminal" {
+	busy forever 1 3>&- &
+	background=$!
 	press_q_later | TERM=xterm script -qec 'stty -g >before
-		perf-counter top -e cycles:u -d 0.2 && stty -g | cmp - before
+		perf-counter top -e instructions:u -d 0.2 && stty -g | cmp - before
 		echo restored: $?' /dev/null >screen
 	has "$(<screen)" $'\e[H\e[J'
 	has "$(<screen)" 'restored: 0'
 }
 
-test_top_stops_after_its_iterations()
-{
-	same 3 "$(perf-counter top -e cycles:u -d 0.1 -n 3 | grep -c 'samples of cycles:u')"
+@test "top stops after its iterations" {
+	same 3 "$(perf-counter top -e instructions:u -d 0.1 -n 3 | grep -c 'samples of instructions:u')"
 }
-
-run_tests set_up

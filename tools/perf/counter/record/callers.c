@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <perf_counter/ring.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "record/callers.h"
+#include "unwind/unwind.h"
+#include "util/util.h"
+
+/* Bounds the memory for a thread that never leaves the kernel. */
+#define MAX_HELD	(4 << 20)
+
+struct thread {
+	uint32_t tid;
+	struct buffer samples;
+	struct thread *next, **link;	/* in callers->waiting, while it has @samples */
+	struct perf_counter_stack_image *image;
+	struct unwind_memory memory;
+};
+
+static struct thread *get_thread(struct callers *callers, uint32_t tid)
+{
+	struct thread *thread = callers->last;
+
+	if (thread && thread->tid == tid)
+		return thread;
+	thread = hash_find(&callers->threads, tid, 0);
+	if (!thread) {
+		thread = xcalloc(1, sizeof(*thread));
+		thread->tid = tid;
+		thread->image = perf_counter_stack_image_new();
+		if (!thread->image)
+			die("out of memory");
+		hash_insert(&callers->threads, tid, 0, thread);
+	}
+	callers->last = thread;
+	return thread;
+}
+
+static void free_thread(void *item)
+{
+	struct thread *thread = item;
+
+	buffer_free(&thread->samples);
+	perf_counter_stack_image_free(thread->image);
+	unwind_memory_free(&thread->memory);
+	free(thread);
+}
+
+/* @chain is NULL if there is none. Else its first address follows a marker. */
+static void release(struct callers *callers, struct thread *thread, const struct user_chain *chain)
+{
+	const struct raw_sample *sample;
+
+	if (!thread->samples.size)
+		return;
+	for (size_t at = 0; at < thread->samples.size; at += sample->header.size) {
+		uint64_t alone[] = { PERF_CONTEXT_USER, 0 };
+		struct user_chain cut = { .addresses = alone, .is_cut = true };
+		bool in_user;
+
+		sample = (const void *)(thread->samples.data + at);
+		in_user = sample->header.flags & PERF_COUNTER_FLAG_USER;
+		/* If the kernel has moved the thread meanwhile, the stack is another's. */
+		if (chain && (!in_user || sample->ip == chain->addresses[1])) {
+			callers->deliver(callers->arg, sample, chain);
+			continue;
+		}
+		alone[1] = sample->ip;
+		cut.nr = in_user ? ARRAY_SIZE(alone) : 0;
+		callers->deliver(callers->arg, sample, &cut);
+	}
+
+	thread->samples.size = 0;
+	*thread->link = thread->next;
+	if (thread->next)
+		thread->next->link = thread->link;
+}
+
+void callers_hold(struct callers *callers, const struct raw_sample *sample)
+{
+	struct thread *thread = get_thread(callers, sample->tid);
+
+	if (thread->samples.size > MAX_HELD)
+		release(callers, thread, NULL);
+	if (!thread->samples.size) {
+		thread->link = &callers->waiting;
+		thread->next = callers->waiting;
+		if (thread->next)
+			thread->next->link = &thread->next;
+		callers->waiting = thread;
+	}
+	buffer_add(&thread->samples, sample, sample->header.size);
+}
+
+static void check(int result)
+{
+	if (result)
+		die("cannot keep a copy of a stack: %s", strerror(-result));
+}
+
+void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record)
+{
+	struct thread *thread = get_thread(callers, record->tid);
+	uint64_t end = record->address + record->header.size - sizeof(*record);
+
+	check(perf_counter_stack_image_write(thread->image, record));
+	thread->memory.changed_end = MAX(thread->memory.changed_end, end);
+}
+
+void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record)
+{
+	struct thread *thread = get_thread(callers, record->tid);
+	struct perf_counter_stack stacks[2];
+	struct user_state state;
+	struct user_chain chain;
+
+	check(perf_counter_stack_image_read(thread->image, record, stacks));
+	if (!thread->samples.size)
+		return;
+	memcpy(state.regs, record->regs, sizeof(state.regs));
+	state.is_32bit = record->header.flags & PERF_COUNTER_FLAG_32BIT;
+	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
+		state.stacks[i] = (struct stack_copy){ stacks[i].start, stacks[i].size,
+						       stacks[i].bytes };
+
+	if (!callers->unwinder)
+		callers->unwinder = unwinder_new(&callers->machine->objects);
+	callers->chain.size = 0;
+	chain.is_cut = !unwind(callers->unwinder, machine_space(callers->machine, record->pid),
+			       &state, &thread->memory, &callers->chain);
+	chain.addresses = (const uint64_t *)callers->chain.data;
+	chain.nr = buffer_count(&callers->chain, uint64_t);
+	chain.nr_old = thread->memory.nr_reused;
+	release(callers, thread, &chain);
+}
+
+void callers_end_thread(struct callers *callers, uint32_t tid)
+{
+	struct thread *thread = hash_find(&callers->threads, tid, 0);
+
+	if (!thread)
+		return;
+	release(callers, thread, NULL);
+	hash_remove(&callers->threads, tid, 0);
+	callers->last = NULL;
+	free_thread(thread);
+}
+
+void callers_give_up(struct callers *callers)
+{
+	while (callers->waiting)
+		release(callers, callers->waiting, NULL);
+}
+
+void callers_free(struct callers *callers)
+{
+	unwinder_free(callers->unwinder);
+	hash_free(&callers->threads, free_thread);
+	buffer_free(&callers->chain);
+}

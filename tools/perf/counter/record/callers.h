@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds the callers of samples in user mode. The kernel writes a sample at once,
+ * and its thread's registers and stack when that goes back to user mode. Samples
+ * wait here in between.
+ */
+#ifndef RECORD_CALLERS_H
+#define RECORD_CALLERS_H
+
+#include "perf_data/translate.h"
+#include "symbols/machine.h"
+
+typedef void callers_fn(void *arg, const struct raw_sample *sample, const struct user_chain *chain);
+
+/* Zero it and set the first three. */
+struct callers {
+	struct machine *machine;	/* as of the record in hand */
+	callers_fn *deliver;
+	void *arg;
+
+	struct unwinder *unwinder;
+	struct hash threads;		/* by tid */
+	struct thread *last;		/* that was looked up */
+	struct thread *waiting;		/* a list of those that hold samples */
+	struct buffer chain;
+};
+
+void callers_hold(struct callers *callers, const struct raw_sample *sample);
+void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record);
+void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record);
+
+/* The thread has exited, or has another program. Delivers its samples with no callers. */
+void callers_end_thread(struct callers *callers, uint32_t tid);
+
+/* Likewise for all threads, whose next states may not be those that the samples await. */
+void callers_give_up(struct callers *callers);
+void callers_free(struct callers *callers);
+
+#endif /* RECORD_CALLERS_H */

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "record/kernel.h"
+#include "symbols/build_id.h"
+#include "symbols/kallsyms.h"
+#include "util/util.h"
+
+static void describe_module(struct translator *translator, const char *name, uint64_t start,
+			    uint64_t end)
+{
+	char *path = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
+			       (int)strcspn(name + 1, "]"), name + 1);
+	struct build_id id = {};
+
+	/* With no ID it is no module, but code that the kernel has made, as for BPF. */
+	build_id_of_notes(path, &id);
+	if (id.size)
+		translate_kernel_mapping(translator, name, start, end, 0, &id);
+	free(path);
+}
+
+bool running_kernel_describe(struct running_kernel *kernel, struct translator *translator)
+{
+	const struct symtab *symtab = &kernel->functions;
+	const struct symbol *first, *last, *end;
+	struct build_id id = {};
+	uint64_t anchor;
+
+	if (!kallsyms_load(&kernel->functions, "/proc/kallsyms", KERNEL_ANCHOR, &anchor))
+		return false;
+	first = (const void *)symtab->symbols.data;
+	end = first + buffer_count(&symtab->symbols, struct symbol);
+	build_id_of_notes(KERNEL_NOTES, &id);
+
+	/* The functions of each object lie together. */
+	for (; first < end; first = last + 1) {
+		const char *object = symtab_string(symtab, first->module);
+
+		for (last = first; last + 1 < end; last++) {
+			if (last[1].module != first->module &&
+			    strcmp(symtab_string(symtab, last[1].module), object))
+				break;
+		}
+		if (first->module)
+			describe_module(translator, object, first->start, last->start + last->size);
+		else if (anchor >= first->start && anchor < last->start)
+			translate_kernel_mapping(translator, KERNEL_MAPPING, anchor, last->start,
+						 anchor, &id);
+	}
+	return true;
+}
+
+static void name_address(struct running_kernel *kernel, struct translator *translator,
+			 uint64_t address)
+{
+	uint64_t *named = &kernel->named[hash_mix(address, 0) % ARRAY_SIZE(kernel->named)];
+	const struct symtab *symtab = &kernel->functions;
+	struct symbol *symbol;
+
+	if (*named == address)
+		return;
+	*named = address;
+	symbol = symtab_find(symtab, address);
+	if (!symbol || symbol->user)
+		return;
+	symbol->user = symbol;
+	translate_kernel_function(translator, symbol->start, symbol->size,
+				  symtab_string(symtab, symbol->name),
+				  symtab_string(symtab, symbol->module));
+}
+
+void running_kernel_name(struct running_kernel *kernel, struct translator *translator,
+			 const struct raw_sample *sample)
+{
+	const uint64_t *chain = sample->chain;
+
+	name_address(kernel, translator, sample->ip);
+	/* The marker and the sampled address come first. A call lies before its return address. */
+	for (size_t i = 2; i < raw_chain_length(sample) && chain[i] != PERF_CONTEXT_USER; i++)
+		name_address(kernel, translator, chain[i] - 1);
+}
+
+void running_kernel_free(struct running_kernel *kernel)
+{
+	symtab_free(&kernel->functions);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Describes the running kernel in a recording, which is often read under another. */
+#ifndef RECORD_KERNEL_H
+#define RECORD_KERNEL_H
+
+#include "perf_data/translate.h"
+#include "symbols/symtab.h"
+
+/* Zeroed, it knows no function. */
+struct running_kernel {
+	struct symtab functions;	/* ->user is set on those that the recording has */
+	uint64_t named[1024];		/* a cache of addresses that need no more */
+};
+
+/* Writes its mapping and its modules'. Return: false if it hides its addresses. */
+bool running_kernel_describe(struct running_kernel *kernel, struct translator *translator);
+
+/* Writes the names that @sample is the first to need. */
+void running_kernel_name(struct running_kernel *kernel, struct translator *translator,
+			 const struct raw_sample *sample);
+void running_kernel_free(struct running_kernel *kernel);
+
+#endif /* RECORD_KERNEL_H */

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "record/options.h"
+#include "util/util.h"
+
+#define MAX_FREQUENCY	100000		/* of the kernel's clocks */
+
+/* As for perf: pages, or bytes with a unit, rounded up to a power of two. */
+static size_t parse_pages(const char *text)
+{
+	static const char units[] = "BKMG";
+	char *number = xstrdup(text), *last = number + MAX(strlen(number), 1) - 1;
+	const char *unit = *last ? strchr(units, toupper(*last)) : NULL;
+	uint64_t page_size = getpagesize(), bytes;
+	size_t pages = 1;
+
+	if (unit)
+		*last = '\0';
+	bytes = parse_number("-m", number, 1, INT_MAX);
+	bytes *= unit ? 1ULL << 10 * (unit - units) : page_size;
+	free(number);
+	if (bytes > PERF_COUNTER_MAX_RING_SIZE)
+		die("-m %s is more than the 1G that a ring can have", text);
+	while (pages * page_size < bytes)
+		pages *= 2;
+	return pages;
+}
+
+/* Whether a word after --call-graph is meant for it, as for perf, and is not the command. */
+static bool names_call_graph(const char *word)
+{
+	return word && (!strcmp(word, "fp") || !strcmp(word, "dwarf") || !strcmp(word, "lbr") ||
+			!strncmp(word, "fp,", 3) || !strncmp(word, "dwarf,", 6));
+}
+
+static void parse_call_graph(struct sampling_options *options, const char *how)
+{
+	options->call_graph = CALL_GRAPH_DWARF;
+	if (!strcmp(how, "fp"))
+		options->call_graph = CALL_GRAPH_FP;
+	else if (!strncmp(how, "dwarf,", 6))
+		options->stack_size = roundup(parse_number("--call-graph dwarf", how + 6, 1,
+							   PERF_COUNTER_MAX_STACK_SIZE), 8);
+	else if (strcmp(how, "dwarf"))
+		die("--call-graph takes fp, dwarf or dwarf,BYTES, not '%s'", how);
+}
+
+void sampling_option(struct sampling_options *options, int option, char **argv)
+{
+	char *earlier = options->events;
+
+	switch (option) {
+	case 'e':
+		options->events = earlier ? xasprintf("%s,%s", earlier, optarg) : xstrdup(optarg);
+		free(earlier);
+		break;
+	case 'c':
+		options->period = parse_number("-c", optarg, 1, LLONG_MAX);
+		break;
+	case 'F':
+		options->frequency = parse_number("-F", optarg, 1, MAX_FREQUENCY);
+		break;
+	case 'g':
+		options->call_graph = options->call_graph ?: CALL_GRAPH_DWARF;
+		break;
+	case OPTION_CALL_GRAPH:
+		if (!optarg && names_call_graph(argv[optind]))
+			optarg = argv[optind++];
+		parse_call_graph(options, optarg ?: "dwarf");
+		break;
+	case 'm':
+		options->pages = parse_pages(optarg);
+		break;
+	case 'i':
+		options->target.no_inherit = true;
+		break;
+	case OPTION_NMI:
+		options->nmi = true;
+		break;
+	case OPTION_LOSSLESS:
+		options->lossless = true;
+		break;
+	default:
+		target_option(&options->target, option, optarg);
+	}
+}
+
+void sampling_options_check(const struct sampling_options *options)
+{
+	if (options->period && options->frequency)
+		die("give -c or -F, not both");
+	if (options->lossless && target_is_cpus(&options->target))
+		die("--lossless makes threads wait, so it cannot go with -a or -C");
+	if (options->pages && options->stack_size > options->pages * getpagesize() / 2)
+		die("the ring of -m must be twice as large as the stack of --call-graph");
+}
+
+void sampling_options_free(struct sampling_options *options)
+{
+	target_free(&options->target);
+	free(options->events);
+}

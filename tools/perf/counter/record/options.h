@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that record and top share. */
+#ifndef RECORD_OPTIONS_H
+#define RECORD_OPTIONS_H
+
+#include <stdint.h>
+
+#include "target/target.h"
+#include "util/command.h"
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FP,
+	CALL_GRAPH_DWARF,
+};
+
+/* A number that is 0 was not given. */
+struct sampling_options {
+	struct target target;
+	char *events;		/* of all -e, joined */
+	uint64_t period;
+	uint64_t frequency;
+	size_t pages;
+	enum call_graph call_graph;
+	uint32_t stack_size;
+	bool nmi;
+	bool lossless;
+};
+
+enum {
+	OPTION_NMI = LONG_ONLY,
+	OPTION_LOSSLESS,
+	OPTION_CALL_GRAPH,
+	OPTION_AFTER_SAMPLING,
+};
+
+/* The second --call-graph only makes -g, which takes no argument. */
+#define SAMPLING_OPTIONS							\
+	{ "event",	required_argument,	NULL, 'e' },			\
+	{ "count",	required_argument,	NULL, 'c' },			\
+	{ "freq",	required_argument,	NULL, 'F' },			\
+	{ "call-graph",	optional_argument,	NULL, OPTION_CALL_GRAPH },	\
+	{ "call-graph",	no_argument,		NULL, 'g' },			\
+	{ "mmap-pages",	required_argument,	NULL, 'm' },			\
+	TARGET_OPTIONS,								\
+	{ "no-inherit",	no_argument,		NULL, 'i' },			\
+	{ "nmi",	no_argument,		NULL, OPTION_NMI },		\
+	{ "lossless",	no_argument,		NULL, OPTION_LOSSLESS }
+
+#define SAMPLING_HELP									\
+	"  -e, --event EVENTS      what to sample; cycles, if the machine counts them\n"	\
+	"  -c, --count N           take a sample every N events\n"			\
+	"  -F, --freq HZ           take so many samples a second\n"			\
+	"  -g, --call-graph [HOW]  find callers too: by dwarf, the default, or by fp\n"	\
+	TARGET_HELP									\
+	"  -i, --no-inherit        leave out new threads and processes\n"		\
+	"  -m, --mmap-pages N      the size of the ring, in pages or as 512K or 8M\n"	\
+	"      --nmi               also sample code that runs with interrupts off\n"	\
+	"      --lossless          make the program wait rather than lose a sample\n"
+
+/* Takes one of SAMPLING_OPTIONS from next_option(), with its optarg and its @argv. */
+void sampling_option(struct sampling_options *options, int option, char **argv);
+
+/* Dies of options that contradict each other. */
+void sampling_options_check(const struct sampling_options *options);
+void sampling_options_free(struct sampling_options *options);
+
+#endif /* RECORD_OPTIONS_H */

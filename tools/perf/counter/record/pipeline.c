@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/pipeline.h"
+#include "symbols/keep.h"
+#include "symbols/locate.h"
+#include "util/util.h"
+
+/* @user is NULL if the sample has all of its chain, or none. */
+static void finish_sample(void *arg, const struct raw_sample *sample, const struct user_chain *user)
+{
+	bool in_kernel = sample->header.flags & PERF_COUNTER_FLAG_KERNEL;
+	struct pipeline *pipeline = arg;
+
+	if (in_kernel)
+		running_kernel_name(&pipeline->kernel, &pipeline->translator, sample);
+	if (pipeline->keeps_names)
+		keep_sample(&pipeline->machine, sample->pid, sample->ip, in_kernel,
+			    user ? user->addresses : sample->chain,
+			    user ? user->nr - user->nr_old : raw_chain_length(sample));
+	translate_sample(&pipeline->translator, sample, user);
+}
+
+/* The kernel could not copy the stack, and has followed frame pointers that may be none. */
+static void drop_user_callers(struct pipeline *pipeline, const struct raw_sample *sample)
+{
+	uint64_t room[sizeof(*sample) / sizeof(uint64_t) + PERF_COUNTER_MAX_FRAMES + 2];
+	struct user_chain user = { .addresses = sample->chain, .nr = 2, .is_cut = true };
+	const uint64_t *end = sample->chain + sample->nr;
+	struct raw_sample *kernel_part = (void *)room;
+	size_t size;
+
+	while (user.addresses < end && *user.addresses != PERF_CONTEXT_USER)
+		user.addresses++;
+	if (user.addresses + user.nr > end) {
+		finish_sample(pipeline, sample, NULL);
+		return;
+	}
+	size = (const char *)user.addresses - (const char *)sample;
+	memcpy(kernel_part, sample, size);
+	kernel_part->header.size = size;
+	kernel_part->nr = user.addresses - sample->chain;
+	finish_sample(pipeline, kernel_part, &user);
+}
+
+static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample)
+{
+	if (sample->header.flags & PERF_COUNTER_FLAG_STATE_FOLLOWS)
+		callers_hold(&pipeline->callers, sample);
+	else if (pipeline->unwinds)
+		drop_user_callers(pipeline, sample);
+	else
+		finish_sample(pipeline, sample, NULL);
+}
+
+static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_event *record)
+{
+	struct build_id id = {};
+
+	if (record->header.flags & PERF_COUNTER_FLAG_BUILD_ID)
+		memcpy(&id, (const char *)record + record->header.size - sizeof(id), sizeof(id));
+	else if (record->inode)
+		read_mapped_build_id(record->pid, record->start, record->start + record->len,
+				     record->filename, record->inode, &id);
+	machine_update(&pipeline->machine, translate_mmap(&pipeline->translator, record, &id));
+}
+
+static void on_comm(struct pipeline *pipeline, const struct perf_counter_comm_event *record)
+{
+	if (record->header.flags & PERF_COUNTER_FLAG_EXEC)
+		callers_end_thread(&pipeline->callers, record->tid);
+	machine_update(&pipeline->machine, translate_comm(&pipeline->translator, record));
+}
+
+static void on_task(struct pipeline *pipeline, const struct perf_counter_task_event *record)
+{
+	if (record->header.type == PERF_COUNTER_EVENT_EXIT)
+		callers_end_thread(&pipeline->callers, record->tid);
+	machine_update(&pipeline->machine, translate_task(&pipeline->translator, record));
+}
+
+/* Losses are counted from the control page, since the last LOST record may never come. */
+static void on_lost(struct pipeline *pipeline, const struct perf_counter_lost_event *record)
+{
+	if (record->lost_other)
+		callers_give_up(&pipeline->callers);
+}
+
+int pipeline_add(const struct perf_counter_event_header *record, void *arg)
+{
+	struct pipeline *pipeline = arg;
+
+	switch (record->type) {
+	case PERF_COUNTER_EVENT_SAMPLE:
+		on_sample(pipeline, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_USER_STACK:
+		callers_on_stack(&pipeline->callers, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_USER_STATE:
+		callers_on_state(&pipeline->callers, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_MMAP:
+		on_mmap(pipeline, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_COMM:
+		on_comm(pipeline, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_FORK:
+	case PERF_COUNTER_EVENT_EXIT:
+		on_task(pipeline, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_LOST:
+		on_lost(pipeline, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_THROTTLE:
+	case PERF_COUNTER_EVENT_UNTHROTTLE:
+		pipeline->throttled = true;
+		translate_throttle(&pipeline->translator, (const void *)record);
+		break;
+	}
+	return 0;
+}
+
+static bool samples_kernel(const struct events *events)
+{
+	for (size_t i = 0; i < events->nr; i++) {
+		if (!events->list[i].attr.exclude_kernel)
+			return true;
+	}
+	return false;
+}
+
+void pipeline_start(struct pipeline *pipeline, const struct events *events, record_fn *deliver,
+		    void *arg, bool keeps_names)
+{
+	*pipeline = (struct pipeline){
+		.translator = { .deliver = deliver, .arg = arg },
+		.callers = {
+			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
+		},
+		.unwinds = events->nr && events->list->flags & EVENT_UNWOUND,
+		.keeps_names = keeps_names,
+	};
+	machine_init(&pipeline->machine);
+	pipeline->machine.objects.live = true;
+	if (samples_kernel(events) &&
+	    !running_kernel_describe(&pipeline->kernel, &pipeline->translator))
+		note("kernel functions will have no names: /proc/kallsyms hides their addresses");
+}
+
+void pipeline_end(struct pipeline *pipeline)
+{
+	callers_give_up(&pipeline->callers);
+}
+
+void pipeline_free(struct pipeline *pipeline)
+{
+	callers_free(&pipeline->callers);
+	running_kernel_free(&pipeline->kernel);
+	machine_free(&pipeline->machine);
+	translator_free(&pipeline->translator);
+}

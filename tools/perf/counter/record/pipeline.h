@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The way of each record from the ring: to its callers and names, and into perf.data's form. */
+#ifndef RECORD_PIPELINE_H
+#define RECORD_PIPELINE_H
+
+#include "record/callers.h"
+#include "record/kernel.h"
+
+struct pipeline {
+	struct translator translator;
+	struct machine machine;
+	struct running_kernel kernel;
+	struct callers callers;
+	bool unwinds;
+	bool keeps_names;	/* @machine notes the sampled addresses, for keep_names() */
+	bool throttled;
+};
+
+void pipeline_start(struct pipeline *pipeline, const struct events *events, record_fn *deliver,
+		    void *arg, bool keeps_names);
+
+/* A perf_counter_record_fn. */
+int pipeline_add(const struct perf_counter_event_header *record, void *pipeline);
+
+/* Passes on the samples that still wait for their callers. */
+void pipeline_end(struct pipeline *pipeline);
+void pipeline_free(struct pipeline *pipeline);
+
+#endif /* RECORD_PIPELINE_H */

@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# The unwinder, on the host: at every instruction of a program, and on damaged tables.
+
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../../../../../scripts/lib/test.bash"
+
+PROGRAMS=$OUT/tests/unwind
+
+# steps CALLEE: with long strides, less of a chain is left from the one before.
+steps()
+{
+	local stride chains callers
+
+	for stride in 1 37; do
+		"$PROGRAMS/stepper" $stride "$PROGRAMS/$1" stepped 2 2 >"$SCRATCH/said"
+		read -r chains _ _ callers _ <"$SCRATCH/said"
+		((chains * stride > 700))
+		# main, two functions of the C library, and _start.
+		same 4 "$callers"
+	done
+}
+
+@test "every instruction of a 64-bit program" {
+	steps callee-64
+}
+
+@test "of a 32-bit one" {
+	steps callee-32
+}
+
+@test "of a static one" {
+	steps callee-static
+}
+
+@test "of one that has only .debug_frame" {
+	steps callee-debug-frame
+}
+
+# FUZZ_RUNS inputs or, if FUZZ_SECONDS is set, for so long. SEED repeats a run.
+@test "damaged tables" {
+	local limit=-runs=${FUZZ_RUNS:-300}
+
+	[[ -z ${FUZZ_SECONDS-} ]] || limit=-max_total_time=$FUZZ_SECONDS
+	mkdir -p "$SCRATCH/corpus" "$OUT/fuzz"
+	printf '%0300d' 0 >"$SCRATCH/corpus/first"
+	FUZZ_ELF=$PROGRAMS/callee-32 "$PROGRAMS/fuzz_table" -seed="${SEED:-1}" "$limit" -max_len=300 \
+		-timeout=60 -artifact_prefix="$OUT/fuzz/table-" "$SCRATCH/corpus" 2>"$SCRATCH/log" ||
+		die "SEED=${SEED:-1}: $(tail -n 40 "$SCRATCH/log")"
+}
