@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The ring of kernel/perf_counter/ring.c, shared by two CPUs and a reader.
+ * The ring of kernel/perf_counter/buffer/ring.c, shared by two CPUs and a reader.
  *
- * On each CPU a thread writes a track record, and NMIs, which may land at any
- * step, write samples. The reader must see only whole records, each once, and
- * in the end every record has been read, overwritten or counted as lost.
+ * The reader must see only whole records, each once, and in the end every record
+ * has been read, overwritten or counted as lost.
  *
  * Spin keeps to program order. To omit a barrier is here to take the two steps
  * that it separates in the other order.
  */
-#define CPUS	2
 #define SIZE	4	/* words */
 #define RECORDS	(4 + thorough)
 
-mtype = { BUSY, REPLAY, REPLAY_AGAIN, LOCK, ROOM, COUNT_LOST, RELEASE_HEAD, RELEASE_TAIL,
-	  WMB, RECHECK_TAIL, WHOLE_RECORDS };
+mtype = { EXCHANGE, ROOM, COUNT_LOST, ALONE, LOOK_AGAIN, RELEASE_HEAD,
+	  RELEASE_TAIL, MOVE_FIRST, EXCHANGE_TAIL, RECHECK_TAIL, WHOLE_RECORDS };
 
 /* The step to leave out, the mode and the size of the search, all chosen at run time. */
 mtype omitted;
@@ -25,91 +23,101 @@ bool overwrite, thorough;
 #define size_of(record)	(1 + (record) % 2)
 
 byte data[SIZE], data_head, data_tail;	/* shared with the reader */
-byte head, tail, lost;			/* the kernel's own */
-bool lock;
+byte head, writers;			/* the kernel's own, in one word */
+byte lost;
+byte start_of[6];			/* for the checks: where each record was put */
 
-bool in_nmi[CPUS];
-byte due[CPUS];				/* overflows not yet dealt with */
 byte made, received, writers_done;
 
-inline append(record)
-{
-	at = head;
-	head = at + size_of(record);
-	if
-	:: omits(RELEASE_HEAD) -> data_head = head
-	:: else
-	fi;
-	data[at % SIZE] = record;
-	if
-	:: size_of(record) == 2 -> data[(at + 1) % SIZE] = record
-	:: else
-	fi;
-	d_step { data_head = head; at = 0 }
-}
+#define fits(record, tail)	(at + size_of(record) <= (tail) + SIZE)
 
-inline drop_oldest(record)
-{
-	d_step {
-		do
-		:: head + size_of(record) - tail > SIZE ->
-			tail = tail + (omits(WHOLE_RECORDS) -> 1 : size_of(data[tail % SIZE]))
-		:: else -> break
-		od;
-		skip
-	}
-	if
-	:: omits(WMB)
-	:: else -> data_tail = tail
-	fi
-}
-
-/* perf_counter_ring_write(), inside perf_counter_lock_output() */
-inline write_record()
-{
-	d_step { !lock; lock = !omits(LOCK); made++; record = made }
-	if
-	:: overwrite ->
-		drop_oldest(record);
-		append(record);
-		data_tail = tail
-	:: else ->
-		if
-		:: head - data_tail <= SIZE - size_of(record) || omits(ROOM) -> append(record)
-		:: else -> lost = lost + !omits(COUNT_LOST)
-		fi
-	fi;
-	d_step { lock = false; record = 0 }
-}
-
-inline handle_overflows(cpu)
+/* Leaves the tail short if the ring is full of records that are not yet published. */
+inline drop_oldest()
 {
 	do
-	:: due[cpu] -> write_record(); due[cpu]--
-	:: else -> break
+	:: atomic { tail = data_tail }
+		if
+		:: atomic { fits(record, tail) || tail == data_head; skip } break
+		:: atomic {
+			!fits(record, tail) && tail != data_head;
+			seen = (omits(WHOLE_RECORDS) -> 1 : size_of(data[tail % SIZE]))
+		}
+			atomic {
+				data_tail = (data_tail == tail || omits(EXCHANGE_TAIL) ->
+					     tail + seen : data_tail);
+				seen = 0
+			}
+		fi
 	od
 }
 
-#include "section.pml"
-
-proctype thread(byte cpu) provided (!in_nmi[cpu])
+/* Sets "record" to 0 if there is no room. */
+inline reserve()
 {
-	byte record, at;
-
-	enter(cpu);
-	write_record();
-	leave(cpu);
-	writers_done++
+	tail = data_tail;
+	do
+	:: atomic { at = head; seen = 0 }
+		if
+		:: overwrite && !omits(MOVE_FIRST) && !fits(record, tail) -> drop_oldest()
+		:: else
+		fi;
+		if
+		:: atomic {
+			!fits(record, tail) && !omits(ROOM) && !omits(MOVE_FIRST);
+			lost = lost + !omits(COUNT_LOST);
+			record = 0
+		} break
+		:: atomic {
+			(fits(record, tail) || omits(ROOM) || omits(MOVE_FIRST)) &&
+			(head == at || omits(EXCHANGE));
+			head = at + size_of(record);
+			writers++;
+			start_of[record] = at
+		} break
+		:: else
+		fi
+	od
 }
 
-proctype nmis(byte cpu; byte left)
+inline commit()
 {
-	byte record, at;
+	do
+	:: atomic { at = head; seen = writers }
+		data_head = (seen == 1 || omits(ALONE) -> at : data_head);
+		if
+		:: atomic { (at == head && seen == writers) || omits(LOOK_AGAIN); writers-- } break
+		:: else
+		fi
+	od
+}
+
+inline write_record()
+{
+	atomic { made++; record = made }
+	reserve();
+	if
+	:: record ->
+		atomic {
+			tail = 0;
+			data_head = (omits(RELEASE_HEAD) && writers == 1 -> head : data_head)
+		}
+		data[at % SIZE] = record;
+		if
+		:: size_of(record) == 2 -> data[(at + 1) % SIZE] = record
+		:: else
+		fi;
+		commit()
+	:: else
+	fi;
+	atomic { record = 0; at = 0; tail = 0; seen = 0 }
+}
+
+proctype writer(byte left)
+{
+	byte record, at, tail, seen;
 
 	do
-	:: d_step { left; left--; in_nmi[cpu] = true; due[cpu]++ }
-		interrupt(cpu);
-		in_nmi[cpu] = false
+	:: d_step { left; left-- } write_record()
 	:: else -> break
 	od;
 	writers_done++
@@ -117,7 +125,7 @@ proctype nmis(byte cpu; byte left)
 
 proctype reader()
 {
-	byte position, first, second, last;
+	byte position, first, second;
 
 	do
 	:: position < data_head ->
@@ -134,20 +142,18 @@ proctype reader()
 		}
 		:: d_step {
 			!overwrite || data_tail <= position || omits(RECHECK_TAIL);
-			assert(first == second && first > last);
-			assert(!overwrite || position == (first - 1) + first / 2);
-			last = first;
+			assert(first && first == second && start_of[first] == position);
 			received++;
 			position = position + size_of(first);
 			data_tail = (overwrite -> data_tail : position)
 		}
 		fi;
 		d_step { first = 0; second = 0 }
-	:: writers_done == 2 * CPUS && position >= data_head -> break
+	:: writers_done == 2 && position >= data_head -> break
 	od;
 
 	assert(made == RECORDS && position == head);
-	assert((overwrite -> last == RECORDS : received + lost == RECORDS))
+	assert(overwrite || received + lost == RECORDS)
 }
 
 init {
@@ -157,10 +163,8 @@ init {
 			now.overwrite = !!getenv("OVERWRITE");
 			now.thorough = !!getenv("THOROUGH");
 		};
-		run thread(0);
-		run thread(1);
-		run nmis(0, 2);
-		run nmis(1, thorough);
+		run writer(2);
+		run writer(RECORDS - 2);
 		run reader()
 	}
 }

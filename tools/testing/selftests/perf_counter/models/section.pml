@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What both models share: perf_counter_enter() and perf_counter_leave(), and how
+ * The per-CPU section: perf_counter_enter() and perf_counter_leave(), and how
  * perf_counter_interrupt() treats an NMI that lands between them. The model
  * that includes this has defined handle_overflows(cpu).
  */
