@@ -24,7 +24,7 @@ function keep_run(    i)
 {
 	least[side] = length_of_run
 	for (i = 1; i <= length_of_run; i++)
-		path[side, i] = run[i]
+		path[side, i] = function_at(run[i])
 }
 
 function sum_up(side, sign, column,    i)
@@ -67,6 +67,8 @@ BEGIN { side = "baseline" }
 NR == FNR {
 	starts[++nr_symbols] = $1 ""
 	names[nr_symbols] = $3
+	if ($3 ~ /sys_perf_(counter|event)_open$/)
+		side_of[$1] = $3 ~ /counter/ ? "ours" : "peer"
 	next
 }
 
@@ -80,8 +82,7 @@ NR == FNR {
 }
 
 /^Trace/ {
-	split($0, words, "/")
-	address = words[2] ""
+	address = substr($0, index($0, "/") + 1, 16)
 	if (address == tally "") {
 		if (running = !running)
 			length_of_run = 0
@@ -89,11 +90,10 @@ NR == FNR {
 		if (!(side in least) || length_of_run < least[side])
 			keep_run()
 	} else {
-		name = function_at(address)
 		if (running)
-			run[++length_of_run] = name
-		if (name ~ /sys_perf_(counter|event)_open/)
-			side = name ~ /counter/ ? "ours" : "peer"
+			run[++length_of_run] = address
+		if (address in side_of)
+			side = side_of[address]
 	}
 }
 

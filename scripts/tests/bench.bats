@@ -49,3 +49,14 @@ vm()
 	refuses "'0' is not a number" "$program" --runs 0
 	refuses 'give perf-counter-vm --icount' vm -- "$program" read
 }
+
+@test "the report for real hardware, in the guest" {
+	"$TOP/scripts/hardware-report" --pmu amd-core --runs 2 --output report read >shown
+	cmp shown report
+	grep -qx './name:amd' report
+	grep -Eq '^ +3 +branches +100000( +100000){3} +met$' report
+	grep -Eq '^read .* (met|MISSED)$' report
+	same 'Every count was right.' "$(tail -n 1 report)"
+
+	refuses FAILED "$TOP/scripts/hardware-report" --pmu none --runs 2 --output report read
+}

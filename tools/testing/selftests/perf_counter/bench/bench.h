@@ -305,7 +305,7 @@ bool row_is_broken(const struct row *row);
 bool judge_row(struct results *results, const struct row *row);
 void show_rows(struct results *results, const struct row *rows, int nr);
 
-/* The parts of the benchmark (rows.c, sweep.c, scaling.c, programs.c) */
+/* The parts of the benchmark (counts.c, rows.c, sweep.c, scaling.c, programs.c) */
 
 struct part {
 	const char *name, *summary;
@@ -314,6 +314,6 @@ struct part {
 	void (*run)(struct results *results);
 };
 
-extern const struct part rows_part, sweep_part, scaling_part, programs_part;
+extern const struct part counts_part, rows_part, sweep_part, scaling_part, programs_part;
 
 #endif /* PERF_COUNTER_BENCH_H */

@@ -3,6 +3,7 @@
  * The same counter from either side. The two agree on the numbers of events, on
  * what read() gives and on a sample's layout.
  */
+#include <cpuid.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -44,6 +45,24 @@ static void prepare_ours(struct call *call, const struct setup *setup, __u64 con
 	memcpy(call->event, &event, sizeof(event));
 }
 
+#define LEAF_CORE_TYPE	0x1a
+#define CORE_TYPE_ATOM	0x20
+
+/* On a hybrid CPU, the peer counts only on performance cores unless it is told another PMU. */
+static __u64 peer_pmu_here(void)
+{
+	FILE *file = fopen("/sys/bus/event_source/devices/cpu_atom/type", "r");
+	unsigned int type = 0, eax, ebx, ecx, edx;
+
+	if (!file)
+		return 0;
+	__cpuid_count(LEAF_CORE_TYPE, 0, eax, ebx, ecx, edx);
+	if (eax >> 24 == CORE_TYPE_ATOM)
+		require(fscanf(file, "%u", &type) == 1, "cannot read the type of cpu_atom");
+	fclose(file);
+	return (__u64)type << PERF_PMU_TYPE_SHIFT;
+}
+
 static void prepare_peer(struct call *call, const struct setup *setup, __u64 config)
 {
 	struct perf_event_attr event = {
@@ -56,6 +75,8 @@ static void prepare_peer(struct call *call, const struct setup *setup, __u64 con
 		.exclude_kernel = !!(setup->flags & USER),
 	};
 
+	if (event.type == PERF_TYPE_HARDWARE)
+		event.config |= peer_pmu_here();
 	if (setup->period && !(setup->flags & NO_RING))
 		event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
 	if (setup->flags & CALLERS)

@@ -16,7 +16,7 @@ static const struct option options[] = {
 };
 
 static const struct part *const parts[] = {
-	&rows_part, &sweep_part, &scaling_part, &programs_part,
+	&counts_part, &rows_part, &sweep_part, &scaling_part, &programs_part,
 };
 
 static void usage(FILE *out)
@@ -28,7 +28,7 @@ static void usage(FILE *out)
 		fprintf(out, "\n%s: %s", parts[i]->name, parts[i]->summary);
 		parts[i]->list(out);
 	}
-	fputs("\n\nThe figures, but for those of scaling, are added to FILE, labelled with NAME.\n"
+	fputs("\n\nThe rows, cells and programs are added to FILE, labelled with NAME.\n"
 	      "The exit status is 1 if a counter did not count; a missed goal is only shown.\n",
 	      out);
 }

@@ -42,8 +42,8 @@ static const struct tool {
 		"stat", { "", "perf-counter " STAT " --", "perf " STAT " --" }, instructions_in, 33
 	},
 	[TOOL_RECORD] = {
-		"record", { "", "perf-counter " RECORD " -g --", "perf " PEER_RECORD " -g --" },
-		samples_in, 50
+		"record", { "", "perf-counter " RECORD " --call-graph=fp --",
+			    "perf " PEER_RECORD " --call-graph=fp --" }, samples_in, 50
 	},
 	[TOOL_DWARF] = {
 		"dwarf", { "", "perf-counter " RECORD " --call-graph=dwarf --",

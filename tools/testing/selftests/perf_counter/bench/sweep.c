@@ -79,8 +79,8 @@ static bool pick(const char *pattern)
 
 static void list(FILE *out)
 {
-	fputs("\n\t{own,inherited,other,cpu}.{hw,fault,clock}.{count,sample}."
-	      "{open,read,toggle,switch,fork,event}", out);
+	fputs("\n\t{own,inherited,other,cpu}.{hw,fault,clock}.{count,sample}.", out);
+	fputs("{open,read,toggle,switch,fork,event}", out);
 }
 
 static void show_cell(struct table *table, struct results *results, const struct row *cell)

@@ -9,7 +9,7 @@
 #define ITEMS		12000
 #define ITEM_TURNS	500
 #define DEPTH		60
-#define DESCENTS	4000
+#define DESCENTS	10000
 
 static sem_t asked, answered;
 
