@@ -30,18 +30,6 @@ static struct worker start_worker_as(uid_t uid)
 	return worker;
 }
 
-static void become_user_with(int capability)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[2] = {};
-
-	CHECK_SYS(prctl(PR_SET_KEEPCAPS, 1));
-	become_user(ORDINARY_UID);
-	sets[CAP_TO_INDEX(capability)].permitted = CAP_TO_MASK(capability);
-	sets[CAP_TO_INDEX(capability)].effective = CAP_TO_MASK(capability);
-	CHECK_SYS(syscall(SYS_capset, &header, sets));
-}
-
 static void check_refused_at_any_level(__u64 a_tracepoint)
 {
 	CHECK_ERRNO(try_open(USER_EVENT(any_event()), -1, 0, -1), EACCES);
@@ -109,7 +97,7 @@ static void check_capability(unsigned long capability)
 	__u64 a_tracepoint = tracepoint("sched", "sched_switch");
 	pid_t root = getppid();
 
-	become_user_with(capability);
+	become_user_with(ORDINARY_UID, 1ULL << capability);
 	open_self(EVENT(any_event(), .irq_period = 1ULL << 30, .nmi = 1));
 	open_self(EVENT(a_tracepoint));
 	open_cpu(EVENT(any_event()), 0);
@@ -209,12 +197,12 @@ static void exec_copy(unsigned long pages)
 static __u64 faults_seen_of_copy(void)
 {
 	struct worker worker = start_worker_as(ORDINARY_UID);
-	int privileged = open_thread(FAULTS(.inherit = 1), worker.pid), direct, inherited;
-	__u64 seen;
+	int privileged = open_thread(FAULTS(.inherit = 1), worker.pid), direct, member, inherited;
+	__u64 seen, flags;
 
 	become_user(ORDINARY_UID);
 	direct = open_thread(FAULTS(.inherit = 1, .disabled = 1, .enable_on_exec = 1), worker.pid);
-	open_counter(USER_EVENT(any_event(), .inherit = 1), worker.pid, -1, direct);
+	member = open_counter(USER_EVENT(any_event(), .inherit = 1), worker.pid, -1, direct);
 	worker_begin(&worker, exec_copy, PAGES);
 	wait_child(worker.pid);
 	CHECK_GE(read_count(privileged), 2 * PAGES);
@@ -223,8 +211,16 @@ static __u64 faults_seen_of_copy(void)
 	run_child(exec_copy, PAGES);
 	seen = read_count(direct) + read_count(inherited);
 
-	/* The original is none the worse for losing a copy. */
 	control(inherited, RESET);
+
+	/* What went uncounted is told of, and a RESET does not hide it. */
+	flags = seen < PAGES ? PERF_COUNTER_STATUS_REVOKED : 0;
+	CHECK_EQ(read_status(direct).flags, flags);
+	CHECK_EQ(read_status(member).flags, flags);
+	CHECK_EQ(read_status(inherited).flags, flags);
+	CHECK_EQ(read_status(privileged).flags, 0);
+
+	/* The original is none the worse for losing a copy. */
 	touch_pages(PAGES);
 	CHECK_GE(read_count(inherited), PAGES);
 	return seen;
@@ -300,7 +296,7 @@ TEST(prctl_cannot_hide_from_root)
 	struct worker worker = start_worker_as(ORDINARY_UID);
 	int by_root = open_thread(FAULTS(.inherit = 1), worker.pid), by_self;
 
-	become_user_with(CAP_PERFMON);
+	become_user_with(ORDINARY_UID, 1ULL << CAP_PERFMON);
 	by_self = open_thread(FAULTS(.inherit = 1), worker.pid);
 
 	worker_run(&worker, hide_faults_in_a_child, PAGES);
@@ -344,7 +340,7 @@ TEST_IF(counters_on_a_thread_are_limited, thorough())
 TEST_IF(counters_on_a_cpu_are_limited, thorough())
 {
 	allow_descriptors(2 * PERF_COUNTER_MAX_COUNTERS);
-	become_user_with(CAP_PERFMON);
+	become_user_with(ORDINARY_UID, 1ULL << CAP_PERFMON);
 	pin_to_cpu(0);
 	check_limit(-1, 0);
 }

@@ -5,6 +5,7 @@
 #include "chaos.h"
 
 #define SEED_DEADLINE	300
+#define CHAOS_RATE	2000
 
 /* Between them, these are hit in every context and under the locks that we take. */
 static const char *const tracepoint_names[][2] = {
@@ -78,7 +79,7 @@ void prepare_chaos(void)
 
 	/* Waiting for grace periods would leave little time for anything else. */
 	set_setting("/sys/kernel/rcu_expedited", 1);
-	set_setting(MAX_IRQ_RATE, 2000);
+	set_setting(MAX_IRQ_RATE, CHAOS_RATE);
 
 	hold_signal(SIGIO);
 	hold_signal(SIGPROF);
@@ -100,6 +101,8 @@ static __u64 random_config(bool hardware)
 
 	if (hardware && one_in(4))
 		return PERF_COUNTER_RAW(pick(raw_codes));
+	if (hardware && one_in(12))
+		return PERF_COUNTER_HW_CACHE(roll(PERF_COUNTER_CACHE_MAX), roll(3), roll(2));
 	if (hardware)
 		return one_in(2) ? HW(INSTRUCTIONS) : roll(PERF_COUNTER_HW_MAX);
 	if (one_in(5))
@@ -113,6 +116,19 @@ static void add_sampling(struct perf_counter_hw_event *event, bool cpu_wide)
 	event->restart_period = one_in(4) ? random_period() : 0;
 	event->wakeup_events = one_in(2) ? roll(5) : 0;
 	event->record_type = roll(REC_ALL + 1);
+	if (one_in(3)) {
+		event->record_type |= REC(ID);
+		event->id = roll(1 << 16);
+	}
+	if (one_in(6)) {
+		event->record_type |= REC(USER_STACK);
+		event->stack_size = one_in(4) ? PERF_COUNTER_MAX_STACK_SIZE : 8 + 8 * roll(2048);
+	}
+	if (one_in(6)) {
+		event->freq = 1;
+		event->irq_period = 1 + roll(CHAOS_RATE);
+		event->restart_period = 0;
+	}
 	event->nmi = one_in(2) && is_hardware(event);
 	event->signal_self = one_in(4) && !cpu_wide;
 	event->block = one_in(5) && !cpu_wide && !event->signal_self;
@@ -130,6 +146,10 @@ struct perf_counter_hw_event random_event(bool cpu_wide, bool hardware)
 	event.exclude_user = one_in(4) && !event.exclude_kernel;
 	event.exclude_irq = one_in(6);
 	event.track = one_in(4);
+	event.build_id = one_in(2) && event.track;
+	event.thread_control = one_in(4) && !cpu_wide;
+	event.await_cpu = one_in(4);
+	event.core_type = hardware && one_in(12) ? 1 + roll(2) : PERF_COUNTER_CORE_ANY;
 
 	if (cpu_wide) {
 		event.sole_owner = one_in(16) && hardware;
@@ -181,6 +201,15 @@ static void move_to_random_cpu(void)
 	CHECK_SYS(sched_setaffinity(0, sizeof(set), &set));
 }
 
+static void map_code(void)
+{
+	int fd = one_in(2) ? open(SELF, O_RDONLY) : -1;
+
+	munmap(mmap(NULL, PAGE_BYTES, PROT_EXEC, MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0),
+	       PAGE_BYTES);
+	close(fd);
+}
+
 void random_work(void)
 {
 	switch (roll(7)) {
@@ -197,8 +226,7 @@ void random_work(void)
 		move_to_random_cpu();
 		break;
 	case 4:
-		munmap(mmap(NULL, PAGE_BYTES, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-		       PAGE_BYTES);
+		map_code();
 		break;
 	default:
 		spin(1 + roll(1 << roll(17)));

@@ -38,10 +38,24 @@ TEST_IF(starts_at_open, has_pmu())
 	CHECK_ABOUT(read_count(fd), 2 * LOOP);
 }
 
+#define BY_THE_CLOCK	0
+
+/* No clock is faster than the TSC. */
+static void check_follows_a_clock(__u64 config)
+{
+	int fd = open_self(USER_EVENT(config, .disabled = 1));
+	__u64 start = __builtin_ia32_rdtsc();
+
+	spin_enabled(fd, LOOP);
+	CHECK_RANGE(read_count(fd), 1, __builtin_ia32_rdtsc() - start);
+	close(fd);
+}
+
 /* The emulator gives each event a rate of its own, so a wrong event code shows. */
 TEST_IF(generic_events, has_pmu() && machine()->emulated)
 {
-	static const struct {
+	const __u64 ref = is_intel() && machine()->version >= 5 ? BY_THE_CLOCK : 3 * LOOP * 3 / 4;
+	const struct {
 		const char *name;
 		__u64 config, count;
 	} events[] = {
@@ -51,17 +65,19 @@ TEST_IF(generic_events, has_pmu() && machine()->emulated)
 		{ "cache-misses",	HW(CACHE_MISSES),	 2 * LOOP / 256 },
 		{ "branches",		HW(BRANCH_INSTRUCTIONS), LOOP },
 		{ "branch-misses",	HW(BRANCH_MISSES),	 LOOP / 32 },
-		{ "bus-cycles",		HW(BUS_CYCLES),		 3 * LOOP / 8 },
-		{ "ref-cycles",		HW(REF_CYCLES),		 3 * LOOP * 3 / 4 },
+		{ "bus-cycles",		HW(BUS_CYCLES),		 BY_THE_CLOCK },
+		{ "ref-cycles",		HW(REF_CYCLES),		 ref },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		context("%s", events[i].name);
-		if (has_event(events[i].name))
+		if (!has_event(events[i].name))
+			CHECK_ERRNO(try_open_self(EVENT(events[i].config)), ENOENT);
+		else if (events[i].count == BY_THE_CLOCK)
+			check_follows_a_clock(events[i].config);
+		else
 			CHECK_RANGE(count_of_loop(events[i].config),
 				    events[i].count - 2, events[i].count + 2);
-		else
-			CHECK_ERRNO(try_open_self(EVENT(events[i].config)), ENOENT);
 	}
 }
 

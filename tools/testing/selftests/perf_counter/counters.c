@@ -10,6 +10,22 @@ int perf_counter_open(const struct perf_counter_hw_event *event, pid_t pid, int 
 	return syscall(PERF_COUNTER_NR_OPEN, event, pid, cpu, group_fd, flags);
 }
 
+void check_refused(const char *file, int line, const struct perf_counter_hw_event *event,
+		   pid_t pid, int cpu, int group_fd, int err, enum perf_counter_reason reason)
+{
+	struct perf_counter_hw_event quiet = *event, asking = *event;
+
+	check_errno(file, line, "open", try_open(&quiet, pid, cpu, group_fd), err);
+	asking.explain = 1;
+	check_errno(file, line, "open with explain", try_open(&asking, pid, cpu, group_fd), err);
+	check_relation(file, line, "its reason == the one wanted", IS_EQ, asking.reason, reason);
+
+	asking.explain = event->explain;
+	asking.reason = event->reason;
+	if (memcmp(&quiet, event, sizeof(*event)) || memcmp(&asking, event, sizeof(*event)))
+		fail_at(file, line, "the kernel wrote more than it was asked to");
+}
+
 __u64 read_count(int fd)
 {
 	struct group_reading any;
@@ -41,6 +57,17 @@ bool in_error_state(int fd)
 	struct group_reading any;
 
 	return !CHECK_SYS(read(fd, &any, sizeof(any)));
+}
+
+struct perf_counter_status read_status(int fd)
+{
+	struct perf_counter_status status;
+
+	memset(&status, 0xff, sizeof(status));
+	control_arg(fd, STATUS, &status);
+	for (size_t i = 0; i < ARRAY_SIZE(status.__reserved); i++)
+		CHECK_EQ(status.__reserved[i], 0);
+	return status;
 }
 
 struct perf_counter_mmap_page *map_counter(int fd, size_t ring_pages, int prot)

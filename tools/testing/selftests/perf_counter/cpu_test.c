@@ -351,3 +351,28 @@ TEST_DEADLINE(suspend_loses_no_count, has_pmu() && machine()->emulated && thorou
 	check_counts_loop(own);
 	CHECK_GT(overflow_interrupts(), start);
 }
+
+TEST_IF(awaits_a_cpu_that_is_offline, has_pmu() && can_unplug() && thorough())
+{
+	int leader, member, off, clock;
+
+	pin_to_cpu(0);
+	set_cpu_online(1, false);
+	leader = open_cpu(INSTRUCTIONS(.await_cpu = 1, .read_format = WITH_TIMES), 1);
+	member = open_counter(BRANCHES(.await_cpu = 1), -1, 1, leader);
+	off = open_cpu(INSTRUCTIONS(.await_cpu = 1), 1);
+	clock = open_cpu(EVENT(SW(CPU_CLOCK), .await_cpu = 1), 1);
+	close(open_cpu(INSTRUCTIONS(.await_cpu = 1), 1));
+	control(off, DISABLE);
+	spin(BIG_LOOP);
+	CHECK_EQ(read_times(leader).count, 0);
+	CHECK_EQ(read_times(leader).running, 0);
+	CHECK_EQ(read_count(clock), 0);
+
+	set_cpu_online(1, true);
+	spin_on(1);
+	CHECK_LOOPS(read_count(leader), 1);
+	CHECK_GE(read_count(member), BIG_LOOP);
+	CHECK_GT(read_count(clock), 0);
+	CHECK_EQ(read_count(off), 0);
+}

@@ -25,6 +25,7 @@ struct slot {
 	struct ring *ring;
 	void *page;			/* a mapping with no ring */
 	bool scribbled;
+	bool redirected, shared;	/* it writes another's ring; others write its ring */
 	__u64 last_count;
 	bool can_go_back;
 };
@@ -164,6 +165,7 @@ static void step_open_mutant(struct slot *slot __maybe_unused)
 
 	memset(&request, 0, 2 * sizeof(request.event));
 	request.event = random_event(one_in(5), one_in(2));
+	request.event.explain = one_in(2);
 	request.event.size = one_in(3) ? roll(2 * sizeof(request.event)) : 0;
 	for (int flips = roll(4); flips; flips--)
 		request.bytes[roll(sizeof(request.event) + 4)] ^= 1 << roll(8);
@@ -173,7 +175,7 @@ static void step_open_mutant(struct slot *slot __maybe_unused)
 	if (fd < 0)
 		return;
 	CHECK(!request.event.__reserved_1 && !request.event.__reserved_2);
-	CHECK(request.event.record_type <= REC_ALL && request.event.read_format <= 3);
+	CHECK(request.event.record_type < 2 * REC(ID) && request.event.read_format <= 3);
 	CHECK_SYS(close(fd));
 }
 
@@ -244,7 +246,7 @@ static void step_period(struct slot *slot)
 {
 	__u64 period = one_in(6) ? roll_bits() << roll(64) : random_period();
 
-	if (slot->event.irq_period && (__s64)period > 0)
+	if (slot->event.irq_period && !slot->event.freq && (__s64)period > 0)
 		control_arg(slot->fd, PERIOD, &period);
 	else
 		CHECK_ERRNO(ioctl(slot->fd, PERF_COUNTER_IOC_PERIOD, &period), EINVAL);
@@ -268,6 +270,42 @@ static void step_bad_ioctl(struct slot *slot)
 	CHECK_ERRNO(ioctl(slot->fd, PERF_COUNTER_IOC_SET_COUNT, -8L), EFAULT);
 }
 
+static void step_status(struct slot *slot)
+{
+	struct perf_counter_status status = read_status(slot->fd);
+
+	CHECK_EQ(status.flags, 0);
+	CHECK(slot->event.irq_period || !status.lost);
+	CHECK_EQ(!status.lost, !status.lost_weight);
+}
+
+static void step_attach(struct slot *slot)
+{
+	bool may = (slot->event.inherit || slot->event.inherit_thread) && !slot->event.inherit_once;
+	int ret = ioctl(slot->fd, PERF_COUNTER_IOC_ATTACH, one_in(4) ? 0 : pick(children));
+
+	if (may)
+		MAY_FAIL(ret, ESRCH, EACCES, ENOSPC, slot->member ? EINVAL : 0);
+	else
+		CHECK_ERRNO(ret, EINVAL);
+}
+
+/* Counters with the same fields are rare, so a ring that is shared is no longer read. */
+static void step_set_output(struct slot *slot)
+{
+	struct slot *to = &pick(slots);
+	bool may = to->ring && to != slot && !slot->ring && !slot->redirected &&
+		   slot->event.record_type & to->event.record_type & REC(ID);
+
+	if (MAY_FAIL(ioctl(slot->fd, PERF_COUNTER_IOC_SET_OUTPUT, to->fd), EBADF, EINVAL, EBUSY)) {
+		CHECK(!may);
+		return;
+	}
+	CHECK(may);
+	slot->redirected = true;
+	to->shared = true;
+}
+
 static void step_prctl(struct slot *slot __maybe_unused)
 {
 	CHECK_SYS(prctl(one_in(3) ? PR_TASK_PERF_COUNTERS_DISABLE : PR_TASK_PERF_COUNTERS_ENABLE));
@@ -277,7 +315,7 @@ static void step_map(struct slot *slot)
 {
 	size_t pages = 1 << roll(3);
 	int prot = one_in(3) ? PROT_READ : READ_WRITE;
-	bool ring = !one_in(4);
+	bool ring = !one_in(4) && !slot->redirected;
 
 	if (slot->ring || slot->page)
 		return;
@@ -325,6 +363,7 @@ static void check_sample(const struct slot *slot, const struct sample *sample)
 	}
 	if (slot->event.record_type & REC(CPU) && slot->cpu >= 0)
 		CHECK_EQ(sample->cpu, slot->cpu);
+	CHECK_EQ(sample->id, slot->event.id);
 	CHECK_LE(sample->time, now_ns());
 }
 
@@ -333,7 +372,7 @@ static void step_drain(struct slot *slot)
 	struct ring *ring = slot->ring;
 
 	poll_now(slot->fd);
-	if (!ring || slot->scribbled)
+	if (!ring || slot->scribbled || slot->shared)
 		return;
 
 	/* Reading may cause records faster than it takes them. */
@@ -412,6 +451,7 @@ static const struct step {
 	STEP(map, 10, true),	  STEP(abuse_mapping, 3, true),	STEP(drain, 10, true),
 	STEP(scribble, 1, true),  STEP(signal, 3, true),	STEP(work, 12, false),
 	STEP(fork, 2, false),	  STEP(kill, 1, false),		STEP(peer, 1, false),
+	STEP(status, 2, true),	  STEP(attach, 3, true),	STEP(set_output, 10, true),
 };
 
 static const struct step *random_step(void)

@@ -69,6 +69,14 @@ int perf_counter_open(const struct perf_counter_hw_event *event, pid_t pid, int 
 #define open_thread(event, tid)		open_counter(event, tid, -1, -1)
 #define open_cpu(event, cpu)		open_counter(event, -1, cpu, -1)
 
+/* The open must fail with errno @err, and with PERF_COUNTER_REASON_@why if asked. */
+#define CHECK_REFUSED(event, pid, cpu, group_fd, err, why) \
+	check_refused(__FILE__, __LINE__, event, pid, cpu, group_fd, err, PERF_COUNTER_REASON_##why)
+#define CHECK_SELF_REFUSED(event, err, why) \
+	check_refused(__FILE__, __LINE__, event, 0, -1, -1, err, PERF_COUNTER_REASON_##why)
+void check_refused(const char *file, int line, const struct perf_counter_hw_event *event,
+		   pid_t pid, int cpu, int group_fd, int err, enum perf_counter_reason reason);
+
 /* control(fd, ENABLE), control_arg(fd, REFRESH, 3) */
 #define control_arg(fd, request, arg)	CHECK_SYS(ioctl(fd, PERF_COUNTER_IOC_##request, arg))
 #define control(fd, request)		control_arg(fd, request, 0)
@@ -87,6 +95,7 @@ __u64 read_count(int fd);	/* the first word, whatever the format */
 struct reading read_times(int fd);
 struct group_reading read_group(int fd);
 bool in_error_state(int fd);
+struct perf_counter_status read_status(int fd);
 
 /* The control page, and a ring of @ring_pages after it unless that is 0. */
 struct perf_counter_mmap_page *map_counter(int fd, size_t ring_pages, int prot);
@@ -147,6 +156,12 @@ extern const char spin_enabled_loop[], spin_enabled_loop_end[];
 void __noreturn spin_tree(int fd, unsigned long processes, unsigned long threads,
 			  unsigned long n);
 __u64 spin_tree_instructions(__u64 processes, __u64 threads, __u64 n);
+
+/* For ever: read a byte from @from, run the loop, write the byte to @to. */
+void __noreturn relay(int from, int to, unsigned long n);
+
+#define RELAY_INSTRUCTIONS(n)	(2 * (n) + 10)	/* for each byte */
+#define RELAY_BRANCHES(n)	((n) + 3)
 
 /* The usual size of a loop, and a bound on the user code that a test puts around one. */
 #define LOOP		100000
@@ -219,6 +234,7 @@ void switch_out(unsigned long times);	/* sleep so often */
 void await_sleep(pid_t tid);
 void allow_descriptors(int nr);
 void become_user(uid_t uid);	/* no capabilities, and dumpable */
+void become_user_with(uid_t uid, __u64 capabilities);	/* a mask */
 void *shared_memory(size_t size);
 
 pid_t fork_child(void);

@@ -18,7 +18,7 @@ static void check_as(unsigned long uid)
 {
 	if (uid)
 		become_user(uid);
-	CHECK_ERRNO(try_open_self(SAMPLED()), EACCES);
+	CHECK_SELF_REFUSED(SAMPLED(), EACCES, LOCKDOWN);
 	CHECK_ERRNO(try_open_self(SAMPLED(.exclude_user = 1)), EACCES);
 	open_self(SAMPLED(.exclude_kernel = 1));
 	open_self(EVENT(SW(TASK_CLOCK)));

@@ -9,11 +9,28 @@
 	.text
 	.globl	spin, spin_loop, spin_loop_end
 	.globl	spin_enabled, spin_enabled_loop, spin_enabled_loop_end
-	.globl	spin_tree
+	.globl	spin_tree, relay
 
 	.type	spin_tree, @function
+	.type	relay, @function
 	.type	spin, @function
 	.type	spin_enabled, @function
+
+/* The token lies on top of the stack. */
+.macro RELAY from, to, turns, arg0, arg1, stack, enter_kernel
+1:	mov	\from, \arg0
+	mov	\stack, \arg1
+	mov	$1, %edx
+	mov	$__NR_read, %eax
+	\enter_kernel
+	mov	\turns, %eax
+2:	dec	%eax
+	jnz	2b
+	mov	\to, \arg0
+	mov	$__NR_write, %eax
+	\enter_kernel
+	jmp	1b
+.endm
 
 #ifdef __x86_64__
 
@@ -45,6 +62,14 @@ spin_enabled_loop_end:
 	pop	%rbp
 	ret
 	.size	spin_enabled, . - spin_enabled
+
+relay:
+	push	%rbp
+	mov	%edi, %r8d
+	mov	%esi, %r9d
+	mov	%rdx, %r10
+	RELAY	%r8d, %r9d, %r10d, %edi, %rsi, %rsp, syscall
+	.size	relay, . - relay
 
 #define SYSCALL		syscall
 #define ARG0		%edi
@@ -93,6 +118,13 @@ spin_enabled_loop_end:
 	pop	%ebp
 	ret
 	.size	spin_enabled, . - spin_enabled
+
+relay:
+	mov	4(%esp), %esi
+	mov	8(%esp), %edi
+	mov	12(%esp), %ebp
+	RELAY	%esi, %edi, %ebp, %ebx, %ecx, %esp, "int $0x80"
+	.size	relay, . - relay
 
 #define SYSCALL		int $0x80
 #define ARG0		%ebx

@@ -6,11 +6,11 @@
 
 struct ring *attach_ring(int fd, __u64 record_type, size_t pages, int prot)
 {
-	/* Populated, so that reading records causes no page fault. */
 	struct ring *ring = (void *)CHECK_SYS(mmap(NULL, sizeof(*ring), READ_WRITE,
-						   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
-						   -1, 0));
+						   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 
+	/* So that reading records causes no page fault. */
+	memset(ring, 0, offsetof(struct ring, record) + USUAL_RECORD);
 	ring->fd = fd;
 	ring->page = map_counter(fd, pages, prot);
 	ring->size = pages * PAGE_BYTES;
@@ -50,8 +50,12 @@ static void parse_sample(struct ring *ring)
 	__u64 type = ring->record_type;
 
 	*sample = (struct sample){ .flags = record->header.flags };
+	if (type & REC(USER_STACK))
+		sample->flags &= ~PERF_COUNTER_FLAG_STATE_FOLLOWS;
 	CHECK(sample->flags == PERF_COUNTER_FLAG_USER || sample->flags == PERF_COUNTER_FLAG_KERNEL);
 
+	if (type & REC(ID))
+		sample->id = *word++;
 	if (type & REC(IP))
 		sample->ip = *word++;
 	if (type & REC(TID)) {
@@ -115,6 +119,12 @@ static void parse_record(struct ring *ring)
 		CHECK_EQ(size, sizeof(record->throttle));
 		CHECK_EQ(record->throttle.__reserved, 0);
 		break;
+	case RECORD(USER_STACK):
+		CHECK_GT(size, sizeof(record->stack));
+		break;
+	case RECORD(USER_STATE):
+		CHECK_EQ(size, sizeof(record->state));
+		break;
 	default:
 		FAIL("a record of type %u ends at %llu", record->header.type, ring->tail);
 	}
@@ -129,7 +139,7 @@ static void copy_record(struct ring *ring)
 
 	memcpy(&ring->record, data + at, WORD);
 	size = ring->record.header.size;
-	if (size > MAX_RECORD || size > ring->size)
+	if (size > ring->size)
 		return;
 
 	first = size < ring->size - at ? size : ring->size - at;
@@ -166,7 +176,7 @@ const union record *next_record(struct ring *ring)
 	} while (overtaken(ring));
 
 	size = ring->record.header.size;
-	if (size < WORD || size % WORD || size > MAX_RECORD || size > head - ring->tail ||
+	if (size < WORD || size % WORD || size > head - ring->tail ||
 	    head - ring->tail > ring->size)
 		FAIL("a record of %llu bytes at %llu, with the head at %llu",
 		     size, ring->tail, head);

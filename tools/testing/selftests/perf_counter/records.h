@@ -8,19 +8,20 @@
 #include "helpers.h"
 
 #define REC(field)	PERF_COUNTER_RECORD_##field
-#define REC_ALL		(2 * REC(CALLCHAIN) - 1)
+#define REC_ALL		(2 * REC(CALLCHAIN) - 1)	/* that need no other field of the event */
 #define RECORD(type)	PERF_COUNTER_EVENT_##type
 #define READ_WRITE	(PROT_READ | PROT_WRITE)
 
 /* The most instructions by which the tests let an overflow interrupt be late. */
 #define MAX_SKID	64
 
-#define MAX_RECORD	(2 * PAGE_BYTES)
+#define MAX_RECORD	(1 << 16)
+#define USUAL_RECORD	(2 * PAGE_BYTES)	/* only those of stacks are longer */
 
 /* A sample, taken apart. What record_type leaves out is zero. */
 struct sample {
 	__u16 flags;
-	__u64 ip, time, period, addr;
+	__u64 id, ip, time, period, addr;
 	__u32 pid, tid, cpu;
 	__u64 nr_counts, nr_ips;
 	const __u64 *counts, *ips;
@@ -33,6 +34,8 @@ union record {
 	struct perf_counter_mmap_event mmap;
 	struct perf_counter_task_event task;
 	struct perf_counter_throttle_event throttle;
+	struct perf_counter_stack_event stack;
+	struct perf_counter_state_event state;
 	__u64 words[MAX_RECORD / sizeof(__u64)];
 };
 
@@ -45,13 +48,13 @@ struct ring {
 	__u64 tail;
 
 	/* Over all records read so far */
-	__u64 seen[RECORD(UNTHROTTLE) + 1];
+	__u64 seen[RECORD(USER_STATE) + 1];
 	__u64 reported_lost, reported_lost_other;
 	__u64 split;			/* those that crossed the end of the ring */
 
 	/* The last one */
-	union record record;
 	struct sample sample;
+	union record record;
 };
 
 struct ring *attach_ring(int fd, __u64 record_type, size_t pages, int prot);

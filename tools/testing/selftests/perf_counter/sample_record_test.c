@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What records hold: the fields of a sample, and the track records. */
 #include <limits.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
@@ -283,6 +287,70 @@ TEST(track_shows_executable_mappings)
 	CHECK_EQ(map->flags, MAP_PRIVATE);
 	CHECK(!strcmp(map->filename, path));
 	CHECK(!next_record(ring));
+}
+
+#define SEGMENT	ElfW(Phdr)
+
+/* From our own ELF notes, which the linker wrote. */
+static struct perf_counter_build_id own_build_id(void)
+{
+	const SEGMENT *segment = (void *)getauxval(AT_PHDR);
+	struct perf_counter_build_id id = {};
+
+	for (int left = getauxval(AT_PHNUM); left--; segment++) {
+		const char *at = (void *)segment->p_vaddr, *end = at + segment->p_memsz;
+
+		while (segment->p_type == PT_NOTE && at < end) {
+			const Elf32_Nhdr *note = (void *)at;
+
+			at += sizeof(*note) + roundup(note->n_namesz, 4);
+			if (note->n_type == NT_GNU_BUILD_ID) {
+				id.size = note->n_descsz;
+				memcpy(id.bytes, at, id.size);
+			}
+			at += roundup(note->n_descsz, 4);
+		}
+	}
+	CHECK_EQ(id.size, sizeof(id.bytes));
+	return id;
+}
+
+/* Returns the build ID in the record of a mapping of @fd, or NULL if it has none. */
+static const void *map_code(struct ring *ring, int fd, off_t offset)
+{
+	const union record *record;
+
+	CHECK_SYS(mmap(NULL, PAGE_BYTES, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, offset));
+	record = expect_record(ring, RECORD(MMAP));
+	if (!(record->header.flags & PERF_COUNTER_FLAG_BUILD_ID))
+		return NULL;
+	return (char *)record + record->header.size - sizeof(struct perf_counter_build_id);
+}
+
+TEST(track_gives_build_ids_on_request)
+{
+	struct ring *ring = open_own_ring(EVENT(SW(PAGE_FAULTS), .track = 1, .build_id = 1), 4);
+	const struct perf_counter_build_id wanted = own_build_id();
+	struct ring *without = track(0, -1, false);
+	int self = CHECK_SYS(open(SELF, O_RDONLY)), fd;
+	const void *id;
+
+	/* A deleted copy, mapped away from its notes. */
+	mount_private_tmp();
+	fd = CHECK_SYS(open("copy", O_RDWR | O_CREAT, 0700));
+	CHECK_EQ(sendfile(fd, self, NULL, 4 * PAGE_BYTES), 4 * PAGE_BYTES);
+	CHECK_SYS(unlink("copy"));
+	id = map_code(ring, fd, 2 * PAGE_BYTES);
+	CHECK(id && !memcmp(id, &wanted, sizeof(wanted)));
+	CHECK(!strncmp(ring->record.mmap.filename, "/tmp/copy", strlen("/tmp/copy")));
+	CHECK_EQ(expect_record(without, RECORD(MMAP))->header.flags, 0);
+	CHECK_EQ(without->record.header.size, ring->record.header.size - sizeof(wanted));
+
+	/* The same file, rewritten: cut short within its headers, and then no ELF file. */
+	CHECK_SYS(ftruncate(fd, 80));
+	CHECK(!map_code(ring, fd, 0));
+	CHECK_SYS(pwrite(fd, "#!/bin/sh\n", 10, 0));
+	CHECK(!map_code(ring, fd, 0));
 }
 
 PROGRAM(nothing)

@@ -53,7 +53,7 @@ TEST_POLICY(any_counter_needs_open)
 	int leader = open_self(FAULTS());
 
 	enter("u:r:no_open");
-	CHECK_ERRNO(try_open_self(FAULTS()), EACCES);
+	CHECK_SELF_REFUSED(FAULTS(), EACCES, SECURITY_MODULE);
 	become_user(ORDINARY_UID);
 	CHECK_ERRNO(try_open_self(FAULTS()), EACCES);
 	CHECK_ERRNO(try_open_self(INSTRUCTIONS()), EACCES);

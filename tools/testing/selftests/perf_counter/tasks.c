@@ -2,6 +2,7 @@
 /* Threads and processes to count, and things for them to do. */
 #include <grp.h>
 #include <sys/resource.h>
+#include <linux/capability.h>
 
 #include "helpers.h"
 
@@ -102,6 +103,20 @@ void become_user(uid_t uid)
 	CHECK_SYS(setresgid(uid, uid, uid));
 	CHECK_SYS(setresuid(uid, uid, uid));
 	CHECK_SYS(prctl(PR_SET_DUMPABLE, 1));
+}
+
+void become_user_with(uid_t uid, __u64 capabilities)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[2] = {};
+
+	CHECK_SYS(prctl(PR_SET_KEEPCAPS, 1));
+	become_user(uid);
+	for (int i = 0; i < 2; i++) {
+		sets[i].permitted = capabilities >> 32 * i;
+		sets[i].effective = sets[i].permitted;
+	}
+	CHECK_SYS(syscall(SYS_capset, &header, sets));
 }
 
 void *shared_memory(size_t size)

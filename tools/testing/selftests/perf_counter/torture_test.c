@@ -278,6 +278,23 @@ static void meddle_values(int slot)
 		MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_REFRESH, roll(4)), EBADF, EINVAL);
 }
 
+static void meddle_attach(int slot)
+{
+	pid_t pid = READ_ONCE(pick(shared->victims));
+	struct perf_counter_status status;
+
+	/* Only victims, as the counter may be one that stops its threads. */
+	if (pid)
+		MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_ATTACH, pid), EBADF, EINVAL, ESRCH, ENOSPC);
+	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_STATUS, &status), EBADF);
+}
+
+static void meddle_output(int slot)
+{
+	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_SET_OUTPUT, FIRST_SLOT + roll(SLOTS)), EBADF, EINVAL,
+		 EBUSY);
+}
+
 static void meddle_map(int slot)
 {
 	size_t size = (one_in(4) ? 1 : 2) * PAGE_BYTES;
@@ -324,6 +341,7 @@ static void *meddle(void *seed)
 		meddle_open, meddle_open, meddle_open, meddle_open, meddle_close, meddle_read,
 		meddle_read, meddle_control, meddle_control, meddle_control, meddle_values,
 		meddle_values, meddle_map, meddle_notify, meddle_migrate, meddle_self,
+		meddle_attach, meddle_output,
 	};
 	static int nr_meddlers;
 	int nr = __atomic_fetch_add(&nr_meddlers, 1, __ATOMIC_RELAXED);

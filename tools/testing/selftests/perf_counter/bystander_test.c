@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An ordinary user samples as hard as they can. Others on the same CPU must keep
+ * their share of it, be charged only for their own work, and get their samples.
+ * Under --icount a nanosecond is an instruction, so the bounds are not flaky.
+ */
+#include <time.h>
+
+#include "records.h"
+#include "test.h"
+
+#define MS		1000000LL
+#define WORK		(20 * MS)
+#define PROFILE_PERIOD	(MS / 2)
+
+struct hog {
+	const char *name;
+	__u64 config, period;
+	int counters;
+	void (*activity)(void);
+};
+
+static void nap(void)
+{
+	usleep(20);
+}
+
+static void fault(void)
+{
+	touch_pages(4);
+}
+
+static void compute(void)
+{
+	spin(2000);
+}
+
+static const struct hog hogs[] = {
+	{ "switches",			SW(CONTEXT_SWITCHES),	1,	32,	nap },
+	{ "faults",			SW(PAGE_FAULTS),	1,	32,	fault },
+	{ "clocks",			SW(TASK_CLOCK),		10000,	32,	compute },
+	{ "clocks that nap",		SW(TASK_CLOCK),		10000,	32,	nap },
+	{ "instructions",		HW(INSTRUCTIONS),	100,	2,	compute },
+	{ "instructions that nap",	HW(INSTRUCTIONS),	1,	2,	nap },
+};
+
+static pid_t *hog_pid;
+
+/* From deep in a stack, so that call chains are at their longest. */
+static noinline void keep_hogging(const struct hog *hog, int depth, int ready)
+{
+	if (depth) {
+		keep_hogging(hog, depth - 1, ready);
+		barrier();
+		return;
+	}
+	CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_ENABLE));
+	CHECK_SYS(write(ready, "", 1));
+	while (getppid() > 0)
+		hog->activity();
+}
+
+static void start_hog(const struct hog *hog)
+{
+	int ready[2];
+	char byte;
+
+	pin_to_cpu(0);
+	CHECK_SYS(pipe(ready));
+	if (fork_child()) {
+		CHECK_EQ(read(ready[0], &byte, 1), 1);
+		return;
+	}
+	*hog_pid = getpid();
+	become_user(ORDINARY_UID);
+	/* A ring that overwrites itself never fills. */
+	for (int i = 0; i < hog->counters; i++)
+		map_counter(open_self(USER_EVENT(hog->config, .irq_period = hog->period,
+						 .record_type = REC(IP) | REC(CALLCHAIN),
+						 .disabled = 1)), 1, PROT_READ);
+	keep_hogging(hog, PERF_COUNTER_MAX_FRAMES, ready[1]);
+}
+
+static long long cpu_time(void)
+{
+	struct timespec time;
+
+	CHECK_SYS(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time));
+	return time.tv_sec * 1000 * MS + time.tv_nsec;
+}
+
+/* Two threads share a CPU, so the work should take twice as long as it does alone. */
+static void check_share(unsigned long hog)
+{
+	long long took, charged;
+
+	start_hog(&hogs[hog]);
+	become_user(OTHER_UID);
+	took = now_ns();
+	charged = cpu_time();
+	spin(WORK / 2);
+	took = now_ns() - took;
+	CHECK_LE(took, 3 * WORK);
+
+	/* Samples at a switch may take an eighth of the CPU, and the hog's own timers a little. */
+	CHECK_LE(cpu_time() - charged, WORK + took / 8 + WORK / 10);
+}
+
+static void check_samples(unsigned long hog, __u64 config, pid_t pid)
+{
+	struct ring *ring = open_ring(EVENT(config, .irq_period = PROFILE_PERIOD, .disabled = 1),
+				      pid, 0, 4);
+
+	start_hog(&hogs[hog]);
+	control(ring->fd, ENABLE);
+	spin(WORK / 2);
+	control(ring->fd, DISABLE);
+	CHECK_GE(total_overflows(ring), WORK / PROFILE_PERIOD);
+	CHECK_EQ(total_lost(ring), 0);
+	CHECK_EQ(ring->seen[RECORD(THROTTLE)], 0);
+}
+
+static void beside_each_hog(void (*check)(unsigned long hog))
+{
+	/* Each hog is then ours to kill, and its counters are gone before the next starts. */
+	CHECK_SYS(prctl(PR_SET_CHILD_SUBREAPER, 1));
+	hog_pid = shared_memory(sizeof(*hog_pid));
+	for (size_t i = 0; i < ARRAY_SIZE(hogs); i++) {
+		context("%s", hogs[i].name);
+		run_child(check, i);
+		CHECK_SYS(kill(*hog_pid, SIGKILL));
+		CHECK_SYS(waitpid(*hog_pid, NULL, 0));
+	}
+}
+
+static void check_profile_by_clock(unsigned long hog)
+{
+	check_samples(hog, SW(CPU_CLOCK), -1);
+}
+
+static void check_profile_by_pmu(unsigned long hog)
+{
+	check_samples(hog, HW(INSTRUCTIONS), -1);
+}
+
+static void check_own_samples(unsigned long hog)
+{
+	check_samples(hog, SW(TASK_CLOCK), 0);
+}
+
+#define TEST_BESIDE_HOGS(id) \
+	TEST_IF(keeps_##id, has_exact_pmu() && has_steady_time()) { beside_each_hog(check_##id); }
+
+TEST_BESIDE_HOGS(share)
+TEST_BESIDE_HOGS(profile_by_clock)
+TEST_BESIDE_HOGS(profile_by_pmu)
+TEST_BESIDE_HOGS(own_samples)
