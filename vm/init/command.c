@@ -97,6 +97,9 @@ static void open_streams(struct command *command, const struct job *job, struct 
 		case STDIO_FILE:
 			fds[i] = open_stdin_file(command, job);
 			break;
+		case STDIO_CHANNEL:
+			fds[i] = job->channel_input;
+			break;
 		case STDIO_AS_OUTPUT:
 			fds[i] = duplicate(fds[STDOUT_FILENO]);
 			break;
@@ -168,20 +171,36 @@ static void take_identity(const struct identity *user)
 		die("cannot become user %u", user->uid);
 }
 
-static void __attribute__((__noreturn__)) execute(const struct job *job)
+/* This shares our memory until the exec. */
+static void __attribute__((__noreturn__)) execute(const struct job *job, const int *fds)
 {
 	static char *no_variables;
 	const char *name = job->argv.items[0];
 	int status;
 
+	take_streams(fds, &job->settings);
+	take_limits(&job->settings.process);
+	take_identity(job->user);
+	take_signals(&job->settings.process);
 	environ = job->env.items ?: &no_variables;
 	execvp(name, job->argv.items);
 
 	status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUN;
-	dprintf(STDERR_FILENO, "perf-counter-vm: %s: %m%s\n", name,
+	dprintf(STDERR_FILENO, "perf-counter-vm: %.*s: %m%s\n", PATH_MAX, name,
 		errno == ENOEXEC && sizeof(long) == 4 ?
 		" (this kernel runs only 32-bit programs)" : "");
 	_exit(status);
+}
+
+static pid_t spawn(const struct job *job, const int *fds)
+{
+	pid_t pid = vfork();
+
+	if (!pid)
+		execute(job, fds);
+	if (pid < 0)
+		die("cannot fork");
+	return pid;
 }
 
 void command_start(struct command *command, const struct job *job, struct link *link)
@@ -192,16 +211,7 @@ void command_start(struct command *command, const struct job *job, struct link *
 	open_streams(command, job, link, fds);
 	choose_pid();
 
-	command->pid = fork();
-	if (command->pid < 0)
-		die("cannot fork");
-	if (!command->pid) {
-		take_streams(fds, &job->settings);
-		take_limits(&job->settings.process);
-		take_identity(job->user);
-		take_signals(&job->settings.process);
-		execute(job);
-	}
+	command->pid = spawn(job, fds);
 
 	for (int i = 0; i < NR_STREAMS; i++)
 		if (fds[i] >= 0)

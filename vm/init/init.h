@@ -13,6 +13,11 @@
 /* Where each JVM keeps a file by its pid, which means nothing on another machine. */
 #define JAVA_PID_FILES	"/tmp/hsperfdata_root"
 
+/* The files of vm/qemu/repeatable/channel.c, until the change of root. */
+#define CHANNEL		"/channel"
+
+#define PIECE_SIZE	(128 * 1024)
+
 /* An array that ends in NULL. */
 struct strings {
 	char **items;
@@ -23,6 +28,7 @@ struct job {
 	struct strings argv, env, scratch;
 	char *cwd, *tool, *tool_dir, *stdin_file;
 	const struct identity *user;
+	int channel_input;
 	struct job_settings settings;
 };
 
@@ -34,15 +40,28 @@ struct command {
 
 /* machine.c */
 void machine_prepare(const struct job_settings *settings);
+void machine_set_date(const struct job_settings *settings);
 unsigned int machine_taint(void);
 
 /* mounts.c */
 void mount_devices(void);
+void mount_channel(void);
 void enter_host_files(const struct job *job);
 void save_files(const struct job *job, struct link *link);
 
 /* scratch.c */
 void scratch_send(struct link *link, const char *dir, int layer);
+void scratch_send_piece(struct link *link, enum message_type type, int fd, off_t offset,
+			size_t size);
+
+/* random.c */
+void random_seed_kernel(const uint8_t *seed);
+int random_take_over(void);
+void random_answer_calls(void);
+
+/* totals.c */
+void totals_start(void);
+void totals_stop(struct link *link);
 
 /* command.c */
 void command_start(struct command *command, const struct job *job, struct link *link);

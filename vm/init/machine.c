@@ -8,6 +8,9 @@
 
 #include "init.h"
 
+/* In which the kernel ends its boot: it changes its clock source, for one. */
+#define SETTLE_SECONDS	3
+
 /* A kernel given with --kernel need not have TCP/IP. */
 static void start_loopback(void)
 {
@@ -23,13 +26,29 @@ static void start_loopback(void)
 
 void machine_prepare(const struct job_settings *settings)
 {
-	struct timespec now = { settings->now_sec, settings->now_nsec };
-
-	/* The RTC is up to a second behind, which make would notice. */
-	if (clock_settime(CLOCK_REALTIME, &now) ||
-	    sethostname(settings->hostname, strlen(settings->hostname)))
-		die("cannot take the host's time and name");
+	if (sethostname(settings->hostname, strlen(settings->hostname)))
+		die("cannot take the host's name");
 	start_loopback();
+}
+
+/* However long the preparations took, the command then meets the same ticks and timers. */
+static void await_whole_second(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	now = (struct timespec){ .tv_sec = now.tv_sec + SETTLE_SECONDS };
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &now, NULL);
+}
+
+/* The RTC is up to a second behind, which make would notice. */
+void machine_set_date(const struct job_settings *settings)
+{
+	if (settings->repeatable)
+		await_whole_second();
+	if (clock_settime(CLOCK_REALTIME,
+			  &(struct timespec){ settings->now_sec, settings->now_nsec }))
+		die("cannot set the date");
 }
 
 unsigned int machine_taint(void)

@@ -18,7 +18,6 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-#include <linux/random.h>
 
 #include "init.h"
 
@@ -31,6 +30,7 @@ static struct job job = { .user = &root };
 static struct command command;
 static struct job_result result;
 static bool asked_to_save, saved;
+static int events;	/* readable when something but the link needs us */
 
 /* The copy ends in a NUL. */
 static void *copy_data(const struct message *message)
@@ -51,33 +51,28 @@ static void add_string(struct strings *strings, const struct message *message)
 	strings->items[strings->count] = NULL;
 }
 
-/*
- * The guest has no source of its own. Until it is seeded getrandom() waits or
- * fails, and a program that falls back on something else has another count.
- */
-static void seed_random_numbers(const uint8_t *seed)
+static void watch(int fd)
 {
-	struct {
-		int bits, bytes;
-		uint8_t data[SEED_BYTES];
-	} entropy = { .bits = 8 * SEED_BYTES, .bytes = SEED_BYTES };
-	int fd = open("/dev/urandom", O_WRONLY);
+	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
 
-	memcpy(entropy.data, seed, SEED_BYTES);
-	if (ioctl(fd, RNDADDENTROPY, &entropy))
-		die("cannot seed /dev/urandom");
-	close(fd);
+	if (epoll_ctl(events, EPOLL_CTL_ADD, fd, &event))
+		die("cannot wait for events");
 }
 
 static void start_job(const struct job_settings *settings)
 {
 	job.settings = *settings;
 	machine_prepare(settings);
-	seed_random_numbers(settings->seed);
+	random_seed_kernel(settings->seed);
+	if (settings->repeatable)
+		watch(random_take_over());
 	enter_host_files(&job);
 	if (settings->nr_cpus > 1 && get_nprocs_conf() < (int)settings->nr_cpus)
 		link_send_note(&host, false, "--smp %u: this kernel uses only %d CPUs",
 			       settings->nr_cpus, get_nprocs_conf());
+	machine_set_date(settings);
+	if (settings->totals)
+		totals_start();
 	command_start(&command, &job, &host);
 }
 
@@ -149,16 +144,27 @@ static int open_port(void)
 	die("cannot open the virtio console port " PORT);
 }
 
-/* Return a descriptor that is readable once a child has exited or the clock has jumped. */
-static int watch(int children, int clock)
+static int open_channel(const char *path, int flags)
 {
-	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
-	int fd = epoll_create1(EPOLL_CLOEXEC);
+	int fd = open(path, flags | O_CLOEXEC);
 
-	if (epoll_ctl(fd, EPOLL_CTL_ADD, children, &event) ||
-	    epoll_ctl(fd, EPOLL_CTL_ADD, clock, &event))
-		die("cannot wait for events");
+	if (fd < 0)
+		die("cannot open %s", path);
 	return fd;
+}
+
+static void connect_to_host(void)
+{
+	link_init(&host, receive);
+	link_send(&host, MSG_READY, 0, NULL, 0);
+	if (!getenv(REPEATABLE)) {
+		link_connect(&host, open_port());
+		return;
+	}
+	mount_channel();
+	link_connect(&host, open_channel(CHANNEL "/output", O_WRONLY));
+	job.channel_input = open_channel(CHANNEL "/input", O_RDONLY);
+	link_read_job(&host, open_channel(CHANNEL "/job", O_RDONLY));
 }
 
 static int open_child_signal(void)
@@ -211,16 +217,19 @@ static void save_once(void)
 static void run_job(void)
 {
 	int children = open_child_signal(), clock = open_resume_timer();
-	int events = watch(children, clock);
 	struct signalfd_siginfo ignored;
-	struct epoll_event ready[2];
+	struct epoll_event ready[3];
 
-	link_send(&host, MSG_READY, 0, NULL, 0);
+	events = epoll_create1(EPOLL_CLOEXEC);
+	watch(children);
+	watch(clock);
+	connect_to_host();
 	do {
 		while (!link_step(&host, events, -1))
 			if (asked_to_save)
 				save_once();
-		epoll_wait(events, ready, 2, 0);
+		epoll_wait(events, ready, ARRAY_SIZE(ready), 0);
+		random_answer_calls();
 		while (read(children, &ignored, sizeof(ignored)) > 0 ||
 		       read(clock, &ignored, sizeof(ignored)) > 0)
 			;
@@ -233,6 +242,8 @@ static void finish_job(void)
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0)
 		;
+	if (job.settings.totals)
+		totals_stop(&host);
 	save_once();
 	while (!link_output_done(&host))
 		link_step(&host, -1, -1);
@@ -261,7 +272,6 @@ int main(void)
 	umask(0);
 
 	mount_devices();
-	link_init(&host, open_port(), receive);
 	run_job();
 	finish_job();
 	for (;;)

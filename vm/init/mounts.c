@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mount.h>
@@ -17,6 +18,12 @@
 #define NEW_ROOT	"/host"
 #define LAYERS		"/layers"
 #define TOOL_LAYER	LAYERS "/tool"
+
+/* The neutral path is NEUTRAL_TOP and so many steps, each a mirror of a true parent. */
+#define NEUTRAL_TOP	"/dev/cwd"
+#define NEUTRAL_STEP	"/_"
+#define NEUTRAL_DEPTH	4
+#define STEP_LAYER	LAYERS "/step"
 
 #define P9_OPTIONS	"trans=virtio,version=9p2000.L,msize=262144,access=any,noxattr"
 #define P9_CACHED	P9_OPTIONS ",cache=loose"
@@ -46,7 +53,7 @@ static const struct {
 };
 
 /* Directories that stay open, since the change of root puts some out of reach. */
-static int scratch_layers[MAX_SCRATCH], cwd;
+static int scratch_layers[MAX_SCRATCH], cwd_fd;
 
 static int open_directory(const char *path)
 {
@@ -121,7 +128,7 @@ static void mount_overlay(const char *path, const char *options)
 }
 
 /* Keep the host's files in sight, and take what is written into memory. */
-static void mount_scratch(const char *path, size_t nr)
+static void mount_scratch(const char *path, size_t nr, bool repeatable)
 {
 	char upper[48], work[48], options[128];
 
@@ -131,6 +138,9 @@ static void mount_scratch(const char *path, size_t nr)
 	make_directory(upper, 01777);
 	make_directory(work, 0700);
 	scratch_layers[nr] = open_directory(upper);
+	/* Each JVM would read the host's. To an overlay, device 0 is a removed file. */
+	if (repeatable && !strcmp(path, "/tmp"))
+		mknodat(scratch_layers[nr], strrchr(JAVA_PID_FILES, '/') + 1, S_IFCHR, 0);
 	mount_overlay(path, options);
 }
 
@@ -149,9 +159,49 @@ void mount_devices(void)
 		die("cannot mount devtmpfs");
 }
 
+void mount_channel(void)
+{
+	make_directory(CHANNEL, 0755);
+	if (mount(CHANNEL_TAG, CHANNEL, "9p", 0, P9_OPTIONS))
+		die("cannot mount the channel to the host");
+}
+
+static void mount_repeatable_files(void)
+{
+	if (mount(CHANNEL "/random", NEW_ROOT "/dev/random", NULL, MS_BIND, NULL) ||
+	    mount(CHANNEL "/random", NEW_ROOT "/dev/urandom", NULL, MS_BIND, NULL))
+		die("cannot replace /dev/urandom");
+	make_directory(NEW_ROOT FIXED_HOME, 0777);
+}
+
+/*
+ * Interpreters work on the paths of their scripts, so a checkout in another place
+ * would have other counts. Return a path for @cwd that is always the same, and from
+ * which ".." still leads to the same files.
+ */
+static const char *mount_neutral_parents(const char *cwd)
+{
+	static char path[64] = NEUTRAL_TOP;
+
+	make_directory(STEP_LAYER, 0755);
+	make_directory(STEP_LAYER NEUTRAL_STEP, 0755);
+	for (int steps = NEUTRAL_DEPTH; steps; steps--) {
+		char *parent = strdupa(cwd);
+
+		for (int i = 0; i < steps; i++)
+			parent = dirname(parent);
+		if (chdir(in_new_root(parent)) ||
+		    mount("overlay", mount_point(path), "overlay", 0, "lowerdir=" STEP_LAYER ":."))
+			die("cannot show %s as %s", parent, path);
+		strcat(path, NEUTRAL_STEP);
+	}
+	return path;
+}
+
 void enter_host_files(const struct job *job)
 {
 	const char *cwd_options = job->settings.live_cwd ? P9_LIVE : P9_CACHED;
+	const char *cwd_path = job->cwd;
 	bool cwd_is_root = !strcmp(job->cwd, "/");
 
 	make_directory(NEW_ROOT, 0755);
@@ -164,19 +214,23 @@ void enter_host_files(const struct job *job)
 	else
 		mount_export(ROOT_TAG, "/", MS_RDONLY, P9_CACHED);
 	mount_kernel_files();
+	if (job->settings.repeatable)
+		mount_repeatable_files();
 	for (size_t i = 0; i < job->scratch.count; i++)
-		mount_scratch(job->scratch.items[i], i);
+		mount_scratch(job->scratch.items[i], i, job->settings.repeatable);
 	if (job->tool)
 		mount_tool(job->tool, job->tool_dir);
+	if (job->settings.neutral_cwd)
+		cwd_path = mount_neutral_parents(job->cwd);
 	if (!cwd_is_root && (!path_is_guests(job->cwd) || path_within(job->cwd, "/dev/shm")))
-		mount_export(CWD_TAG, job->cwd, 0, cwd_options);
+		mount_export(CWD_TAG, cwd_path, 0, cwd_options);
 
 	if (chdir(NEW_ROOT) || mount(".", "/", NULL, MS_MOVE, NULL) || chroot("."))
 		die("cannot change the root");
-	if (chdir(job->cwd))
+	if (chdir(cwd_path))
 		die("cannot enter %s", job->cwd);
 	/* This fails in a directory that the caller may enter but not list. */
-	cwd = open(".", O_DIRECTORY | O_CLOEXEC);
+	cwd_fd = open(".", O_DIRECTORY | O_CLOEXEC);
 }
 
 static bool shared_memory_holds_data(void)
@@ -190,8 +244,8 @@ static bool shared_memory_holds_data(void)
 void save_files(const struct job *job, struct link *link)
 {
 	sync();
-	if (cwd >= 0 && syncfs(cwd))
-		link_send_note(link, true, "not all that the command wrote in %s reached the host: %m",
+	if (cwd_fd >= 0 && syncfs(cwd_fd))
+		link_send_note(link, true, "cannot write the files in %s on the host: %m",
 			       job->cwd);
 	if (!job->settings.discard_scratch) {
 		for (size_t i = 0; i < job->scratch.count; i++)

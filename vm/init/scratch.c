@@ -12,9 +12,8 @@
 
 #include "init.h"
 
-#define PIECE_SIZE	(128 * 1024)
-
-static void send_piece(struct link *link, int fd, off_t offset, size_t size)
+void scratch_send_piece(struct link *link, enum message_type type, int fd, off_t offset,
+			size_t size)
 {
 	static struct scratch_piece *piece;
 	ssize_t got;
@@ -24,7 +23,7 @@ static void send_piece(struct link *link, int fd, off_t offset, size_t size)
 	if (got < 0)
 		die("cannot read a temporary file");
 	piece->offset = offset;
-	link_send(link, MSG_FILE_PIECE, 0, piece, sizeof(*piece) + got);
+	link_send(link, type, 0, piece, sizeof(*piece) + got);
 	link_flush(link);
 }
 
@@ -35,7 +34,7 @@ static void send_contents(struct link *link, int fd)
 
 	while ((at = lseek(fd, at, SEEK_DATA)) >= 0 && (end = lseek(fd, at, SEEK_HOLE)) > at) {
 		end = MIN(end, at + PIECE_SIZE);
-		send_piece(link, fd, at, end - at);
+		scratch_send_piece(link, MSG_FILE_PIECE, fd, at, end - at);
 		at = end;
 	}
 }

@@ -5,7 +5,8 @@
  *
  * A source may be only WINDOW bytes ahead of its sink. The link can therefore
  * always be read, and a stream that nobody drains holds up neither the other
- * streams nor a signal.
+ * streams nor a signal. A one-way link has no such window: the host stops reading,
+ * and the whole guest waits.
  */
 #include <err.h>
 #include <errno.h>
@@ -69,11 +70,16 @@ static bool try_again(ssize_t result)
 	return result < 0 && (errno == EAGAIN || errno == EINTR);
 }
 
-void link_init(struct link *link, int fd, void (*receive)(const struct message *))
+void link_init(struct link *link, void (*receive)(const struct message *))
 {
-	*link = (struct link){ .fd = fd, .receive = receive };
+	*link = (struct link){ .receive = receive };
 	for (int i = 0; i < NR_STREAMS; i++)
 		link->streams[i].fd = -1;
+}
+
+void link_connect(struct link *link, int fd)
+{
+	link->fd = fd;
 	fcntl(fd, F_SETFL, O_NONBLOCK);
 }
 
@@ -99,6 +105,8 @@ void link_send(struct link *link, enum message_type type, int arg, const void *d
 	static const char padding[MESSAGE_ALIGN];
 	struct message header = { .type = type, .arg = arg, .size = size };
 
+	if (link->mute)
+		return;
 	buffer_append(&link->out, &header, sizeof(header));
 	buffer_append(&link->out, data, size);
 	buffer_append(&link->out, padding, -size % MESSAGE_ALIGN);
@@ -137,7 +145,7 @@ static void source_read(struct link *link, int nr)
 
 	if (size > 0) {
 		link_send(link, MSG_DATA, nr, data, size);
-		source->in_flight += size;
+		source->in_flight += link->deaf ? 0 : size;
 	} else if (!try_again(size)) {
 		/* EIO is how a terminal says that its other side has closed. */
 		if (size < 0 && errno != EIO)
@@ -164,6 +172,7 @@ static void sink_write(struct link *link, int nr)
 	} else if (!try_again(size)) {
 		if (errno != EPIPE)
 			sink->error = errno;
+		sink->overrun = true;
 		sink_break(link, nr);
 	}
 }
@@ -197,6 +206,8 @@ static void dispatch(struct link *link, const struct message *message)
 	case MSG_DATA:
 		if (stream->fd >= 0)
 			buffer_append(&stream->pending, message->data, message->size);
+		else
+			stream->overrun = true;
 		break;
 	case MSG_EOF:
 		stream->eof = true;
@@ -212,15 +223,14 @@ static void dispatch(struct link *link, const struct message *message)
 	}
 }
 
-static void link_read(struct link *link)
+/* Return false at the end of @fd. */
+static bool link_read(struct link *link, int fd)
 {
 	struct buffer *in = &link->in;
-	ssize_t size = read(link->fd, buffer_reserve(in, WINDOW), WINDOW);
+	ssize_t size = read(fd, buffer_reserve(in, WINDOW), WINDOW);
 
-	if (size <= 0) {
-		link->hung_up = !try_again(size);
-		return;
-	}
+	if (size <= 0)
+		return try_again(size);
 	in->end += size;
 
 	while (buffer_size(in) >= sizeof(struct message)) {
@@ -232,6 +242,41 @@ static void link_read(struct link *link)
 		dispatch(link, message);
 		in->start += whole;
 	}
+	return true;
+}
+
+/* On the host: put all that was sent so far into @fd, and send nothing more. */
+void link_write_job(struct link *link, int fd)
+{
+	while (buffer_size(&link->out))
+		if (buffer_write(&link->out, fd, WINDOW) < 0)
+			err(EXIT_VM_FAILED, "cannot write the job");
+	lseek(fd, 0, SEEK_SET);
+	link->mute = true;
+}
+
+/* In the guest: receive what link_write_job() wrote, and nothing more. */
+void link_read_job(struct link *link, int fd)
+{
+	link->deaf = true;
+	/* To grow it later would take a time that depends on the job. */
+	buffer_reserve(&link->out, WINDOW);
+	link_flush(link);
+	while (link_read(link, fd))
+		;
+}
+
+static struct pollfd port_poll(const struct link *link)
+{
+	struct pollfd port = { .events = link->deaf ? 0 : POLLIN };
+
+	for (const struct stream *sink = link->streams; sink < link->streams + NR_STREAMS; sink++)
+		if (link->mute && sink->fd >= 0 && buffer_size(&sink->pending) > WINDOW)
+			port.events = 0;
+	if (buffer_size(&link->out))
+		port.events |= POLLOUT;
+	port.fd = link->hung_up || !port.events ? -1 : link->fd;
+	return port;
 }
 
 /*
@@ -244,9 +289,7 @@ bool link_step(struct link *link, int other_fd, int timeout_ms)
 
 	for (int i = 0; i < NR_STREAMS; i++)
 		fds[i] = stream_poll(&link->streams[i]);
-	*port = (struct pollfd){ link->hung_up ? -1 : link->fd, POLLIN, 0 };
-	if (buffer_size(&link->out))
-		port->events |= POLLOUT;
+	*port = port_poll(link);
 	*other = (struct pollfd){ other_fd, POLLIN, 0 };
 
 	if (poll(fds, NR_STREAMS + 2, timeout_ms) < 0 && errno != EINTR)
@@ -257,7 +300,7 @@ bool link_step(struct link *link, int other_fd, int timeout_ms)
 	if (port->revents & POLLOUT)
 		buffer_write(&link->out, link->fd, WINDOW);
 	if (port->revents & ~POLLOUT)
-		link_read(link);
+		link->hung_up = !link_read(link, link->fd);
 
 	for (struct stream *sink = link->streams; sink < link->streams + NR_STREAMS; sink++)
 		if ((sink->eof || (link->hung_up && !sink->source)) && !buffer_size(&sink->pending))

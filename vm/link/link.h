@@ -19,24 +19,29 @@ struct stream {
 	size_t max_write;	/* sink: what cannot block once poll() allows it */
 	struct buffer pending;	/* sink: received, and not yet written */
 	bool eof;		/* sink: close once @pending is written */
+	bool overrun;		/* sink: data has come that it could not take */
 	int error;		/* the errno that made it lose data */
 };
 
 struct link {
 	int fd;
 	bool hung_up;
+	bool mute, deaf;	/* the host's and the guest's end of a one-way link */
 	struct buffer in, out;
 	struct stream streams[NR_STREAMS];
 	void (*receive)(const struct message *message);
 };
 
-void link_init(struct link *link, int fd, void (*receive)(const struct message *));
+void link_init(struct link *link, void (*receive)(const struct message *));
+void link_connect(struct link *link, int fd);
 void link_add_source(struct link *link, int stream, int fd);
 void link_add_sink(struct link *link, int stream, int fd);
 void link_send(struct link *link, enum message_type type, int arg, const void *data, size_t size);
 void link_send_string(struct link *link, enum message_type type, const char *text);
 void link_send_note(struct link *link, bool failure, const char *format, ...)
 	__attribute__((__format__(printf, 3, 4)));
+void link_write_job(struct link *link, int fd);
+void link_read_job(struct link *link, int fd);
 void link_flush(struct link *link);
 bool link_step(struct link *link, int other_fd, int timeout_ms);
 bool link_output_done(const struct link *link);

@@ -10,6 +10,9 @@
  *	host:  SAVE, if the time runs out
  *	guest: (FILE [FILE_PIECE... FILE_END])... SAVED
  *	guest: EXIT
+ *
+ * A repeatable guest has no port, since the host's messages would arrive when they
+ * liked. It reads the job from a file, writes to another, and hears nothing more.
  */
 #ifndef VM_PROTOCOL_H
 #define VM_PROTOCOL_H
@@ -24,6 +27,14 @@
 
 #define ROOT_TAG	"root"
 #define CWD_TAG		"cwd"
+#define CHANNEL_TAG	"channel"
+
+/* A variable that the kernel's command line gives to init. */
+#define REPEATABLE	"repeatable"
+
+/* In the guest's own /dev, which is in memory. */
+#define FIXED_HOME	"/dev/home"
+#define REGIONS_FILE	"/dev/regions"
 
 #define EXIT_TIMEOUT	124
 #define EXIT_VM_FAILED	125
@@ -62,6 +73,7 @@ enum message_type {
 	MSG_FILE_PIECE,		/* struct scratch_piece */
 	MSG_FILE_END,
 	MSG_SAVED,
+	MSG_REGIONS,		/* struct scratch_piece, of REGIONS_FILE */
 	MSG_EXIT,		/* struct job_result */
 };
 
@@ -78,6 +90,7 @@ enum stdio_kind {
 	STDIO_PIPE,
 	STDIO_TERMINAL,
 	STDIO_FILE,		/* input only: the host's file itself */
+	STDIO_CHANNEL,		/* input only: a file that QEMU fills on demand */
 	STDIO_AS_OUTPUT,	/* error only: a copy of standard output */
 };
 
@@ -109,7 +122,10 @@ struct job_settings {
 	uint32_t stdio[NR_STREAMS];
 	uint32_t nr_cpus;
 	bool live_cwd;			/* see the host's changes as they happen */
+	bool neutral_cwd;		/* show it under the same path, wherever it is */
 	bool discard_scratch;
+	bool repeatable;
+	bool totals;
 	struct winsize window;
 	struct termios termios;
 	char hostname[68];

@@ -12,6 +12,8 @@ static const char fixed_arguments[] =
 	"console=ttyS0,115200 loglevel=5 oops=panic panic=-1 panic_print=0xc0 reboot=t "
 	/* The same addresses on every run. */
 	"nokaslr norandmaps "
+	/* To patch out each LOCK prefix for one CPU takes long, and gains nothing here. */
+	"noreplace-smp "
 	/* Leave the PMU to the command. */
 	"nmi_watchdog=0 "
 	/* A busy host can starve a CPU for any time; --timeout finds real hangs. */
@@ -20,6 +22,9 @@ static const char fixed_arguments[] =
 	"workqueue.watchdog_thresh=0 "
 	/* For machine_ask_for_backtrace(). */
 	"unknown_nmi_panic";
+
+/* The gate has no use for tracefs, which takes a fifth of the boot. */
+static const char gate_arguments[] = " initcall_blacklist=trace_eval_init,tracer_init_tracefs";
 
 struct instant {
 	int64_t ns;
@@ -60,8 +65,10 @@ static unsigned long host_tsc_khz(void)
 
 char *kernel_command_line(const struct options *options)
 {
-	char *line = format("%s tsc_early_khz=%lu%s", fixed_arguments,
-			    options->icount ? ICOUNT_TSC_KHZ : host_tsc_khz(), options->append);
+	char *line = format("%s tsc_early_khz=%lu%s%s%s", fixed_arguments,
+			    options->icount ? ICOUNT_TSC_KHZ : host_tsc_khz(),
+			    options->repeatable ? " " REPEATABLE "=1" : "",
+			    options->report_fd >= 0 ? gate_arguments : "", options->append);
 
 	if (strlen(line) > MAX_CMDLINE)
 		diex("--append: the kernel's command line is too long by %zu bytes",

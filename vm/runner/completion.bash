@@ -12,7 +12,7 @@ _perf_counter_vm()
 		?*,=) ;;
 		?*,*) ((i == COMP_CWORD)) || option= ;;
 		,--) ((i == COMP_CWORD)) || { _command_offset $((i + 1)); return; } ;;
-		,--user | ,--icount | ,--discard-tmp | ,--help) ;;
+		,--user | ,--icount | ,--discard-tmp | ,--help | ,--repeatable | ,--simulate) ;;
 		,-*) ((i == COMP_CWORD)) || option=${COMP_WORDS[i]} ;;
 		*) _command_offset "$i"; return ;;
 		esac
@@ -21,8 +21,8 @@ _perf_counter_vm()
 
 	case $option in
 	'')
-		words='--append --discard-tmp --help --icount --kernel --memory --pmu --skid
-			--smp --timeout --user'
+		words='--append --discard-tmp --env --help --hide --icount --kernel --memory
+			--pmu --repeatable --seed --simulate --skid --smp --timeout --user'
 		;;
 	--pmu)
 		words='intel-v4 intel-v2 intel-v5 intel-v6 intel-hybrid amd-k7 amd-15h amd-core
@@ -31,6 +31,10 @@ _perf_counter_vm()
 	--kernel)
 		words='default debug distro i386'
 		compopt -o default 2>/dev/null
+		;;
+	--hide)
+		compopt -o default 2>/dev/null
+		return
 		;;
 	*)
 		return

@@ -6,9 +6,6 @@
 
 #include "runner.h"
 
-/* What execvp() searches when PATH is not set. */
-#define DEFAULT_PATH	"/bin:/usr/bin"
-
 static void send_arguments(struct link *link, char **command)
 {
 	const char *shell = getenv("SHELL");
@@ -65,6 +62,25 @@ static void send_environment(struct link *link, const char *new_path)
 		link_send_string(link, MSG_ENV, *variable);
 }
 
+static void describe_host(struct job_settings *settings)
+{
+	struct timespec now;
+
+	if (getentropy(settings->seed, sizeof(settings->seed)))
+		die("cannot get random bytes for the guest");
+	gethostname(settings->hostname, sizeof(settings->hostname) - 1);
+	clock_gettime(CLOCK_REALTIME, &now);
+	settings->now_sec = now.tv_sec;
+	settings->now_nsec = now.tv_nsec;
+}
+
+static void describe_fixed_host(struct job_settings *settings, uint32_t seed)
+{
+	memcpy(settings->seed, &seed, sizeof(seed));
+	memcpy(settings->hostname, "localhost", sizeof("localhost"));
+	settings->now_sec = FIXED_SECONDS;
+}
+
 void job_send(struct link *link, const struct options *options, const char *cwd,
 	      const struct process_state *process)
 {
@@ -73,8 +89,10 @@ void job_send(struct link *link, const struct options *options, const char *cwd,
 		.nr_cpus = options->smp,
 		.live_cwd = !options->command,
 		.discard_scratch = options->discard_tmp,
+		.neutral_cwd = options->neutral_cwd,
+		.repeatable = options->repeatable,
+		.totals = options->report_fd >= 0,
 	};
-	struct timespec now;
 
 	send_arguments(link, options->command);
 	send_environment(link, send_tool(link, cwd));
@@ -84,11 +102,9 @@ void job_send(struct link *link, const struct options *options, const char *cwd,
 
 	if (options->user)
 		process_send_user(link);
-	if (getentropy(settings.seed, sizeof(settings.seed)))
-		die("cannot get random bytes for the guest");
-	gethostname(settings.hostname, sizeof(settings.hostname) - 1);
-	clock_gettime(CLOCK_REALTIME, &now);
-	settings.now_sec = now.tv_sec;
-	settings.now_nsec = now.tv_nsec;
+	if (options->repeatable)
+		describe_fixed_host(&settings, options->seed);
+	else
+		describe_host(&settings);
 	link_send(link, MSG_START, 0, &settings, sizeof(settings));
 }

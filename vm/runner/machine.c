@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Start and stop QEMU. */
-#include <asm/bootparam.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -15,8 +13,7 @@
 
 #include "runner.h"
 
-#define LIBRARY		"../lib/perf-counter-vm/"
-#define MAX_ARGS	64
+#define MAX_ARGS	80
 #define BACKTRACE_MS	5000
 
 struct arguments {
@@ -29,62 +26,6 @@ static void add(struct arguments *args, const char *option, const char *value)
 	args->items[args->count++] = option;
 	if (value)
 		args->items[args->count++] = value;
-}
-
-static char *library_file(const char *name)
-{
-	char *path = installed_path(format(LIBRARY "%s", name));
-
-	if (access(path, R_OK))
-		die("%s is not built or not installed (see 'make' and 'make install'): %s",
-		    name, path);
-	return path;
-}
-
-/* Only a build tree has this script; an installation has the kernels that it was given. */
-static void build_kernel(const char *name)
-{
-	char *script = installed_path(LIBRARY "build-kernel");
-	pid_t pid;
-
-	if (access(script, X_OK))
-		return;
-	warnx("building the %s kernel for its first use; this takes some minutes", name);
-	pid = fork();
-	if (!pid) {
-		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-		execl(script, script, name, NULL);
-		die("%s", script);
-	}
-	waitpid(pid, NULL, 0);
-}
-
-/* Return the path of the bzImage that --kernel @name stands for. */
-const char *find_kernel(const char *name)
-{
-	char *file = format("bzImage-%s", name);
-
-	if (strcmp(name, "default") && strcmp(name, "debug") && strcmp(name, "distro") &&
-	    strcmp(name, "i386"))
-		return name;
-	if (access(installed_path(format(LIBRARY "%s", file)), F_OK))
-		build_kernel(name);
-	return library_file(file);
-}
-
-static bool kernel_is_64bit(const char *path)
-{
-	int fd = open(path, O_RDONLY);
-	struct boot_params start;
-
-	if (fd < 0)
-		die("--kernel: '%s' is not default, debug, distro, i386 or a readable file", path);
-	if (read(fd, &start, sizeof(start)) != sizeof(start) ||
-	    memcmp(&start.hdr.header, "HdrS", sizeof(start.hdr.header)))
-		diex("--kernel: %s is not a bzImage", path);
-	close(fd);
-	return start.hdr.xloadflags & XLF_KERNEL_64;
 }
 
 static bool kvm_hides_pmu(void)
@@ -108,7 +49,15 @@ static void check_host_pmu(void)
 		diex("--pmu host: KVM gives guests no PMU here (kvm.enable_pmu is off)");
 }
 
-static void add_processor(struct arguments *args, const struct options *options, bool is_64bit)
+static const char *simulation(const struct options *options, const struct machine *machine)
+{
+	if (options->report_fd >= 0)
+		return format(",pmu-simulate=on,pmu-totals=/proc/self/fd/%d", machine->totals);
+	return options->simulate ? ",pmu-simulate=on" : "";
+}
+
+static void add_processor(struct arguments *args, const struct options *options,
+			  const struct machine *machine, bool is_64bit)
 {
 	bool athlon = !is_64bit && !strcmp(options->pmu, "amd-k7");
 
@@ -120,10 +69,10 @@ static void add_processor(struct arguments *args, const struct options *options,
 		return;
 	}
 	add(args, "-accel", options->icount ? "tcg,thread=single" : "tcg,thread=multi");
-	add(args, "-cpu", format("pmu-%s%s,pmu-skid=%lu", options->pmu, athlon ? "-32" : "",
-				 options->skid));
+	add(args, "-cpu", format("pmu-%s%s,pmu-skid=%lu%s", options->pmu, athlon ? "-32" : "",
+				 options->skid, simulation(options, machine)));
 	if (options->icount)
-		add(args, "-icount", "shift=0");
+		add(args, "-icount", options->repeatable ? "shift=0,sleep=off" : "shift=0");
 }
 
 /* In the value of a QEMU option, a comma is written twice. */
@@ -146,17 +95,37 @@ static void add_export(struct arguments *args, const char *tag, const char *path
 				    tag, tag, owner));
 }
 
-/* Return our end of a socket; QEMU inherits the other, @theirs, as character device @id. */
-static int add_socket(struct arguments *args, const char *id, int *theirs)
+/* Return our end of a socket; QEMU inherits the other, @theirs. */
+static int make_socket(int *theirs)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		die("cannot make a socket");
 	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-	add(args, "-chardev", format("socket,id=%s,fd=%d", id, ends[1]));
 	*theirs = ends[1];
 	return ends[0];
+}
+
+/* The guest's name for the port depends on its being the first virtio device. */
+static void add_port(struct arguments *args, int socket)
+{
+	add(args, "-chardev", format("socket,id=port,fd=%d", socket));
+	add(args, "-device", "virtio-serial-pci,max_ports=2");
+	add(args, "-device", "virtserialport,nr=1,chardev=port");
+}
+
+/* See vm/qemu/repeatable/. */
+static void add_channel(struct arguments *args, const struct options *options,
+			const struct machine *machine, int socket)
+{
+	add(args, "-rtc", "clock=vm,base=" FIXED_DATE);
+	add(args, "-fsdev", "synth,id=channel");
+	add(args, "-device", "virtio-9p-pci,fsdev=channel,ioeventfd=off,mount_tag=" CHANNEL_TAG);
+	add(args, "-device",
+	    format("repeatable,job=%d,input=%d,output=%d,opened=%d,seed=%lu,date=%d,hidden=%s",
+		   machine->job, machine->input, socket, machine->opened, options->seed,
+		   FIXED_SECONDS, repeatable_hidden_files(options)));
 }
 
 static void __attribute__((__noreturn__)) execute(struct arguments *args, int log, pid_t parent)
@@ -197,27 +166,32 @@ void machine_start(struct machine *machine, const struct options *options, const
 	add(&args, "-no-user-config", NULL);
 	add(&args, "-no-reboot", NULL);
 	add(&args, "-display", "none");
-	add(&args, "-machine", "pc");
+	/* Linux waits for the HPET to move in a loop that a repeatable clock does not count. */
+	add(&args, "-machine", options->repeatable ? "pc,hpet=off" : "pc");
+	/* Linux would spend a tenth of its boot on the ACPI devices of empty slots. */
+	add(&args, "-global", "PIIX4_PM.acpi-root-pci-hotplug=off");
+	add(&args, "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off");
 	add(&args, "-m", format("%lu", options->memory));
-	add_processor(&args, options, is_64bit);
+	add_processor(&args, options, machine, is_64bit);
 
 	add(&args, "-kernel", options->kernel);
 	add(&args, "-initrd", library_file(is_64bit ? "initramfs-x86_64" : "initramfs-i386"));
 	add(&args, "-append", kernel_command_line(options));
 	add(&args, "-serial", "stdio");
 
-	/* The guest's name for the port depends on its being the first virtio device. */
-	machine->port = add_socket(&args, "port", &port);
-	add(&args, "-device", "virtio-serial-pci,max_ports=2");
-	add(&args, "-device", "virtserialport,nr=1,chardev=port");
+	machine->port = make_socket(&port);
+	if (options->repeatable)
+		add_channel(&args, options, machine, port);
+	else
+		add_port(&args, port);
 	add_export(&args, ROOT_TAG, "/", false, owner);
 	add_export(&args, CWD_TAG, cwd, true, owner);
-	machine->monitor = add_socket(&args, "monitor", &monitor);
+	machine->monitor = make_socket(&monitor);
+	add(&args, "-chardev", format("socket,id=monitor,fd=%d", monitor));
 	add(&args, "-mon", "monitor");
 
-	machine->log = memfd_create("console", MFD_CLOEXEC);
-	if (machine->log < 0 || fcntl(machine->log, F_SETFL, O_APPEND))
-		die("cannot make a file for the log");
+	machine->log = memory_file("console");
+	fcntl(machine->log, F_SETFL, O_APPEND);
 
 	machine->pid = fork();
 	if (machine->pid < 0)

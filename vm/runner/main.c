@@ -20,7 +20,7 @@
 #define PATIENCE_NS		10000000000LL
 
 static struct options options;
-static struct machine machine;
+static struct machine machine = { .opened = -1 };
 static struct link guest;
 static struct job_result result;
 static struct process_state process;
@@ -75,7 +75,8 @@ static void receive(const struct message *message)
 {
 	switch (message->type) {
 	case MSG_READY:
-		job_send(&guest, &options, cwd, &process);
+		if (!options.repeatable)
+			job_send(&guest, &options, cwd, &process);
 		started = true;
 		break;
 	case MSG_SIGNALLED:
@@ -90,6 +91,9 @@ static void receive(const struct message *message)
 	case MSG_FILE_PIECE:
 	case MSG_FILE_END:
 		scratch_receive(message);
+		break;
+	case MSG_REGIONS:
+		report_receive_regions(message);
 		break;
 	case MSG_SAVED:
 		saved = true;
@@ -136,7 +140,7 @@ static void pass_signal(int signals)
 			stdio_send_window(&guest);
 		return;
 	}
-	if (!started || finished)
+	if (!started || finished || guest.mute)
 		die_by_signal(info.ssi_signo);
 
 	/* What the terminal sends goes to a whole job. */
@@ -157,15 +161,23 @@ static void time_out(void)
 {
 	int64_t deadline = clock_ns() + PATIENCE_NS;
 
-	if (started)
-		link_send(&guest, MSG_SAVE, 0, NULL, 0);
-	while (started && !saved && !guest.hung_up && clock_ns() < deadline)
+	link_send(&guest, MSG_SAVE, 0, NULL, 0);
+	while (started && !guest.mute && !saved && !guest.hung_up && clock_ns() < deadline)
 		link_step(&guest, -1, milliseconds_until(deadline));
 
 	machine_ask_for_backtrace(&machine);
 	fail(EXIT_TIMEOUT, format("timed out after %g seconds%s", options.timeout,
 				  started ? "; the guest was stopped with an NMI" :
 					    ", before the guest had booted"));
+}
+
+/* A repeatable guest cannot be told that its output goes nowhere. */
+static void break_pipe(void)
+{
+	stop();
+	if (stdio_finish(&guest, &result))
+		die_by_signal(SIGPIPE);
+	exit(EXIT_VM_FAILED);
 }
 
 /* Carry the streams until the command or the machine has ended and all output is out. */
@@ -182,6 +194,8 @@ static void run(int signals)
 			time_out();
 		if (link_step(&guest, signals, milliseconds_until(MIN(deadline, signal_deadline))))
 			pass_signal(signals);
+		if (guest.mute && stdio_overrun(&guest))
+			break_pipe();
 	}
 }
 
@@ -205,6 +219,18 @@ static bool ended_by(int sig)
 	return WIFSIGNALED(status) ? WTERMSIG(status) == sig : WEXITSTATUS(status) == 128 + sig;
 }
 
+/* Such a guest has its whole job before it boots. */
+static void prepare_repeatable_job(void)
+{
+	repeatable_prepare(&options, cwd, &process);
+	if (options.report_fd >= 0)
+		report_prepare(&machine);
+	machine.input = stdio_make_repeatable();
+	machine.job = memory_file("job");
+	job_send(&guest, &options, cwd, &process);
+	link_write_job(&guest, machine.job);
+}
+
 int main(int argc, char **argv)
 {
 	int signals;
@@ -219,8 +245,11 @@ int main(int argc, char **argv)
 	process_describe(&process);
 	process_raise_limits();
 	signals = catch_signals();
+	link_init(&guest, receive);
+	if (options.repeatable)
+		prepare_repeatable_job();
 	machine_start(&machine, &options, cwd);
-	link_init(&guest, machine.port, receive);
+	link_connect(&guest, machine.port);
 	run(signals);
 	stop();
 
@@ -230,6 +259,8 @@ int main(int argc, char **argv)
 		fail(EXIT_VM_FAILED, "the guest's kernel gave a warning");
 	if (!stdio_finish(&guest, &result) || !scratch_all_written() || lost_output)
 		return EXIT_VM_FAILED;
+	if (options.report_fd >= 0)
+		report_write(&options, &machine);
 	if (ended_by(SIGILL))
 		model_explain_illegal_instruction(options.pmu);
 	if (WIFSIGNALED(result.wait_status))

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,6 +26,12 @@ static const char usage[] =
 	"  --discard-tmp    do not copy back what the command leaves in /tmp\n"
 	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
 	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
+	"  --simulate       simulate caches and branch prediction, and estimate cycles\n"
+	"  --repeatable     run the same way each time: fix the clocks, random numbers,\n"
+	"                   scheduling and environment\n"
+	"  --env NAME[=V]   with --repeatable: pass on or set a variable\n"
+	"  --seed N         with --repeatable: choose the random numbers (0)\n"
+	"  --hide FILE      with --repeatable: leave FILE out of its directory's listing\n"
 	"  --timeout S      fail after S seconds (no limit)\n"
 	"  --help           show this text\n"
 	"\n"
@@ -34,11 +41,17 @@ static const char usage[] =
 static const struct option long_options[] = {
 	{ "append",	required_argument,	NULL, 'a' },
 	{ "discard-tmp", no_argument,		NULL, 'D' },
+	{ "env",	required_argument,	NULL, 'e' },
+	{ "hide",	required_argument,	NULL, 'H' },
 	{ "help",	no_argument,		NULL, 'h' },
 	{ "icount",	no_argument,		NULL, 'i' },
 	{ "kernel",	required_argument,	NULL, 'k' },
 	{ "memory",	required_argument,	NULL, 'm' },
 	{ "pmu",	required_argument,	NULL, 'p' },
+	{ "repeatable",	no_argument,		NULL, 'r' },
+	{ "report-fd",	required_argument,	NULL, 'R' },
+	{ "seed",	required_argument,	NULL, 'x' },
+	{ "simulate",	no_argument,		NULL, 'S' },
 	{ "skid",	required_argument,	NULL, 'd' },
 	{ "smp",	required_argument,	NULL, 's' },
 	{ "timeout",	required_argument,	NULL, 't' },
@@ -67,6 +80,25 @@ static double parse_seconds(const char *text)
 	return value;
 }
 
+static void append(struct list *list, char *item)
+{
+	list->items = reallocarray(list->items, list->count + 1, sizeof(item));
+	if (!list->items)
+		die("cannot store the options");
+	list->items[list->count++] = item;
+}
+
+static char *parse_variable(char *text)
+{
+	if (!*text || *text == '=')
+		diex("--env: '%s' is not NAME or NAME=VALUE", text);
+	if (strchr(text, '='))
+		return text;
+	if (!getenv(text))
+		diex("--env: %s is not set", text);
+	return format("%s=%s", text, getenv(text));
+}
+
 static void parse_option(struct options *options, int letter)
 {
 	switch (letter) {
@@ -78,6 +110,12 @@ static void parse_option(struct options *options, int letter)
 		break;
 	case 'D':
 		options->discard_tmp = true;
+		break;
+	case 'e':
+		append(&options->variables, parse_variable(optarg));
+		break;
+	case 'H':
+		append(&options->hidden, optarg);
 		break;
 	case 'h':
 		fputs(usage, stdout);
@@ -94,6 +132,18 @@ static void parse_option(struct options *options, int letter)
 	case 'p':
 		options->pmu = model_parse(optarg);
 		break;
+	case 'R':
+		options->report_fd = parse_number("--report-fd", optarg, 0, INT_MAX);
+		append(&options->variables, "PERF_COUNTER_REGION_FILE=" REGIONS_FILE);
+		options->simulate = true;
+		options->repeatable = true;
+		break;
+	case 'r':
+		options->repeatable = true;
+		break;
+	case 'S':
+		options->simulate = true;
+		break;
 	case 's':
 		options->smp = parse_number("--smp", optarg, 1, 255);
 		break;
@@ -103,9 +153,24 @@ static void parse_option(struct options *options, int letter)
 	case 'u':
 		options->user = true;
 		break;
+	case 'x':
+		options->seed = parse_number("--seed", optarg, 0, UINT32_MAX);
+		break;
 	default:
 		diex("see --help for the options");
 	}
+}
+
+static void check_combination(const struct options *options)
+{
+	if (!strcmp(options->pmu, "host") &&
+	    (options->icount || options->skid || options->simulate))
+		diex("--icount, --repeatable, --simulate and --skid need an emulated PMU");
+	if (options->repeatable && !options->command)
+		diex("--repeatable needs a command");
+	if (!options->repeatable &&
+	    (options->variables.count || options->hidden.count || options->seed))
+		diex("--env, --hide and --seed need --repeatable");
 }
 
 void parse_options(struct options *options, int argc, char **argv)
@@ -118,12 +183,13 @@ void parse_options(struct options *options, int argc, char **argv)
 		.append = "",
 		.smp = 1,
 		.memory = 1024,
+		.report_fd = -1,
 	};
 	while ((letter = getopt_long(argc, argv, "+h", long_options, NULL)) != -1)
 		parse_option(options, letter);
 	if (optind < argc)
 		options->command = argv + optind;
 
-	if (!strcmp(options->pmu, "host") && (options->icount || options->skid))
-		diex("--icount and --skid need an emulated PMU, not --pmu host");
+	options->icount |= options->repeatable;
+	check_combination(options);
 }

@@ -7,17 +7,34 @@
 
 #include "../link/link.h"
 
+#define LIBRARY		"../lib/perf-counter-vm/"
+
 #define die(...)	err(EXIT_VM_FAILED, __VA_ARGS__)
 #define diex(...)	errx(EXIT_VM_FAILED, __VA_ARGS__)
 
 /* Who --user is when the host's user is root. */
 #define NOBODY		65534
 
+/* What execvp() searches when PATH is not set. */
+#define DEFAULT_PATH	"/bin:/usr/bin"
+
+/* When a repeatable run takes place: later than any file, and before 2038. */
+#define FIXED_DATE	"2035-01-01T00:00:00"
+#define FIXED_SECONDS	2051222400
+
+struct list {
+	char **items;
+	size_t count;
+};
+
 struct options {
 	const char *pmu, *kernel, *append;
-	unsigned long smp, skid, memory;
+	unsigned long smp, skid, memory, seed;
 	double timeout;		/* seconds; 0 for none */
-	bool user, icount, discard_tmp;
+	bool user, icount, discard_tmp, simulate, repeatable, neutral_cwd;
+	struct list variables;	/* of --env, each as NAME=VALUE */
+	struct list hidden;
+	int report_fd;		/* or -1 */
 	char **command;		/* NULL for a shell */
 };
 
@@ -26,6 +43,8 @@ struct machine {
 	int wait_status;
 	int port, monitor;
 	int log;		/* the kernel's console and QEMU's own messages */
+	int job, input;		/* --repeatable: what the guest reads */
+	int opened, totals;	/* --report-fd: what QEMU writes */
 };
 
 /* options.c */
@@ -34,6 +53,8 @@ void parse_options(struct options *options, int argc, char **argv);
 /* util.c */
 char *format(const char *fmt, ...) __attribute__((__format__(printf, 1, 2)));
 char *installed_path(const char *name);
+char *library_file(const char *name);
+int memory_file(const char *name);
 char *real_directory(const char *path);
 int64_t clock_ns(void);
 
@@ -51,8 +72,21 @@ void scratch_send_directories(struct link *link, const char *cwd);
 void scratch_receive(const struct message *message);
 bool scratch_all_written(void);
 
-/* machine.c */
+/* repeatable.c */
+void repeatable_prepare(struct options *options, const char *cwd, struct process_state *process);
+const char *repeatable_hidden_files(const struct options *options);
+
+/* report.c */
+void report_prepare(struct machine *machine);
+void report_receive_regions(const struct message *message);
+void report_write(const struct options *options, const struct machine *machine);
+
+/* kernel.c */
 const char *find_kernel(const char *name);
+bool kernel_is_64bit(const char *path);
+const char *kernel_release(const char *path);
+
+/* machine.c */
 void machine_start(struct machine *machine, const struct options *options, const char *cwd);
 void machine_ask_for_backtrace(struct machine *machine);
 void machine_stop(struct machine *machine);
@@ -66,6 +100,8 @@ void job_send(struct link *link, const struct options *options, const char *cwd,
 
 /* stdio.c */
 void stdio_inspect(void);
+int stdio_make_repeatable(void);
+bool stdio_overrun(const struct link *link);
 void stdio_connect(struct link *link, struct job_settings *settings);
 void stdio_send_window(struct link *link);
 void stdio_restore_terminal(void);

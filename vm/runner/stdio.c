@@ -97,6 +97,26 @@ static bool input_is_out_of_reach(void)
 	       (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY;
 }
 
+/*
+ * A program's work depends on what its streams are, so make them the same for any
+ * caller. Return the descriptor from which QEMU is to read the input.
+ */
+int stdio_make_repeatable(void)
+{
+	terminal = -1;
+	kinds[STDOUT_FILENO] = STDIO_PIPE;
+	kinds[STDERR_FILENO] = STDIO_PIPE;
+	if (kinds[STDIN_FILENO] != STDIO_FILE)
+		kinds[STDIN_FILENO] = STDIO_CHANNEL;
+	return input_is_out_of_reach() ? open("/dev/null", O_RDONLY) : dup(STDIN_FILENO);
+}
+
+/* Whether the command writes to a stream that cannot take it. */
+bool stdio_overrun(const struct link *link)
+{
+	return link->streams[STDOUT_FILENO].overrun || link->streams[STDERR_FILENO].overrun;
+}
+
 static bool is_relayed(int fd)
 {
 	return kinds[fd] == STDIO_PIPE || kinds[fd] == STDIO_TERMINAL;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -32,6 +33,26 @@ char *installed_path(const char *name)
 	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
 		die("cannot find out where this program is installed");
 	return format("%s/%s", dirname(self), name);
+}
+
+char *library_file(const char *name)
+{
+	char *path = installed_path(format(LIBRARY "%s", name));
+
+	if (access(path, R_OK))
+		die("%s is not built or not installed (see 'make' and 'make install'): %s",
+		    name, path);
+	return path;
+}
+
+/* QEMU inherits it. */
+int memory_file(const char *name)
+{
+	int fd = memfd_create(name, 0);
+
+	if (fd < 0)
+		die("cannot make a file in memory");
+	return fd;
 }
 
 /* Return the canonical name of @path, if that is a directory. */

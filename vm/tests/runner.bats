@@ -24,6 +24,8 @@
 		--kernel $TOP/COPYING|is not a bzImage
 		--append $(printf %02048d 0)|command line is too long
 		--pmu host --icount|need an emulated PMU
+		--seed 1|need --repeatable
+		--repeatable --env =x|is not NAME or NAME=VALUE
 		--frobnicate|unrecognized option
 	EOF
 }
@@ -54,7 +56,7 @@ completions()
 @test "completion" {
 	same 'amd-k7 amd-15h amd-core amd-v2 amd-zen5' "$(completions --user --pmu am)"
 	same debug "$(completions --smp 2 --kernel = deb)"
-	same '--skid --smp' "$(completions --pmu none --s)"
+	same '--seed --simulate --skid --smp' "$(completions --pmu none --s)"
 }
 
 # Hosts differ, so either answer is right, but only for the right host.

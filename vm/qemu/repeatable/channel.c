@@ -17,17 +17,19 @@ struct source {
 
 static void fill(struct source *source, size_t size)
 {
+	GPollFD readable = { .fd = source->fd, .events = G_IO_IN };
 	char piece[4096];
 
 	while (source->fd >= 0 && source->bytes->len < size) {
-		ssize_t got = read(source->fd, piece, MIN(sizeof(piece), size - source->bytes->len));
+		size_t missing = size - source->bytes->len;
+		ssize_t got = read(source->fd, piece, MIN(sizeof(piece), missing));
 
 		if (got > 0) {
 			g_string_append_len(source->bytes, piece, got);
 		} else if (!got) {
 			source->fd = -1;
 		} else if (errno == EAGAIN || errno == EINTR) {
-			g_poll(&(GPollFD){ .fd = source->fd, .events = G_IO_IN }, 1, -1);
+			g_poll(&readable, 1, -1);
 		} else {
 			error_report("cannot read the guest's input: %s", strerror(errno));
 			_exit(EXIT_FAILURE);

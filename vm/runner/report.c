@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * --report-fd, by which "perf-counter gate" learns what the command did. The two
+ * are installed together, so this is not a stable interface. Each section is its
+ * name and its size on a line, and then so many bytes:
+ *
+ *	settings	a line "NAME VALUE" for all of the machine that affects counts
+ *	weights		the cycles of a miss at each level, a misprediction, a byte of rep
+ *	files		the path of each file that the guest opened, with a NUL
+ *	code		the emulator's totals by address
+ *	regions		the file in which libperf_counter has counted named regions
+ */
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "../qemu/sim/guest.h"
+#include "runner.h"
+
+static int regions;
+
+void report_prepare(struct machine *machine)
+{
+	machine->opened = memory_file("files");
+	machine->totals = memory_file("code");
+	regions = memory_file("regions");
+}
+
+void report_receive_regions(const struct message *message)
+{
+	const struct scratch_piece *piece = (const void *)message->data;
+	ssize_t size = message->size - sizeof(*piece);
+
+	if (pwrite(regions, piece->data, size, piece->offset) != size)
+		die("cannot keep the counts of the named regions");
+}
+
+static void put_text(int out, const char *name, const char *text)
+{
+	if (dprintf(out, "%s %zu\n%s", name, strlen(text), text) < 0)
+		die("cannot write the report");
+}
+
+static void put_file(int out, const char *name, int fd)
+{
+	off_t size = lseek(fd, 0, SEEK_END), at = 0;
+
+	if (dprintf(out, "%s %lld\n", name, (long long)size) < 0)
+		die("cannot write the report");
+	while (at < size)
+		if (sendfile(out, fd, &at, size - at) <= 0)
+			die("cannot write the report");
+}
+
+void report_write(const struct options *options, const struct machine *machine)
+{
+	char *caches = format("l1 %d,%d,%d\nll %d,%d,%d\n", SIM_L1_BYTES, SIM_L1_WAYS,
+			      SIM_LINE_BYTES, SIM_LL_BYTES, SIM_LL_WAYS, SIM_LINE_BYTES);
+	char *weights = format("%d %d %d %g", SIM_L1_MISS_CYCLES, SIM_LL_MISS_CYCLES,
+			       SIM_MISPREDICTION_CYCLES, 1.0 / SIM_REP_BYTES_PER_CYCLE);
+	int out = options->report_fd;
+
+	put_text(out, "settings",
+		 format("pmu %s\nmemory %lu MiB\nlinux %s\nseed %lu\n%sweights %s\n", options->pmu,
+			options->memory, kernel_release(options->kernel), options->seed, caches,
+			weights));
+	put_text(out, "weights", weights);
+	put_file(out, "files", machine->opened);
+	put_file(out, "code", machine->totals);
+	put_file(out, "regions", regions);
+}

@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016 # the guest's shell expands these
+#
+# perf-counter-vm --repeatable. The gate's tests check that the counts repeat.
+
+# shellcheck source=vm/tests/launcher.bash
+. "$BATS_TEST_DIRNAME/launcher.bash"
+
+setup()
+{
+	enter
+}
+
+# Its input never ends, which must not matter to a command that does not read it.
+@test "fixed surroundings" {
+	mkdir bin
+	touch z hidden a
+	mkfifo bin/silent
+	printf '%s\n' '#!/bin/sh' 'echo "$0" "$KEPT" "$SET" "${LOST-unset}" $(ls) $(umask)' \
+		'sleep 86400; date +%FT%T; hostname; stat -c %y .' >bin/program
+	chmod +x bin/program
+	umask 077
+	PATH=bin:$PATH KEPT=1 LOST=1 exits 0 \
+		vm --repeatable --env KEPT --env SET=a=b --hide hidden -- program <>bin/silent
+	same './bin/program 1 a=b unset a bin z 0022
+2035-01-02T00:00:00
+localhost
+2035-01-01 00:00:00.000000000 +0000' "$(<out)"
+}
+
+# bash reads ahead in a file, and seeks back.
+@test "streams" {
+	head -c 1500000 /dev/urandom >data
+	exits 0 vm --repeatable -- bash -c 'read -r line; echo "$line" >&2; cat' \
+		< <(echo first; cat data)
+	same first "$(<err)"
+	cmp data out
+}
+
+@test "reader leaves" {
+	{ vm --repeatable -- yes </dev/null || echo $? >status; } | head -n 1 >out
+	same 'y 141' "$(<out) $(<status)"
+}
