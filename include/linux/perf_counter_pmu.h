@@ -5,6 +5,9 @@
  * The core sees a PMU as a few slots, each a register that counts upwards and
  * interrupts when it passes from -1 to 0. It decides which counter has which
  * slot and does all of the arithmetic; the back end only talks to hardware.
+ *
+ * The slots have another user, the peer, which is perf_events. On each CPU a slot
+ * belongs to one side at a time, and passes to the other by rank.
  */
 #ifndef _LINUX_PERF_COUNTER_PMU_H
 #define _LINUX_PERF_COUNTER_PMU_H
@@ -17,72 +20,107 @@
 struct mm_struct;
 struct pt_regs;
 
-#define PERF_COUNTER_MAX_SLOTS	16
+#define PERF_COUNTER_MAX_SLOTS	24
+
+/* Kinds of core. A hybrid's are &enum perf_counter_core_type less one; others have only 0. */
+#define PERF_COUNTER_MAX_KINDS	2
 
 /**
- * struct perf_counter_hw - a hardware event as the back end understands it
- * @config: for &perf_counter_pmu.program
- * @slots: the slots that can count it; the core prefers low ones
+ * struct perf_counter_hw - a hardware event as one kind of core understands it
+ * @config: for &perf_counter_pmu.program; not 0
+ * @slots: those that could count it, if they exist; the core prefers low ones
  * @min_period: a register may not start closer than this to its overflow
  * @period_mask: bits that must be clear in that distance
+ * @refusal: for the core: why @slots is 0, from &enum perf_counter_reason
  */
 struct perf_counter_hw {
 	u64 config;
 	u32 slots;
 	u16 min_period;
-	u16 period_mask;
+	u8 period_mask;
+	u8 refusal;
+};
+
+/* Who gets a slot when they are short, best first. Flexible groups of a rank take turns. */
+enum perf_counter_rank {
+	PERF_COUNTER_RANK_WATCHDOG,
+	PERF_COUNTER_RANK_PRIVILEGED_PINNED,
+	PERF_COUNTER_RANK_PRIVILEGED_FLEXIBLE,
+	PERF_COUNTER_RANK_PINNED,
+	PERF_COUNTER_RANK_FLEXIBLE,
+	PERF_COUNTER_NR_RANKS
+};
+
+static inline enum perf_counter_rank perf_counter_rank(bool privileged, bool pinned)
+{
+	return (privileged ? PERF_COUNTER_RANK_PRIVILEGED_PINNED : PERF_COUNTER_RANK_PINNED) +
+	       !pinned;
+}
+
+/**
+ * struct perf_counter_peer - what the peer has of one CPU's PMU
+ * @slots: for each rank, those that it holds by that rank or a better one
+ * @present: it has events here, and so needs overflows to come as NMIs
+ */
+struct perf_counter_peer {
+	u32 slots[PERF_COUNTER_NR_RANKS];
+	bool present;
 };
 
 /**
  * struct perf_counter_pmu - a back end
  * @name: for sysfs and the log
  * @version: likewise
+ * @nr_kinds: 2 on a hybrid CPU, else 1
+ * @microarchitecture: for sysfs, the name of each kind of core
  * @width: the bits in a register
- * @slots: the slots that exist
- * @fixed: those that count only one event; they have the lowest numbers
- * @events: bit n is set if &enum perf_counter_hw_id n exists
- * @global: one write starts or stops any set of slots
+ * @slots: those that every CPU has
+ * @fixed: those that count only one event, if they exist
+ * @global: one write starts or stops any set of slots, and the back end stops them
+ *	all around perf_counter_interrupt()
+ * @may_restart: firmware can start a slot that was stopped
  * @max_period: the farthest from its overflow that a register can start
  * @index: for each slot, the argument of arch_perf_counter_read()
- * @encode: translate a raw event, or a generic one that is in @events
- * @claim: get the use of every CPU's PMU; may sleep
- * @release: undo @claim; may sleep
- * @expose: let processes that have mapped a counter read registers, or stop them
- * @listen_nmi: start or stop passing NMIs to perf_counter_interrupt(); may sleep
- * @reset: stop and clear all slots, for our use or for the next owner's
- * @program: make a stopped slot count an event
+ * @encode: translate an event for a kind of core, or say why not; @hw is zeroed
+ * @share: get ready for CPUs to @join, or stand down once all have left; may sleep
+ * @identify: return the kind of this CPU, and give its slots; NULL if all have @slots
+ * @join: begin to use this CPU's PMU, and tell what the peer has
+ * @leave: stop doing so; @slots are this CPU's, and none is programmed
+ * @displace: have the peer choose its slots again, around perf_counter_kept_slots()
+ * @program: make a stopped slot count an event, or with a @config of 0 nothing
  * @write: set a register; it is stopped, if the PMU is @global
  * @run: make exactly @slots run, where @before did
- * @route: have the next overflow come as an NMI, or as an ordinary interrupt
- * @ack: if @global, clear the overflow status; true if it showed any
- * @dump: log the registers
+ * @route: have overflows come as NMIs, or as ordinary interrupts
+ * @dump: log the registers of @slots
  *
- * From @reset on, operations act on this CPU, with interrupts off.
+ * From @identify on, operations act on this CPU, with interrupts off.
  */
 struct perf_counter_pmu {
 	const char *name;
 	unsigned int version;
+	unsigned int nr_kinds;
+	const char *microarchitecture[PERF_COUNTER_MAX_KINDS];
 	unsigned int width;
 	u32 slots;
 	u32 fixed;
-	u32 events;
 	bool global;
+	bool may_restart;
 	u64 max_period;
 	u32 index[PERF_COUNTER_MAX_SLOTS];
 
-	int (*encode)(const struct perf_counter_hw_event *event, struct perf_counter_hw *hw);
-	int (*claim)(void);
-	void (*release)(void);
-	void (*expose)(bool on);
-	void (*listen_nmi)(bool on);
+	enum perf_counter_reason (*encode)(const struct perf_counter_hw_event *event,
+					   unsigned int kind, struct perf_counter_hw *hw);
+	int (*share)(bool on);
 
-	void (*reset)(bool ours);
+	unsigned int (*identify)(u32 *slots);
+	void (*join)(struct perf_counter_peer *peer);
+	void (*leave)(u32 slots);
+	void (*displace)(void);
 	void (*program)(unsigned int slot, u64 config);
 	void (*write)(unsigned int slot, s64 value);
 	void (*run)(u32 slots, u32 before);
 	void (*route)(bool nmi);
-	bool (*ack)(void);
-	void (*dump)(void);
+	void (*dump)(u32 slots);
 };
 
 /* local_clock() is @offset + (cycles * @mult >> @shift). */
@@ -95,11 +133,16 @@ struct perf_counter_user_clock {
 /* The core provides these. */
 void perf_counter_register_pmu(const struct perf_counter_pmu *pmu);
 bool perf_counter_interrupt(struct pt_regs *regs);
-bool perf_counter_expects_interrupt(void);
-void perf_counter_scrub(u64 process);
+bool perf_counter_wrapped_lately(void);
+u32 perf_counter_kept_slots(enum perf_counter_rank rank, bool by_right);
+void perf_counter_peer_changed(const struct perf_counter_peer *peer);
+u32 perf_counter_scrub(u64 process);
+void perf_counter_republish(void);
+void perf_counter_cpu_dying(void);
 
 /* The architecture provides these, PMU or none, and arch_perf_counter_read(). */
 void arch_perf_counter_mapped(struct mm_struct *mm, bool mapped);
+bool arch_perf_counter_can_rdpmc(struct mm_struct *mm);
 bool arch_perf_counter_user_can_read(void);
 u64 arch_perf_counter_process(void);
 bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock);

@@ -7,7 +7,7 @@ ccflags-y += -I$(src)
 
 # What programs call: checks of input, access rules, read, ioctl, mmap, sysfs
 obj-y += abi/access.o abi/event.o abi/file.o abi/ioctl.o abi/mmap.o abi/prctl.o
-obj-y += abi/read.o abi/sysfs.o
+obj-y += abi/read.o abi/sysfs.o abi/sysfs_pmu.o
 
 # What comes and goes: counters, threads, programs and CPUs
 obj-y += task/attach.o task/close.o task/copy.o task/exec.o task/exit.o task/fork.o
@@ -20,8 +20,9 @@ obj-y += source/tick.o
 obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
 
 # Which groups count, on which registers, and the context switch
-obj-y += sched/advance.o sched/assign.o sched/call.o sched/dormant.o sched/group.o sched/members.o
-obj-y += sched/overcommit.o sched/switch.o sched/turns.o
+obj-y += sched/advance.o sched/assign.o sched/call.o sched/dormant.o sched/fit.o
+obj-y += sched/group.o sched/members.o sched/overcommit.o sched/peer.o sched/switch.o
+obj-y += sched/turns.o
 
 # From an overflow to a record and a wake-up
 obj-y += sample/frequency.o sample/notify.o sample/output.o sample/overflow.o
@@ -29,7 +30,7 @@ obj-y += sample/period.o sample/record.o sample/request.o sample/stack.o
 obj-y += sample/stack_image.o sample/throttle.o sample/track.o
 
 # The registers and the timer of this CPU
-obj-y += hw/claim.o hw/clock.o hw/regs.o
+obj-y += hw/claim.o hw/clock.o hw/peer.o hw/regs.o
 
 # The memory that a program maps
 obj-y += buffer/memory.o buffer/page.o buffer/ring.o

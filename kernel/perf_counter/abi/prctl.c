@@ -56,8 +56,8 @@ void __perf_counter_prctl(bool enable)
 	now = perf_counter_now(ctx);
 
 	/* Groups will queue again in this order, and regions may be shorter than a turn. */
-	leader = list_first_entry_or_null(&ctx->waiting, struct perf_counter_instance, queue_node);
-	if (unlikely(leader))
+	leader = unlikely(ctx->reassign) ? perf_counter_next_in_line(ctx) : NULL;
+	if (leader)
 		list_rotate_to_front(&leader->group_node, &ctx->groups);
 
 	for_each_group(leader, ctx) {

@@ -5,59 +5,37 @@
 
 #include "abi/access.h"
 #include "abi/sysfs.h"
+#include "abi/sysfs_pmu.h"
 #include "core/pmu.h"
 #include "sample/throttle.h"
-#include "sched/assign.h"
 #include "sched/overcommit.h"
 #include "sched/turns.h"
 
 #define SHOW(name, format, value)							\
-static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *buf)\
+static ssize_t name##_show(struct kobject *dir, struct kobj_attribute *attr, char *buf)\
 {											\
 	return sysfs_emit(buf, format "\n", value);					\
 }
 
 SHOW(name, "%s", perf_counter_pmu.name)
 SHOW(version, "%u", perf_counter_pmu.version)
-SHOW(counters, "%u", hweight32(perf_counter_pmu.slots))
-SHOW(fixed_counters, "%u", hweight32(perf_counter_pmu.fixed))
 SHOW(width, "%u", perf_counter_pmu.width)
-SHOW(reserve_percpu, "%u", hweight32(READ_ONCE(perf_counter_reserved)))
+SHOW(reserve_percpu, "%u", READ_ONCE(perf_counter_nr_reserved))
 SHOW(overcommit, "%d", READ_ONCE(perf_counter_overcommit))
 
-static ssize_t events_show(struct device *dev, struct device_attribute *attr, char *buf)
-{
-	static const char * const names[PERF_COUNTER_HW_MAX] = {
-		[PERF_COUNTER_HW_CPU_CYCLES]		= "cycles",
-		[PERF_COUNTER_HW_INSTRUCTIONS]		= "instructions",
-		[PERF_COUNTER_HW_CACHE_REFERENCES]	= "cache-references",
-		[PERF_COUNTER_HW_CACHE_MISSES]		= "cache-misses",
-		[PERF_COUNTER_HW_BRANCH_INSTRUCTIONS]	= "branches",
-		[PERF_COUNTER_HW_BRANCH_MISSES]		= "branch-misses",
-		[PERF_COUNTER_HW_BUS_CYCLES]		= "bus-cycles",
-		[PERF_COUNTER_HW_REF_CYCLES]		= "ref-cycles",
-	};
-	int id, length = 0;
-
-	for (id = 0; id < PERF_COUNTER_HW_MAX; id++)
-		if (perf_counter_pmu.events & BIT(id))
-			length += sysfs_emit_at(buf, length, "%s\n", names[id]);
-	return length;
-}
-
-static ssize_t reserve_percpu_store(struct device *dev, struct device_attribute *attr,
+static ssize_t reserve_percpu_store(struct kobject *dir, struct kobj_attribute *attr,
 				    const char *buf, size_t size)
 {
 	unsigned int nr;
 
-	if (kstrtouint(buf, 10, &nr) || nr > hweight32(perf_counter_pmu.slots))
+	if (kstrtouint(buf, 10, &nr) || nr > hweight32(perf_counter_common_slots()))
 		return -EINVAL;
 
 	perf_counter_reserve(nr);
 	return size;
 }
 
-static ssize_t overcommit_store(struct device *dev, struct device_attribute *attr,
+static ssize_t overcommit_store(struct kobject *dir, struct kobj_attribute *attr,
 				const char *buf, size_t size)
 {
 	unsigned int on;
@@ -69,30 +47,19 @@ static ssize_t overcommit_store(struct device *dev, struct device_attribute *att
 	return size;
 }
 
-static DEVICE_ATTR_RO(name);
-static DEVICE_ATTR_RO(version);
-static DEVICE_ATTR_RO(counters);
-static DEVICE_ATTR_RO(fixed_counters);
-static DEVICE_ATTR_RO(width);
-static DEVICE_ATTR_RO(events);
-static DEVICE_ATTR_RW(reserve_percpu);
-static DEVICE_ATTR_RW(overcommit);
+static struct kobj_attribute name_attr = __ATTR_RO(name);
+static struct kobj_attribute version_attr = __ATTR_RO(version);
+static struct kobj_attribute width_attr = __ATTR_RO(width);
+static struct kobj_attribute reserve_percpu_attr = __ATTR_RW(reserve_percpu);
+static struct kobj_attribute overcommit_attr = __ATTR_RW(overcommit);
 
-static struct attribute *perf_counter_attrs[] = {
-	&dev_attr_name.attr,
-	&dev_attr_version.attr,
-	&dev_attr_counters.attr,
-	&dev_attr_fixed_counters.attr,
-	&dev_attr_width.attr,
-	&dev_attr_events.attr,
-	&dev_attr_reserve_percpu.attr,
-	&dev_attr_overcommit.attr,
+static const struct attribute *const attrs[] = {
+	&name_attr.attr,
+	&version_attr.attr,
+	&width_attr.attr,
+	&reserve_percpu_attr.attr,
+	&overcommit_attr.attr,
 	NULL
-};
-
-static const struct attribute_group perf_counter_group = {
-	.name	= "perf_counters",
-	.attrs	= perf_counter_attrs,
 };
 
 static struct ctl_table perf_counter_sysctls[] = {
@@ -118,12 +85,13 @@ static struct ctl_table perf_counter_sysctls[] = {
 int __init perf_counter_init_sysfs(void)
 {
 	struct device *cpus = bus_get_dev_root(&cpu_subsys);
-	int err;
+	struct kobject *dir = kobject_create_and_add("perf_counters", &cpus->kobj);
+
+	put_device(cpus);
+	if (!dir)
+		return -ENOMEM;
 
 	if (IS_ENABLED(CONFIG_SYSCTL))
 		register_sysctl("kernel", perf_counter_sysctls);
-
-	err = device_add_group(cpus, &perf_counter_group);
-	put_device(cpus);
-	return err;
+	return sysfs_create_files(dir, attrs) ?: perf_counter_describe_pmu(dir);
 }

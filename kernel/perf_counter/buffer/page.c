@@ -17,7 +17,8 @@ static s32 index_of(const struct perf_counter_instance *inst, u32 flags)
 	if (inst->state != STATE_ACTIVE || !runs_freely(inst))
 		return PERF_COUNTER_INDEX_NONE;
 	if (inst->source == SOURCE_PMU)
-		return perf_counter_pmu.index[inst->slot] + 1;
+		return arch_perf_counter_user_can_read() ? perf_counter_pmu.index[inst->slot] + 1 :
+							   PERF_COUNTER_INDEX_READ;
 	return (flags & PERF_COUNTER_PAGE_CLOCK) && !(inst->excluded & MODE_IRQ) ?
 	       PERF_COUNTER_INDEX_CLOCK : PERF_COUNTER_INDEX_READ;
 }

@@ -13,7 +13,8 @@ void perf_counter_ctx_init(struct perf_counter_context *ctx)
 {
 	INIT_LIST_HEAD(&ctx->placed);
 	INIT_LIST_HEAD(&ctx->parked);
-	INIT_LIST_HEAD(&ctx->waiting);
+	INIT_LIST_HEAD(&ctx->waiting[QUEUE_PRIVILEGED]);
+	INIT_LIST_HEAD(&ctx->waiting[QUEUE_ORDINARY]);
 	INIT_LIST_HEAD(&ctx->groups);
 	seqcount_init(&ctx->seq);
 	refcount_set(&ctx->refs, 1);

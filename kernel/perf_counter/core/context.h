@@ -30,6 +30,13 @@
 #define REASSIGN_CROWDED	BIT(1)	/* some are waiting for a turn */
 #define REASSIGN_BOUND		BIT(2)	/* some count on one CPU only */
 
+/* Groups queue by the rights of their leader's opener, and the first queue is served first. */
+enum perf_counter_queue {
+	QUEUE_PRIVILEGED,
+	QUEUE_ORDINARY,
+	NR_QUEUES
+};
+
 struct perf_counter_context {
 	struct task_struct *task;	/* [const] NULL in a CPU's context */
 
@@ -40,11 +47,9 @@ struct perf_counter_context {
 	u64 migrations;			/* of @task, when last looked at */
 	seqcount_t seq;			/* odd from before it is loaded until after */
 
-	u16 slots;			/* of the active instances */
-	u16 taken;			/* the same, or all for an exclusive group */
-	u16 beside;			/* what the CPU's context had taken, when assigned */
-	u8 reassign;			/* REASSIGN_ bits */
-	bool dead;			/* @task has exited */
+	u32 slots;			/* of the active instances */
+	u32 taken;			/* the same, or all for an exclusive group */
+	u32 beside;			/* what others had there, when they were assigned */
 	struct hlist_head active[NR_SOURCES];
 	struct hlist_head mapped;	/* enabled groups that @task can read by itself */
 	struct list_head groups;
@@ -52,12 +57,15 @@ struct perf_counter_context {
 	/* [owner] Enabled groups that need slots or a certain CPU are on one of these. */
 	struct list_head placed;	/* active, in order of merit */
 	struct list_head parked;	/* pinned or bound, and not active */
-	struct list_head waiting;	/* for a turn, next first */
+	struct list_head waiting[NR_QUEUES];	/* for a turn, next first */
 	u64 turn;			/* the time when the present turn began */
 	int assigned_on;		/* the CPU where slots were last assigned */
+	u8 kind;			/* of that CPU */
+	u8 reassign;			/* REASSIGN_ bits */
 
 	/* [owner] */
 	u16 users;			/* instances and pins; together they hold one of @refs */
+	bool dead;			/* @task has exited */
 	bool forking;			/* pinned until @task is born */
 	bool attached;			/* it has gained copies since @task began to fork */
 	bool has_dormant;		/* groups; see sched/dormant.h */

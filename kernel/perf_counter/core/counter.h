@@ -66,7 +66,7 @@ struct perf_counter {
 	struct perf_counter_hw_event event;
 	struct task_struct *sole_task;	/* its thread, unless inherited or CPU-wide */
 	int cpu;			/* the only CPU where its thread is counted, or -1 */
-	struct perf_counter_hw hw;
+	struct perf_counter_hw hw[PERF_COUNTER_MAX_KINDS];
 	struct perf_counter_probe *probe;	/* on its tracepoint */
 	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
 	u32 interval;			/* ns between samples, if we choose the period */

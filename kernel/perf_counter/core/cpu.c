@@ -35,6 +35,7 @@ void __init perf_counter_init_cpus(void)
 
 		cpu->id = id;
 		cpu->runnable = ALL_SLOTS;
+		cpu->off_limits = ALL_SLOTS;
 		perf_counter_ctx_init(&cpu->ctx);
 	}
 }

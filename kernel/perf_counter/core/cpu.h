@@ -21,6 +21,7 @@
 struct perf_counter_reg {
 	struct perf_counter_instance *inst;
 	u64 config;
+	s64 stopped_at;			/* its value then, if the PMU may_restart */
 	u64 process;			/* who may see the value that it leaves */
 };
 
@@ -28,16 +29,22 @@ struct perf_counter_reg {
 struct perf_counter_cpu {
 	bool busy;			/* in the section */
 	bool in_irq;			/* and some slot here has exclude_irq */
-	bool ready;			/* the PMU has been reset for our use */
+	bool usable;			/* its PMU is, between coming online and dying */
+	bool joined;			/* we are using that; see hw/peer.h */
 	bool crowded;			/* a group may be waiting for a turn */
 	bool thread_first;		/* whose turn it is to choose slots */
 	bool ticking;
 	bool by_nmi;			/* how overflows are routed */
+	bool reroutes;			/* a start or a stop may change that */
+	u8 kind;			/* of core; others may read it, and @slots */
 
 	/* Sets of slots */
+	u32 slots;			/* exist; 0 until the CPU is first online */
+	u32 off_limits;			/* a thread cannot simply take */
 	u32 loaded;			/* hold an active instance of a loaded context */
 	u32 runnable;			/* may run at this moment */
 	u32 running;			/* as the hardware was told */
+	u32 programmed;			/* are set up for one of our events */
 	u32 dirty;			/* hold a value */
 	u32 nmi, no_irq, kernel;	/* by the event that they were programmed for */
 
@@ -45,6 +52,14 @@ struct perf_counter_cpu {
 	struct perf_counter_context *task_ctx;
 	struct perf_counter_context *cpu_ctx;
 	struct perf_counter_reg regs[PERF_COUNTER_MAX_SLOTS];
+
+	/* See hw/peer.h */
+	struct perf_counter_peer peer;
+	u32 wanted;			/* slots that the peer is being moved off */
+	bool peers_turn;		/* who wins a tie */
+	bool lost_tie;			/* a group of ours did, at the last assignment */
+	u64 tie_decided;		/* local_clock() when @peers_turn last changed */
+	struct irq_work reassign_work;	/* follows what the peer has done */
 
 	/* Written by an NMI that finds @busy set */
 	void (*deferred)(struct perf_counter_cpu *cpu);

@@ -79,9 +79,9 @@ struct perf_counter_instance {
 	u8 state;
 	u8 off;				/* OFF_ bits */
 	u8 slot;			/* the one that it has, or had last */
-	u16 slot_bit;			/* BIT(@slot), or 0 for a software event */
 	bool needs_slow_path;		/* an event means more than an addition */
 	bool enable_on_exec;
+	u32 slot_bit;			/* BIT(@slot), or 0 for a software event */
 
 	/* [owner] sampling */
 	bool throttled;			/* overflows are lost until the next tick */
@@ -98,7 +98,7 @@ struct perf_counter_instance {
 	/* [owner] leaders only */
 	bool dormant;			/* its group is in the sums of its counters */
 	bool mapped;			/* some member has a control page */
-	u16 slots;			/* of the active members */
+	u32 slots;			/* of the active members */
 	struct list_head group_node;	/* in ctx->groups */
 	struct list_head queue_node;	/* in ctx->placed, ->parked or ->waiting */
 	struct hlist_node mapped_node;	/* in ctx->mapped */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bitops.h>
 #include <linux/cache.h>
 #include <linux/init.h>
 
@@ -7,6 +8,11 @@
 struct perf_counter_pmu perf_counter_pmu __ro_after_init = { .name = "none" };
 unsigned int perf_counter_pmu_shift __ro_after_init;
 DEFINE_STATIC_CALL_NULL(perf_counter_pmu_run, *perf_counter_pmu.run);
+DEFINE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
+
+u32 perf_counter_kind_slots[PERF_COUNTER_MAX_KINDS] __read_mostly;
+unsigned long perf_counter_kinds_seen __read_mostly;
+unsigned int perf_counter_nr_reserved __read_mostly;
 
 /**
  * perf_counter_register_pmu - tell the core of the machine's PMU
@@ -14,7 +20,44 @@ DEFINE_STATIC_CALL_NULL(perf_counter_pmu_run, *perf_counter_pmu.run);
  */
 void __init perf_counter_register_pmu(const struct perf_counter_pmu *pmu)
 {
+	unsigned int kind;
+
 	perf_counter_pmu = *pmu;
 	perf_counter_pmu_shift = 64 - pmu->width;
 	static_call_update(perf_counter_pmu_run, pmu->run);
+	if (pmu->may_restart)
+		static_branch_enable(&perf_counter_pmu_may_restart);
+	for (kind = 0; kind < pmu->nr_kinds; kind++)
+		perf_counter_kind_slots[kind] = pmu->slots;
+}
+
+/* Return the kind of this CPU, which is coming online, and give its slots. */
+unsigned int perf_counter_identify(u32 *slots)
+{
+	unsigned int kind = 0;
+	u32 others;
+
+	*slots = perf_counter_pmu.slots;
+	if (perf_counter_pmu.identify)
+		kind = perf_counter_pmu.identify(slots);
+
+	others = test_and_set_bit(kind, &perf_counter_kinds_seen) ? perf_counter_kind_slots[kind] :
+								    ALL_SLOTS;
+	WRITE_ONCE(perf_counter_kind_slots[kind], *slots & others);
+	return kind;
+}
+
+/* Fill in @hw. If this kind of core cannot count @event, @hw has no slots and says why. */
+enum perf_counter_reason perf_counter_encode(const struct perf_counter_hw_event *event,
+					     unsigned int kind, struct perf_counter_hw *hw)
+{
+	enum perf_counter_reason reason;
+
+	*hw = (struct perf_counter_hw){ };
+	reason = perf_counter_pmu.encode(event, kind, hw);
+	if (!reason && !(hw->slots & READ_ONCE(perf_counter_kind_slots[kind])))
+		reason = PERF_COUNTER_REASON_NOT_ON_THIS_CPU;
+	if (reason)
+		*hw = (struct perf_counter_hw){ .refusal = reason };
+	return reason;
 }

@@ -6,6 +6,7 @@
 #ifndef _PERF_COUNTER_CORE_PMU_H
 #define _PERF_COUNTER_CORE_PMU_H
 
+#include <linux/jump_label.h>
 #include <linux/perf_counter_pmu.h>
 #include <linux/static_call.h>
 
@@ -17,5 +18,25 @@
 extern struct perf_counter_pmu perf_counter_pmu;
 extern unsigned int perf_counter_pmu_shift;	/* 64 - width */
 DECLARE_STATIC_CALL(perf_counter_pmu_run, *perf_counter_pmu.run);
+DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
+
+/* For each kind of core, the slots that all such CPUs have. Hotplug may change them. */
+extern u32 perf_counter_kind_slots[PERF_COUNTER_MAX_KINDS];
+extern unsigned long perf_counter_kinds_seen;	/* those that have been online */
+extern unsigned int perf_counter_nr_reserved;	/* the setting reserve_percpu */
+
+/* What is left of a CPU's @slots for threads. General ones are reserved first. */
+static inline u32 perf_counter_thread_slots(u32 slots)
+{
+	unsigned int nr;
+
+	for (nr = READ_ONCE(perf_counter_nr_reserved); nr && slots; nr--)
+		slots &= ~BIT(__fls(slots));
+	return slots;
+}
+
+unsigned int perf_counter_identify(u32 *slots);
+enum perf_counter_reason perf_counter_encode(const struct perf_counter_hw_event *event,
+					     unsigned int kind, struct perf_counter_hw *hw);
 
 #endif /* _PERF_COUNTER_CORE_PMU_H */

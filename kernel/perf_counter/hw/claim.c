@@ -1,34 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/cpu.h>
+#include <linux/smp.h>
+#include <linux/workqueue.h>
 
 #include "core/refuse.h"
 #include "hw/claim.h"
+#include "hw/peer.h"
 #include "hw/regs.h"
 
 /* Nests outside CPU hotplug and the mutex of any context. */
 static DEFINE_MUTEX(claim_mutex);
 static LIST_HEAD(thread_counters);
 static LIST_HEAD(cpu_counters);
-static unsigned int nr_sole_owners, nr_nmi_users;
+static unsigned int nr_sole_owners;
+static bool sharing;		/* the back end is ready for CPUs to join the peer */
 
-/* Changes under claim_mutex and cpus_read_lock(). */
-bool perf_counter_pmu_claimed;
+static bool is_unclaimed(void)
+{
+	return list_empty(&thread_counters) && list_empty(&cpu_counters);
+}
 
-static void reset_here(void *unused)
+static bool has_joined(int id, void *unused)
+{
+	return READ_ONCE(per_cpu(perf_counter_cpus, id).joined);
+}
+
+static void leave_here(void *unused)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
-	perf_counter_pmu_reset(cpu, perf_counter_pmu_claimed);
+	perf_counter_leave_peer(cpu);
 	perf_counter_leave(cpu);
 }
 
-static void set_claimed(bool claimed)
+/* With no counter left no CPU can join, and one that goes offline leaves by itself. */
+static void stop_sharing(struct work_struct *work)
 {
-	cpus_read_lock();
-	perf_counter_pmu_claimed = claimed;
-	on_each_cpu(reset_here, NULL, true);
-	cpus_read_unlock();
+	guard(mutex)(&claim_mutex);
+	if (!sharing || !is_unclaimed())
+		return;
+
+	on_each_cpu_cond(has_joined, leave_here, NULL, true);
+	perf_counter_pmu.share(false);
+	sharing = false;
 }
+
+static DECLARE_DELAYED_WORK(stop_sharing_work, stop_sharing);
 
 static bool any_thread_counts(void)
 {
@@ -51,14 +67,10 @@ int perf_counter_claim(struct perf_counter *counter, bool on_thread,
 	if (event->sole_owner && any_thread_counts())
 		return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
 
-	if (!perf_counter_pmu_claimed) {
-		if (perf_counter_pmu.claim())
-			return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
-		set_claimed(true);
-		perf_counter_pmu.expose(true);
-	}
-	if (event->nmi && !nr_nmi_users++)
-		perf_counter_pmu.listen_nmi(true);
+	if (!sharing && perf_counter_pmu.share(true))
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
+
+	sharing = true;
 	nr_sole_owners += event->sole_owner;
 	list_add(&counter->pmu_node, on_thread ? &thread_counters : &cpu_counters);
 	return 0;
@@ -69,11 +81,6 @@ void perf_counter_unclaim(struct perf_counter *counter)
 	guard(mutex)(&claim_mutex);
 	list_del(&counter->pmu_node);
 	nr_sole_owners -= counter->event.sole_owner;
-	if (counter->event.nmi && !--nr_nmi_users)
-		perf_counter_pmu.listen_nmi(false);
-	if (list_empty(&thread_counters) && list_empty(&cpu_counters)) {
-		perf_counter_pmu.expose(false);
-		set_claimed(false);
-		perf_counter_pmu.release();
-	}
+	if (is_unclaimed())
+		schedule_delayed_work(&stop_sharing_work, HZ);
 }

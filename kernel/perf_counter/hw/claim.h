@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Holding the PMU, from the first hardware counter to the last, and sole owners.
+ * The machine's hardware counters, and sole owners among them.
+ *
+ * The back end shares the PMU from the first counter until a second after the last,
+ * so that a program that opens and closes counters does not keep patching text.
  */
 #ifndef _PERF_COUNTER_HW_CLAIM_H
 #define _PERF_COUNTER_HW_CLAIM_H
 
 #include "core/counter.h"
-
-extern bool perf_counter_pmu_claimed;
 
 int perf_counter_claim(struct perf_counter *counter, bool on_thread,
 		       enum perf_counter_reason *why);

@@ -3,38 +3,19 @@
 
 #include "hw/regs.h"
 
-/* Assume nothing of the hardware from now on. No slot may be loaded. */
-void perf_counter_pmu_forget(struct perf_counter_cpu *cpu)
-{
-	memset(cpu->regs, 0, sizeof(cpu->regs));
-	cpu->dirty = 0;
-	cpu->nmi = 0;
-	cpu->no_irq = 0;
-	cpu->kernel = 0;
-	cpu->by_nmi = false;
-	cpu->ready = false;
-}
-
-void perf_counter_pmu_reset(struct perf_counter_cpu *cpu, bool ours)
-{
-	if (cpu->ready == ours)
-		return;
-
-	perf_counter_pmu_forget(cpu);
-	perf_counter_pmu.reset(ours);
-	perf_counter_pmu.route(!ours);
-	cpu->ready = ours;
-}
-
-/* An idle PMU keeps its route, which is likely to be wanted again. */
+/*
+ * Overflows are NMIs while the peer is here, or a counter of ours asks for that.
+ * An idle PMU keeps its route, which is likely to be wanted again.
+ */
 void perf_counter_pmu_route(struct perf_counter_cpu *cpu)
 {
-	bool nmi = cpu->loaded & cpu->nmi;
+	bool nmi = cpu->peer.present || (cpu->loaded ? cpu->loaded & cpu->nmi : cpu->by_nmi);
 
-	if (cpu->loaded && nmi != cpu->by_nmi) {
+	if (nmi != cpu->by_nmi) {
 		cpu->by_nmi = nmi;
 		perf_counter_pmu.route(nmi);
 	}
+	cpu->reroutes = !cpu->peer.present && (nmi || cpu->nmi);
 }
 
 /* The next overflow of @inst has moved. It may be in any state. The caller publishes. */
@@ -67,13 +48,10 @@ void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_i
 	struct perf_counter_reg *reg = &cpu->regs[inst->slot];
 	u32 bit = inst->slot_bit;
 
-	/* A CPU runs some threads before it is online, and after. */
-	if (unlikely(!cpu->ready))
-		perf_counter_pmu_reset(cpu, true);
-
-	if (reg->config != counter->hw.config) {
-		reg->config = counter->hw.config;
+	if (reg->config != counter->hw[cpu->kind].config) {
+		reg->config = counter->hw[cpu->kind].config;
 		perf_counter_pmu.program(inst->slot, reg->config);
+		cpu->programmed |= bit;
 	}
 	perf_counter_pmu_arm(inst);
 
@@ -87,13 +65,30 @@ void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_i
 	assign_slot(&cpu->kernel, bit, !counter->event.exclude_kernel);
 	if (counter->event.exclude_irq && cpu->in_irq)
 		cpu->runnable &= ~bit;
+	if (counter->event.nmi)
+		cpu->reroutes = true;
 }
 
 static void wipe(struct perf_counter_cpu *cpu, unsigned int slot)
 {
 	perf_counter_pmu.write(slot, 0);
 	cpu->regs[slot].inst = NULL;
+	cpu->regs[slot].stopped_at = 0;
 	cpu->dirty &= ~BIT(slot);
+}
+
+/* Leave nothing of ours in @slots, which are not loaded. */
+void perf_counter_pmu_give_up(struct perf_counter_cpu *cpu, u32 slots)
+{
+	unsigned int slot;
+
+	for_each_slot(slot, slots & cpu->programmed) {
+		perf_counter_pmu.program(slot, 0);
+		cpu->regs[slot].config = 0;
+		wipe(cpu, slot);
+	}
+	cpu->programmed &= ~slots;
+	cpu->nmi &= ~slots;
 }
 
 void __perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst)
@@ -119,26 +114,31 @@ void __perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter
  * @process: who is about to be able to read them, as arch_perf_counter_process()
  *
  * Context: interrupts off.
+ * Return: the slots that are ours, and that nobody else may clear.
  */
-void perf_counter_scrub(u64 process)
+u32 perf_counter_scrub(u64 process)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 	unsigned int slot;
 
-	for_each_slot(slot, cpu->dirty & ~cpu->loaded)
-		if (cpu->regs[slot].process != process)
+	for_each_slot(slot, cpu->programmed & ~cpu->loaded)
+		if (((cpu->dirty & BIT(slot)) && cpu->regs[slot].process != process) ||
+		    perf_counter_pmu_has_strayed(cpu, slot))
 			wipe(cpu, slot);
 	perf_counter_leave(cpu);
+	return cpu->programmed;
 }
 
 void perf_counter_print_debug(void)
 {
-	if (!perf_counter_pmu.slots)
-		return;
+	const struct perf_counter_cpu *cpu;
 
 	guard(irqsave)();
-	pr_info("perf_counter: CPU#%d: %s, slots loaded %#x\n", smp_processor_id(),
-		__this_cpu_read(perf_counter_cpus.ready) ? "ours" : "not ours",
-		__this_cpu_read(perf_counter_cpus.loaded));
-	perf_counter_pmu.dump();
+	cpu = this_cpu_ptr(&perf_counter_cpus);
+	if (!cpu->slots)
+		return;
+
+	pr_info("perf_counter: CPU#%d: slots loaded %#x, programmed %#x\n", cpu->id, cpu->loaded,
+		cpu->programmed);
+	perf_counter_pmu.dump(cpu->slots);
 }

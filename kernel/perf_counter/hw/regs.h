@@ -12,8 +12,7 @@
 #include "core/cpu.h"
 #include "core/pmu.h"
 
-void perf_counter_pmu_reset(struct perf_counter_cpu *cpu, bool ours);
-void perf_counter_pmu_forget(struct perf_counter_cpu *cpu);
+void perf_counter_pmu_give_up(struct perf_counter_cpu *cpu, u32 slots);
 void perf_counter_pmu_route(struct perf_counter_cpu *cpu);
 void perf_counter_pmu_rearm(struct perf_counter_instance *inst);
 void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst);
@@ -32,7 +31,7 @@ static __always_inline void perf_counter_pmu_sync(struct perf_counter_cpu *cpu)
 static __always_inline void perf_counter_pmu_start(struct perf_counter_cpu *cpu, u32 slots)
 {
 	cpu->loaded |= slots;
-	if (unlikely(cpu->nmi || cpu->by_nmi))
+	if (unlikely(cpu->reroutes))
 		perf_counter_pmu_route(cpu);
 	perf_counter_pmu_sync(cpu);
 }
@@ -41,7 +40,7 @@ static __always_inline void perf_counter_pmu_stop(struct perf_counter_cpu *cpu, 
 {
 	cpu->loaded &= ~slots;
 	perf_counter_pmu_sync(cpu);
-	if (unlikely(cpu->by_nmi))
+	if (unlikely(cpu->reroutes))
 		perf_counter_pmu_route(cpu);
 }
 
@@ -68,10 +67,24 @@ static __always_inline void perf_counter_pmu_thaw(struct perf_counter_cpu *cpu, 
  * A register starts below zero and is armed again soon after it passes zero, so
  * as a signed number it never wraps.
  */
+static __always_inline s64 perf_counter_pmu_read(unsigned int slot)
+{
+	u64 raw = arch_perf_counter_read(perf_counter_pmu.index[slot]);
+
+	return (s64)(raw << perf_counter_pmu_shift) >> perf_counter_pmu_shift;
+}
+
+/* Has firmware let the stopped @slot count what was not ours to count? */
+static __always_inline bool
+perf_counter_pmu_has_strayed(const struct perf_counter_cpu *cpu, unsigned int slot)
+{
+	return static_branch_unlikely(&perf_counter_pmu_may_restart) &&
+	       perf_counter_pmu_read(slot) != cpu->regs[slot].stopped_at;
+}
+
 static __always_inline void perf_counter_pmu_update(struct perf_counter_instance *inst)
 {
-	u64 raw = arch_perf_counter_read(perf_counter_pmu.index[inst->slot]);
-	s64 value = (s64)(raw << perf_counter_pmu_shift) >> perf_counter_pmu_shift;
+	s64 value = perf_counter_pmu_read(inst->slot);
 
 	inst->count += value - inst->prev;
 	inst->prev = value;
@@ -89,7 +102,7 @@ static __always_inline bool perf_counter_has_wrapped(const struct perf_counter_i
  */
 static __always_inline void perf_counter_pmu_arm(struct perf_counter_instance *inst)
 {
-	const struct perf_counter_hw *hw = &inst->counter->hw;
+	const struct perf_counter_hw *hw = &inst->counter->hw[inst->ctx->kind];
 	s64 distance = perf_counter_pmu.max_period;
 
 	if (inst->period && !inst->throttled && !inst->stalled)
@@ -106,7 +119,8 @@ perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_instance
 {
 	struct perf_counter_reg *reg = &cpu->regs[inst->slot];
 
-	if (unlikely(inst->reg != reg || reg->inst != inst))
+	if (unlikely(inst->reg != reg || reg->inst != inst ||
+		     perf_counter_pmu_has_strayed(cpu, inst->slot)))
 		__perf_counter_pmu_load(cpu, inst);
 }
 
@@ -115,6 +129,8 @@ static __always_inline void
 perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst)
 {
 	perf_counter_pmu_update(inst);
+	if (static_branch_unlikely(&perf_counter_pmu_may_restart))
+		cpu->regs[inst->slot].stopped_at = inst->prev;
 	if (unlikely(perf_counter_has_wrapped(inst) || inst->needs_slow_path))
 		__perf_counter_pmu_unload(cpu, inst);
 }

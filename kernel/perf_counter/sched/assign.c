@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/pmu.h"
 #include "sched/assign.h"
 
-/* The slots that threads may not use */
-u32 perf_counter_reserved __read_mostly;
+/* Does this kind of core have the events of all the group's members? */
+bool perf_counter_counts_on(struct perf_counter_instance *leader, unsigned int kind)
+{
+	struct perf_counter_instance *inst;
+
+	for_each_in_group(inst, leader)
+		if (inst->slot_bit && !inst->counter->hw[kind].slots)
+			return false;
+	return true;
+}
 
 /* Recurses once for each slot at most. */
 static bool place(struct perf_counter_assignment *assignment,
@@ -37,9 +44,16 @@ found:
 bool perf_counter_assign_one(struct perf_counter_assignment *assignment,
 			     struct perf_counter_instance *inst)
 {
-	u32 tried = 0;
+	u32 slots = inst->counter->hw[assignment->kind].slots &
+		    (inst->ctx->task ? assignment->for_thread : assignment->for_cpu);
+	u32 allowed = slots & ~assignment->peers, tried = 0;
 
-	return place(assignment, inst, perf_counter_allowed_slots(inst), inst->slot_bit, &tried);
+	if (place(assignment, inst, allowed, inst->slot_bit, &tried))
+		return true;
+
+	tried = 0;
+	allowed |= slots & assignment->yielded;
+	return assignment->yielded && place(assignment, inst, allowed, inst->slot_bit, &tried);
 }
 
 static void unplace(struct perf_counter_assignment *assignment,

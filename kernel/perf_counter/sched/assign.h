@@ -7,20 +7,19 @@
 #define _PERF_COUNTER_SCHED_ASSIGN_H
 
 #include "core/counter.h"
+#include "core/pmu.h"
 
 struct perf_counter_assignment {
+	unsigned int kind;		/* of core */
+	u32 for_cpu, for_thread;	/* the slots that each kind of context may have */
+	u32 peers;			/* those that the peer has */
+	u32 yielded;			/* of those, what the next group may take if it must */
+
 	u32 used;
 	bool closed;			/* by an exclusive group */
-	u16 allowed[PERF_COUNTER_MAX_SLOTS];
+	u32 allowed[PERF_COUNTER_MAX_SLOTS];
 	struct perf_counter_instance *instances[PERF_COUNTER_MAX_SLOTS];
 };
-
-extern u32 perf_counter_reserved;
-
-static inline u32 perf_counter_allowed_slots(const struct perf_counter_instance *inst)
-{
-	return inst->counter->hw.slots & ~(inst->ctx->task ? perf_counter_reserved : 0);
-}
 
 static inline void perf_counter_set_slot(struct perf_counter_instance *inst, unsigned int slot)
 {
@@ -28,12 +27,20 @@ static inline void perf_counter_set_slot(struct perf_counter_instance *inst, uns
 	inst->slot_bit = BIT(slot);
 }
 
-static inline void perf_counter_assign_init(struct perf_counter_assignment *assignment)
+/* Begin with a core of @kind that has @slots, all of them free. */
+static inline void perf_counter_assign_init(struct perf_counter_assignment *assignment,
+					    unsigned int kind, u32 slots)
 {
+	assignment->kind = kind;
+	assignment->for_cpu = slots;
+	assignment->for_thread = perf_counter_thread_slots(slots);
+	assignment->peers = 0;
+	assignment->yielded = 0;
 	assignment->used = 0;
 	assignment->closed = false;
 }
 
+bool perf_counter_counts_on(struct perf_counter_instance *leader, unsigned int kind);
 bool perf_counter_assign_one(struct perf_counter_assignment *assignment,
 			     struct perf_counter_instance *inst);
 bool perf_counter_assign_group(struct perf_counter_assignment *assignment,

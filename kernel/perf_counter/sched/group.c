@@ -122,16 +122,15 @@ static __always_inline bool take_free_slots(struct perf_counter_instance *leader
 		taken |= cpu->task_ctx->taken;
 	if (unlikely(leader->counter->event.exclusive) && taken)
 		return false;
-	if (likely(ctx->task))
-		taken |= perf_counter_reserved;
+	taken |= likely(cpu) ? cpu->off_limits : ~READ_ONCE(perf_counter_kind_slots[ctx->kind]);
 
 	for_each_in_group(inst, leader) {
+		u32 free = inst->counter->hw[ctx->kind].slots & ~taken;
+
 		if (unlikely(inst->state != STATE_WAITING))
 			continue;
 
-		if (unlikely(inst->slot_bit & taken)) {
-			u32 free = inst->counter->hw.slots & ~taken;
-
+		if (unlikely(inst->slot_bit & ~free)) {
 			if (!free)
 				return false;
 			perf_counter_set_slot(inst, __ffs(free));
@@ -176,8 +175,8 @@ void perf_counter_start_group(struct perf_counter_instance *leader, u64 now)
 		return;
 	}
 
-	list_add_tail(&leader->queue_node,
-		      counter->event.pinned || counter->cpu >= 0 ? &ctx->parked : &ctx->waiting);
+	list_add_tail(&leader->queue_node, counter->event.pinned || counter->cpu >= 0 ?
+					   &ctx->parked : &ctx->waiting[queue_of(leader)]);
 	ctx->reassign |= REASSIGN_STALE;
 	perf_counter_publish(leader);
 }

@@ -12,6 +12,16 @@
 
 #include "sample/overflow.h"
 
+static inline enum perf_counter_queue queue_of(const struct perf_counter_instance *leader)
+{
+	return leader->counter->privileged ? QUEUE_PRIVILEGED : QUEUE_ORDINARY;
+}
+
+static inline enum perf_counter_rank rank_of(const struct perf_counter_instance *leader)
+{
+	return perf_counter_rank(leader->counter->privileged, leader->counter->event.pinned);
+}
+
 void perf_counter_activate(struct perf_counter_instance *leader, u64 now);
 void perf_counter_deactivate(struct perf_counter_instance *leader, u64 now);
 void perf_counter_start_group(struct perf_counter_instance *leader, u64 now);

@@ -22,20 +22,21 @@ static void add_groups(struct demand *demand, struct perf_counter_context *ctx)
 	for_each_group(leader, ctx) {
 		int cpu = leader->counter->cpu;
 
-		if (!(leader->off & OFF_GONE) && (cpu < 0 || cpu == demand->cpu))
+		if (!(leader->off & OFF_GONE) && (cpu < 0 || cpu == demand->cpu) &&
+		    perf_counter_counts_on(leader, demand->assignment.kind))
 			demand->fits &= perf_counter_assign_group(&demand->assignment, leader,
 								  true);
 	}
 }
 
-static void add_cpu(void *info)
+static void add_cpu_groups(void *info)
 {
 	struct demand *demand = info;
 
 	add_groups(demand, &per_cpu(perf_counter_cpus, demand->cpu).ctx);
 }
 
-static void add_thread(void *info)
+static void add_thread_groups(void *info)
 {
 	struct demand *demand = info;
 
@@ -48,19 +49,22 @@ static bool thread_fits(const struct demand *beside, struct task_struct *task)
 	struct demand demand = *beside;
 
 	demand.task = task;
-	perf_counter_task_call(task, add_thread, &demand);
+	perf_counter_task_call(task, add_thread_groups, &demand);
 	return demand.fits;
 }
 
 /* Do the counters of @cpu fit with those of @task, or if NULL of any thread? */
 static bool fits_on(int cpu, struct task_struct *task)
 {
+	unsigned int kind = READ_ONCE(per_cpu(perf_counter_cpus, cpu).kind);
 	struct perf_counter_context *ctx = &per_cpu(perf_counter_cpus, cpu).ctx;
 	struct demand demand = { .cpu = cpu, .fits = true };
 	struct task_struct *process;
 
+	perf_counter_assign_init(&demand.assignment, kind,
+				 READ_ONCE(perf_counter_kind_slots[kind]));
 	scoped_guard(mutex, &ctx->mutex)
-		perf_counter_ctx_call(ctx, add_cpu, &demand);
+		perf_counter_ctx_call(ctx, add_cpu_groups, &demand);
 	if (task)
 		return thread_fits(&demand, task);
 

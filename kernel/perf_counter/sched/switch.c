@@ -2,7 +2,6 @@
 #include "buffer/page.h"
 #include "hw/count.h"
 #include "sched/advance.h"
-#include "sched/assign.h"
 #include "sched/dormant.h"
 #include "sched/switch.h"
 #include "sched/turns.h"
@@ -36,7 +35,8 @@ static void load_and_reassign(struct perf_counter_cpu *cpu, struct perf_counter_
 static __always_inline u32
 conflicts(const struct perf_counter_cpu *cpu, const struct perf_counter_context *ctx)
 {
-	return (ctx->taken & cpu->ctx.taken) | (ctx->slots & perf_counter_reserved);
+	return (ctx->taken & cpu->ctx.taken) | (ctx->slots & cpu->off_limits) |
+	       (ctx->kind ^ cpu->kind);
 }
 
 /* Can a thread go on with the slots that it had when it last ran? */
@@ -55,7 +55,7 @@ static noinline bool slots_still_fit(struct perf_counter_cpu *cpu, struct perf_c
 		cpu->thread_first = !cpu->thread_first;
 		return false;
 	}
-	if (ctx->beside != cpu->ctx.taken)
+	if (ctx->beside != (cpu->ctx.taken | cpu->off_limits))
 		return false;
 
 	cpu->crowded = true;
@@ -148,6 +148,22 @@ void perf_counter_ctx_unload(struct perf_counter_context *ctx)
 		unload(cpu, ctx);
 		cpu->cpu_ctx = NULL;
 	}
+}
+
+/**
+ * perf_counter_republish - tell the running thread whether it may read registers
+ *
+ * Context: interrupts off.
+ */
+void perf_counter_republish(void)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+	struct perf_counter_instance *leader;
+
+	if (cpu->task_ctx)
+		hlist_for_each_entry(leader, &cpu->task_ctx->mapped, mapped_node)
+			__perf_counter_publish(leader);
+	perf_counter_leave(cpu);
 }
 
 /* Both hooks run under the lock of the run queue. */

@@ -2,8 +2,9 @@
 /*
  * Which groups are on the PMU, when that is not simply all of them.
  *
- * Pinned groups choose first, the CPU's before the thread's. The rest queue, and
- * a queue is served until a group does not fit. So the cost of assigning follows
+ * Groups choose by rank: those of privileged users before all others, and among
+ * either, pinned ones first, the CPU's before the thread's. The rest queue, and a
+ * queue is served until a group does not fit. So the cost of assigning follows
  * the number of slots, not of groups, and a large group cannot be starved.
  *
  * The scheduler's tick may be off, so turns and throttling have their own. It is
@@ -16,6 +17,8 @@
 #include "sched/group.h"
 
 void perf_counter_unplace(struct perf_counter_context *ctx, u64 now);
+void perf_counter_evict(struct perf_counter_context *ctx, u32 slots, u64 now);
+struct perf_counter_instance *perf_counter_next_in_line(struct perf_counter_context *ctx);
 void perf_counter_end_turn(struct perf_counter_context *ctx, u64 now, bool chose_first);
 void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock);
 void perf_counter_start_tick(struct perf_counter_cpu *cpu);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bitfield.h>
 #include <linux/jiffies.h>
 #include <linux/ptrace.h>
 
@@ -11,38 +12,59 @@
 #include "sched/group.h"
 #include "source/pmu.h"
 
-static int encode(const struct perf_counter_hw_event *event, struct perf_counter_hw *hw,
-		  enum perf_counter_reason *why)
+/* The parts of PERF_COUNTER_HW_CACHE() */
+#define ID_CACHE	GENMASK(15, 8)
+#define ID_OP		GENMASK(7, 4)
+#define ID_RESULT	GENMASK(3, 0)
+
+/* How long after an overflow its NMI may still come; perf_events allows the same. */
+#define LATE_NMI_MS	100
+
+static bool is_known(u64 config)
 {
-	bool generic = !(event->config & PERF_COUNTER_RAW_FLAG);
-	int err;
+	const u64 fields = ID_CACHE | ID_OP | ID_RESULT;
 
-	if (generic && event->config >= PERF_COUNTER_HW_MAX)
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_UNKNOWN_EVENT);
+	if (config < PERF_COUNTER_HW_MAX || (config & PERF_COUNTER_RAW_FLAG))
+		return true;
+	return (config & ~fields) == PERF_COUNTER_HW_CACHE(0, 0, 0) &&
+	       FIELD_GET(ID_CACHE, config) < PERF_COUNTER_CACHE_MAX &&
+	       FIELD_GET(ID_OP, config) < PERF_COUNTER_CACHE_OP_MAX &&
+	       FIELD_GET(ID_RESULT, config) < PERF_COUNTER_CACHE_RESULT_MAX;
+}
+
+/* One kind of core is enough here: sched/fit.h knows which ones the counter needs. */
+static enum perf_counter_reason encode(struct perf_counter *counter)
+{
+	unsigned int type = counter->event.core_type, kind;
+	enum perf_counter_reason reason = 0;
+
+	if (!is_known(counter->event.config))
+		return PERF_COUNTER_REASON_UNKNOWN_EVENT;
 	if (!perf_counter_pmu.slots)
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_NO_PMU);
-	if (event->core_type)
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_NO_SUCH_CORE);
-	if (generic && !(perf_counter_pmu.events & BIT(event->config)))
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
+		return PERF_COUNTER_REASON_NO_PMU;
+	if (type && (perf_counter_pmu.nr_kinds == 1 ||
+		     !test_bit(type - 1, &perf_counter_kinds_seen)))
+		return PERF_COUNTER_REASON_NO_SUCH_CORE;
 
-	err = perf_counter_pmu.encode(event, hw);
-	if (err == -EINVAL)
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_RAW_RESERVED);
-	if (err || !hw->slots)
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
-	return 0;
+	for (kind = 0; kind < perf_counter_pmu.nr_kinds; kind++) {
+		struct perf_counter_hw *hw = &counter->hw[kind];
+
+		if (type && kind != type - 1)
+			continue;
+		reason = perf_counter_encode(&counter->event, kind, hw);
+		if (!reason)
+			perf_counter_set_slot(&counter->original, __ffs(hw->slots));
+	}
+	return counter->original.slot_bit ? 0 : reason;
 }
 
 int perf_counter_open_pmu(struct perf_counter *counter, bool on_thread,
 			  enum perf_counter_reason *why)
 {
-	int err = encode(&counter->event, &counter->hw, why);
+	enum perf_counter_reason reason = encode(counter);
 
-	if (err)
-		return err;
-
-	perf_counter_set_slot(&counter->original, __ffs(counter->hw.slots));
+	if (reason)
+		return perf_counter_refuse(why, reason);
 	return perf_counter_claim(counter, on_thread, why);
 }
 
@@ -51,23 +73,35 @@ int perf_counter_open_pmu(struct perf_counter *counter, bool on_thread,
  * stay in step. Where stopping costs a write for each, a lone one runs on; what
  * it counts between being read and being armed is dropped just the same.
  */
-static __always_inline u32 slots_to_stop(u32 kernel)
-{
-	if (perf_counter_pmu.global)
-		return ALL_SLOTS;
-	return kernel & (kernel - 1) ? kernel : 0;
-}
-
-static __always_inline bool
-handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site)
+static __always_inline u32 slots_to_stop(const struct perf_counter_cpu *cpu)
 {
 	u32 kernel = cpu->loaded & cpu->kernel;
-	cycles_t start = get_cycles();
-	u32 runnable = perf_counter_pmu_freeze(cpu, slots_to_stop(kernel));
-	bool ours = perf_counter_pmu.global && perf_counter_pmu.ack();
+
+	return !perf_counter_pmu.global && (kernel & (kernel - 1)) ? kernel : 0;
+}
+
+/* KVM may be about to load a global control that it worked out before this NMI. */
+static noinline void distrust_stopped(struct perf_counter_cpu *cpu, u32 were_loaded)
+{
 	unsigned int slot;
 
-	for_each_slot(slot, cpu->loaded) {
+	for_each_slot(slot, were_loaded & ~cpu->loaded)
+		cpu->regs[slot].inst = NULL;
+}
+
+/* Returns true if a register had passed zero. */
+static __always_inline bool
+handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site, u32 stop)
+{
+	u32 loaded = cpu->loaded, kernel = loaded & cpu->kernel, runnable = 0;
+	cycles_t start = get_cycles();
+	bool wrapped = false;
+	unsigned int slot;
+
+	if (stop)
+		runnable = perf_counter_pmu_freeze(cpu, stop);
+
+	for_each_slot(slot, loaded) {
 		struct perf_counter_instance *inst = cpu->regs[slot].inst;
 
 		/* An overflow can use up an allowance, and so stop a whole group. */
@@ -75,6 +109,7 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 			continue;
 
 		perf_counter_pmu_update(inst);
+		wrapped |= perf_counter_has_wrapped(inst);
 		if (is_due(inst)) {
 			/* What the way in has cost is a measure of the way out. */
 			bool feeds_itself = (kernel & BIT(slot)) &&
@@ -87,20 +122,19 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 			continue;
 		}
 
-		ours = true;
 		if (likely(inst->state == STATE_ACTIVE)) {
 			perf_counter_pmu_arm(inst);
 			perf_counter_publish_count(inst);
+		} else {
+			distrust_stopped(cpu, loaded);
 		}
 	}
 
-	if (ours)
+	if (wrapped)
 		cpu->wrapped = jiffies;
-
-	/* Unmask only now: Haswell interrupts again while a register is not rearmed. */
-	perf_counter_pmu.route(cpu->by_nmi);
-	perf_counter_pmu_thaw(cpu, runnable);
-	return ours;
+	if (stop)
+		perf_counter_pmu_thaw(cpu, runnable);
+	return wrapped;
 }
 
 /* The work of an NMI that found this CPU busy. */
@@ -108,8 +142,21 @@ static void handle_deferred(struct perf_counter_cpu *cpu)
 {
 	struct perf_counter_site site = { .ip = cpu->deferred_ip };
 
-	if (cpu->ready)
-		handle_overflows(cpu, &site);
+	handle_overflows(cpu, &site, perf_counter_pmu.global ? ALL_SLOTS : slots_to_stop(cpu));
+}
+
+/* A slot may have been stopped a moment ago, and not yet been read. */
+static noinline bool defer(struct perf_counter_cpu *cpu, struct pt_regs *regs)
+{
+	unsigned int slot;
+
+	cpu->deferred_ip = instruction_pointer(regs);
+	WRITE_ONCE(cpu->deferred, handle_deferred);
+
+	for_each_slot(slot, READ_ONCE(cpu->dirty))
+		if (perf_counter_pmu_read(slot) >= 0)
+			return true;
+	return false;
 }
 
 /**
@@ -117,39 +164,32 @@ static void handle_deferred(struct perf_counter_cpu *cpu)
  * @regs: where it landed
  *
  * Context: hard interrupt or NMI.
- * Return: true if a register had overflowed.
+ * Return: true if one of our registers had overflowed.
  */
 bool perf_counter_interrupt(struct pt_regs *regs)
 {
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 	struct perf_counter_site site = { .regs = regs };
-	bool ours;
+	bool wrapped;
 
-	if (unlikely(!cpu->ready))
-		return false;
-
-	if (unlikely(READ_ONCE(cpu->busy))) {
-		cpu->deferred_ip = instruction_pointer(regs);
-		cpu->wrapped = jiffies;
-		WRITE_ONCE(cpu->deferred, handle_deferred);
-		return false;
-	}
+	if (unlikely(READ_ONCE(cpu->busy)))
+		return defer(cpu, regs);
 
 	perf_counter_enter();
-	ours = handle_overflows(cpu, &site);
+	wrapped = handle_overflows(cpu, &site, slots_to_stop(cpu));
 	perf_counter_leave(cpu);
-	return ours;
+	return wrapped;
 }
 
 /**
- * perf_counter_expects_interrupt - could an NMI that nobody claims be ours?
+ * perf_counter_wrapped_lately - could an NMI that nobody claims be a late one of ours?
  *
  * An overflow is often dealt with before its interrupt arrives: along with
  * another, or when its counter leaves the CPU.
  *
- * Return: true if this CPU has seen an overflow lately.
+ * Return: true if this CPU has just seen an overflow.
  */
-bool perf_counter_expects_interrupt(void)
+bool perf_counter_wrapped_lately(void)
 {
-	return jiffies - this_cpu_read(perf_counter_cpus.wrapped) <= HZ;
+	return jiffies - this_cpu_read(perf_counter_cpus.wrapped) <= msecs_to_jiffies(LATE_NMI_MS);
 }

@@ -1,42 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpuhotplug.h>
+#include <linux/smp.h>
 #include <linux/syscore_ops.h>
 
-#include "hw/claim.h"
+#include "hw/peer.h"
 #include "hw/regs.h"
 #include "sched/switch.h"
+#include "sched/turns.h"
 #include "task/hotplug.h"
 
-/* Save all counts of this CPU, and leave its PMU as we found it. */
-static void power_down(bool thread_too)
+/* Save the counts, and leave the PMU as we found it. Threads that come later wait. */
+static void stop_pmu(void *unused)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
-	struct perf_counter_context *thread = cpu->task_ctx;
 
-	if (cpu->cpu_ctx)
-		perf_counter_ctx_unload(cpu->cpu_ctx);
-	if (thread)
-		perf_counter_ctx_unload(thread);
-	perf_counter_pmu_reset(cpu, false);
-
-	if (thread && !thread_too)
-		perf_counter_ctx_load(cpu, thread);
+	cpu->usable = false;
+	perf_counter_reassign(cpu, local_clock());
+	perf_counter_leave_peer(cpu);
 	perf_counter_leave(cpu);
 }
 
 static void power_up(void)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
+	u32 slots;
 
-	if (perf_counter_pmu_claimed)
-		perf_counter_pmu_reset(cpu, true);
+	if (!cpu->slots) {
+		WRITE_ONCE(cpu->kind, perf_counter_identify(&slots));
+		WRITE_ONCE(cpu->slots, slots);
+	}
+	cpu->usable = true;
 	perf_counter_ctx_load(cpu, &cpu->ctx);
 	if (current->perf_counter_ctx && !cpu->task_ctx)
 		perf_counter_ctx_load(cpu, current->perf_counter_ctx);
 	perf_counter_leave(cpu);
 }
 
-/* Runs elsewhere, before the CPU starts. Threads may have used it to the last. */
+static void power_down(bool thread_too)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+
+	if (cpu->cpu_ctx)
+		perf_counter_ctx_unload(cpu->cpu_ctx);
+	if (cpu->task_ctx && thread_too)
+		perf_counter_ctx_unload(cpu->task_ctx);
+	perf_counter_leave(cpu);
+}
+
+/* Runs elsewhere, before the CPU starts. Threads may have used its timers to the last. */
 static int prepare_cpu(unsigned int id)
 {
 	struct perf_counter_cpu *cpu = &per_cpu(perf_counter_cpus, id);
@@ -44,7 +55,6 @@ static int prepare_cpu(unsigned int id)
 	hrtimer_cancel(&cpu->tick);
 	hrtimer_cancel(&cpu->clock_timer);
 	cpu->ticking = false;
-	perf_counter_pmu_forget(cpu);
 	return 0;
 }
 
@@ -64,9 +74,23 @@ static int cpu_goes_offline(unsigned int id)
 	return 0;
 }
 
+/**
+ * perf_counter_cpu_dying - stop using the PMU of a CPU that is going offline
+ *
+ * Threads are still being moved off it when our own hotplug callback runs, so the
+ * back end calls this later, from the last steps that the CPU takes.
+ *
+ * Context: interrupts off.
+ */
+void perf_counter_cpu_dying(void)
+{
+	stop_pmu(NULL);
+}
+
 static int suspend(void *unused)
 {
 	power_down(true);
+	stop_pmu(NULL);
 	return 0;
 }
 
@@ -78,7 +102,7 @@ static void resume(void *unused)
 /* After kexec, a kernel would take enabled registers for the firmware's. */
 static void shutdown(void *unused)
 {
-	cpu_goes_offline(raw_smp_processor_id());
+	on_each_cpu(stop_pmu, NULL, true);
 }
 
 static const struct syscore_ops perf_counter_syscore_ops = {

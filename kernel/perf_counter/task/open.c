@@ -3,8 +3,8 @@
 #include "sample/frequency.h"
 #include "sample/notify.h"
 #include "sample/period.h"
-#include "sched/assign.h"
 #include "sched/call.h"
+#include "sched/fit.h"
 #include "sched/members.h"
 #include "sched/overcommit.h"
 #include "sched/turns.h"
@@ -58,10 +58,8 @@ static bool inherits_alike(const struct perf_counter_hw_event *a,
 static int check_group(struct perf_counter_instance *inst, struct perf_counter_instance *leader,
 		       enum perf_counter_reason *why)
 {
-	struct perf_counter_assignment assignment;
 	struct perf_counter_instance *member;
 
-	perf_counter_assign_init(&assignment);
 	if (leader) {
 		if (leader->ctx != inst->ctx || !is_leader(leader) ||
 		    leader->counter->cpu != inst->counter->cpu ||
@@ -73,14 +71,7 @@ static int check_group(struct perf_counter_instance *inst, struct perf_counter_i
 				return perf_counter_refuse(why, PERF_COUNTER_REASON_GROUP_FULL);
 	}
 
-	if (inst->source != SOURCE_PMU)
-		return 0;
-	if ((!leader || perf_counter_assign_group(&assignment, leader, true)) &&
-	    perf_counter_assign_one(&assignment, inst))
-		return 0;
-	if (inst->ctx->task && READ_ONCE(perf_counter_reserved))
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_RESERVED_FOR_CPUS);
-	return perf_counter_refuse(why, PERF_COUNTER_REASON_NEVER_FITS);
+	return inst->source == SOURCE_PMU ? perf_counter_check_fit(inst, leader, why) : 0;
 }
 
 struct install {

@@ -1,32 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Performance counters: how x86 numbers its slots, and reads one.
+ */
 #ifndef _ASM_X86_PERF_COUNTER_H
 #define _ASM_X86_PERF_COUNTER_H
 
+#include <linux/bits.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-struct mm_struct;
+/* Fixed counters come first, so that the core prefers them. AMD has none. */
+#define X86_FIRST_GENERAL_SLOT		8
+#define X86_MAX_GENERAL			16
+#define X86_FIXED_SLOTS			(BIT(X86_FIRST_GENERAL_SLOT) - 1)
+#define X86_GENERAL_SLOTS(counters)	(((counters) & 0xffff) << X86_FIRST_GENERAL_SLOT)
 
-void x86_pmu_listen_nmi(bool on);
-
-#ifdef CONFIG_PERF_COUNTERS
-
-/* The PMU belongs to perf_events, which lends it while it has no use for it. */
-extern bool x86_pmu_lent;
-int x86_pmu_borrow(void);
-void x86_pmu_return(void);
-
-static __always_inline bool x86_pmu_is_lent(void)
+/* The global registers, and perf_events, have the fixed counters from bit 32. */
+static __always_inline u64 x86_slots_to_bits(u32 slots)
 {
-	return READ_ONCE(x86_pmu_lent);
+	return (u64)(slots & X86_FIXED_SLOTS) << 32 | slots >> X86_FIRST_GENERAL_SLOT;
 }
 
-bool __x86_perf_counter_update_pce(struct mm_struct *mm);
-
-/* Returns false if CR4.PCE on this CPU is for perf_events to decide. */
-static __always_inline bool x86_perf_counter_update_pce(struct mm_struct *mm)
+static inline u32 x86_bits_to_slots(u64 bits)
 {
-	return unlikely(x86_pmu_is_lent()) && __x86_perf_counter_update_pce(mm);
+	return X86_GENERAL_SLOTS(bits) | (bits >> 32 & X86_FIXED_SLOTS);
 }
 
 /* The core reads registers on every hot path, so this is not in the table. */
@@ -37,12 +34,5 @@ static __always_inline u64 arch_perf_counter_read(u32 index)
 	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (index));
 	return (u64)high << 32 | low;
 }
-
-#else /* !CONFIG_PERF_COUNTERS */
-
-static inline bool x86_pmu_is_lent(void) { return false; }
-static inline bool x86_perf_counter_update_pce(struct mm_struct *mm) { return false; }
-
-#endif /* CONFIG_PERF_COUNTERS */
 
 #endif /* _ASM_X86_PERF_COUNTER_H */

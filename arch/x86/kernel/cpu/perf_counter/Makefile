@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-y += init.o interrupt.o evsel.o intel.o amd.o
+# Finding the PMU, and each vendor's registers and events
+obj-y += init.o amd.o intel.o intel_models.o events.o
+# Driving it
+obj-y += interrupt.o registers.o
 # What faces user mode, with a PMU or without
 obj-y += rdpmc.o user_clock.o user_stack.o

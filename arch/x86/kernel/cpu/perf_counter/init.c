@@ -5,33 +5,15 @@
 #define pr_fmt(fmt) "perf_counter: " fmt
 
 #include <linux/init.h>
-#include <linux/nmi.h>
-#include <linux/perf_counter_pmu.h>
 #include <linux/printk.h>
 
 #include <asm/cpufeature.h>
+#include <asm/perf_counter_share.h>
 
 #include "amd.h"
 #include "intel.h"
 #include "interrupt.h"
-#include "rdpmc.h"
-
-static int claim(void)
-{
-	int err;
-
-	hardlockup_detector_perf_yield(true);
-	err = x86_pmu_borrow();
-	if (err)
-		hardlockup_detector_perf_yield(false);
-	return err;
-}
-
-static void release(void)
-{
-	x86_pmu_return();
-	hardlockup_detector_perf_yield(false);
-}
+#include "registers.h"
 
 static const char *__init detect(struct perf_counter_pmu *pmu)
 {
@@ -51,26 +33,25 @@ static const char *__init detect(struct perf_counter_pmu *pmu)
 	}
 }
 
-/* Early, so as to probe the registers before the NMI watchdog uses them. */
+/* After perf_events' driver, by the order of linking, and before the watchdog starts. */
 static int __init x86_perf_counter_init(void)
 {
-	struct perf_counter_pmu pmu = {
-		.claim		= claim,
-		.release	= release,
-		.expose		= x86_perf_counter_expose,
-		.listen_nmi	= x86_perf_counter_listen_nmi,
-		.route		= x86_perf_counter_route,
-	};
+	struct perf_counter_pmu pmu = { .route = x86_perf_counter_route };
 	const char *problem = detect(&pmu);
 
+	/* NMIs reach us by way of its handler. */
+	if (!problem && !x86_share_has_peer())
+		problem = "perf_events has found it broken";
 	if (problem) {
 		pr_info("no usable PMU (%s), software events only\n", problem);
 		return 0;
 	}
 
+	x86_use_registers(&pmu);
 	perf_counter_register_pmu(&pmu);
-	pr_info("%s PMU version %u, %u general and %u fixed counters of %u bits\n", pmu.name,
-		pmu.version, hweight32(pmu.slots & ~pmu.fixed), hweight32(pmu.fixed), pmu.width);
+	pr_info("%s PMU version %u, %u general and %u fixed counters of %u bits%s\n", pmu.name,
+		pmu.version, hweight32(pmu.slots & ~pmu.fixed), hweight32(pmu.slots & pmu.fixed),
+		pmu.width, pmu.nr_kinds > 1 ? " on both kinds of core" : "");
 	return 0;
 }
 early_initcall(x86_perf_counter_init);

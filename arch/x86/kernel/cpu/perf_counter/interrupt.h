@@ -5,6 +5,5 @@
 #include <linux/types.h>
 
 void x86_perf_counter_route(bool nmi);
-void x86_perf_counter_listen_nmi(bool on);
 
 #endif /* _X86_PERF_COUNTER_INTERRUPT_H */

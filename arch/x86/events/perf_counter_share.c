@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf_events' side of sharing the PMU: all that needs to look into its state.
+ * <asm/perf_counter_share.h> says how the two get along.
+ */
+#include <linux/cred.h>
+#include <linux/perf_event.h>
+#include <linux/sched/clock.h>
+
+#include "perf_event.h"
+
+DEFINE_PER_CPU(struct x86_share, x86_share);
+DEFINE_STATIC_KEY_FALSE(x86_share_key);
+
+/* Constraints less the counters that perf_counter keeps: too large for a stack. */
+struct narrowed {
+	struct event_constraint constraints[X86_PMC_IDX_MAX];
+	struct event_constraint *list[X86_PMC_IDX_MAX];
+};
+
+static DEFINE_PER_CPU(struct narrowed, narrowed);
+
+/* The driver has no other use for pmu_private: any pointer there means privilege. */
+void x86_share_note_opener(struct perf_event *event)
+{
+	const struct cred *cred = current_cred();
+
+	if (event->parent)
+		event->pmu_private = event->parent->pmu_private;
+	else if (cred->user_ns == &init_user_ns && (cap_raised(cred->cap_effective, CAP_PERFMON) ||
+						    cap_raised(cred->cap_effective, CAP_SYS_ADMIN)))
+		event->pmu_private = &init_user_ns;
+}
+
+static enum perf_counter_rank rank_of(struct perf_event *event)
+{
+	/* The watchdog and KVM take their own overflows. */
+	bool in_kernel = !is_default_overflow_handler(event);
+	bool pinned = event->group_leader->attr.pinned;
+
+	if (in_kernel && pinned && event->cpu >= 0)
+		return PERF_COUNTER_RANK_WATCHDOG;
+	return perf_counter_rank(in_kernel || event->pmu_private, pinned);
+}
+
+/* The counters that @event occupies if it is given number @idx */
+static u64 counters_of(struct perf_event *event, int idx)
+{
+	return (is_counter_pair(&event->hw) ? 3ULL : 1ULL) << idx;
+}
+
+static u64 kept_from(struct perf_event *event, bool by_right)
+{
+	u64 kept = x86_slots_to_bits(perf_counter_kept_slots(rank_of(event), by_right));
+
+	return is_counter_pair(&event->hw) ? kept | kept >> 1 : kept;
+}
+
+static int assign_around(struct cpu_hw_events *cpuc, int n, int *assign, bool by_right)
+{
+	struct narrowed *scratch = this_cpu_ptr(&narrowed);
+	int i, least = X86_PMC_IDX_MAX, most = 0;
+
+	for (i = 0; i < n; i++) {
+		struct event_constraint *c = &scratch->constraints[i];
+
+		*c = *cpuc->event_constraint[i];
+		c->idxmsk64 &= ~kept_from(cpuc->event_list[i], by_right);
+		c->weight = hweight64(c->idxmsk64);
+		least = min(least, c->weight);
+		most = max(most, c->weight);
+		scratch->list[i] = c;
+	}
+	return perf_assign_events(scratch->list, n, least, most,
+				  x86_pmu_max_num_counters(cpuc->pmu), assign);
+}
+
+/*
+ * perf_events has found counters for @n events, as if it were alone. Move them off
+ * all that perf_counter is using; or failing that, off those that it has a right to.
+ * Returns the number of events that are left without one.
+ */
+int x86_share_avoid_counters(struct cpu_hw_events *cpuc, int n, int *assign)
+{
+	int i;
+
+	for (i = 0; i < n; i++)
+		if (kept_from(cpuc->event_list[i], false) & BIT_ULL(assign[i]))
+			return assign_around(cpuc, n, assign, false) ?
+			       assign_around(cpuc, n, assign, true) : 0;
+	return 0;
+}
+
+void x86_share_describe_peer(struct perf_counter_peer *peer)
+{
+	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
+	struct x86_share *share = this_cpu_ptr(&x86_share);
+	u64 all = 0;
+	int i;
+
+	*peer = (struct perf_counter_peer){ .present = cpuc->n_events };
+	for (i = 0; i < cpuc->n_events; i++) {
+		u64 bits = counters_of(cpuc->event_list[i], cpuc->assign[i]);
+
+		peer->slots[rank_of(cpuc->event_list[i])] |= x86_bits_to_slots(bits);
+		all |= bits;
+	}
+	for (i = 1; i < PERF_COUNTER_NR_RANKS; i++)
+		peer->slots[i] |= peer->slots[i - 1];
+
+	/* The top-down metrics are shares of what fixed counter 3 counts. */
+	if (all & INTEL_PMC_MSK_FIXED_SLOTS)
+		all |= BIT_ULL(GLOBAL_CTRL_EN_PERF_METRICS);
+	share->peer_bits = all;
+	share->peer_wants_all = cpuc->lbr_users || (all & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS));
+}
+
+/* perf_events has settled on its counters, and is about to program them. */
+void x86_share_take_counters(void)
+{
+	struct perf_counter_peer peer;
+
+	x86_share_describe_peer(&peer);
+	perf_counter_peer_changed(&peer);
+}
+
+void x86_share_displace_peer(void)
+{
+	perf_pmu_resched(__this_cpu_read(cpu_hw_events.pmu));
+}
+
+bool x86_share_has_peer(void)
+{
+	return x86_pmu.handle_irq;
+}
+
+/* perf_events sets the bit of every counter, and relies on its event selects. */
+void x86_share_enable_all(u32 msr, u64 value)
+{
+	struct x86_share *share = this_cpu_ptr(&x86_share);
+
+	share->peer_running = value & share->peer_bits;
+	x86_share_write_global(share, msr);
+}
+
+/* KVM loads the global control with these as it enters and leaves a guest. */
+void x86_share_guest_switch(struct perf_guest_switch_msr *global_control)
+{
+	const struct x86_share *share = this_cpu_ptr(&x86_share);
+
+	global_control->host = (global_control->host & share->peer_bits) | share->running;
+	global_control->guest = (global_control->guest & share->peer_bits) | share->running;
+}
+
+/* An NMI that throttles one of perf_events' fixed counters changes its part. */
+void x86_share_write_fixed(u64 control)
+{
+	u64 peers;
+
+	__this_cpu_write(x86_share.fixed_control, control);
+	do {
+		peers = this_cpu_read(cpu_hw_events.active_fixed_ctrl_val);
+		wrmsrl(MSR_ARCH_PERFMON_FIXED_CTR_CTRL, peers | control);
+	} while (peers != this_cpu_read(cpu_hw_events.active_fixed_ctrl_val));
+}
+
+int x86_share_call_peer(struct pt_regs *regs)
+{
+	u64 start = sched_clock();
+	int handled = x86_pmu.handle_irq(regs);
+
+	perf_sample_event_took(sched_clock() - start);
+	return handled;
+}
+
+/*
+ * @mm is about to be able to use rdpmc. Each side clears what it has left for
+ * others to see, but perf_events must spare what has since passed to perf_counter.
+ */
+void x86_share_scrub(struct mm_struct *mm)
+{
+	u64 ours = x86_slots_to_bits(perf_counter_scrub(mm->context.ctx_id));
+	unsigned long *dirty = this_cpu_ptr(&cpu_hw_events)->dirty;
+	DECLARE_BITMAP(spared, X86_PMC_IDX_MAX);
+
+	bitmap_from_u64(spared, ours);
+	bitmap_andnot(dirty, dirty, spared, X86_PMC_IDX_MAX);
+}

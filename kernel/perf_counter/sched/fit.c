@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/cpu.h"
+#include "core/refuse.h"
+#include "sched/assign.h"
+#include "sched/fit.h"
+
+/* The kinds of core that @inst is meant for, as a mask */
+static unsigned long kinds_of(const struct perf_counter_instance *inst)
+{
+	const struct perf_counter *counter = inst->counter;
+	unsigned long kinds = BIT(perf_counter_pmu.nr_kinds) - 1;
+	const struct perf_counter_cpu *cpu = NULL;
+
+	if (counter->event.core_type)
+		kinds = BIT(counter->event.core_type - 1);
+
+	if (!inst->ctx->task)
+		cpu = container_of(inst->ctx, struct perf_counter_cpu, ctx);
+	else if (counter->cpu >= 0)
+		cpu = per_cpu_ptr(&perf_counter_cpus, counter->cpu);
+	return cpu && READ_ONCE(cpu->slots) ? kinds & BIT(READ_ONCE(cpu->kind)) : kinds;
+}
+
+static enum perf_counter_reason check_kind(struct perf_counter_instance *inst,
+					   struct perf_counter_instance *leader, unsigned int kind)
+{
+	const struct perf_counter_hw *hw = &inst->counter->hw[kind];
+	struct perf_counter_assignment assignment;
+
+	if (!hw->slots)
+		return hw->refusal;
+
+	perf_counter_assign_init(&assignment, kind, READ_ONCE(perf_counter_kind_slots[kind]));
+	if ((!leader || perf_counter_assign_group(&assignment, leader, true)) &&
+	    perf_counter_assign_one(&assignment, inst))
+		return 0;
+	if (inst->ctx->task && assignment.for_thread != assignment.for_cpu)
+		return PERF_COUNTER_REASON_RESERVED_FOR_CPUS;
+	return PERF_COUNTER_REASON_NEVER_FITS;
+}
+
+/* Could the hardware event @inst run in the group of @leader, or if NULL by itself? */
+int perf_counter_check_fit(struct perf_counter_instance *inst, struct perf_counter_instance *leader,
+			   enum perf_counter_reason *why)
+{
+	unsigned long kinds = kinds_of(inst);
+	struct perf_counter_instance *member;
+
+	perf_counter_assert_root_held(inst->counter);
+	if (!kinds)
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
+
+	for_each_in_group(member, leader)
+		if (member->slot_bit)
+			kinds &= kinds_of(member);
+	if (!kinds)
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_NEVER_FITS);
+
+	for (; kinds; kinds &= kinds - 1) {
+		enum perf_counter_reason reason = check_kind(inst, leader, __ffs(kinds));
+
+		if (reason)
+			return perf_counter_refuse(why, reason);
+	}
+	return 0;
+}
