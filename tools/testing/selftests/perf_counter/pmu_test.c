@@ -4,28 +4,43 @@
 #include "test.h"
 
 #define COMMON	"cycles\ninstructions\ncache-references\ncache-misses\nbranches\nbranch-misses"
+#define INTEL	COMMON "\nbus-cycles\nref-cycles"
+#define FRONT	"\nstalled-cycles-frontend"
+#define BACK	"\nstalled-cycles-backend"
 
 /* The models of perf-counter-vm. PMU, in the environment, names the one in use. */
 static const struct model {
-	const char *model, *name;
-	int counters, fixed_counters, width;
+	const char *model, *name, *microarchitecture;
+	int version, counters, fixed_counters, width;
 	const char *events;
 } models[] = {
-	{ "intel-v2",	"intel", 5, 3, 40, COMMON "\nbus-cycles\nref-cycles" },
-	{ "intel-v4",	"intel", 7, 3, 48, COMMON "\nbus-cycles\nref-cycles" },
-	{ "amd-k7",	"amd",	 4, 0, 48, COMMON },
-	{ "amd-15h",	"amd",	 6, 0, 48, COMMON },
-	{ "amd-core",	"amd",	 6, 0, 48, COMMON },
-	{ "amd-v2",	"amd",	 6, 0, 48, COMMON "\nref-cycles" },
-	{ "intel-v1",	"none",	 0, 0, 0,  "" },
-	{ "intel-fake",	"none",	 0, 0, 0,  "" },
-	{ "none",	"none",	 0, 0, 0,  "" },
+	{ "intel-v2",	  "intel", "core2",	  2, 5,  3, 40, INTEL },
+	{ "intel-v4",	  "intel", "skylake",	  4, 7,  3, 48, INTEL },
+	{ "intel-v5",	  "intel", "golden-cove", 5, 12, 4, 48, INTEL },
+	{ "intel-hybrid", "intel", "hybrid",	  5, 9,  3, 48, INTEL },
+	{ "intel-v6",	  "intel", "hybrid",	  6, 11, 3, 48, INTEL },
+	{ "amd-k7",	  "amd",   "k7",	  1, 4,  0, 48, COMMON FRONT BACK },
+	{ "amd-15h",	  "amd",   "k7",	  1, 6,  0, 48, COMMON FRONT BACK },
+	{ "amd-core",	  "amd",   "zen2",	  1, 6,  0, 48, COMMON FRONT },
+	{ "amd-v2",	  "amd",   "zen4",	  2, 6,  0, 48, COMMON "\nref-cycles" FRONT },
+	{ "amd-zen5",	  "amd",   "zen5",	  2, 6,  0, 48, COMMON "\nref-cycles" FRONT },
+	{ "intel-v1",	  "none",  "none",	  0, 0,  0, 0,  "" },
+	{ "intel-fake",	  "none",  "none",	  0, 0,  0, 0,  "" },
+	{ "none",	  "none",  "none",	  0, 0,  0, 0,  "" },
 };
+
+static void check_text(const char *path, const char *expected)
+{
+	char text[256];
+
+	CHECK(read_text(path, text, sizeof(text)));
+	context("%s holds \"%s\"", path, text);
+	CHECK(!strcmp(text, expected));
+}
 
 TEST_IF(sysfs_describes_the_model, getenv("PMU"))
 {
 	const struct model *model = models;
-	char events[256];
 
 	while (strcmp(model->model, getenv("PMU")))
 		CHECK(++model < models + ARRAY_SIZE(models));
@@ -34,17 +49,43 @@ TEST_IF(sysfs_describes_the_model, getenv("PMU"))
 	CHECK_EQ(machine()->counters, model->counters);
 	CHECK_EQ(machine()->fixed_counters, model->fixed_counters);
 	CHECK_EQ(machine()->width, model->width);
-	if (is_intel())
-		CHECK_EQ(machine()->version, atoi(model->model + strlen("intel-v")));
-	CHECK(read_text(PMU_DIR "events", events, sizeof(events)));
-	CHECK(!strcmp(events, model->events));
+	CHECK_EQ(machine()->version, model->version);
+	check_text(PMU_DIR "microarchitecture", model->microarchitecture);
+	check_text(PMU_DIR "events", model->events);
+}
+
+static bool is_model(const char *name)
+{
+	return getenv("PMU") && !strcmp(getenv("PMU"), name) && has_cpus(2);
+}
+
+/* Leaf 0xA shows only what both kinds have, and no other leaf shows more. */
+TEST_IF(sysfs_describes_alder_lake, is_model("intel-hybrid"))
+{
+	check_text(PMU_DIR "performance/microarchitecture", "golden-cove");
+	check_text(PMU_DIR "performance/counters", "12");
+	check_text(PMU_DIR "performance/fixed_counters", "4");
+	check_text(PMU_DIR "efficiency/microarchitecture", "gracemont");
+	check_text(PMU_DIR "efficiency/counters", "9");
+	check_text(PMU_DIR "efficiency/fixed_counters", "3");
+}
+
+TEST_IF(sysfs_describes_lunar_lake, is_model("intel-v6"))
+{
+	check_text(PMU_DIR "performance/microarchitecture", "lion-cove");
+	check_text(PMU_DIR "performance/counters", "14");
+	check_text(PMU_DIR "performance/fixed_counters", "4");
+	check_text(PMU_DIR "efficiency/microarchitecture", "skymont");
+	check_text(PMU_DIR "efficiency/counters", "14");
+	check_text(PMU_DIR "efficiency/fixed_counters", "6");
 }
 
 TEST(description_is_read_only_and_public)
 {
 	static const char * const files[] = {
 		PMU_DIR "name", PMU_DIR "version", PMU_DIR "counters", PMU_DIR "fixed_counters",
-		PMU_DIR "width", PMU_DIR "events",
+		PMU_DIR "width", PMU_DIR "events", PMU_DIR "cache_events",
+		PMU_DIR "microarchitecture",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)

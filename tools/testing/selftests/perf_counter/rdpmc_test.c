@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who may use rdpmc, and what it shows them. */
 #include "counting.h"
+#include "peer.h"
 #include "test.h"
 
 #define MAX_REGISTERS	32
@@ -43,6 +44,61 @@ TEST_IF(follows_a_mapping_that_moves, has_pmu())
 	CHECK_GT(page_count(target), 0);
 	CHECK_SYS(munmap(target, PAGE_BYTES));
 	check_faults(true);
+}
+
+TEST_IF(is_not_for_software_counters, has_pmu())
+{
+	int leader;
+
+	become_user(ORDINARY_UID);
+	open_self(INSTRUCTIONS());
+	map_counter(open_self(FAULTS()), 0, PROT_READ);
+	check_faults(true);
+
+	leader = open_self(FAULTS());
+	open_member(INSTRUCTIONS(), leader);
+	CHECK_GT(map_counter(leader, 0, PROT_READ)->members[1].index, 0);
+	check_faults(false);
+}
+
+static void set_rdpmc(int value)
+{
+	const char *path = "/sys/bus/event_source/devices/cpu/rdpmc";
+
+	set_setting(has_file(path) ? path : "/sys/bus/event_source/devices/cpu_core/rdpmc", value);
+}
+
+TEST_IF(the_administrator_can_forbid_it, has_pmu())
+{
+	int fd = open_self(INSTRUCTIONS());
+	const struct perf_counter_mmap_page *page = map_counter(fd, 0, PROT_READ);
+
+	CHECK_GT(page->index, 0);
+	set_rdpmc(0);
+	check_faults(true);
+	CHECK_EQ(page->index, PERF_COUNTER_INDEX_READ);
+	CHECK_EQ(map_counter(open_self(BRANCHES()), 0, PROT_READ)->index, PERF_COUNTER_INDEX_READ);
+	check_faults(true);
+	check_counts_loop(fd);
+
+	control(fd, ENABLE);
+	set_rdpmc(1);
+	CHECK_GT(page->index, 0);
+	CHECK_GE(page_count(page), 2 * LOOP);
+}
+
+/* When it lets a process use rdpmc, perf_events zeroes the registers that it once used. */
+TEST_IF(perf_events_wipes_none_of_our_registers, has_pmu())
+{
+	int fd;
+
+	pin_to_cpu(0);
+	close(open_peer(PEER(INSTRUCTIONS), 0, -1, -1));
+	fd = open_cpu(INSTRUCTIONS(), 0);
+	spin(LOOP);
+	map_counter(open_peer(PEER(BRANCH_INSTRUCTIONS), 0, -1, -1), 0, PROT_READ);
+	spin(LOOP);
+	CHECK_WITHIN(read_count(fd), 4 * LOOP, 10 * OVERHEAD);
 }
 
 PROGRAM(check_faults)
@@ -140,7 +196,7 @@ static void by_a_cpu(unsigned long n)
 static void by_perf_events(unsigned long n)
 {
 	for (int i = 0; i <= machine()->general_counters - is_amd(); i++)
-		CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false));
+		open_peer(PEER(INSTRUCTIONS), 0, -1, -1);
 	spin(n);
 }
 
@@ -207,6 +263,21 @@ TEST_IF(nothing_left_by_perf_events, has_pmu())
 {
 	start_other(by_perf_events);
 	check_no_trace(map_afterwards);
+}
+
+TEST_IF(nothing_left_by_perf_events_while_we_count, has_pmu())
+{
+	start_other(by_perf_events);
+	map_counter(open_self(INSTRUCTIONS()), 0, PROT_READ);
+	control(open_self(BRANCHES()), DISABLE);
+	check_no_trace(stay_mapped);
+}
+
+TEST_IF(nothing_left_for_a_user_of_perf_events, has_pmu())
+{
+	start_other(by_a_thread);
+	map_counter(open_peer(PEER(INSTRUCTIONS, .disabled = 1), 0, -1, -1), 0, PROT_READ);
+	check_no_trace(stay_mapped);
 }
 
 TEST_IF(nothing_left_before_the_mapping, has_pmu())
