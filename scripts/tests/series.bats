@@ -24,8 +24,8 @@ is_what_is_tested()
 # How often each of our names stands in what the series adds to Linux's C files.
 hooks()
 {
-	repo diff base --diff-filter=M -- '*.c' | grep '^+' | grep -oE '\w*perf_counter\w*\(' |
-		sort | uniq -c
+	repo diff base --diff-filter=M -- '*.c' | grep '^+' |
+		grep -oE '\w*(perf_counter|x86_)\w*\(' | sort | uniq -c
 }
 
 @test "the series gives the tree that is tested" {
@@ -46,6 +46,17 @@ hooks()
 		apply_series "$SCRATCH/$LINUX"
 		is_what_is_tested "$SCRATCH/$LINUX"
 		same "$wanted" "$(hooks)"
+	done
+}
+
+@test "each of the renames has something to rename" {
+	local command files
+
+	cd "$TOP"
+	mapfile -t files < <(our_files "${KERNEL_DIRS[@]}")
+	grep $'^\t' patches/renames | while read -r command; do
+		! cmp -s <(cat "${files[@]}") <(sed -Ez "$command" "${files[@]}") ||
+			die "nothing matches $command"
 	done
 }
 
