@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf-counter list: the events that this machine has. */
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
-#include <unistd.h>
 #include <sys/param.h>
-#include <perf_counter/event.h>
+#include <perf_counter/group.h>
 
 #include "util/command.h"
+#include "util/json.h"
 #include "util/quote.h"
 #include "util/util.h"
 
@@ -40,6 +39,7 @@ struct listing {
 	char		**patterns;
 	size_t		nr_patterns;
 
+	json_t		*array;
 	size_t		shown;
 	bool		any_modelled;
 };
@@ -62,22 +62,16 @@ static bool matches(const struct listing *listing, const char *name)
 	return !listing->nr_patterns;
 }
 
-static void put_member(const char *key, const char *value)
+static void add_json(const struct listing *listing, const struct perf_counter_event_info *info)
 {
-	if (!value)
-		return;
-	printf(", \"%s\": ", key);
-	put_json(stdout, value);
-}
+	json_t *json = json_pack("{s:o, s:s*, s:s, s:o*, s:b}",
+				 "name", json_text(info->name),
+				 "alias", info->alias,
+				 "kind", kind_of(info)->name,
+				 "description", json_text(listing->brief ? NULL : info->description),
+				 "modelled", !!(info->flags & PERF_COUNTER_MODELLED));
 
-static void show_json(const struct listing *listing, const struct perf_counter_event_info *info)
-{
-	printf("%s\n{\"name\": ", listing->shown ? "," : "[");
-	put_json(stdout, info->name);
-	put_member("alias", info->alias);
-	put_member("kind", kind_of(info)->name);
-	put_member("description", listing->brief ? NULL : info->description);
-	printf(", \"modelled\": %s}", info->flags & PERF_COUNTER_MODELLED ? "true" : "false");
+	json_array_append_new(listing->array, allocated(json));
 }
 
 static void show_text(const struct listing *listing, const struct perf_counter_event_info *info)
@@ -104,7 +98,7 @@ static int show(const struct perf_counter_event_info *info, void *arg)
 	if (!matches(listing, info->name) && !matches(listing, info->alias))
 		return 0;
 	if (listing->json)
-		show_json(listing, info);
+		add_json(listing, info);
 	else if (listing->names_only)
 		puts(info->name);
 	else
@@ -131,22 +125,32 @@ static int found(const struct perf_counter_event_info *info __always_unused,
 	return 1;
 }
 
-static const char *reason(int code)
+static void explain_no_hardware(void)
 {
-	static const struct perf_counter_hw_event cycles;
-	static struct perf_counter_error error;
+	const struct perf_counter_event cycles = { .hw.exclude_kernel = 1 };
+	struct perf_counter_error error;
+	struct perf_counter_group *group = perf_counter_group_attach(&cycles, 1, 0, -1, &error);
 
-	perf_counter_explain(code, &cycles, 0, -1, -1, &error);
-	return error.message;
+	if (!group)
+		note("no hardware events: %s", error.message);
+	perf_counter_group_close(group);
 }
 
 static void explain_gaps(const struct listing *listing)
 {
+	bool has_pmu = listing->kinds & (PERF_COUNTER_KIND_HARDWARE | PERF_COUNTER_KIND_MODEL) &&
+		       perf_counter_list(PERF_COUNTER_KIND_HARDWARE, found, NULL);
+	struct perf_counter_error error;
+
 	if (listing->any_modelled)
 		puts("\nThis PMU is emulated. A modelled event is a stand-in, not a measurement.");
-	if (listing->kinds & PERF_COUNTER_KIND_HARDWARE &&
-	    !perf_counter_list(PERF_COUNTER_KIND_HARDWARE, found, NULL))
-		note("no hardware events: %s", reason(ENODEV));
+	if (perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_PERF_EVENTS)
+		puts("\nThese events are counted through perf_events.");
+	if (listing->kinds & (PERF_COUNTER_KIND_HARDWARE | PERF_COUNTER_KIND_MODEL) && !has_pmu)
+		explain_no_hardware();
+	if (listing->kinds & PERF_COUNTER_KIND_MODEL && has_pmu &&
+	    perf_counter_check_model_names(&error))
+		note("this CPU's own events have no names: %s", error.message);
 	if (listing->kinds & PERF_COUNTER_KIND_TRACEPOINT && !listing->nr_patterns &&
 	    !perf_counter_list(PERF_COUNTER_KIND_TRACEPOINT, found, NULL))
 		note("no tracepoints: they need root, and tracefs on /sys/kernel/tracing");
@@ -164,6 +168,7 @@ int cmd_list(int argc, char **argv)
 		{}
 	};
 	struct listing listing = { .patterns = xcalloc(argc, sizeof(char *)) };
+	struct perf_counter_error error;
 
 	/* With no command to run, options may follow the operands too. */
 	while (optind < argc) {
@@ -178,10 +183,12 @@ int cmd_list(int argc, char **argv)
 	for (size_t i = 0, all = !listing.kinds; all && i < ARRAY_SIZE(kinds); i++)
 		listing.kinds |= kinds[i].bit;
 
-	if (perf_counter_list(listing.kinds, show, &listing))
-		die("%s", reason(ENOSYS));
+	if (perf_counter_backend(&error) < 0)
+		die("%s", error.message);
+	listing.array = json_array();
+	perf_counter_list(listing.kinds, show, &listing);
 	if (listing.json)
-		puts(listing.shown ? "\n]" : "[]");
+		put_json_line(stdout, listing.array);
 	else if (!listing.names_only)
 		explain_gaps(&listing);
 	return 0;

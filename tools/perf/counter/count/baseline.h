@@ -2,38 +2,50 @@
 /*
  * A baseline: counts that were saved for later runs to be held against.
  *
- *	{ "version": 1, "counts": { "instructions:u": 2000123 } }
+ *	{ "version": 1,
+ *	  "counts": { "instructions:u": 2000123, "cycles:u": 2500153 },
+ *	  "regions": { "sort": { "instructions:u": 1000, "cycles:u": 1250 } },
+ *	  "modelled": [ "cycles:u" ] }
  *
- * Readers pass over other keys, so the version changes only if the meaning of
- * these does. Clocks are in nanoseconds.
+ * The last two may be absent. Readers pass over other keys, so the version
+ * changes only if the meaning of these does. Clocks are in nanoseconds.
  */
 #ifndef STAT_BASELINE_H
 #define STAT_BASELINE_H
 
-#include <stddef.h>
+#include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
-struct baseline {
-	struct baseline_entry {
-		char		*event;
-		uint64_t	count;
-	} *entries;
-	size_t nr;
+struct baseline_entry {
+	char		*region;	/* NULL for the whole command */
+	char		*event;
+	uint64_t	count;
+	bool		modelled;	/* a stand-in of the emulator's */
 };
 
-/* Returns NULL, or what is wrong with the text, which the caller frees. */
-char *baseline_parse(struct baseline *baseline, const char *text, size_t size);
+/* Zeroed, it is empty. */
+struct baseline {
+	struct baseline_entry	*entries;
+	size_t			nr;
+	json_t			*index;
+};
+
+/* Returns NULL, or what is wrong with @root, which the caller frees. */
+char *baseline_from_json(struct baseline *baseline, const json_t *root);
 void baseline_write(const struct baseline *baseline, FILE *out);
 
-/* These two die if they fail. An earlier file is replaced whole or not at all. */
+/* Dies if it fails. */
 void baseline_load(struct baseline *baseline, const char *path);
-void baseline_save(const struct baseline *baseline, const char *path);
 
-void baseline_add(struct baseline *baseline, const char *event, uint64_t count);
+/* NULL if it has that entry already. */
+struct baseline_entry *baseline_add(struct baseline *baseline, const char *region,
+				    const char *event, uint64_t count);
 
-/* Letter case does not matter. */
-const struct baseline_entry *baseline_find(const struct baseline *baseline, const char *event);
+/* The letter case of @event does not matter. */
+struct baseline_entry *baseline_find(const struct baseline *baseline, const char *region,
+				     const char *event);
 
 void baseline_free(struct baseline *baseline);
 

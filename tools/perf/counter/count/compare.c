@@ -3,9 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "count/compare.h"
 #include "util/util.h"
+
+/* A stand-in is a fraction of another count, and each context switch may round it. */
+#define ROUNDING_EVENTS	100
+#define ROUNDING_SHARE	1000
 
 uint64_t parse_percent(const char *option, const char *text)
 {
@@ -18,66 +23,123 @@ uint64_t parse_percent(const char *option, const char *text)
 	return llround(value * PERCENT);
 }
 
-void baseline_of_results(struct baseline *baseline, const struct counters *counters)
+static char *describe(const char *region, const char *event)
 {
-	*baseline = (struct baseline){};
-	for (size_t event = 0; event < counters->nr_events; event++) {
-		long double sum = 0;
-		const char *name = counters->events[event].name;
-		bool estimate = false;
-
-		for (size_t column = 0; column < counters->nr_columns; column++) {
-			const struct result *result = result_of(counters, event, column);
-
-			if (result->outcome != COUNTED)
-				die("%s was not counted, so it cannot be saved or compared", name);
-			estimate |= result->running < result->enabled;
-			sum += result->count.mean;
-		}
-		if (estimate)
-			note("%s took turns, so it is an estimate; count fewer events", name);
-		if (!baseline_find(baseline, name))
-			baseline_add(baseline, name, llroundl(sum));
-	}
+	return region ? xasprintf("%s in region '%s'", event, region) : xstrdup(event);
 }
 
-void require_in_baseline(const struct baseline *baseline, const struct counters *counters)
+static void add_sum(struct baseline *baseline, const struct results *results,
+		    const struct sheet *sheets, size_t nr_sheets, size_t index)
 {
-	for (size_t i = 0; i < counters->nr_events; i++) {
-		const struct perf_counter_event *event = &counters->events[i];
+	const struct perf_counter_event *event = &results->events->at[index];
+	char *what = describe(sheets->region, event->name);
+	struct baseline_entry *entry;
+	bool estimate = false;
+	long double sum = 0;
 
-		if (baseline_find(baseline, event->name))
-			continue;
-		if (event->flags & PERF_COUNTER_NARROWED)
+	for (size_t i = 0; i < nr_sheets; i++) {
+		const struct result *result = &sheets[i].results[index];
+
+		if (result->outcome != COUNTED)
+			die("%s was not counted, so it cannot be saved or compared", what);
+		estimate |= result->running < result->enabled;
+		sum += result->count.mean;
+	}
+	if (estimate && !events_on_one_kind(results->events, index))
+		note("%s took turns, so it is an estimate; count fewer events", what);
+	entry = baseline_add(baseline, sheets->region, event->name, llroundl(sum));
+	if (entry)
+		entry->modelled = event->flags & PERF_COUNTER_MODELLED;
+	free(what);
+}
+
+void baseline_of_results(struct baseline *baseline, const struct results *results)
+{
+	const struct event_list *events = results->events;
+
+	*baseline = (struct baseline){};
+	for (size_t i = 0; i < events->nr; i++) {
+		add_sum(baseline, results, results->sheets, results->nr_sheets, i);
+		if (events->at[i].flags & PERF_COUNTER_MODELLED)
+			note("%s is a stand-in of the emulator's, and measures nothing; keep to instructions:u and branches:u",
+			     events->at[i].name);
+	}
+	for (size_t region = 0; region < results->nr_regions; region++)
+		for (size_t i = 0; i < events->nr; i++)
+			add_sum(baseline, results, &results->regions[region], 1, i);
+}
+
+void require_in_baseline(const struct baseline *baseline, const struct event_list *events)
+{
+	for (size_t i = 0; i < events->nr; i++) {
+		const struct perf_counter_event *event = &events->at[i];
+		const struct baseline_entry *entry = baseline_find(baseline, NULL, event->name);
+
+		if (!entry && event->flags & PERF_COUNTER_NARROWED)
 			die("the baseline has no count of %s; run as root, or save it with :u",
 			    event->name);
-		die("the baseline has no count of %s; leave out -e, or save it again",
-		    event->name);
+		if (!entry)
+			die("the baseline has no count of %s; leave out -e, or save it again",
+			    event->name);
+		if (entry->modelled && !(event->flags & PERF_COUNTER_MODELLED))
+			die("the baseline's %s is a stand-in of the emulator's, and this one is not; save it again",
+			    event->name);
 	}
 }
 
-static bool compare_count(const char *event, uint64_t before, uint64_t now, uint64_t limit)
+bool compare_count(const char *what, uint64_t before, uint64_t now, uint64_t limit)
 {
 	long double rise = (long double)now - before;
 	bool within = rise * 100 * PERCENT <= (long double)limit * before;
 
 	if (!rise)
-		note("ok: %s is unchanged, at %" PRIu64, event, now);
+		note("ok: %s is unchanged, at %" PRIu64, what, now);
 	else if (!before)
-		note("FAILED: %s rose from 0 to %" PRIu64, event, now);
+		note("FAILED: %s rose from 0 to %" PRIu64, what, now);
 	else
 		note("%s: %s %s by %.4Lf%%, from %" PRIu64 " to %" PRIu64 " (limit: +%g%%)",
-		     within ? "ok" : "FAILED", event, rise > 0 ? "rose" : "fell",
+		     within ? "ok" : "FAILED", what, rise > 0 ? "rose" : "fell",
 		     100 * fabsl(rise) / before, before, now, (double)limit / PERCENT);
+	return within;
+}
+
+static bool compare_entry(const struct baseline_entry *before, const struct baseline_entry *now,
+			  uint64_t limit)
+{
+	uint64_t rounding = MAX(ROUNDING_EVENTS, before->count / ROUNDING_SHARE);
+	char *what = describe(now->region, now->event);
+	bool within = true;
+
+	if (now->modelled && now->count > before->count && now->count - before->count <= rounding)
+		note("ok: %s is within the rounding of a stand-in, from %" PRIu64 " to %" PRIu64,
+		     what, before->count, now->count);
+	else
+		within = compare_count(what, before->count, now->count, limit);
+	free(what);
 	return within;
 }
 
 bool compare_counts(const struct baseline *old, const struct baseline *new, uint64_t limit)
 {
-	bool passed = true;
+	bool by_region = false, passed = true;
 
-	for (const struct baseline_entry *now = new->entries; now < new->entries + new->nr; now++)
-		passed &= compare_count(now->event, baseline_find(old, now->event)->count,
-					now->count, limit);
+	/* A benchmark that no longer runs must not pass. */
+	for (const struct baseline_entry *was = old->entries; was < old->entries + old->nr; was++) {
+		by_region |= !!was->region;
+		if (was->region && !baseline_find(new, was->region, new->entries->event))
+			die("the command did not mark the region '%s'; if it is gone, save the baseline again",
+			    was->region);
+	}
+
+	for (const struct baseline_entry *now = new->entries; now < new->entries + new->nr; now++) {
+		const struct baseline_entry *before = baseline_find(old, now->region, now->event);
+
+		if (by_region != !!now->region)
+			continue;
+		if (before)
+			passed &= compare_entry(before, now, limit);
+		else
+			note("new: the baseline has no %s in region '%s'", now->event, now->region);
+	}
 	return passed;
 }

@@ -1,181 +1,177 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "count/counters.h"
 #include "util/util.h"
 
-/* One group on one site. */
-struct instance {
-	struct perf_counter_group	*group;
-	size_t				column;
-	size_t				event[PERF_COUNTER_MAX_MEMBERS];
-	struct perf_counter_values	last;
+/* The supported events of one group, as they are to be opened. */
+struct request {
+	size_t				first, end;
+	unsigned int			nr;
+	size_t				index[PERF_COUNTER_MAX_MEMBERS];
+	struct perf_counter_event	members[PERF_COUNTER_MAX_MEMBERS];
+	struct perf_counter_error	error;
 };
 
-/* What one event counted in one column, in one run. */
-struct tally {
-	uint64_t	count, enabled, running;
-	bool		error_state;
-};
-
-void series_add(struct series *series, long double value)
+static void compose(const struct counters *counters, struct request *request)
 {
-	long double distance = value - series->mean;
+	request->nr = 0;
+	for (size_t i = request->first; i < request->end; i++) {
+		struct perf_counter_event *member = &request->members[request->nr];
 
-	series->mean += distance / ++series->nr;
-	series->squares += distance * (value - series->mean);
-}
-
-double series_spread(const struct series *series)
-{
-	if (series->nr < 2 || !series->mean)
-		return 0;
-	return 100 * sqrtl(series->squares / (series->nr - 1) / series->nr) / series->mean;
-}
-
-void counters_add(struct counters *counters, const char *names)
-{
-	struct perf_counter_event *events;
-	struct perf_counter_error error;
-	int nr = perf_counter_parse(names, &events, &error);
-
-	if (nr < 0)
-		die("%s", error.message);
-	counters->events = xreallocarray(counters->events, counters->nr_events + nr,
-					 sizeof(*events));
-	memcpy(counters->events + counters->nr_events, events, nr * sizeof(*events));
-	counters->nr_events += nr;
-	free(events);
+		if (counters->results->unsupported[i])
+			continue;
+		*member = counters->events->at[i];
+		target_configure(counters->target, &member->hw, !request->nr);
+		if (counters->start_disabled)
+			member->hw.enable_on_exec = 0;
+		request->index[request->nr++] = i;
+	}
 }
 
 static bool means_unsupported(int code)
 {
-	return code == ENOENT || code == ENODEV;
+	return code == ENOENT || code == ENODEV || code == EOPNOTSUPP;
 }
 
-/* Try an event alone, and leave it out from now on if the machine lacks it. */
-static bool drop_if_unsupported(struct counters *counters, size_t index, const struct site *site)
+/* Leave an event out from now on. A cause that many events share is said once. */
+static void drop(struct counters *counters, size_t index, const struct perf_counter_error *error)
 {
-	static bool said_no_pmu;
-	struct perf_counter_event *event = &counters->events[index];
-	struct perf_counter_error error;
-	int fd;
+	static char said[sizeof(error->message)];
+	const char *cause = strstr(error->message, ": ") ?: error->message;
 
-	target_configure(counters->target, &event->hw, true);
-	fd = perf_counter_event_open(event, site->pid, site->cpu, -1, &error);
-	if (fd >= 0)
-		close(fd);
-	if (!means_unsupported(-fd))
-		return false;
-
-	if (fd != -ENODEV || !said_no_pmu)
-		note("%s", error.message);
-	said_no_pmu |= fd == -ENODEV;
-	counters->unsupported[index] = true;
-	return true;
+	if (error->code == ENOENT || strcmp(cause, said))
+		note("%s", error->message);
+	strcpy(said, cause);
+	counters->results->unsupported[index] = true;
 }
 
-/* Pick the supported events from @first up to @end for a group; return how many. */
-static unsigned int compose(const struct counters *counters, size_t first, size_t end,
-			    struct instance *instance, struct perf_counter_event *members)
+/* Try each member alone. False if the machine has them all. */
+static bool drop_unsupported(struct counters *counters, struct request *request,
+			     const struct site *site)
 {
-	unsigned int nr = 0;
+	unsigned int before = request->nr;
 
-	for (size_t i = first; i < end; i++) {
-		if (counters->unsupported[i])
-			continue;
-		instance->event[nr] = i;
-		members[nr] = counters->events[i];
-		target_configure(counters->target, &members[nr].hw, !nr);
-		if (counters->start_disabled)
-			members[nr].hw.enable_on_exec = 0;
-		nr++;
+	for (unsigned int i = 0; i < request->nr; i++) {
+		struct perf_counter_event *member = &request->members[i];
+		struct perf_counter_group *alone;
+		struct perf_counter_error error;
+
+		member->hw.disabled = 1;
+		alone = perf_counter_group_attach(member, 1, site->pid, site->cpu, &error);
+		if (!alone && means_unsupported(error.code))
+			drop(counters, request->index[i], &error);
+		perf_counter_group_close(alone);
 	}
-	return nr;
+	compose(counters, request);
+	return request->nr < before;
 }
 
-static void open_group(struct counters *counters, size_t first, size_t end, size_t site_index)
+/* NULL if the site is to be left out, or the machine has none of the events. */
+static struct perf_counter_group *open_on_site(struct counters *counters, struct request *request,
+					       const struct site *site, bool first_to_open)
 {
-	struct instance *instance = &counters->instances[counters->nr_instances];
-	const struct site *site = &counters->target->sites[site_index];
-	struct perf_counter_event members[PERF_COUNTER_MAX_MEMBERS];
-	struct perf_counter_error error;
-	unsigned int nr;
+	bool one_kind = events_on_one_kind(counters->events, request->first);
 
-	for (;;) {
-		bool dropped = false;
+	while (request->nr) {
+		struct perf_counter_group *group;
 
-		nr = compose(counters, first, end, instance, members);
-		if (!nr)
-			return;
-		instance->group = perf_counter_group_attach(members, nr, site->pid, site->cpu,
-							    &error);
-		if (instance->group)
+		group = perf_counter_group_attach(request->members, request->nr, site->pid,
+						  site->cpu, &request->error);
+		if (group)
+			return group;
+		if (request->error.code == ESRCH && target_is_tasks(counters->target))
 			break;
-		if (error.code == ESRCH && target_is_tasks(counters->target))
-			return;
-		/* What the first site could count, and another cannot, is a failure. */
-		if (means_unsupported(error.code) && !site_index)
-			for (unsigned int i = 0; i < nr; i++)
-				dropped |= drop_if_unsupported(counters, instance->event[i], site);
-		if (!dropped)
-			die("%s", error.message);
+		if (request->error.code == ENOENT && one_kind && site->cpu >= 0)
+			break;
+		/* What one site could count, and another cannot, is a failure. */
+		if (!means_unsupported(request->error.code) || !first_to_open ||
+		    !drop_unsupported(counters, request, site))
+			die("%s", request->error.message);
 	}
+	return NULL;
+}
 
-	for (unsigned int i = 0; i < nr; i++) {
-		struct perf_counter_event *event = &counters->events[instance->event[i]];
+/* The events stay as the first site took them, which may be narrowed to user mode. */
+static void keep_names(struct counters *counters, struct request *request,
+		       const struct perf_counter_group *group)
+{
+	for (unsigned int i = 0; i < request->nr; i++) {
+		struct perf_counter_event *event = &counters->events->at[request->index[i]];
 
-		*event = *perf_counter_group_event(instance->group, i);
+		*event = *perf_counter_group_event(group, i);
 		note_if_narrowed(event);
 	}
-	instance->column = counters->per_cpu ? site_index : 0;
-	counters->nr_instances++;
+	compose(counters, request);
 }
 
-static size_t end_of_group(const struct counters *counters, size_t first)
+static void open_group(struct counters *counters, struct request *request)
 {
-	size_t end = first + 1;
+	struct target *target = counters->target;
+	size_t opened = 0;
 
-	while (end < counters->nr_events && counters->events[end].flags & PERF_COUNTER_MEMBER)
-		end++;
-	if (end - first > PERF_COUNTER_MAX_MEMBERS)
-		die("the group of %s has %zu events; split it into groups of at most %d",
-		    counters->events[first].name, end - first, PERF_COUNTER_MAX_MEMBERS);
-	return end;
-}
+	compose(counters, request);
+	for (size_t site = 0; site < target->nr_sites;) {
+		struct perf_counter_group *group;
 
-void counters_open(struct counters *counters, const struct target *target)
-{
-	size_t nr_columns = counters->per_cpu ? target->nr_sites : 1;
-
-	if (!counters->results) {
-		counters->nr_columns = nr_columns;
-		counters->results = xcalloc(counters->nr_events * nr_columns,
-					    sizeof(*counters->results));
-		counters->unsupported = xcalloc(counters->nr_events, sizeof(bool));
-	} else if (nr_columns != counters->nr_columns) {
-		die("a CPU came or went between runs; name the CPUs with -C");
-	}
-	counters->target = target;
-	counters->instances = xcalloc(counters->nr_events * target->nr_sites,
-				      sizeof(*counters->instances));
-
-	for (size_t site = 0; site < target->nr_sites; site++) {
-		for (size_t first = 0, end; first < counters->nr_events; first = end) {
-			end = end_of_group(counters, first);
-			open_group(counters, first, end, site);
+		group = open_on_site(counters, request, &target->sites[site], !opened);
+		if (!group) {
+			site++;
+			continue;
 		}
+		if (!opened++)
+			keep_names(counters, request, group);
+		counters->instances = grow_array(counters->instances, counters->nr_instances,
+						 sizeof(*counters->instances));
+		counters->instances[counters->nr_instances++] = (struct instance){
+			.group = group,
+			.sheet = counters->per_cpu ? site : 0,
+			.first = counters->nr_supported,
+		};
+		site = target_spread(target, site, perf_counter_group_fd(group, 0));
 	}
-	if (counters->nr_instances)
-		return;
-	/* An event that is unsupported has had its sentence. */
-	if (memchr(counters->unsupported, false, counters->nr_events))
+
+	if (opened)
+		counters->nr_supported += request->nr;
+	else if (request->nr && request->error.code == ESRCH)
 		die("the threads exited before they could be counted");
-	exit(EXIT_TROUBLE);
+	for (unsigned int i = 0; !opened && i < request->nr; i++)
+		drop(counters, request->index[i], &request->error);
+}
+
+static void prepare_results(struct counters *counters)
+{
+	const struct target *target = counters->target;
+	size_t nr_sheets = counters->per_cpu ? target->nr_sites : 1;
+	struct results *results = counters->results;
+
+	if (results->sheets) {
+		if (nr_sheets != results->nr_sheets)
+			die("a CPU came or went between runs; name the CPUs with -C");
+		return;
+	}
+	results_init(results, counters->events, nr_sheets);
+	for (size_t i = 0; counters->per_cpu && i < nr_sheets; i++) {
+		results->sheets[i].cpu = target->sites[i].cpu;
+		results->sheets[i].was_online = !target->sites[i].offline;
+	}
+}
+
+void counters_open(struct counters *counters)
+{
+	struct request request;
+
+	prepare_results(counters);
+	for (request.first = 0; request.first < counters->events->nr; request.first = request.end) {
+		request.end = events_group_end(counters->events, request.first);
+		open_group(counters, &request);
+	}
+	/* Each event has had its sentence. */
+	if (!counters->nr_instances)
+		exit(EXIT_TROUBLE);
+	target_opened(counters->target);
 }
 
 static void control(struct counters *counters, int (*operation)(struct perf_counter_group *))
@@ -214,11 +210,18 @@ void counters_close(struct counters *counters)
 		perf_counter_group_close(counters->instances[--counters->nr_instances].group);
 	free(counters->instances);
 	counters->instances = NULL;
+	counters->nr_supported = 0;
 }
 
-/* Each site takes its own turns, so each is scaled before they are summed. */
-static void read_instance(const struct counters *counters, struct instance *instance,
-			  struct tally *tallies)
+bool counters_are_whole(const struct counters *counters)
+{
+	for (size_t i = 0; i < counters->nr_instances; i++)
+		target_check_counter(counters->target,
+				     perf_counter_group_fd(counters->instances[i].group, 0));
+	return target_is_whole(counters->target);
+}
+
+static void read_instance(struct instance *instance, struct tally *tallies)
 {
 	struct perf_counter_values now, change = {};
 	int result = perf_counter_group_read(instance->group, &now);
@@ -229,58 +232,28 @@ static void read_instance(const struct counters *counters, struct instance *inst
 		change = now;
 		perf_counter_values_subtract(&change, &instance->last);
 		instance->last = now;
-		if (!counters->unscaled)
-			perf_counter_values_scale(&change);
 	}
-
 	for (unsigned int i = 0; i < perf_counter_group_size(instance->group); i++) {
-		struct tally *tally = &tallies[instance->event[i] * counters->nr_columns +
-					       instance->column];
-
-		tally->count += change.count[i];
-		tally->enabled += change.time_enabled;
-		tally->running += change.time_running;
-		tally->error_state |= !!result;
+		tally_add(&tallies[i], change.count[i], change.time_enabled, change.time_running);
+		tallies[i].error_state |= !!result;
 	}
 }
 
-static enum outcome outcome_of(const struct counters *counters, const struct tally *tally)
+void counters_collect(struct counters *counters, enum outcome at_best)
 {
-	bool was_enabled = !counters->start_disabled || counters->instances->last.time_enabled;
+	struct results *results = counters->results;
+	size_t width = counters->nr_supported;
+	struct tally *tallies = xcalloc(results->nr_sheets * width, sizeof(*tallies));
+	bool was_enabled = !counters->start_disabled;
 
-	if (tally->error_state)
-		return ERROR_STATE;
-	if (tally->running || tally->count)
-		return COUNTED;
-	/* A thread that slept all the while has truly counted nothing. */
-	return was_enabled && !tally->enabled ? COUNTED : NOT_COUNTED;
-}
+	for (size_t i = 0; i < counters->nr_instances; i++) {
+		struct instance *instance = &counters->instances[i];
 
-void counters_collect(struct counters *counters)
-{
-	size_t nr = counters->nr_events * counters->nr_columns;
-	struct tally *tallies = xcalloc(nr, sizeof(*tallies));
-
-	for (size_t i = 0; i < counters->nr_instances; i++)
-		read_instance(counters, &counters->instances[i], tallies);
-
-	for (size_t i = 0; i < nr; i++) {
-		struct result *result = &counters->results[i];
-		enum outcome outcome = outcome_of(counters, &tallies[i]);
-
-		if (counters->unsupported[i / counters->nr_columns])
-			outcome = NOT_SUPPORTED;
-		if (outcome > result->outcome)
-			result->outcome = outcome;
-		series_add(&result->count, tallies[i].count);
-		result->enabled += tallies[i].enabled;
-		result->running += tallies[i].running;
+		read_instance(instance, &tallies[instance->sheet * width + instance->first]);
+		was_enabled |= !!instance->last.time_enabled;
 	}
+	for (size_t i = 0; i < results->nr_sheets; i++)
+		results_add(results, &results->sheets[i], &tallies[i * width],
+			    was_enabled ? at_best : NOT_COUNTED);
 	free(tallies);
-}
-
-void counters_clear_results(struct counters *counters)
-{
-	memset(counters->results, 0,
-	       counters->nr_events * counters->nr_columns * sizeof(*counters->results));
 }

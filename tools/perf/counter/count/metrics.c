@@ -3,6 +3,9 @@
 #include "util/util.h"
 
 #define HW(id)	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_HARDWARE, PERF_COUNTER_HW_##id)
+#define LOADS(cache, result)								\
+	PERF_COUNTER_HW_CACHE(PERF_COUNTER_CACHE_##cache, PERF_COUNTER_CACHE_OP_READ,	\
+			      PERF_COUNTER_CACHE_RESULT_##result)
 
 /* The units are perf's, for the sake of programs that read its output. */
 static const struct ratio {
@@ -10,38 +13,43 @@ static const struct ratio {
 	const char	*unit;
 	bool		percent;
 } ratios[] = {
-	{ HW(INSTRUCTIONS),	HW(CPU_CYCLES),			"insn per cycle",	false },
-	{ HW(BRANCH_MISSES),	HW(BRANCH_INSTRUCTIONS),	"of all branches",	true },
-	{ HW(CACHE_MISSES),	HW(CACHE_REFERENCES),		"of all cache refs",	true },
+	{ HW(INSTRUCTIONS), HW(CPU_CYCLES), "insn per cycle", false },
+	{ HW(BRANCH_MISSES), HW(BRANCH_INSTRUCTIONS), "of all branches", true },
+	{ HW(CACHE_MISSES), HW(CACHE_REFERENCES), "of all cache refs", true },
+	{ HW(STALLED_CYCLES_FRONTEND), HW(CPU_CYCLES), "frontend cycles idle", true },
+	{ HW(STALLED_CYCLES_BACKEND), HW(CPU_CYCLES), "backend cycles idle", true },
+	{ LOADS(L1D, MISS), LOADS(L1D, ACCESS), "of all L1-dcache accesses", true },
+	{ LOADS(L1I, MISS), LOADS(L1I, ACCESS), "of all L1-icache accesses", true },
+	{ LOADS(LL, MISS), LOADS(LL, ACCESS), "of all LL-cache accesses", true },
+	{ LOADS(DTLB, MISS), LOADS(DTLB, ACCESS), "of all dTLB cache accesses", true },
+	{ LOADS(ITLB, MISS), LOADS(ITLB, ACCESS), "of all iTLB cache accesses", true },
 };
 
-static double count_of(const struct counters *counters, size_t event, size_t column)
+static double count_of(const struct sheet *sheet, size_t event)
 {
-	const struct result *result = result_of(counters, event, column);
-
-	return result->outcome == COUNTED ? result->count.mean : 0;
+	return sheet->results[event].outcome == COUNTED ? sheet->results[event].count.mean : 0;
 }
 
-/* The count of @config in the same modes as @like, or 0. */
-static double find_count(const struct counters *counters, size_t column, __u64 config,
+/* The count of @config in the same modes and on the same cores as @like, or 0. */
+static double find_count(const struct event_list *events, const struct sheet *sheet, __u64 config,
 			 const struct perf_counter_hw_event *like)
 {
-	for (size_t i = 0; i < counters->nr_events; i++) {
-		const struct perf_counter_hw_event *hw = &counters->events[i].hw;
+	for (size_t i = 0; i < events->nr; i++) {
+		const struct perf_counter_hw_event *hw = &events->at[i].hw;
 
 		if (hw->config == config && hw->exclude_user == like->exclude_user &&
 		    hw->exclude_kernel == like->exclude_kernel &&
-		    hw->exclude_irq == like->exclude_irq)
-			return count_of(counters, i, column);
+		    hw->exclude_irq == like->exclude_irq && hw->core_type == like->core_type)
+			return count_of(sheet, i);
 	}
 	return 0;
 }
 
-static double find_clock(const struct counters *counters, size_t column)
+static double find_clock(const struct event_list *events, const struct sheet *sheet)
 {
-	for (size_t i = 0; i < counters->nr_events; i++)
-		if (is_clock(&counters->events[i]))
-			return count_of(counters, i, column);
+	for (size_t i = 0; i < events->nr; i++)
+		if (is_clock(&events->at[i]))
+			return count_of(sheet, i);
 	return 0;
 }
 
@@ -55,28 +63,36 @@ static struct metric rate(double per_second)
 	return (struct metric){ units[unit], per_second, 3, false };
 }
 
-struct metric metric_of(const struct counters *counters, size_t event, size_t column,
-			double elapsed_ns)
+struct metric metric_of(const struct event_list *events, const struct topdown *topdown,
+			const struct sheet *sheet, size_t event, double elapsed_ns)
 {
-	const struct perf_counter_hw_event *hw = &counters->events[event].hw;
-	double count = count_of(counters, event, column), base;
+	const struct perf_counter_hw_event *hw = &events->at[event].hw;
+	struct metric share = { .decimals = 1, .percent = true };
+	double count = count_of(sheet, event), base;
 
-	if (result_of(counters, event, column)->outcome != COUNTED || !elapsed_ns)
+	if (sheet->results[event].outcome != COUNTED)
 		return (struct metric){};
-	if (is_clock(&counters->events[event]))
+	/* Nothing tells how long a region took by the wall clock. */
+	if (is_clock(&events->at[event]) && (sheet->region || !elapsed_ns))
+		return (struct metric){};
+	if (is_clock(&events->at[event]))
 		return (struct metric){ "CPUs utilized", count / elapsed_ns, 3, false };
+	share.unit = topdown_share(topdown, sheet, event, &share.value);
+	if (share.unit)
+		return share;
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		if (hw->config != ratio->numerator)
 			continue;
-		base = find_count(counters, column, ratio->denominator, hw);
+		base = find_count(events, sheet, ratio->denominator, hw);
 		if (ratio->percent)
 			base /= 100;
 		if (base)
 			return (struct metric){ ratio->unit, count / base, 2, ratio->percent };
 	}
 
-	base = find_clock(counters, column);
+	/* The clock also runs on the other kind of core. */
+	base = hw->core_type ? 0 : find_clock(events, sheet);
 	if (!base)
 		return (struct metric){};
 	if (hw->config == HW(CPU_CYCLES))

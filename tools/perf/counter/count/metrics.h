@@ -3,7 +3,7 @@
 #ifndef STAT_METRICS_H
 #define STAT_METRICS_H
 
-#include "count/counters.h"
+#include "count/topdown.h"
 
 struct metric {
 	const char	*unit;		/* NULL if there is no ratio */
@@ -12,7 +12,7 @@ struct metric {
 	bool		percent;
 };
 
-struct metric metric_of(const struct counters *counters, size_t event, size_t column,
-			double elapsed_ns);
+struct metric metric_of(const struct event_list *events, const struct topdown *topdown,
+			const struct sheet *sheet, size_t event, double elapsed_ns);
 
 #endif /* STAT_METRICS_H */

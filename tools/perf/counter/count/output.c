@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "count/metrics.h"
 #include "count/output.h"
+#include "util/json.h"
 #include "util/quote.h"
 #include "util/util.h"
 
@@ -17,6 +19,7 @@
 /* One line, with the numbers as CSV has them. What does not apply is empty. */
 struct row {
 	const struct perf_counter_event	*event;
+	const struct sheet		*sheet;
 	const struct result		*result;
 	struct metric			metric;
 	const char			*unit;
@@ -27,6 +30,7 @@ struct row {
 	char				running[NUMBER_BYTES];
 	char				share[NUMBER_BYTES];
 	char				ratio[NUMBER_BYTES];
+	char				calls[NUMBER_BYTES];
 };
 
 #define format(field, ...)	snprintf(field, sizeof(field), __VA_ARGS__)
@@ -41,13 +45,24 @@ static bool took_turns(const struct result *result)
 	return result->running < result->enabled;
 }
 
+/* Only a person will see the remark that a count is partial. */
+static bool has_count(const struct output *output, const struct result *result)
+{
+	return result->outcome == COUNTED || (result->outcome == PARTIAL && is_table(output));
+}
+
+static bool is_stand_in(const struct output *output, const struct row *row)
+{
+	return row->event->flags & PERF_COUNTER_MODELLED && has_count(output, row->result);
+}
+
 static void fill_row(struct row *row, const struct output *output)
 {
 	const struct result *result = row->result;
 	double share = 100;
 
 	row->unit = is_clock(row->event) ? "msec" : "";
-	if (result->outcome != COUNTED)
+	if (!has_count(output, result))
 		strcpy(row->count,
 		       result->outcome == NOT_SUPPORTED ? "<not supported>" : "<not counted>");
 	else if (is_clock(row->event))
@@ -67,6 +82,10 @@ static void fill_row(struct row *row, const struct output *output)
 		format(row->spread, "%.2f", series_spread(&result->count));
 	if (row->metric.unit)
 		format(row->ratio, "%.*f", row->metric.decimals, row->metric.value);
+	if (row->sheet->cpu >= 0)
+		format(row->cpu, "%d", row->sheet->cpu);
+	if (row->sheet->region)
+		format(row->calls, "%.0Lf", row->sheet->calls.mean);
 }
 
 static void put_field(const struct output *output, const char *text)
@@ -95,32 +114,50 @@ static void put_csv_row(const struct output *output, const struct row *row)
 	put_field(output, row->running);
 	put_field(output, row->share);
 	put_field(output, row->ratio);
-	put_csv(output->file, row->metric.unit ?: "", output->separator);
+	format(text, "%s%s%s", row->metric.unit ?: "",
+	       row->metric.unit && is_stand_in(output, row) ? " " : "",
+	       is_stand_in(output, row) ? "(modelled)" : "");
+	put_csv(output->file, text, output->separator);
+	if (output->results->nr_regions) {
+		fputs(output->separator, output->file);
+		put_field(output, row->sheet->region ?: "");
+		fputs(row->calls, output->file);
+	}
+	fputc('\n', output->file);
+}
+
+/* As rounded for CSV. NULL, which json_pack() leaves out, if it is empty. */
+static json_t *json_number(const char *text)
+{
+	return *text ? json_real(strtod(text, NULL)) : NULL;
+}
+
+static json_t *json_if(bool condition)
+{
+	return condition ? json_true() : NULL;
 }
 
 static void put_json_row(const struct output *output, const struct row *row)
 {
-	FILE *out = output->file;
+	const struct sheet *sheet = row->sheet;
+	json_t *json;
 
-	fputc('{', out);
-	if (row->time[0])
-		fprintf(out, "\"interval\" : %s, ", row->time);
-	if (row->cpu[0])
-		fprintf(out, "\"cpu\" : \"%s\", ", row->cpu);
-	fprintf(out, "\"counter-value\" : \"%s\", \"unit\" : \"%s\", \"event\" : ", row->count,
-		row->unit);
-	put_json(out, row->event->name);
-	if (row->spread[0])
-		fprintf(out, ", \"variance\" : %s", row->spread);
-	fprintf(out, ", \"event-runtime\" : %s, \"pcnt-running\" : %s", row->running, row->share);
-	if (row->metric.unit)
-		fprintf(out, ", \"metric-value\" : %s, \"metric-unit\" : \"%s\"", row->ratio,
-			row->metric.unit);
-	if (row->event->flags & PERF_COUNTER_MODELLED)
-		fputs(", \"modelled\" : true", out);
-	if (row->result->outcome == ERROR_STATE)
-		fputs(", \"error-state\" : true", out);
-	fputc('}', out);
+	json = json_pack("{s:o*, s:s*, s:s, s:s, s:o, s:o*, s:I, s:o, s:o*, s:s*, s:o*, s:o*, s:o*, s:o*}",
+			 "interval", json_number(row->time),
+			 "cpu", row->cpu[0] ? row->cpu : NULL,
+			 "counter-value", row->count,
+			 "unit", row->unit,
+			 "event", json_text(row->event->name),
+			 "variance", json_number(row->spread),
+			 "event-runtime", (json_int_t)atoll(row->running),
+			 "pcnt-running", json_number(row->share),
+			 "metric-value", json_number(row->ratio),
+			 "metric-unit", row->metric.unit,
+			 "modelled", json_if(row->event->flags & PERF_COUNTER_MODELLED),
+			 "error-state", json_if(row->result->outcome == ERROR_STATE),
+			 "region", json_text(sheet->region),
+			 "calls", sheet->region ? json_integer(atoll(row->calls)) : NULL);
+	put_json_line(output->file, json);
 }
 
 /* With commas between the thousands, flush right. */
@@ -154,7 +191,9 @@ static void put_table_row(const struct output *output, const struct row *row)
 		end = stpcpy(end, " (error state)");
 	else if (took_turns(row->result))
 		end += sprintf(end, " (%s%%)", row->share);
-	if (row->event->flags & PERF_COUNTER_MODELLED && row->result->outcome == COUNTED)
+	if (row->result->outcome == PARTIAL)
+		end = stpcpy(end, " (partial)");
+	if (is_stand_in(output, row))
 		strcpy(end, " (modelled)");
 
 	if (row->time[0])
@@ -167,22 +206,26 @@ static void put_table_row(const struct output *output, const struct row *row)
 	if (metric[0] || remarks[0])
 		fprintf(out, "%*s %-*s%s", MAX(NAME_COLUMNS - width, 0), "",
 			remarks[0] ? METRIC_COLUMNS : 0, metric, remarks);
+	fputc('\n', out);
 }
 
-static void put_rows(const struct output *output, const struct counters *counters,
+static void put_rows(const struct output *output, const struct sheet *sheets, size_t nr_sheets,
 		     const char *time, double elapsed_ns)
 {
-	for (size_t event = 0; event < counters->nr_events; event++) {
-		for (size_t column = 0; column < counters->nr_columns; column++) {
+	const struct event_list *events = output->results->events;
+
+	for (size_t event = 0; event < events->nr; event++) {
+		for (const struct sheet *sheet = sheets; sheet < sheets + nr_sheets; sheet++) {
 			struct row row = {
-				.event = &counters->events[event],
-				.result = result_of(counters, event, column),
-				.metric = metric_of(counters, event, column, elapsed_ns),
+				.event = &events->at[event],
+				.sheet = sheet,
+				.result = &sheet->results[event],
 			};
 
+			if (!sheet->was_online)
+				continue;
+			row.metric = metric_of(events, output->topdown, sheet, event, elapsed_ns);
 			format(row.time, "%s", time);
-			if (counters->per_cpu)
-				format(row.cpu, "%d", counters->target->sites[column].cpu);
 			fill_row(&row, output);
 
 			if (output->json)
@@ -191,20 +234,36 @@ static void put_rows(const struct output *output, const struct counters *counter
 				put_csv_row(output, &row);
 			else
 				put_table_row(output, &row);
-			fputc('\n', output->file);
 		}
 	}
 }
 
+static void put_regions(const struct output *output)
+{
+	for (size_t i = 0; i < output->results->nr_regions; i++) {
+		const struct sheet *sheet = &output->results->regions[i];
+
+		if (is_table(output)) {
+			fputs("\n Region '", output->file);
+			put_text(output->file, sheet->region);
+			fprintf(output->file, "', %.0Lf call%s:\n", sheet->calls.mean,
+				sheet->calls.mean == 1 ? "" : "s");
+		}
+		put_rows(output, sheet, 1, "", 0);
+	}
+}
+
 /* Once in a run, for the first event that is in it. */
-static void name_error_state(const struct counters *counters)
+static void name_error_state(const struct results *results)
 {
 	static bool said;
 
-	for (size_t i = 0; !said && i < counters->nr_events * counters->nr_columns; i++) {
-		said = counters->results[i].outcome == ERROR_STATE;
+	for (size_t i = 0; !said && i < results->events->nr * results->nr_sheets; i++) {
+		size_t event = i / results->nr_sheets;
+
+		said = results->sheets[i % results->nr_sheets].results[event].outcome == ERROR_STATE;
 		if (said)
-			note("%s: %s", counters->events[i / counters->nr_columns].name,
+			note("%s: %s", results->events->at[event].name,
 			     perf_counter_strerror(-ENOSPC));
 	}
 }
@@ -222,8 +281,7 @@ static void put_seconds(const struct output *output, const struct series *series
 	fputc('\n', output->file);
 }
 
-void output_totals(struct output *output, const struct counters *counters,
-		   const struct times *times)
+void output_totals(struct output *output, const struct times *times)
 {
 	FILE *out = output->file;
 
@@ -234,7 +292,9 @@ void output_totals(struct output *output, const struct counters *counters,
 			fprintf(out, " (%lu runs)", times->elapsed.nr);
 		fputs(":\n\n", out);
 	}
-	put_rows(output, counters, "", times->elapsed.mean);
+	put_rows(output, output->results->sheets, output->results->nr_sheets, "",
+		 times->elapsed.mean);
+	put_regions(output);
 	if (is_table(output)) {
 		fputc('\n', out);
 		put_seconds(output, &times->elapsed, "time elapsed");
@@ -243,20 +303,19 @@ void output_totals(struct output *output, const struct counters *counters,
 		fputc('\n', out);
 	}
 	fflush(out);
-	name_error_state(counters);
+	name_error_state(output->results);
 }
 
-void output_interval(struct output *output, const struct counters *counters, uint64_t end_ns,
-		     uint64_t length_ns)
+void output_interval(struct output *output, uint64_t end_ns, uint64_t length_ns)
 {
 	char time[NUMBER_BYTES];
 
 	if (is_table(output) && !output->started)
 		fprintf(output->file, "#%15s %s%*s unit events\n", "time",
-			counters->per_cpu ? "CPU    " : "", COUNT_COLUMNS, "counts");
+			output->results->sheets->cpu >= 0 ? "CPU    " : "", COUNT_COLUMNS, "counts");
 	output->started = true;
 	format(time, "%llu.%09llu", end_ns / NSEC_PER_SEC, end_ns % NSEC_PER_SEC);
-	put_rows(output, counters, time, length_ns);
+	put_rows(output, output->results->sheets, output->results->nr_sheets, time, length_ns);
 	fflush(output->file);
-	name_error_state(counters);
+	name_error_state(output->results);
 }

@@ -5,9 +5,12 @@
 
 #include <stdio.h>
 
-#include "count/counters.h"
+#include "count/topdown.h"
 
 struct output {
+	const struct results	*results;
+	const struct topdown	*topdown;
+
 	FILE		*file;
 	const char	*separator;	/* for CSV */
 	bool		json;
@@ -21,11 +24,9 @@ struct times {
 	struct series	elapsed, user, system;
 };
 
-void output_totals(struct output *output, const struct counters *counters,
-		   const struct times *times);
+void output_totals(struct output *output, const struct times *times);
 
 /* The results of an interval of @length_ns, which ended @end_ns after the start. */
-void output_interval(struct output *output, const struct counters *counters, uint64_t end_ns,
-		     uint64_t length_ns);
+void output_interval(struct output *output, uint64_t end_ns, uint64_t length_ns);
 
 #endif /* STAT_OUTPUT_H */

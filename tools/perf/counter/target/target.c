@@ -47,10 +47,7 @@ static bool kernel_is_current(void)
 
 static void add_site(struct target *target, struct site site)
 {
-	/* The array doubles at each power of two. */
-	if (!(target->nr_sites & (target->nr_sites - 1)))
-		target->sites = xreallocarray(target->sites, 2 * target->nr_sites,
-					      sizeof(*target->sites));
+	target->sites = grow_array(target->sites, target->nr_sites, sizeof(site));
 	target->sites[target->nr_sites++] = site;
 }
 

@@ -36,7 +36,7 @@ $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 $(O)/fuzz_events: $(patsubst %,$(O)/%.fuzz.o,fuzz_events $(parser))
 	$(CLANG) $(sanitize) -o $@ $^
 
-$(O)/fuzz_baseline: $(patsubst %,$(O)/%.fuzz.o,fuzz_baseline baseline quote util)
+$(O)/fuzz_baseline: $(patsubst %,$(O)/%.fuzz.o,fuzz_baseline baseline json json_file quote util)
 	$(CLANG) $(sanitize) -o $@ $^ -ljansson
 
 -include $(wildcard $(O)/*.d $(O)/*/*.d)

@@ -19,15 +19,14 @@ static void check(void (*put)(FILE *, const char *), const char *text, const cha
 		FAIL("wanted %s, got %s", wanted, got);
 }
 
-TEST(json)
+TEST(utf8)
 {
-	check(put_json, "a\"b\\c\n\x7f", "\"a\\\"b\\\\c\\u000a\\u007f\"");
-	check(put_json, "é€😀", "\"é€😀\"");
+	check(put_utf8, "é€😀", "é€😀");
 	/* Overlong, a surrogate, past U+10FFFF, and cut off. */
-	check(put_json, "\xc0\xaf", "\"" BAD BAD "\"");
-	check(put_json, "\xed\xa0\x80", "\"" BAD BAD BAD "\"");
-	check(put_json, "\xf4\x90\x80\x80", "\"" BAD BAD BAD BAD "\"");
-	check(put_json, "\xe2\x82", "\"" BAD BAD "\"");
+	check(put_utf8, "\xc0\xaf", BAD BAD);
+	check(put_utf8, "\xed\xa0\x80", BAD BAD BAD);
+	check(put_utf8, "\xf4\x90\x80\x80", BAD BAD BAD BAD);
+	check(put_utf8, "\xe2\x82", BAD BAD);
 }
 
 static void put_comma_field(FILE *out, const char *text)

@@ -56,24 +56,6 @@ void put_utf8(FILE *out, const char *text)
 	}
 }
 
-void put_json(FILE *out, const char *text)
-{
-	fputc('"', out);
-	for (size_t length; *text; text += length) {
-		int c = decode(text, &length);
-
-		if (c == NOT_UTF8)
-			fputs(REPLACEMENT, out);
-		else if (c == '"' || c == '\\')
-			fprintf(out, "\\%c", c);
-		else if (is_control(c))
-			fprintf(out, "\\u%04x", c);
-		else
-			fwrite(text, 1, length, out);
-	}
-	fputc('"', out);
-}
-
 static bool looks_like_formula(const char *text)
 {
 	if (!*text || !strchr("=+-@\t\r", *text))

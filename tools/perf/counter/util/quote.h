@@ -8,9 +8,6 @@
 /* Bytes that are not UTF-8 become U+FFFD. */
 void put_utf8(FILE *out, const char *text);
 
-/* A JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD. */
-void put_json(FILE *out, const char *text);
-
 /*
  * A CSV field, quoted if it holds a part of @separator, a quote or a control.
  * But for newline and tab, controls and bytes that are not UTF-8 become \xNN.

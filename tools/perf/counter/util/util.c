@@ -58,6 +58,12 @@ void *xreallocarray(void *old, size_t nr, size_t size)
 	return allocated(reallocarray(old, nr ?: 1, size ?: 1));
 }
 
+/* It doubles at each power of two. */
+void *grow_array(void *array, size_t nr, size_t size)
+{
+	return nr & (nr - 1) ? array : xreallocarray(array, 2 * nr, size);
+}
+
 char *xstrdup(const char *text)
 {
 	return allocated(strdup(text));

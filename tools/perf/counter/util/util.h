@@ -28,6 +28,10 @@ void *allocated(void *memory);
 
 void *xcalloc(size_t nr, size_t size);
 void *xreallocarray(void *old, size_t nr, size_t size);
+
+/* Make room for one more in an array of @nr, which only this has allocated. */
+void *grow_array(void *array, size_t nr, size_t size);
+
 char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/json_file.h"
+#include "util/util.h"
+
+#define UTF8_BOM	"\xef\xbb\xbf"
+
+/*
+ * As Notepad and PowerShell write it. JSON's own escapes are UTF-16, so jansson
+ * can decode it, where iconv() would need a module that a static tool lacks.
+ */
+static json_t *parse_utf16(const unsigned char *bytes, size_t size, json_error_t *error)
+{
+	size_t high = bytes[0] == 0xff, length;
+	char *ascii;
+	FILE *stream = allocated(open_memstream(&ascii, &length));
+	json_t *json;
+
+	for (size_t i = 2; i + 1 < size; i += 2) {
+		unsigned int unit = bytes[i + high] << 8 | bytes[i + !high];
+
+		fprintf(stream, unit < 0x80 ? "%c" : "\\u%04x", unit);
+	}
+	xfclose(stream, "a file in memory");
+	json = json_loadb(ascii, length, JSON_REJECT_DUPLICATES, error);
+	free(ascii);
+	return json;
+}
+
+json_t *json_parse_text(const char *text, size_t size, json_error_t *error)
+{
+	size_t bom = size >= 3 && !memcmp(text, UTF8_BOM, 3) ? 3 : 0;
+
+	if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
+		return parse_utf16((const unsigned char *)text, size, error);
+	return json_loadb(text + bom, size - bom, JSON_REJECT_DUPLICATES, error);
+}
+
+json_t *json_file_load(const char *path, const char *what, size_t max_bytes)
+{
+	char *text = xcalloc(max_bytes + 1, 1);
+	FILE *file = fopen(path, "re");
+	size_t size = file ? fread(text, 1, max_bytes + 1, file) : 0;
+	json_error_t error;
+	json_t *json;
+
+	if (!file || ferror(file))
+		die("cannot read the %s %s: %m%s", what, path,
+		    errno == ENOENT ? "; make it with --save" : "");
+	fclose(file);
+	if (size > max_bytes)
+		die("%s is too large to be a %s, at over %zu MiB; make one with --save", path,
+		    what, max_bytes >> 20);
+
+	json = json_parse_text(text, size, &error);
+	if (!json)
+		die("cannot use the %s %s: line %d: %s; mend the JSON, or make it with --save",
+		    what, path, error.line, error.text);
+	free(text);
+	return json;
+}
+
+bool json_get_count(const json_t *json, uint64_t *count)
+{
+	const char *digits = json_string_value(json);
+	double real = json_real_value(json);
+
+	if (json_is_integer(json)) {
+		*count = json_integer_value(json);
+		return json_integer_value(json) >= 0;
+	}
+	if (digits) {
+		*count = strtoull(digits, NULL, 10);
+		return *digits && !digits[strspn(digits, "0123456789")] && *count <= INT64_MAX;
+	}
+	if (!json_is_real(json) || real < 0 || real >= 0x1p63)
+		return false;
+	*count = real;
+	return *count == real;
+}
