@@ -220,8 +220,12 @@ static void explain_left_out(const struct input *input)
 	uint64_t fields = profile->has_trace ? PERF_SAMPLE_AUX : 0;
 
 	for (size_t i = 0; i < profile->events->nr; i++) {
+		const struct event *event = &profile->events->list[i];
+		/* With stack copies perf takes addresses, though nobody has asked for them. */
+		uint64_t unasked = has_stack_copies(event) ? PERF_SAMPLE_ADDR : 0;
+
 		if (input_shows(input, i))
-			fields |= profile->events->list[i].attr.sample_type;
+			fields |= event->attr.sample_type & ~unasked;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		if (fields & parts[i].fields)
@@ -272,7 +276,7 @@ bool input_explain(const struct input *input)
 	explain_left_out(input);
 	explain_events(input);
 	if (profile->lost_records)
-		note("records lost in recording: %" PRIu64 ", so names may be missing",
+		note("records lost in recording: %" PRIu64 ", so names may be missing or wrong",
 		     profile->lost_records);
 	if (profile->malformed)
 		note("%s has %" PRIu64 " damaged records, which are left out", input->path,

@@ -93,7 +93,7 @@ static unsigned int elide(char *to, const char *name, unsigned int levels)
 char *shorten_templates(const char *name, size_t width)
 {
 	/* Rust's "<Type as Trait>::method" would lose all that it says. */
-	unsigned int least = *name == '<', levels;
+	unsigned int least = *name == '<' || strstr(name, "::<impl "), levels;
 	char *result;
 
 	if (strlen(name) <= width)

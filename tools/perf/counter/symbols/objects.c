@@ -249,6 +249,29 @@ void objects_label(struct objects *objects)
 	frames_label(&objects->frames);
 }
 
+/* A recording that went to a pipe has no build ID for any file, and one message will do. */
+static void explain_doubts(const struct objects *objects)
+{
+	struct hash told = {};
+
+	for (const struct object *object = objects->list; object; object = object->next) {
+		unsigned int others = 0;
+
+		if (!object->doubt || hash_find(&told, (uintptr_t)object->doubt, 0))
+			continue;
+		hash_insert(&told, (uintptr_t)object->doubt, 0, &told);
+		for (const struct object *other = object->next; other; other = other->next)
+			others += other->doubt == object->doubt;
+		if (others)
+			note("taking %s to be the file that ran, though %s; likewise %u more",
+			     object->file.path, object->doubt, others);
+		else
+			note("taking %s to be the file that ran, though %s", object->file.path,
+			     object->doubt);
+	}
+	hash_free(&told, NULL);
+}
+
 /* Says which names are missing or in doubt, and why. */
 void objects_explain(const struct objects *objects)
 {
@@ -261,12 +284,11 @@ void objects_explain(const struct objects *objects)
 		else if (object->missing && objects->explains_lines && object_was_read(object) &&
 			 !object_has_details(object))
 			note("no lines for %s: %s", path, object->missing);
-		if (object->doubt)
-			note("taking %s to be the file that ran, though %s", path, object->doubt);
 		if (damage || object->damage)
 			note("names or callers may be missing in %s: %s", path,
 			     damage ?: object->damage);
 	}
+	explain_doubts(objects);
 }
 
 void objects_free(struct objects *objects)
