@@ -281,6 +281,8 @@ bool reader_open(struct reader *reader, int fd)
 	if (fstat(fd, &st) || S_ISDIR(st.st_mode) || isatty(fd))
 		return fail(reader, "is not a regular file or a pipe");
 	reader->file_size = S_ISREG(st.st_mode) ? st.st_size : 0;
+	if (reader->file_size)
+		lseek(fd, 0, SEEK_SET);
 	if (!read_magic(reader) ||
 	    !(reader->header.size == STREAM_HEADER_SIZE ? open_stream(reader) : open_file(reader)))
 		return false;

@@ -83,4 +83,6 @@ fuzz()
 	command "$1" -seed="${SEED:-1}" -runs="$2" -max_len="$3" -artifact_prefix="$OUT/" "$1" \
 		2>err || { tail -n 40 err; false; }
 	has "$(<err)" "Done $2 runs"
+	# A fuzzer that is turned away at the door covers a few dozen branches.
+	[[ $(<err) =~ DONE\ +cov:\ ([0-9]+) ]] && ((BASH_REMATCH[1] > 200))
 }
