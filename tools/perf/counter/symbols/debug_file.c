@@ -48,6 +48,8 @@ int debug_file_find(struct Dwfl_Module *module, void **root, const char *name, D
 
 	/* Then only the link's checksum can tell, which libdw knows how to check. */
 	if (size <= 0 || size > BUILD_ID_MAX) {
+		if (!link || !crc)
+			return -1;
 		unsetenv("DEBUGINFOD_URLS");
 		return dwfl_standard_find_debuginfo(module, root, name, base, path, link, crc,
 						    found);

@@ -54,9 +54,3 @@ bool kallsyms_load(struct symtab *symtab, const char *path, const char *anchor_n
 	symtab_finish(symtab);
 	return symtab->symbols.size;
 }
-
-/* The same, with the anchor that our recordings have. */
-bool symtab_load_kallsyms(struct symtab *symtab, const char *path, uint64_t *anchor)
-{
-	return kallsyms_load(symtab, path, KERNEL_ANCHOR, anchor);
-}

@@ -3,10 +3,10 @@
 #ifndef SYMBOLS_KALLSYMS_H
 #define SYMBOLS_KALLSYMS_H
 
+#include "perf_data/format.h"
 #include "symbols/symtab.h"
 
 bool kallsyms_load(struct symtab *symtab, const char *path, const char *anchor_name,
 		   uint64_t *anchor);
-bool symtab_load_kallsyms(struct symtab *symtab, const char *path, uint64_t *anchor);
 
 #endif /* SYMBOLS_KALLSYMS_H */

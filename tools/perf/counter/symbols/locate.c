@@ -228,14 +228,3 @@ struct located locate_on_disk(const struct file_identity *file, const struct ori
 	fd = try_perfs_cache(file);
 	return fd < 0 ? found : (struct located){ fd, NULL };
 }
-
-void read_build_id(const char *path, struct build_id *id);
-void read_build_id(const char *path, struct build_id *id)
-{
-	int fd = open_regular(AT_FDCWD, path);
-
-	if (fd >= 0) {
-		build_id_of_file(fd, id);
-		close(fd);
-	}
-}

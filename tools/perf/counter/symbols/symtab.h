@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 
-#include "perf_data/format.h"
 #include "util/containers.h"
 
 struct symbol {
@@ -35,9 +34,5 @@ static inline const char *symtab_string(const struct symtab *symtab, uint32_t st
 {
 	return symtab->names.data + string;
 }
-
-/* To go: these are in symbols/kallsyms.h and symbols/build_id.h. */
-bool symtab_load_kallsyms(struct symtab *symtab, const char *path, uint64_t *anchor);
-void read_build_id(const char *path, struct build_id *id);
 
 #endif /* SYMBOLS_SYMTAB_H */

@@ -65,6 +65,16 @@ teardown()
 	same "$(lines "3,stripped+$(start_of sixty)" "1,stripped+$(start_of ten)")" "$(rows s.data sym)"
 }
 
+@test "the vDSO has names" {
+	local address steps=()
+
+	for ((address = JIT; address < JIT + 0x2000; address += 32)); do
+		steps+=(sample 1 "$address")
+	done
+	fabricate v.data -k cycles mmap $JIT 0x2000 0 '[vdso]' "${steps[@]}"
+	has "$(rows v.data object,symbol)" '[vdso],clock_gettime'
+}
+
 @test "names and lines outlast their file" {
 	cp "$SHAPES" gone
 	marked k.data "$PWD/gone" 1 in_inner

@@ -18,11 +18,12 @@ setup_file()
 	cp busy rebuilt
 	cp busy replaced
 	objcopy -R .note.gnu.build-id --redefine-sym sixty=wrong busy other
-	perf-counter-vm --timeout 300 -- sh -ex 2>guest.log <<-'EOF' ||
+	perf-counter-vm --discard-tmp --timeout 300 -- sh -ex 2>guest.log <<-'EOF' ||
 		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 		record() { perf record -q -N --no-bpf-event -c 200003 "$@"; }
 		record -o copies.data --call-graph dwarf,2048 -z -e instructions:u ./busy shares 20
 		record -o - --call-graph dwarf,2048 -e instructions:u ./busy shares 20 >piped.data
+		perf-counter record -q -o ours.data -e instructions:u -c 200003 ./busy shares 20
 		record -o group.data -e '{instructions:u,branches:u,cycles:u}:S' ./rebuilt shares 20
 		record -o script.data -e instructions:u sh -c './replaced shares 2; cp busy a; mv a replaced'
 	EOF
@@ -48,6 +49,10 @@ check_stacks()
 	head -c -100 piped.data >cut.data
 	same 1 "$(status_of perf-counter report -i cut.data)"
 	has "$(<err)" 'cut.data is cut off'
+}
+
+@test "perf annotate opens our recording" {
+	has "$(stock annotate --stdio -i ours.data sixty 2>&1 | grep -E '^ +[1-9][0-9.]+ +:')" jne
 }
 
 @test "each member of a group gets what it counted" {

@@ -138,6 +138,16 @@ setup_file()
 	same 1,sixty "$(rows d.data symbol --symfs "$PWD/root")"
 }
 
+@test "a debug link with no build ID is followed if its checksum is right" {
+	objcopy -R .note.gnu.build-id "$BUSY" summed
+	objcopy --only-keep-debug summed summed.debug
+	objcopy --strip-all --add-gnu-debuglink=summed.debug summed
+	one_sample d.data "$PWD/summed"
+	same 1,sixty "$(rows d.data symbol --symfs /)"
+	objcopy --redefine-sym sixty=wrong summed.debug
+	same "1,summed+$(start_of sixty)" "$(rows d.data symbol --symfs /)"
+}
+
 @test "cplusplus names" {
 	objcopy --redefine-sym sixty=_ZN2ns3BoxIiE3runEv "$BUSY" mangled
 	one_sample c.data "$PWD/mangled"
