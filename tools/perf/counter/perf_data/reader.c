@@ -173,20 +173,30 @@ static bool read_feature(struct reader *reader, unsigned int feature, struct fil
 	return whole;
 }
 
-/* They are a luxury: perf's files lose them with their end. */
+/*
+ * They are a luxury: perf's files lose them with their end. Ours have a copy of
+ * the table at their start, and only the names come last, straight after the table.
+ */
 static void read_features(struct reader *reader)
 {
 	const struct file_header *header = &reader->header;
-	uint64_t offset = reader->ours ? sizeof(*header) + sizeof(struct file_stamp) :
-					 header->data.offset + header->data.size;
+	const uint64_t table = header->data.offset + header->data.size;
+	const uint64_t start = reader->ours ? sizeof(*header) + sizeof(struct file_stamp) : table;
 	struct file_section section;
+	uint64_t offset = start;
 
 	if (!reader->ours && !header->data.size)
 		return;
 	for (unsigned int feature = 0; feature < NR_FEATURE_BITS; feature++) {
-		if (has_feature(reader, feature) &&
-		    (!read_at(reader, &offset, &section, sizeof(section)) ||
-		     (features_wants(feature) && !read_feature(reader, feature, section))))
+		if (!has_feature(reader, feature))
+			continue;
+		if (!read_at(reader, &offset, &section, sizeof(section))) {
+			reader->lacks_features = true;
+			return;
+		}
+		if (feature == FEATURE_NAMES)
+			section.offset = table + offset - start;
+		if (features_wants(feature) && !read_feature(reader, feature, section))
 			reader->lacks_features = true;
 	}
 }

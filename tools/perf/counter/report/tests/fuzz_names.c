@@ -11,9 +11,6 @@
 #include "symbols/kallsyms.h"
 #include "util/util.h"
 
-/* No debug file can be there. */
-#define NOWHERE	"/proc/self/nowhere"
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void read_as_elf(int fd, size_t size)
@@ -22,7 +19,8 @@ static void read_as_elf(int fd, size_t size)
 	struct binary *binary;
 	const char *problem;
 
-	binary = binary_open(fd, size & 1 ? NOWHERE "/program" : "[vdso]", NOWHERE, &problem);
+	/* No debug file can be opened below this. */
+	binary = binary_open(fd, size & 1 ? "/dev/null/program" : "[vdso]", "/dev/null", &problem);
 	for (size_t offset = 0; binary && offset < size; offset += 7) {
 		scopes.size = 0;
 		binary_describe(binary, offset, true, &scopes);
