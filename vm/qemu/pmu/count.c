@@ -158,10 +158,8 @@ static void find_progress(struct X86PMU *pmu, struct progress *progress)
 			progress[pmu->clock_level].ticks = now - pmu->clock;
 		pmu->clock = now;
 	}
-	if (pmu->sim.enabled) {
-		sim_play(&pmu->sim, env->pmu_block[PMU_USER] / PMU_INSN);
+	if (pmu->sim.enabled)
 		progress[PMU_USER].simulated = pmu->sim.events;
-	}
 }
 
 /* Bring the registers up to date with the last instruction that retired. */

@@ -103,7 +103,7 @@ static void set_budgets(struct X86PMU *pmu, const struct deadlines *deadlines,
 		if (deadline->scale)
 			room = MIN(room, deadline->parts / WHOLE / deadline->scale / 2);
 	}
-	pmu->sim.room = room;
+	sim_set_room(&pmu->sim, room);
 
 	/* Time is charged by level, so the first block at another level must ask. */
 	for (int l = 0; l < PMU_LEVELS; l++)
@@ -167,8 +167,8 @@ void helper_pmu_poll(CPUX86State *env)
 void pmu_unwind(CPUX86State *env, uint32_t hflags, uint64_t retired)
 {
 	env->pmu_block[pmu_level(hflags)] = retired * PMU_INSN;
-	if (env->pmu && pmu_level(hflags) == PMU_USER)
-		env->pmu->sim.trace.left = env->regs[R_ECX];
+	if (env->pmu && env->pmu->sim.enabled && pmu_level(hflags) == PMU_USER)
+		sim_unwind(env, retired);
 }
 
 /* FREEZE_WHILE_SMM does not put the global control back: it sets every bit. */
@@ -190,7 +190,7 @@ void pmu_retire_int(CPUX86State *env, int level)
 	if (!env->pmu)
 		return;
 	env->pmu_tally[level] += PMU_INSN + PMU_BRANCH;
-	if (level == PMU_USER)
+	if (env->pmu->sim.enabled && level == PMU_USER)
 		sim_play_int(&env->pmu->sim);
 	helper_pmu_poll(env);
 }
@@ -218,8 +218,6 @@ void pmu_reset(struct X86PMU *pmu)
 	/* So that software which knows no global control finds its counters working */
 	pmu->global_control = pmu_general_bits(pmu);
 
-	pmu->sim.totals = &pmu->sim.untotalled;
-	pmu->sim.block = NULL;
 	pmu->sim.out_of_room = helper_pmu_poll;
 	if (pmu->sim.enabled)
 		sim_empty(&pmu->sim);

@@ -83,11 +83,18 @@ static uint64_t branch_fields(enum pmu_kind kind)
 	}
 }
 
+static void gen_retired(struct pmu_gen *gen, int insns, uint64_t branch)
+{
+	gen_set_block(gen, insns * PMU_INSN + branch);
+	if (gen->sim)
+		sim_gen_play(gen, insns);
+}
+
 /* For a helper that reads counters, or that leaves without unwinding. */
 void pmu_gen_progress(struct pmu_gen *gen)
 {
 	if (gen->block)
-		gen_set_block(gen, (gen->block->num_insns - 1) * PMU_INSN);
+		gen_retired(gen, gen->block->num_insns - 1, 0);
 }
 
 /* For each exit of the block. A REP string retires only on its last pass. */
@@ -98,9 +105,8 @@ void pmu_gen_retire(struct pmu_gen *gen)
 	if (gen->repeats)
 		pmu_gen_progress(gen);
 	else
-		gen_set_block(gen, gen->block->num_insns * PMU_INSN + branch_fields(gen->kind));
-	if (gen->sim)
-		sim_gen_exit(gen);
+		gen_retired(gen, gen->block->num_insns, branch_fields(gen->kind));
+
 	/* A WRMSR may have moved the next overflow. */
 	if (gen->poll || gen->kind == PMU_WRMSR)
 		gen_helper_pmu_poll(tcg_env);

@@ -39,6 +39,7 @@ struct pmu_gen {
 	bool rep;			/* this instruction is a REP string */
 	MemOp rep_element, rep_address;	/* its sizes */
 	bool repeats;			/* this exit restarts the string */
+	bool plays_part;		/* some exit comes before the block's end */
 	bool taken;			/* this exit is a condition that held */
 };
 

@@ -9,8 +9,11 @@
 #define LL_SETS		(LL_LINES / SIM_LL_WAYS)
 #define TLB_SETS	(SIM_TLB_ENTRIES / SIM_TLB_WAYS)
 
-/* A conditional branch's counter goes from 0, surely not taken, to this. */
-#define SURELY_TAKEN	3
+/* Odd, and keeps the counters of branches that are near one another apart */
+#define SCATTER		181
+
+/* With less room, the PMU may need to look before its own budget runs out. */
+#define AMPLE_ROOM	BIT(28)
 
 void sim_empty(struct sim *sim)
 {
@@ -22,6 +25,17 @@ void sim_empty(struct sim *sim)
 	memset(sim->counters, 0, sizeof(sim->counters));
 	memset(sim->targets, 0, sizeof(sim->targets));
 	sim->history = 0;
+}
+
+void sim_set_room(struct sim *sim, int64_t room)
+{
+	sim->room = room;
+	sim->plain_space = SIM_NO_SPACE;
+}
+
+static inline struct sim_totals *totals_of(struct sim *sim)
+{
+	return sim->totals_path ? &sim->trace.block->totals : &sim->untotalled;
 }
 
 /* Move @tag to the front of @set, and return whether it was in it at all. */
@@ -41,12 +55,13 @@ static inline bool look_up(uint64_t *set, int ways, uint64_t tag)
 }
 
 /* The TLB is large, so it is taken to hold the page of any line in L1. */
-static void miss_l1(struct sim *sim, uint64_t line, enum sim_access access)
+static void __attribute__((__noinline__)) miss_l1(struct sim *sim, uint64_t line,
+						  enum sim_access access)
 {
 	uint64_t page = line / (SIM_PAGE_BYTES / SIM_LINE_BYTES);
 
 	sim->events[SIM_L1_MISSES + access]++;
-	sim->totals->l1_misses++;
+	totals_of(sim)->l1_misses++;
 	sim->room -= SIM_L1_MISS_CYCLES;
 
 	if (!look_up(&sim->tlb[page % TLB_SETS * SIM_TLB_WAYS], SIM_TLB_WAYS, page))
@@ -54,34 +69,50 @@ static void miss_l1(struct sim *sim, uint64_t line, enum sim_access access)
 
 	if (!look_up(&sim->last_level[line % LL_SETS * SIM_LL_WAYS], SIM_LL_WAYS, line)) {
 		sim->events[SIM_LL_MISSES + access]++;
-		sim->totals->ll_misses++;
+		totals_of(sim)->ll_misses++;
 		sim->room -= SIM_LL_MISS_CYCLES;
 	}
 }
 
-static void search_l1(struct sim *sim, uint64_t *cache, uint64_t line, uint64_t last_line,
-		      enum sim_access access)
+/* Most accesses are within one line, which is the latest of its set. */
+static inline bool is_latest(const uint64_t *cache, uint64_t first, uint64_t last)
 {
-	for (; line <= last_line; line++)
+	return cache[first / SIM_LINE_BYTES % L1_SETS * SIM_L1_WAYS] == last / SIM_LINE_BYTES;
+}
+
+static inline void touch(struct sim *sim, uint64_t *cache, uint64_t first, uint64_t last,
+			 enum sim_access access)
+{
+	if (likely(is_latest(cache, first, last)))
+		return;
+	for (uint64_t line = first / SIM_LINE_BYTES; line <= last / SIM_LINE_BYTES; line++)
 		if (!look_up(&cache[line % L1_SETS * SIM_L1_WAYS], SIM_L1_WAYS, line))
 			miss_l1(sim, line, access);
 }
 
-/* Most accesses are within one line, which is the latest of its set. */
-static inline void touch(struct sim *sim, uint64_t *cache, uint64_t first, uint64_t last,
-			 enum sim_access access)
+static void touch_code(struct sim *sim, unsigned int from, unsigned int to)
 {
-	uint64_t line = first / SIM_LINE_BYTES, last_line = last / SIM_LINE_BYTES;
+	touch(sim, sim->code, sim->trace.address + from, sim->trace.address + to - 1, SIM_FETCH);
+}
 
-	if (unlikely(cache[line % L1_SETS * SIM_L1_WAYS] != last_line))
-		search_l1(sim, cache, line, last_line, access);
+static void __attribute__((__noinline__)) touch_data(struct sim *sim, unsigned int from,
+						     unsigned int to)
+{
+	const struct sim_operand *operands = sim_operands(sim->trace.block);
+
+	for (unsigned int i = from; i < to; i++) {
+		uint64_t address = sim->trace.addresses[i];
+
+		touch(sim, sim->data, address, address + operands[i].last_byte,
+		      operands[i].access);
+	}
 }
 
 static void touch_string(struct sim *sim, uint64_t start, uint64_t done, uint64_t bytes,
 			 enum sim_access access)
 {
 	uint64_t first = sim->trace.direction > 0 ? start + done :
-			 start + sim->block->element_bytes - done - bytes;
+			 start + sim->trace.block->element_bytes - done - bytes;
 
 	touch(sim, sim->data, first, first + bytes - 1, access);
 	sim->events[access == SIM_LOAD ? SIM_LOADS : SIM_STORES]++;
@@ -90,7 +121,7 @@ static void touch_string(struct sim *sim, uint64_t start, uint64_t done, uint64_
 /* As on silicon, a string moves a line's worth at a time. */
 static void play_string(struct sim *sim)
 {
-	const struct sim_outline *block = sim->block;
+	const struct sim_outline *block = sim->trace.block;
 	struct sim_trace *trace = &sim->trace;
 	uint64_t mask = MAKE_64BIT_MASK(0, block->address_bits);
 	uint64_t bytes = ((trace->count - trace->left) & mask) * block->element_bytes;
@@ -106,116 +137,161 @@ static void play_string(struct sim *sim)
 			touch_string(sim, trace->di & mask, done, part, SIM_STORE);
 	}
 	sim->events[SIM_REP_BYTES] += bytes;
-	sim->totals->rep_bytes += bytes;
+	totals_of(sim)->address = trace->address;
+	totals_of(sim)->rep_bytes += bytes;
 	sim->room -= bytes;
-	trace->direction = 0;
 }
 
-/* A counter for each branch and each recent history, as far as the table goes */
-static inline bool predict_condition(struct sim *sim, uint64_t address, bool taken)
+/*
+ * A counter for each branch and each recent history, as far as the table goes.
+ * It runs from 0, surely not taken, to 3. The host would mispredict any branch here.
+ */
+static inline bool mispredicts_condition(struct sim *sim, uint64_t address, uint64_t taken)
 {
-	uint64_t index = address ^ sim->history << (SIM_COUNTER_BITS - SIM_HISTORY_BITS);
+	static const uint8_t next[2][4] = { { 0, 0, 1, 2 }, { 1, 2, 3, 3 } };
+	uint64_t index = address * SCATTER ^ sim->history % BIT(SIM_HISTORY_BITS);
 	uint8_t *counter = &sim->counters[index % ARRAY_SIZE(sim->counters)];
 	uint8_t before = *counter;
 
 	sim->history = sim->history << 1 | taken;
-	if (likely(before == taken * SURELY_TAKEN))
-		return true;
-	*counter = taken ? before + 1 : before - 1;
-	return (before > SURELY_TAKEN / 2) == taken;
+	*counter = next[taken][before];
+	return before / 2 ^ taken;
 }
 
-static inline bool predict_target(struct sim *sim, uint64_t address, uint64_t target)
+static inline bool mispredicts_target(struct sim *sim, uint64_t address, uint64_t target)
 {
 	uint64_t *latest = &sim->targets[address % SIM_TARGETS];
-	bool right = *latest == target;
+	bool wrong = *latest != target;
 
 	*latest = target;
-	return right;
+	return wrong;
 }
 
 /* A branch is known by where it ends, which does not depend on its block. */
-static inline void play_branch(struct sim *sim, enum sim_branch branch, uint64_t end)
+static inline bool mispredicts(struct sim *sim, enum sim_branch branch, uint64_t end,
+			       uint64_t outcome)
 {
-	if (branch == SIM_CONDITIONAL ? predict_condition(sim, end, sim->trace.outcome) :
-					predict_target(sim, end, sim->trace.outcome))
-		return;
-	sim->events[SIM_MISPREDICTIONS]++;
-	sim->totals->mispredictions++;
-	sim->room -= SIM_MISPREDICTION_CYCLES;
+	if (branch == SIM_CONDITIONAL)
+		return mispredicts_condition(sim, end, outcome);
+	return branch == SIM_INDIRECT && mispredicts_target(sim, end, outcome);
 }
 
-static inline QEMU_ALWAYS_INLINE void play_insns(struct sim *sim, unsigned int retired)
+static inline void account(struct sim *sim, unsigned int insns, unsigned int accesses,
+			   unsigned int stores, bool mispredicted)
 {
-	struct sim_outline *block = sim->block;
-	const struct sim_operand *operands = sim_operands(block);
-	struct sim_step from = block->steps[sim->played], to = block->steps[retired];
-	unsigned int accesses = to.accesses - from.accesses, stores = to.stores - from.stores;
-	uint64_t end = sim->address + to.bytes;
-
-	sim->totals->instructions += retired - sim->played;
-	sim->events[SIM_LOADS] += accesses - stores;
-	sim->events[SIM_STORES] += stores;
-	sim->room -= accesses;
-
-	touch(sim, sim->code, sim->address + from.bytes, end - 1, SIM_FETCH);
-	for (unsigned int i = from.accesses; i < to.accesses; i++) {
-		uint64_t address = sim->trace.addresses[i];
-
-		touch(sim, sim->data, address, address + operands[i].last_byte,
-		      operands[i].access);
+	if (accesses) {
+		sim->events[SIM_LOADS] += accesses - stores;
+		sim->events[SIM_STORES] += stores;
 	}
-	if (block->branch && retired == block->insns)
-		play_branch(sim, block->branch, end);
+	sim->events[SIM_MISPREDICTIONS] += mispredicted;
+	if (sim->totals_path) {
+		struct sim_totals *totals = &sim->trace.block->totals;
+
+		totals->address = sim->trace.address;
+		totals->instructions += insns;
+		totals->mispredictions += mispredicted;
+	}
 }
 
-/* Catch up with the latest block, of which @retired instructions have retired. */
-inline QEMU_ALWAYS_INLINE void sim_play(struct sim *sim, unsigned int retired)
+static void play_insns(struct sim *sim, unsigned int retired, uint64_t outcome)
 {
-	if (unlikely(!sim->block)) {
-		sim->trace.direction = 0;
-		return;
+	const struct sim_outline *block = sim->trace.block;
+	struct sim_step from = block->steps[sim->trace.played], to = block->steps[retired];
+	bool mispredicted = retired == block->insns &&
+			    mispredicts(sim, block->branch, sim->trace.address + to.bytes, outcome);
+
+	account(sim, retired - sim->trace.played, to.accesses - from.accesses,
+		to.stores - from.stores, mispredicted);
+	sim->room -= to.accesses - from.accesses + mispredicted * SIM_MISPREDICTION_CYCLES;
+	touch_code(sim, from.bytes, to.bytes);
+	touch_data(sim, from.accesses, to.accesses);
+	sim->trace.played = retired;
+}
+
+/* Catch up with the block, of which @retired instructions have retired. */
+void helper_sim_play(CPUX86State *env, uint64_t retired, uint64_t outcome)
+{
+	struct sim *sim = &env->pmu->sim;
+
+	if (sim->space != env->cr[3]) {
+		sim->space = env->cr[3];
+		sim->ignored = sim_ignores(sim->space);
 	}
-	if (likely(retired > sim->played)) {
-		play_insns(sim, retired);
-		sim->played = retired;
-	}
-	if (unlikely(sim->trace.direction))
+	if (!sim->ignored && retired > sim->trace.played)
+		play_insns(sim, retired, outcome);
+	if (!sim->ignored && sim->trace.direction)
 		play_string(sim);
+	sim->trace.direction = 0;
+
+	if (sim->room < 0)
+		sim->out_of_room(env);
+	sim->plain_space = sim->ignored || sim->room < AMPLE_ROOM ? SIM_NO_SPACE : sim->space;
+}
+
+/* The block is left in the middle, perhaps in the middle of a string. */
+void sim_unwind(CPUX86State *env, unsigned int retired)
+{
+	env->pmu->sim.trace.left = env->regs[R_ECX];
+	helper_sim_play(env, retired, 0);
 }
 
 /* An INT retires outside its block. */
 void sim_play_int(struct sim *sim)
 {
-	if (sim->block)
-		sim->totals->instructions++;
+	if (!sim->ignored)
+		account(sim, 1, 0, 0, false);
 }
 
-/*
- * Before each block of user mode. This comes ahead of QEMU's look for
- * interrupts, so that the block does not run if a miss has raised one.
- */
-void helper_sim_next_block(CPUX86State *env, void *outline)
+static void __attribute__((__noinline__)) touch_all(struct sim *sim, unsigned int bytes,
+						    unsigned int accesses)
 {
-	struct sim_outline *block = outline;
+	touch_code(sim, 0, bytes);
+	touch_data(sim, 0, accesses);
+}
+
+/* helper_sim_play() for a whole short block. It calls nothing but as its last act. */
+static inline QEMU_ALWAYS_INLINE void play_short(CPUX86State *env, union sim_shape shape,
+						 uint64_t outcome, int accesses,
+						 enum sim_branch branch)
+{
 	struct sim *sim = &env->pmu->sim;
+	uint64_t first = sim->trace.address, last = first + shape.last_byte;
 
-	sim_play(sim, env->pmu_block[PMU_USER] / PMU_INSN);
-	env->pmu_tally[PMU_USER] += env->pmu_block[PMU_USER];
-	env->pmu_block[PMU_USER] = 0;
+	if (unlikely(sim->plain_space != env->cr[3]))
+		return helper_sim_play(env, shape.insns, outcome);
 
-	if (unlikely(sim->space != env->cr[3])) {
-		sim->space = env->cr[3];
-		sim->ignored = sim_ignores(sim->space);
+	account(sim, shape.insns, accesses, shape.stores,
+		mispredicts(sim, branch, last + 1, outcome));
+	if (unlikely(!is_latest(sim->code, first, first) || !is_latest(sim->code, last, last)))
+		return touch_all(sim, shape.last_byte + 1, accesses);
+
+#pragma GCC unroll 8
+	for (int i = 0; i < accesses; i++) {
+		first = sim->trace.addresses[i];
+		last = first + extract64(shape.last_bytes, i * SIM_SIZE_BITS, SIM_SIZE_BITS);
+		if (unlikely(!is_latest(sim->data, first, last)))
+			return touch_data(sim, i, accesses);
 	}
-	sim->block = sim->ignored ? NULL : block;
-	sim->address = env->eip;
-	sim->played = 0;
-	if (sim->totals_path && !sim->ignored) {
-		sim->totals = &block->totals;
-		block->totals.address = env->eip;
-	}
+}
 
-	if (unlikely(sim->room < 0))
-		sim->out_of_room(env);
+#define DEFINE_PLAYER(accesses, branch)							\
+static void play_##accesses##_##branch(CPUX86State *env, uint64_t shape, uint64_t outcome) \
+{											\
+	play_short(env, (union sim_shape){ .bits = shape }, outcome, accesses, branch);	\
+}
+
+#define NAME_PLAYER(accesses, branch)	[accesses][branch] = play_##accesses##_##branch,
+
+#define EACH_BRANCH(f, n)	f(n, SIM_NO_BRANCH) f(n, SIM_CONDITIONAL) f(n, SIM_INDIRECT)
+#define EACH_PLAYER(f)		EACH_BRANCH(f, 0) EACH_BRANCH(f, 1) EACH_BRANCH(f, 2) \
+				EACH_BRANCH(f, 3) EACH_BRANCH(f, 4) EACH_BRANCH(f, 5) \
+				EACH_BRANCH(f, 6) EACH_BRANCH(f, 7) EACH_BRANCH(f, 8)
+
+EACH_PLAYER(DEFINE_PLAYER)
+
+sim_player *sim_short_player(int accesses, enum sim_branch branch)
+{
+	static sim_player *const players[][SIM_INDIRECT + 1] = { EACH_PLAYER(NAME_PLAYER) };
+
+	return players[accesses][branch];
 }

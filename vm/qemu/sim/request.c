@@ -11,15 +11,13 @@ int sim_request(CPUX86State *env, uint32_t request)
 	if (!sim->totals_path)
 		return ENODEV;
 
-	/* This thread runs them all, so none of the others is in a block. */
-	CPU_FOREACH(cpu)
-		pmu_update(cpu_env(cpu)->pmu);
-
+	/* This thread runs all CPUs, so none of the others is in a block. */
 	switch (request) {
 	case SIM_IGNORE:
-		sim->block = NULL;
-		CPU_FOREACH(cpu)
-			cpu_env(cpu)->pmu->sim.space = -1;
+		CPU_FOREACH(cpu) {
+			cpu_env(cpu)->pmu->sim.space = SIM_NO_SPACE;
+			cpu_env(cpu)->pmu->sim.plain_space = SIM_NO_SPACE;
+		}
 		return sim_ignore(env->cr[3]);
 	case SIM_START:
 		CPU_FOREACH(cpu)

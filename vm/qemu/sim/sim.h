@@ -2,11 +2,11 @@
 /*
  * Caches and branch predictors, for user mode.
  *
- * A block of translated code only leaves a trace: the address of each access,
- * and where its last instruction went. One call at the start of the next block
- * plays that trace through the caches, guided by the block's outline, which is
- * all that was known at translation. Only instructions that have retired are
- * played, so a fault or a restart simulates nothing twice.
+ * A block of translated code only leaves a trace, with the address of each
+ * access. A call wherever the block is left plays that trace through the caches,
+ * guided by the block's outline, which is all that was known at translation.
+ * Only instructions that have retired are played, so a fault or a restart
+ * simulates nothing twice.
  */
 #ifndef I386_SIM_H
 #define I386_SIM_H
@@ -24,6 +24,8 @@
 
 /* QEMU ends a block soon after 4000 operations. */
 #define SIM_MAX_ACCESSES	4096
+
+#define SIM_NO_SPACE		UINT64_MAX
 
 enum sim_access { SIM_FETCH, SIM_LOAD, SIM_STORE };
 
@@ -88,25 +90,44 @@ static inline struct sim_operand *sim_operands(struct sim_outline *outline)
 
 /* What translated code stores */
 struct sim_trace {
-	uint64_t outcome;	/* whether a branch was taken, or its target */
+	struct sim_outline *block;
+	uint64_t address;	/* of the block */
+	uint32_t played;	/* of its instructions */
 	int32_t direction;	/* of a REP string; 0 until one starts */
 	uint64_t si, di, count;	/* at its start */
 	uint64_t left;		/* the count when the block was left */
 	uint64_t addresses[SIM_MAX_ACCESSES];
 };
 
+/*
+ * Most blocks are short and run to their end. Each number of accesses and kind of
+ * branch has a function for those, which finds the rest in a constant.
+ */
+#define SIM_SHORT_ACCESSES	8
+#define SIM_SIZE_BITS		5
+
+union sim_shape {
+	struct {
+		uint64_t last_byte : 8;		/* of the code; less than a line on */
+		uint64_t insns : 8;
+		uint64_t stores : 8;
+		uint64_t last_bytes : SIM_SHORT_ACCESSES * SIM_SIZE_BITS;
+	};
+	uint64_t bits;
+};
+
+/* @outcome is whether the branch was taken, or its target. */
+typedef void sim_player(CPUX86State *env, uint64_t shape, uint64_t outcome);
+
 /* One CPU's simulation */
 struct sim {
 	bool enabled;
 	char *totals_path;
 
-	struct sim_outline *block;	/* the latest, or NULL if it is ignored */
-	uint64_t address;		/* of that block */
-	unsigned int played;		/* of its instructions */
-	struct sim_totals *totals;	/* where it is charged */
 	struct sim_totals untotalled;
 	uint64_t space;			/* CR3, when @ignored was worked out */
 	bool ignored;
+	uint64_t plain_space;		/* @space, if it may take the short way */
 
 	/* For the PMU, which takes the events and says when it wants to look. */
 	uint64_t events[SIM_EVENTS];
@@ -128,8 +149,10 @@ struct sim {
 
 /* play.c */
 void sim_empty(struct sim *sim);
-void sim_play(struct sim *sim, unsigned int retired);
+void sim_set_room(struct sim *sim, int64_t room);
+void sim_unwind(CPUX86State *env, unsigned int retired);
 void sim_play_int(struct sim *sim);
+sim_player *sim_short_player(int accesses, enum sim_branch branch);
 
 /* totals.c */
 struct sim_outline *sim_share_outline(struct sim_outline *outline);
@@ -144,7 +167,7 @@ int sim_request(CPUX86State *env, uint32_t request);
 /* translate.c */
 struct pmu_gen;
 void sim_gen_rep(struct pmu_gen *gen);
-void sim_gen_exit(struct pmu_gen *gen);
+void sim_gen_play(struct pmu_gen *gen, int retired);
 void sim_gen_block_end(struct pmu_gen *gen);
 
 #endif

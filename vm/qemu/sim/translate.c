@@ -27,17 +27,15 @@ void sim_gen_rep(struct pmu_gen *gen)
 	tcg_gen_st_tl(gen->regs[R_ESI], tcg_env, TRACE(gen, si));
 	tcg_gen_st_tl(gen->regs[R_EDI], tcg_env, TRACE(gen, di));
 	tcg_gen_st_tl(gen->regs[R_ECX], tcg_env, TRACE(gen, count));
-	tcg_gen_st_tl(gen->regs[R_ECX], tcg_env, TRACE(gen, left));
 }
 
-void sim_gen_exit(struct pmu_gen *gen)
+void sim_gen_play(struct pmu_gen *gen, int retired)
 {
 	if (gen->rep)
 		tcg_gen_st_tl(gen->regs[R_ECX], tcg_env, TRACE(gen, left));
-	else if (gen->kind == PMU_JUMP_IF)
-		tcg_gen_st_i64(tcg_constant_i64(gen->taken), tcg_env, TRACE(gen, outcome));
-	else if (gen->kind == PMU_JUMP_INDIRECT)
-		tcg_gen_st_tl(gen->eip, tcg_env, TRACE(gen, outcome));
+	gen_helper_sim_play(tcg_env, tcg_constant_i64(retired),
+			    gen->kind == PMU_JUMP_INDIRECT ? gen->eip : tcg_constant_i64(gen->taken));
+	gen->plays_part |= retired < gen->block->num_insns;
 }
 
 /* If @op reaches the guest's memory, describe that and return the address. */
@@ -106,6 +104,31 @@ static struct sim_outline *trace_accesses(struct pmu_gen *gen)
 	return outline;
 }
 
+/* Have the block's exits call the function for its shape, if it has one. */
+static void take_short_way(struct sim_outline *outline)
+{
+	struct sim_step all = outline->steps[outline->insns];
+	union sim_shape shape = {
+		.last_byte = all.bytes - 1, .insns = outline->insns, .stores = all.stores,
+	};
+	TCGOp *op;
+
+	if (all.bytes > SIM_LINE_BYTES || all.accesses > SIM_SHORT_ACCESSES)
+		return;
+	for (int i = 0; i < all.accesses; i++)
+		shape.last_bytes |= (uint64_t)sim_operands(outline)[i].last_byte <<
+				    (i * SIM_SIZE_BITS);
+
+	/* A call's arguments are followed by its function. */
+	QTAILQ_FOREACH(op, &tcg_ctx->ops, link) {
+		if (op->opc != INDEX_op_call || tcg_call_func(op) != helper_sim_play)
+			continue;
+		op->args[1] = tcgv_i64_arg(tcg_constant_i64(shape.bits));
+		op->args[TCGOP_CALLI(op)] =
+			(uintptr_t)sim_short_player(all.accesses, outline->branch);
+	}
+}
+
 void sim_gen_block_end(struct pmu_gen *gen)
 {
 	struct sim_outline *outline = trace_accesses(gen);
@@ -125,7 +148,12 @@ void sim_gen_block_end(struct pmu_gen *gen)
 		outline->page_crc = crc32(0, code - outline->page_offset, TARGET_PAGE_SIZE);
 	}
 
+	if (!gen->plays_part)
+		take_short_way(outline);
+
 	tcg_ctx->emit_before_op = QTAILQ_FIRST(&tcg_ctx->ops);
-	gen_helper_sim_next_block(tcg_env, tcg_constant_ptr(sim_share_outline(outline)));
+	tcg_gen_st_ptr(tcg_constant_ptr(sim_share_outline(outline)), tcg_env, TRACE(gen, block));
+	tcg_gen_st_tl(gen->eip, tcg_env, TRACE(gen, address));
+	tcg_gen_st_i32(tcg_constant_i32(0), tcg_env, TRACE(gen, played));
 	tcg_ctx->emit_before_op = NULL;
 }

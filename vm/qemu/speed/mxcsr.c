@@ -2,10 +2,12 @@
 /*
  * While a CPU runs, the host's MXCSR has the guest's modes and gathers its
  * flags, so that the host's instructions can stand for the guest's. Exceptions
- * stay masked, as they do in QEMU's own arithmetic.
+ * stay masked, as they do in QEMU's own arithmetic. The CPU leaves for each
+ * translation, since that uses floating point and would raise flags.
  */
 #include "qemu/osdep.h"
 #include <immintrin.h>
+#include "mxcsr.h"
 #include "speed.h"
 
 #define FLAGS		0x003f
@@ -16,6 +18,8 @@ static __thread CPUX86State *running;
 
 void speed_enter(CPUX86State *env)
 {
+	if (running)
+		return;
 	running = env;
 	speed_load_mxcsr(env);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Faster ways to do what QEMU does anyway: what it calls. */
+/* Faster ways to do what QEMU does anyway: what its translator calls. */
 #ifndef I386_SPEED_H
 #define I386_SPEED_H
 
@@ -10,11 +10,5 @@
 #include "exec/helper-proto.h.inc"
 #include "exec/helper-gen.h.inc"
 #undef HELPER_H
-
-/* mxcsr.c */
-void speed_enter(CPUX86State *env);
-void speed_leave(CPUX86State *env);
-void speed_load_mxcsr(CPUX86State *env);
-void speed_gather_mxcsr(CPUX86State *env);
 
 #endif
