@@ -40,7 +40,7 @@ make_recordings()
 		cp callee private/gone; exec 7<private/gone; rm private/gone
 		until grep -qsa "gone (deleted)" gone.data; do sleep 0.1; done |
 			/proc/self/fd/7 crowd 1000000 1' >/dev/null
-	perf-counter top -g "${user[@]}" -c 100000 -d 1000 -E 1 callee-64 sorted 1000000 >top
+	perf-counter top -g "${user[@]}" -c 100000 -d 1000 -E 1 callee-64 sorted 1000000 >view
 }
 
 setup()
@@ -143,6 +143,6 @@ samples_with()
 }
 
 @test "top shows callers" {
-	has "$(<top)" '<- crowded'
-	has "$(<top)" '<- main'
+	has "$(<view)" '<- crowded'
+	has "$(<view)" '<- main'
 }
