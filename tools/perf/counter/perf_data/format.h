@@ -45,6 +45,7 @@ struct file_stamp {
 };
 
 enum file_feature {
+	FEATURE_BUILD_ID	= 2,
 	FEATURE_HOSTNAME	= 3,
 	FEATURE_OSRELEASE	= 4,
 	FEATURE_ARCH		= 6,
@@ -126,6 +127,18 @@ struct build_id {
 	uint8_t size;
 	uint8_t reserved[3];
 	uint8_t bytes[BUILD_ID_MAX];
+};
+
+/* In the header.misc of an entry of FEATURE_BUILD_ID: @size holds. */
+#define ENTRY_HAS_SIZE	(1U << 15)
+
+struct build_id_entry {
+	struct perf_event_header header;
+	int32_t pid;
+	uint8_t bytes[BUILD_ID_MAX];
+	uint8_t size;
+	uint8_t reserved[3];
+	char path[];
 };
 
 struct mmap2_record {

@@ -3,20 +3,28 @@
  * perf wants the table of features after the data, but lets it point anywhere.
  * So all that describes the recording goes before the data, and only that small
  * table moves along behind it. A full disk then costs the last few records. The
- * names alone are not known until the end, and follow the table.
+ * build IDs and names alone are not known until the end, and follow the table.
  */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "perf_data/writer.h"
 
 #define FLUSH_SIZE	(256 << 10)
-#define NR_FEATURES	8
 #define TABLE_COPY	(sizeof(struct file_header) + sizeof(struct file_stamp))
 #define ATTR_SIZE	PERF_ATTR_SIZE_VER5
+
+/* Places in the table of features. */
+enum {
+	BUILD_ID_INDEX		= 0,
+	EVENT_FLAGS_INDEX	= 7,
+	NAMES_INDEX,
+	NR_FEATURES,
+};
 
 static void add_u32(struct buffer *out, uint32_t value)
 {
@@ -111,6 +119,7 @@ static void add_features(struct writer *writer, struct buffer *out,
 	size_t start = out->size;
 	struct utsname uts;
 
+	end_feature(writer, out, &start, FEATURE_BUILD_ID);
 	uname(&uts);
 	add_string(out, uts.nodename);
 	end_feature(writer, out, &start, FEATURE_HOSTNAME);
@@ -222,40 +231,76 @@ void writer_flush(struct writer *writer)
 	write_at(writer, &writer->header, sizeof(writer->header), 0);
 }
 
+/* The mappings have the IDs too, but some of perf.data's readers look only in this list. */
+static void list_build_id(struct writer *writer, const struct mmap2_record *record)
+{
+	bool is_kernel = !strcmp(record->filename, KERNEL_MAPPING);
+	const char *path = is_kernel ? KERNEL_NAME : record->filename;
+	size_t len = strlen(path), size = roundup(sizeof(struct build_id_entry) + len + 1, 8);
+	struct build_id_entry *entry;
+	uint64_t key, name = 0;
+
+	memcpy(&key, record->build_id.bytes, sizeof(key));
+	for (size_t i = 0; i < len; i++)
+		name = name * 257 + path[i];
+	if (hash_find(&writer->listed, key, name))
+		return;
+	hash_insert(&writer->listed, key, name, writer);
+
+	entry = memset(buffer_grow(&writer->build_ids, size), 0, size);
+	entry->header.misc = ENTRY_HAS_SIZE |
+			     (record->map.header.misc & PERF_RECORD_MISC_CPUMODE_MASK);
+	entry->header.size = size;
+	entry->pid = -1;
+	entry->size = record->build_id.size;
+	memcpy(entry->bytes, record->build_id.bytes, sizeof(entry->bytes));
+	memcpy(entry->path, path, len);
+}
+
 void writer_add(void *arg, const struct perf_event_header *record)
 {
 	struct writer *writer = arg;
 
 	if (writer->error)
 		return;
+	if (record->type == PERF_RECORD_MMAP2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+		list_build_id(writer, (const void *)record);
 	buffer_add(&writer->pending, record, record->size);
 	if (writer->pending.size >= FLUSH_SIZE)
 		writer_flush(writer);
+}
+
+/* Writes the feature that has this place in the table, after all else. */
+static void add_late_feature(struct writer *writer, size_t index, const struct buffer *contents)
+{
+	struct file_section *table = (void *)writer->features.data;
+	uint64_t end = writer_size(writer);
+
+	if (writer->error || write_at(writer, contents->data, contents->size, end) < contents->size)
+		return;
+	table[index] = (struct file_section){ end, contents->size };
+	writer->ending_size += contents->size;
 }
 
 /* After the last record: writes what has become known since the start. */
 void writer_add_ending(struct writer *writer, const struct events *events,
 		       const struct buffer *names)
 {
-	struct file_section *table = (void *)writer->features.data;
+	const struct file_section *table = (void *)writer->features.data;
 	const struct file_section *data = &writer->header.data;
 	struct buffer flags = {};
-	uint64_t end;
 
 	writer_flush(writer);
 	add_event_flags(&flags, events);
-	write_at(writer, flags.data, flags.size, table[NR_FEATURES - 2].offset);
+	write_at(writer, flags.data, flags.size, table[EVENT_FLAGS_INDEX].offset);
 	buffer_free(&flags);
 
-	end = writer_size(writer);
-	if (writer->error || write_at(writer, names->data, names->size, end) < names->size) {
-		cut_at_end(writer);
-		return;
-	}
-	table[NR_FEATURES - 1] = (struct file_section){ end, names->size };
-	writer->names_size = names->size;
+	add_late_feature(writer, BUILD_ID_INDEX, &writer->build_ids);
+	add_late_feature(writer, NAMES_INDEX, names);
 	write_at(writer, table, writer->features.size, data->offset + data->size);
 	write_at(writer, table, writer->features.size, TABLE_COPY);
+	if (writer->error)
+		cut_at_end(writer);
 }
 
 void writer_close(struct writer *writer)
@@ -264,6 +309,8 @@ void writer_close(struct writer *writer)
 	if (close(writer->fd) && !writer->error)
 		writer->error = errno;
 	buffer_free(&writer->pending);
+	buffer_free(&writer->build_ids);
+	hash_free(&writer->listed, NULL);
 	free(writer->features.data);
 	writer->features.data = NULL;
 }

@@ -12,7 +12,9 @@ struct writer {
 	struct file_header header;
 	struct buffer features;	/* the sections that follow the data */
 	struct buffer pending;
-	uint64_t names_size;
+	struct buffer build_ids;	/* for FEATURE_BUILD_ID */
+	struct hash listed;		/* what is in those */
+	uint64_t ending_size;		/* of what follows @features */
 };
 
 void writer_start(struct writer *writer, int fd, const struct events *events,
@@ -26,7 +28,7 @@ void writer_close(struct writer *writer);
 static inline uint64_t writer_size(const struct writer *writer)
 {
 	return writer->header.data.offset + writer->header.data.size + writer->features.size +
-	       writer->names_size;
+	       writer->ending_size;
 }
 
 #endif /* PROFILE_WRITER_H */
