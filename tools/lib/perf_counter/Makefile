@@ -2,7 +2,9 @@
 #
 # make [O=dir]			builds the libraries, and the headers in $(O)/include
 # make static			only libperf_counter.a and the headers
-# make install [PREFIX=] [LIBDIR=] [DESTDIR=]
+# make install [PREFIX=] [LIBDIR=] [PYTHONDIR=] [DESTDIR=] [RELOCATABLE=1]
+#
+# With RELOCATABLE=1, the pkg-config file finds the installation wherever it is moved.
 #
 # libpfm4 is loaded when a name needs it, so only its header is needed here.
 # A fully static program wants STATIC=1, and then -lpfm, or else NO_LIBPFM=1.
@@ -13,6 +15,7 @@ O	?= .
 PREFIX	?= /usr/local
 LIBDIR	?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+PYTHONDIR ?= $(PREFIX)/lib/python
 MANDIR	?= $(PREFIX)/share/man
 CFLAGS	?= -O2 -g
 
@@ -25,6 +28,14 @@ shared	:= libperf_counter.so.$(LIB_VERSION)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -fPIC \
 	   -fno-semantic-interposition -iquote . -I$(O)/include \
 	   $(if $(NO_LIBPFM),-DNO_LIBPFM) $(if $(STATIC),-DLINK_LIBPFM)
+
+# $(call relative,FROM,TO), for directories that need not exist.
+relative = $(shell realpath -ms --relative-to='$(1)' '$(2)')
+pc_dir	= $(if $(RELOCATABLE),$${pcfiledir}/$(call relative,$(LIBDIR)/pkgconfig,$(1)),$(1))
+# The dynamic linker looks in the system's own directories by itself.
+comma	:= ,
+rpath	:= $(if $(filter /lib% /usr/lib%,$(LIBDIR)),,-Wl$(comma)-rpath$(comma)"$${libdir}")
+cmakedir := $(LIBDIR)/cmake/perf_counter
 
 all: static $(O)/$(shared)
 
@@ -61,13 +72,23 @@ install: all
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/perf_counter' $(public)
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)/linux' $(uapi)
 	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man3' libperf_counter.3
-	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig'
-	printf '%s\n' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' \
+	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(cmakedir)'
+	printf '%s\n' 'libdir=$(call pc_dir,$(LIBDIR))' \
+		'includedir=$(call pc_dir,$(INCLUDEDIR))' '' \
 		'Name: libperf_counter' \
 		'Description: Count and sample events with perf_counter' \
 		'Version: $(LIB_VERSION)' \
-		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lperf_counter' \
+		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" $(rpath) -lperf_counter' \
 		> '$(DESTDIR)$(LIBDIR)/pkgconfig/libperf_counter.pc'
+	for file in perf_counter-config.cmake perf_counter-config-version.cmake; do \
+		sed -e 's|@VERSION@|$(LIB_VERSION)|; s|@MAJOR@|$(LIB_MAJOR)|' \
+		    -e 's|@INCLUDEDIR@|$(call relative,$(LIBDIR),$(INCLUDEDIR))|' \
+		    cmake/$$file > '$(DESTDIR)$(cmakedir)'/$$file || exit; \
+	done
+	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)/perf_counter' \
+		$(wildcard python/perf_counter/*.py) python/perf_counter/py.typed
+	ln -sf '$(call relative,$(PYTHONDIR)/perf_counter,$(LIBDIR))/$(soname)' \
+		'$(DESTDIR)$(PYTHONDIR)/perf_counter/$(soname)'
 
 clean:
 	$(RM) $(objects) $(objects:.o=.d) $(headers) $(O)/libperf_counter.a $(O)/libperf_counter.so*

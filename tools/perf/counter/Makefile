@@ -19,7 +19,7 @@ all: $(O)/perf-counter
 LIB_O	?= $(O)/libperf_counter
 include ../../lib/perf_counter/use.mk
 
-packages := libdw libelf libzstd jansson
+packages := libdw libelf libzstd jansson zlib
 sources	:= main.c $(filter-out tests/%,$(wildcard */*.c))
 objects	:= $(sources:%.c=$(O)/%.o)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \

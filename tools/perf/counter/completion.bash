@@ -56,6 +56,9 @@ _perf_counter()
 	-p,* | --pid,* | --tid,*)
 		words=$(cd /proc && echo [0-9]*)
 		;;
+	--call-graph,*)
+		words='fp dwarf'
+		;;
 	-*)
 		compopt -o default 2>/dev/null
 		return 0

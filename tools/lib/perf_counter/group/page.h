@@ -11,16 +11,6 @@
 
 #include "internal.h"
 
-#ifdef ON_X86
-
-#define PAGE_USABLE	(PERF_COUNTER_PAGE_COUNTS | PERF_COUNTER_PAGE_CLOCK)
-#define PAGE_TICKING	(PERF_COUNTER_PAGE_ENABLED | PERF_COUNTER_PAGE_RUNNING)
-
-static inline bool is_reader(const struct perf_counter_group *group)
-{
-	return __perf_counter_thread() == group->__reader;
-}
-
 /* With a product of 96 bits. */
 static inline __u64 tsc_to_ns(__u64 tsc, __u32 mult, unsigned int shift)
 {
@@ -30,6 +20,16 @@ static inline __u64 tsc_to_ns(__u64 tsc, __u32 mult, unsigned int shift)
 #else
 	return ((__u64)(__u32)tsc * mult >> shift) + ((tsc >> 32) * mult << ((32 - shift) & 63));
 #endif
+}
+
+#ifdef ON_X86
+
+#define PAGE_USABLE	(PERF_COUNTER_PAGE_COUNTS | PERF_COUNTER_PAGE_CLOCK)
+#define PAGE_TICKING	(PERF_COUNTER_PAGE_ENABLED | PERF_COUNTER_PAGE_RUNNING)
+
+static inline bool is_reader(const struct perf_counter_group *group)
+{
+	return __perf_counter_thread() == group->__reader;
 }
 
 static inline __u64 page_clock(const struct perf_counter_mmap_page *page)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reading a group, in the cheapest way that is valid. */
 #include "group/call.h"
 #include "group/page.h"
 #include "group/perf_pages.h"
-#include "group/read.h"
 #include "group/state.h"
 
 static bool has_perf_pages(const struct perf_counter_group *group)
@@ -10,7 +10,8 @@ static bool has_perf_pages(const struct perf_counter_group *group)
 	return group->__owner == this_thread() && state_of(group)->pages[0];
 }
 
-int libpc_read_otherwise(const struct perf_counter_group *group, struct perf_counter_values *values)
+static __attribute__((__noinline__))
+int read_otherwise(const struct perf_counter_group *group, struct perf_counter_values *values)
 {
 	const struct group_state *state = state_of(group);
 	int result = 0;
@@ -25,7 +26,7 @@ int libpc_read_otherwise(const struct perf_counter_group *group, struct perf_cou
 int perf_counter_group_read(const struct perf_counter_group *group,
 			    struct perf_counter_values *values)
 {
-	return likely(read_page(group, values)) ? 0 : libpc_read_otherwise(group, values);
+	return likely(read_page(group, values)) ? 0 : read_otherwise(group, values);
 }
 
 int __perf_counter_read(const struct perf_counter_group *group, __u64 *count)
@@ -39,7 +40,7 @@ int __perf_counter_read(const struct perf_counter_group *group, __u64 *count)
 		*count -= state_of(group)->base.count[0];
 		return 0;
 	}
-	result = libpc_read_otherwise(group, &values);
+	result = read_otherwise(group, &values);
 	*count = result ? 0 : values.count[0];
 	return result;
 }

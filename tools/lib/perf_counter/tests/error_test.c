@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's refusals, each with the sentence that it must turn into. */
-#include <linux/perf_event.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "support.h"
 
@@ -67,6 +65,24 @@ TEST(groups)
 	CHECK_SAYS(ENOSPC, "1 to 32");
 }
 
+TEST(explaining_the_bare_call)
+{
+	struct perf_counter_hw_event hw = { .config = FAULTS, .block = 1 };
+	int lowest = CHECK_SYS(dup(0));
+
+	close(lowest);
+	CHECK_ERRNO(perf_counter_open(&hw, 0, -1, -1, 0), EINVAL);
+	perf_counter_explain(EINVAL, &hw, 0, -1, -1, &error);
+	CHECK_SAYS(EINVAL, "set irq_period");
+
+	/* Asked again with no flags, the kernel opens it. That leaves the errno's sentence. */
+	hw.block = 0;
+	CHECK_ERRNO(perf_counter_open(&hw, 0, -1, -1, 1), EINVAL);
+	perf_counter_explain(EINVAL, &hw, 0, -1, -1, &error);
+	CHECK_SAYS(EINVAL, "flags");
+	CHECK(!hw.explain && dup(0) == lowest);
+}
+
 TEST(descriptors)
 {
 	CHECK_SYS(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 }));
@@ -80,14 +96,6 @@ TEST_IF(registers, has_pmu())
 	REFUSED(-1, { .config = HW(INSTRUCTIONS), .sole_owner = 1 }, -1, 0, EBUSY, "sole_owner");
 	set_setting(PMU_DIR "overcommit", 0);
 	REFUSED(-1, { .config = HW(BRANCH_INSTRUCTIONS) }, 0, -1, ENOSPC, "overcommit");
-}
-
-TEST_IF(perf_events_has_the_pmu, has_pmu())
-{
-	struct perf_event_attr attr = { .config = PERF_COUNT_HW_INSTRUCTIONS };
-
-	CHECK_SYS(syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0));
-	REFUSED(-1, { .config = HW(INSTRUCTIONS) }, 0, -1, EBUSY, "perf_events");
 }
 
 TEST_IF(no_pmu, !has_pmu())

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading groups and regions. */
+#include <sys/param.h>
 #include <sys/time.h>
 
 #include "support.h"
@@ -61,7 +62,8 @@ TEST_IF(no_system_call, has_pmu())
 	const struct perf_counter_mmap_page *page;
 	__u64 before;
 
-	group = open_group("instructions:u,page-faults,task-clock");
+	group = open_group(is_native() ? "instructions:u,page-faults,task-clock" :
+					 "instructions:u,branches:u");
 	page = &group->__page;
 	CHECK_SYS(close(perf_counter_group_fd(group, 0)));
 	before = read_first();
@@ -141,6 +143,31 @@ TEST_IF(region_is_exact, has_pmu())
 	CHECK_EQ(values.count[1], 1000);
 }
 
+/* With registers alone a region takes a shorter way, and works out its times later. */
+TEST_IF(region_of_registers, has_pmu())
+{
+	struct perf_counter_values values, outer;
+	struct perf_counter_region region;
+	__u64 least = ~0ULL;
+
+	group = open_group("instructions:u,branches:u");
+	for (int i = 0; i < 10; i++) {
+		struct perf_counter_values before = read_all();
+
+		perf_counter_region_begin(&region, group);
+		spin(1000);
+		perf_counter_region_end(&region);
+		outer = read_all();
+		perf_counter_values_subtract(&outer, &before);
+		CHECK_EQ(perf_counter_region_values(&region, PERF_COUNTER_NET, &values), 0);
+		CHECK_EQ(values.nr, 2);
+		CHECK_RANGE(values.time_running, 1, outer.time_running);
+		CHECK_EQ(values.time_enabled, values.time_running);
+		least = MIN(least, values.count[0]);
+	}
+	CHECK_RANGE(least, 2000, 2002);
+}
+
 TEST(region_must_end)
 {
 	struct perf_counter_region region;
@@ -205,8 +232,10 @@ TEST_IF(forked_child, has_pmu())
 	open_and_spin(NULL);
 	child = CHECK_SYS(fork());
 	if (!child) {
-		char *squatter = (void *)CHECK_SYS(mmap(&group->__page, PAGE_BYTES, PROT_READ,
-					MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0));
+		/* It takes the place of the kernel's page, which perf_events had just mapped. */
+		char *squatter = (void *)CHECK_SYS(mmap(is_native() ? &group->__page : NULL,
+					PAGE_BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS |
+					(is_native() ? MAP_FIXED_NOREPLACE : 0), -1, 0));
 
 		read_as_stranger(NULL);
 		perf_counter_group_close(group);

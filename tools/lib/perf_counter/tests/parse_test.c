@@ -25,6 +25,12 @@ TEST(spellings)
 		{ "migrations", SW(CPU_MIGRATIONS) },
 		{ "minor-faults", SW(PAGE_FAULTS_MIN) },
 		{ "major-faults", SW(PAGE_FAULTS_MAJ) },
+		{ "idle-cycles-backend", HW(STALLED_CYCLES_BACKEND) },
+		{ "L1-dcache-load-misses", 0x10001 },
+		{ "llc-stores", 0x10210 },
+		{ "dTLB-prefetch-misses", 0x10321 },
+		{ "cpu_core/branches/", HW(BRANCH_INSTRUCTIONS) },
+		{ "cpu_atom/r1c4,cmask=1/", PERF_COUNTER_RAW(0x10001c4) },
 		{ "r00c0", PERF_COUNTER_RAW(0xc0) },
 		{ "R0x1C4", PERF_COUNTER_RAW(0x1c4) },
 		{ "cpu/event=0xc4,umask=1/", PERF_COUNTER_RAW(0x1c4) },
@@ -64,6 +70,15 @@ TEST(groups_and_spaces)
 	CHECK_EQ(events[3].flags, PERF_COUNTER_ANY_MODE);
 }
 
+TEST(kinds_of_core)
+{
+	struct perf_counter_event *events = parse("cpu/event=1/,cpu_core/event=1/,CPU_ATOM/cycles/u");
+
+	CHECK_EQ(events[0].hw.core_type, PERF_COUNTER_CORE_ANY);
+	CHECK_EQ(events[1].hw.core_type, PERF_COUNTER_CORE_PERFORMANCE);
+	CHECK(events[2].hw.core_type == PERF_COUNTER_CORE_EFFICIENCY && events[2].hw.exclude_kernel);
+}
+
 TEST(own_name)
 {
 	CHECK(!strcmp(parse("cpu/event=0xc0,name='a, {b}/:u'/,cs")->name, "a, {b}/:u"));
@@ -89,6 +104,7 @@ TEST(bad_syntax)
 		{ "cpu/umask=256/", "out of range" },
 		{ "cpu/event/", "out of range" },
 		{ "cpu/event=-1/", "out of range" },
+		{ "cpu/cycles,umask=1/", "cannot follow a generic event" },
 		{ "cpu/colour=1/", "'colour' is not a term" },
 	};
 	struct perf_counter_event *events;

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,11 @@ static inline void spin(unsigned long turns)
 static inline bool has_pmu(void)
 {
 	return read_number(PMU_DIR "counters");
+}
+
+static inline bool is_native(void)
+{
+	return perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_NATIVE;
 }
 
 static inline int general_counters(void)

@@ -7,7 +7,7 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,work quote_test fuzz_events fuzz_baseline)
+all: $(addprefix $(O)/,work marked quote_test fuzz_events fuzz_baseline)
 
 include ../../../lib/perf_counter/use.mk
 include ../../../testing/selftests/perf_counter/test.mk
@@ -18,6 +18,9 @@ sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 $(O)/work: work.c
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -static -pthread -o $@ $<
+
+$(O)/marked: marked.c $(LIB_A)
+	$(CC) $(flags) $(CFLAGS) -pthread -o $@ $^
 
 $(O)/quote_test: quote_test.c ../util/quote.c $(HARNESS_SOURCES) $(HARNESS_HEADERS)
 	@mkdir -p $(@D)

@@ -6,12 +6,15 @@
  *	work loop TURNS		run the loop
  *	work region TURNS	run it three times, with prctl around the second
  *	work threads TURNS	start 4 threads; say so; after a byte of input, each runs it
+ *	work grow TURNS		the same, but keep starting threads until that byte; say how many
  *	work passenger TURNS	under "work mover": have that move us while we run it
  *	work mover COMMAND...	run the command, and move the "work passenger" within it
  */
 #include <err.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <sys/prctl.h>
@@ -21,10 +24,12 @@
 #define COUNTERS_DISABLE	31
 #define COUNTERS_ENABLE		32
 #define THREADS			4
+#define MAX_THREADS		200
 #define MOVER_FD		9
 
 static unsigned long turns;
 static pthread_barrier_t start;
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 
 static void spin(void)
 {
@@ -53,6 +58,42 @@ static void run_threads(void)
 	pthread_barrier_wait(&start);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
+}
+
+static void *spin_when_unlocked(void *unused)
+{
+	pthread_rwlock_rdlock(&gate);
+	spin();
+	return unused;
+}
+
+/* Not in the first thread, which an attach would reach first. */
+static void *grow(void *unused)
+{
+	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
+	static pthread_t threads[MAX_THREADS];
+	int nr = 0;
+
+	while (!poll(&input, 1, nr < MAX_THREADS ? 10 : -1))
+		nr += !pthread_create(&threads[nr], NULL, spin_when_unlocked, NULL);
+	pthread_barrier_wait(&start);
+	for (int i = 0; i < nr; i++)
+		pthread_join(threads[i], NULL);
+	dprintf(STDOUT_FILENO, "%d\n", nr);
+	return unused;
+}
+
+static void run_growing(void)
+{
+	pthread_t grower;
+
+	pthread_barrier_init(&start, NULL, 2);
+	pthread_rwlock_wrlock(&gate);
+	pthread_create(&grower, NULL, grow, NULL);
+	dprintf(STDOUT_FILENO, "ready\n");
+	pthread_barrier_wait(&start);
+	pthread_rwlock_unlock(&gate);
+	pthread_join(grower, NULL);
 }
 
 static int move(pid_t pid, int step)
@@ -119,6 +160,9 @@ int main(int argc, char **argv)
 		break;
 	case 't':
 		run_threads();
+		break;
+	case 'g':
+		run_growing();
 		break;
 	case 'p':
 		run_passenger();

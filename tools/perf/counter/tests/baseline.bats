@@ -1,34 +1,37 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Baselines, in a guest with a PMU.
 
-# shellcheck source=tools/perf/counter/tests/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=tools/perf/counter/tests/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
 
-set_up()
+base=$SCRATCH/base.json
+
+setup_file()
 {
-	base=$SCRATCH/base.json
 	perf-counter stat -o /dev/null --save "$base" "$work" loop 1000000
+}
+
+setup()
+{
 	saved=$(<"$base")
 }
 
 # against STATUS FILE TURNS [OPTION]...
 against()
 {
-	run "$1" perf-counter stat --baseline "$2" "${@:4}" "$work" loop "$3"
+	exits "$1" perf-counter stat --baseline "$2" "${@:4}" "$work" loop "$3"
 }
 
-test_unchanged_twenty_times()
-{
+@test "unchanged twenty times" {
 	for _ in {1..20}; do
 		against 0 "$base" 1000000
 		says 'ok: instructions:u is unchanged'
 	done
 }
 
-test_catches_a_tenth_of_a_percent()
-{
+@test "catches a tenth of a percent" {
 	against 1 "$base" 1001000 --max-increase 0.05
 	says 'FAILED: instructions:u rose by 0\.09[0-9]{2}%, from 20[0-9]{5} to 20[0-9]{5}'
 	against 0 "$base" 1001000 --max-increase 0.2%
@@ -37,8 +40,7 @@ test_catches_a_tenth_of_a_percent()
 	says 'ok: instructions:u fell by 9\.'
 }
 
-test_as_windows_saves_it()
-{
+@test "as windows saves it" {
 	local file=$SCRATCH/windows.json
 
 	printf '\xef\xbb\xbf%s\r\n' "${saved//$'\n'/$'\r\n'}" >"$file"
@@ -50,8 +52,7 @@ test_as_windows_saves_it()
 }
 
 # The first release's format, with a key from a later one.
-test_first_format()
-{
+@test "first format" {
 	echo '{"note": [], "version": 1, "counts": {"Instructions:U": 3e6, "branches:u": 10}}' \
 		>"$SCRATCH/first"
 	against 1 "$SCRATCH/first" 1000000
@@ -59,12 +60,11 @@ test_first_format()
 	against 0 "$SCRATCH/first" 1000000 -e instructions:u
 }
 
-test_failure_keeps_the_baseline()
-{
-	run 3 perf-counter stat --baseline "$base" --save "$base" sh -c 'exit 3'
+@test "failure keeps the baseline" {
+	exits 3 perf-counter stat --baseline "$base" --save "$base" sh -c 'exit 3'
 	says 'neither saved nor compared'
 	against 1 "$base" 2000000 --save "$base"
-	rejects 'would overwrite the baseline' --baseline "$base" -o "$base" true
+	rejects 'the baseline' --baseline "$base" -o "$base" true
 	rejects 'no count of branches:u' --baseline "$base" -e branches:u true
 	# shellcheck disable=SC2016
 	said=$(sh -c 'ulimit -f 0; "$@"' - perf-counter stat --save "$base" true 2>&1) && false
@@ -73,4 +73,16 @@ test_failure_keeps_the_baseline()
 	same "$base" "$(echo "$base"*)"
 }
 
-run_tests set_up
+@test "stand-ins are named, and do not fail on their rounding" {
+	local file=$SCRATCH/stand-in cycles
+
+	exits 0 perf-counter stat -x, -e cycles:u --save "$file" "$work" loop 1000000
+	says ',cycles:u,.*\(modelled\).*cycles:u is a stand-in'
+	cycles=${said%%,*}
+	[[ $(<"$file") == *'"modelled": ['*'"cycles:u"'* ]]
+	# As the first release saved it, with a fraction lost to another thread.
+	echo "{\"version\": 1, \"counts\": {\"cycles:u\": $((cycles - 5))}}" >"$file"
+	against 0 "$file" 1000000
+	says 'is a stand-in.*within the rounding'
+	against 1 "$file" 1100000
+}

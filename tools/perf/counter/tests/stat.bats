@@ -1,14 +1,13 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # perf-counter stat and list, in a guest with intel-v4 and two CPUs.
 
-# shellcheck source=tools/perf/counter/tests/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=tools/perf/counter/tests/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
 
-test_default_table()
-{
-	run 0 perf-counter stat -- "$work" loop 1000000
+@test "default table" {
+	exits 0 perf-counter stat -- "$work" loop 1000000
 	says "Performance counter stats for '$work loop 1000000':"
 	says '[0-9]\.[0-9]{2} msec task-clock +# +[0-9.]+  CPUs utilized'
 	says '[0-9],[0-9]{3},[0-9]{3} +cycles +# +[0-9.]+  GHz +\(modelled\)'
@@ -17,19 +16,17 @@ test_default_table()
 	says 'seconds time elapsed.*seconds user.*seconds sys'
 }
 
-test_exit_status()
-{
-	run 7 perf-counter stat -e cs sh -c 'exit 7'
-	run 139 perf-counter stat -e cs sh -c 'kill -SEGV $$'
+@test "exit status" {
+	exits 7 perf-counter stat -e cs sh -c 'exit 7'
+	exits 139 perf-counter stat -e cs sh -c 'kill -SEGV $$'
 	says 'sh: Segmentation fault.* cs'
-	run 127 perf-counter stat -e cs no-such-command
+	exits 127 perf-counter stat -e cs no-such-command
 	says "cannot run 'no-such-command': No such file"
-	run 126 perf-counter stat -e cs /dev/null
+	exits 126 perf-counter stat -e cs /dev/null
 }
 
 # shellcheck disable=SC2016 # these are for the command
-test_command_is_left_as_it_was()
-{
+@test "command is left as it was" {
 	local probe='ulimit -n; echo /proc/self/fd/* "$@"; exec grep ^Sig[BI] /proc/self/status'
 
 	ulimit -Sn 200
@@ -37,8 +34,7 @@ test_command_is_left_as_it_was()
 		"$(perf-counter stat -e cs -o /dev/null sh -c "$probe" - '$(a) b' -e)"
 }
 
-test_children()
-{
+@test "children" {
 	local twice="$work loop 5000000; $work loop 5000000; :"
 
 	count -e instructions:u sh -c "$twice"
@@ -47,24 +43,25 @@ test_children()
 	between 1 1000000 "${counts[0]}"
 }
 
-test_prctl_region()
-{
+@test "prctl region" {
 	count -D -1 -e instructions:u "$work" region 1000000
+	between 2000000 2000100 "${counts[0]}"
+	# The thread may switch the administrator's counters, though it is another user's.
+	exec 4<"$work"
+	count -D -1 -e instructions:u setpriv --reuid 60001 /proc/self/fd/4 region 1000000
 	between 2000000 2000100 "${counts[0]}"
 	count -D -1 -e instructions:u "$work" loop 1000
 	same '<not counted>' "${counts[0]}"
 }
 
-test_delay()
-{
+@test "delay" {
 	count -D 1000000 -e instructions:u "$work" loop 1000
 	same '<not counted>' "${counts[0]}"
 	count -D 1 -e instructions:u sh -c "sleep 0.1; exec $work loop 5000000"
 	between 1 11000000 "${counts[0]}"
 }
 
-test_group_and_turns()
-{
+@test "group and turns" {
 	local four='{branches,branches,branches,branches}:u'
 
 	count -e "$four,$four" "$work" loop 50000000
@@ -76,16 +73,14 @@ test_group_and_turns()
 	about 50000000 $((counts[0] + counts[4]))
 }
 
-test_error_state()
-{
+@test "error state" {
 	count -e '{branches,branches,branches,branches}:uD,branch-misses:uD' "$work" loop 1000000
 	about 1000000 "${counts[0]}"
 	same '<not counted>' "${counts[4]}"
 	says 'branch-misses:uD: .* is in the error state'
 }
 
-test_all_cpus()
-{
+@test "all cpus" {
 	count -a -e branches:u taskset -c 1 "$work" loop 10000000
 	between 10000000 11000000 "${counts[0]}"
 	count -A -C 1,0-1 -e branches:u taskset -c 1 "$work" loop 10000000
@@ -95,15 +90,15 @@ test_all_cpus()
 # attach OPTION: count a waiting process, or its first thread, while its threads run.
 attach()
 {
-	coproc WORK { exec "$work" threads 1000000; }
+	coproc WORK { exec "$work" threads 1000000 3>&-; }
 	read -r <&"${WORK[0]}"
+	pid=$WORK_PID
 	count "$1" "$WORK_PID" -e instructions:u \
 		sh -c "echo; while [ -e /proc/$WORK_PID ]; do sleep 0.02; done" >&"${WORK[1]}"
-	wait
+	wait "$pid"
 }
 
-test_process_and_thread()
-{
+@test "process and thread" {
 	attach -p
 	about 8000000 "${counts[0]}"
 	attach -t
@@ -113,17 +108,16 @@ test_process_and_thread()
 # In the background, up to the first interval. Sets $stat, and opens descriptor 7.
 start_intervals()
 {
-	exec 7< <(exec perf-counter stat -x, -I 20 -e instructions:u "$@" 2>&1)
+	exec 7< <(exec perf-counter stat -x, -I 20 -e instructions:u "$@" 2>&1 3>&-)
 	stat=$!
 	read -r said <&7
 	says '^[0-9]+\.[0-9]{9},[0-9]+,,instructions:u,'
 }
 
-test_intervals_add_up_until_the_process_ends()
-{
+@test "intervals add up until the process ends" {
 	local sum=0 count
 
-	coproc WORK { exec "$work" threads 5000000; }
+	coproc WORK { exec "$work" threads 5000000 3>&-; }
 	read -r <&"${WORK[0]}"
 	start_intervals -p "$WORK_PID"
 	echo >&"${WORK[1]}"
@@ -133,29 +127,26 @@ test_intervals_add_up_until_the_process_ends()
 	about 40000000 $sum
 }
 
-test_signals()
-{
+@test "signals" {
 	start_intervals -a
 	kill -INT "$stat"
 	cat <&7 >/dev/null
-	run 0 wait "$stat"
+	exits 0 wait "$stat"
 
 	start_intervals sleep 1000
 	kill -TERM "$stat"
 	cat <&7 >/dev/null
-	run 143 wait "$stat"
+	exits 143 wait "$stat"
 }
 
-test_tracepoints()
-{
+@test "tracepoints" {
 	count -e 'Sched:Sched_Process_Fork,sched:sched_process_exi?' \
 		sh -c "$work loop 1; $work loop 1; :"
 	says '^2,,sched:sched_process_fork,.*,,sched:sched_process_exit,'
 	rejects "nearest is 'sched:sched_switch'" -e sched:shed_switch true
 }
 
-test_model_specific_names()
-{
+@test "model specific names" {
 	count -e 'inst_retired.any_p:u, BR_INST_RETIRED:CONDITIONAL:u, instructions:u' \
 		"$work" loop 1000000
 	same "${counts[2]}" "${counts[0]}"
@@ -167,8 +158,7 @@ test_model_specific_names()
 	between 1000000 10000000 "${counts[0]}"
 }
 
-test_spread()
-{
+@test "spread" {
 	# Runs of 2 and 6 million: the mean is 4, and its standard error 2.
 	echo 1000000 >"$SCRATCH/turns"
 	count -r 2 -D -1 -e instructions:u sh -c \
@@ -176,21 +166,19 @@ test_spread()
 	says '^40000[0-9]{2},,instructions:u,50.00%,'
 }
 
-test_hostile_text()
-{
+@test "hostile text" {
 	local name=$'=<a&"b",\\\n\e[2J' event
 
 	event="cpu/event=0xc0,name='$name'/u"
-	run 0 perf-counter stat -x, -e "$event" "$work" loop 1
+	exits 0 perf-counter stat -x, -e "$event" "$work" loop 1
 	[[ $said == *$',,"\'=<a&""b"",\\\n\\x1b[2J",'* ]]
-	run 0 perf-counter stat -j -e "$event" "$work" loop 1
-	[[ $said == *'"event" : "=<a&\"b\",\\\u000a\u001b[2J", '* ]]
-	run 0 perf-counter stat -e "$event" "$work" loop 1 "$name"
+	exits 0 perf-counter stat -j -e "$event" "$work" loop 1
+	[[ $said == *'"event": "=<a&\"b\",\\\n\u001B[2J", '* ]]
+	exits 0 perf-counter stat -e "$event" "$work" loop 1 "$name"
 	[[ $said != *$'\e'* && $said == *'\x0a\x1b[2J'*'\x0a\x1b[2J'* ]]
 }
 
-test_json()
-{
+@test "json" {
 	perf-counter stat -j -a -A -r 2 -e cpu-clock,cycles -o "$SCRATCH/json" "$work" loop 1
 	perf-counter list -j hw >>"$SCRATCH/json"
 	jq -es '(.[:4] | map(.cpu + .unit + .event) == ["0mseccpu-clock", "1mseccpu-clock",
@@ -201,8 +189,7 @@ test_json()
 		"$SCRATCH/json" >/dev/null
 }
 
-test_output_file()
-{
+@test "output file" {
 	local file=$SCRATCH/counts
 
 	silent perf-counter stat -x '\t' -e cs -o "$file" "$work" loop 1
@@ -210,11 +197,11 @@ test_output_file()
 	rejects 'nearest' -e sc -o "$file" "$work" loop 1
 	said=$(<"$file")
 	says $'^[0-9]+\t\tcs\t.*\n[0-9]+::"cs:u":'
+	rejects 'both name' -o "$SCRATCH/same" --save "$SCRATCH/same" "$work" loop 1
 	rejects 'cannot write.* /dev/full' -e cs -o /dev/full "$work" loop 1
 }
 
-test_list()
-{
+@test "list" {
 	said=$(perf-counter list hw sw)
 	says 'cycles OR cpu-cycles +\[Hardware event, modelled\]'
 	says ' instructions +\[Hardware event\]'
@@ -223,8 +210,7 @@ test_list()
 }
 
 # libpfm4 takes the guest for a Skylake, whose table it has beside the architectural one.
-test_list_of_model_specific_names()
-{
+@test "list of model specific names" {
 	said=$'\n'$(perf-counter list model --raw-dump)$'\n'
 	says $'\nBR_INST_RETIRED:CONDITIONAL\n'
 	says $'\nINSTRUCTION_RETIRED\n'
@@ -232,23 +218,19 @@ test_list_of_model_specific_names()
 	[[ $said != *OFFCORE_RESPONSE_0* ]] || die "an event that cannot be counted is listed"
 }
 
-test_ordinary_user()
-{
-	local as_user=(setpriv --reuid 60001 --regid 60001 --clear-groups /proc/self/fd/3)
+@test "ordinary user" {
+	local as_user=(setpriv --reuid 60001 --regid 60001 --clear-groups /proc/self/fd/5)
 
 	# Through descriptors, since that user may not be able to reach the checkout.
-	exec 3<"$OUT/bin/perf-counter" 4<"$work"
-	run 0 "${as_user[@]}" stat -x, -e instructions,faults /proc/self/fd/4 loop 1000000
+	exec 5<"$OUT/bin/perf-counter" 4<"$work"
+	exits 0 "${as_user[@]}" stat -x, -e instructions,faults /proc/self/fd/4 loop 1000000
 	says $'^perf-counter: measuring user mode only;[^\n]*\n20[0-9]{5},,instructions:u,'
 	same 3 ${#lines[@]}
-	run 125 "${as_user[@]}" stat -a -e cs /proc/self/fd/4 loop 1
+	exits 125 "${as_user[@]}" stat -a -e cs /proc/self/fd/4 loop 1
 	says 'whole CPU.* needs CAP_PERFMON; run as root'
 }
 
-test_refusals()
-{
+@test "refusals" {
 	rejects 'would not fit.*split it' -e '{branches,branches,branches,branches,branches}' true
 	rejects 'has no CPU 2' -C 0-2 true
 }
-
-run_tests

@@ -1,13 +1,12 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # Exact counts, in a guest with any model of PMU and four CPUs.
 
-# shellcheck source=tools/perf/counter/tests/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=tools/perf/counter/tests/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
 
-test_a_million_more_turns()
-{
+@test "a million more turns" {
 	local first
 
 	count -r 3 -e instructions:u,branches:u,r00c0:u -- "$work" loop 1000000
@@ -20,17 +19,14 @@ test_a_million_more_turns()
 	same "$((first[0] + 2000000)) $((first[1] + 1000000))" "${counts[*]}"
 }
 
-test_moved_between_cpus()
-{
+@test "moved between cpus" {
 	local turns first
 
 	for turns in 10000000 11000000; do
-		run 0 "$work" mover perf-counter stat -x, -e instructions:u,migrations -- \
+		exits 0 "$work" mover perf-counter stat -x, -e instructions:u,migrations -- \
 			"$work" passenger $turns
 		between 3 1000000 "${lines[1]%%,*}"
 		: "${first:=${lines[0]%%,*}}"
 	done
 	same $((first + 2000000)) "${lines[0]%%,*}"
 }
-
-run_tests

@@ -4,13 +4,13 @@
 # What the tests of stat and list share. Starting a process is slow in the
 # guest, so the shell does what it can itself.
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../../../../scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "${BASH_SOURCE[0]%/*}/../../../../scripts/lib/test.bash"
 
 work=$OUT/tests/counter/work
 
-# run STATUS COMMAND...: its standard error becomes $said, and the array $lines.
-run()
+# exits STATUS COMMAND...: its standard error becomes $said, and the array $lines.
+exits()
 {
 	local status=0
 
@@ -29,7 +29,7 @@ says()
 # count ARG...: stat must succeed; the array $counts gets its first column.
 count()
 {
-	run 0 perf-counter stat -x, "$@"
+	exits 0 perf-counter stat -x, "$@"
 	counts=("${lines[@]%%,*}")
 }
 
@@ -50,6 +50,6 @@ about()
 # rejects PATTERN ARG...: stat must fail on its own account.
 rejects()
 {
-	run 125 perf-counter stat "${@:2}"
+	exits 125 perf-counter stat "${@:2}"
 	says "$1"
 }

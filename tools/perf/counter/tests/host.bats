@@ -1,13 +1,14 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
-# What perf-counter does before it needs the kernel. This runs on the host.
+# What perf-counter does on any kernel. This runs on the host.
 
-# shellcheck source=tools/perf/counter/tests/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=tools/perf/counter/tests/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
 
-test_help_and_man_pages_have_each_option()
-{
+pmu_dir=/sys/devices/system/cpu/perf_counters
+
+@test "help and man pages have each option" {
 	local command option page
 
 	for command in list stat; do
@@ -17,14 +18,13 @@ test_help_and_man_pages_have_each_option()
 		done
 		same "$(perf-counter $command -h)" "$(perf-counter help $command)"
 	done
-	run 125 perf-counter
+	exits 125 perf-counter
 	says '^Usage: .* stat .*count events'
-	run 125 perf-counter stats
+	exits 125 perf-counter stats
 	says "'stats' is not a command"
 }
 
-test_bad_options()
-{
+@test "bad options" {
 	rejects "'--colour' is not an option of stat" --colour true
 	rejects '-e needs a value' -e
 	rejects 'nothing to measure' -e cs
@@ -45,8 +45,7 @@ test_bad_options()
 	done
 }
 
-test_misspelt_event()
-{
+@test "misspelt event" {
 	rejects "no event is called 'instrucions'; the nearest is 'instructions'" \
 		-e cycles,instrucions:u true
 	LIBPFM_FORCE_PMU=skl rejects 'needs a second register' -e OFFCORE_RESPONSE_0:ANY_REQUEST true
@@ -59,8 +58,7 @@ bad_baseline()
 	rejects "$2" --baseline "$SCRATCH/bad" true
 }
 
-test_bad_baselines()
-{
+@test "bad baselines" {
 	rejects 'No such file.*make it with --save' --baseline "$SCRATCH/absent" true
 	rejects 'Is a directory' --baseline "$SCRATCH" true
 	rejects 'too large' --baseline /dev/zero true
@@ -68,6 +66,8 @@ test_bad_baselines()
 	bad_baseline $'{\n"version": 1,\n<<<<<<< HEAD' 'line 3'
 	bad_baseline '[]' 'lacks "version" or "counts"'
 	bad_baseline '{"version": 1, "counts": {}}' 'lacks'
+	bad_baseline '{"version": 1, "benchmarks": {}}' 'perf-counter gate'
+	bad_baseline '{"version": 1, "counts": {"cs": 1}, "regions": {"a": 1}}' "'a' has no counts"
 	bad_baseline '{"version": 2, "counts": {"cs": 1}}' 'version 2'
 	bad_baseline '{"version": 1, "counts": {"cs": 1, "CS": 2}}' 'twice'
 	for count in -1 1.5 null '"1,000"' 1e30; do
@@ -75,18 +75,23 @@ test_bad_baselines()
 	done
 }
 
-test_kernel_without_perf_counter()
-{
-	local command
+# A container may forbid perf_events, which must then be named.
+@test "counts on whichever kernel the host has" {
+	if ! perf stat -e page-faults:u true 2>/dev/null && [[ ! -d $pmu_dir ]]; then
+		rejects 'forbids perf_events.*perf-counter-vm' -e page-faults:u true
+		return
+	fi
+	count -e page-faults:u "$OUT/tests/counter/marked" regions 3
+	between 300 305 "${counts[8]}"
+	[[ ${lines[8]} == *,sized,1 ]]
+	same page-faults "$(perf-counter list --raw-dump page-faults)"
+}
 
-	for command in 'stat true' list; do
-		# shellcheck disable=SC2086 # two words
-		if [[ -d /sys/devices/system/cpu/perf_counters ]]; then
-			run 0 perf-counter $command >/dev/null
-		else
-			run 125 perf-counter $command
-			says 'this kernel has no perf_counter.*perf-counter-vm'
-		fi
+@test "pseudo-codes of libpfm4 do not become another event" {
+	local name
+
+	for name in icl::TOPDOWN:BACKEND_BOUND_SLOTS icl::TOPDOWN:SLOTS glm::CPU_CLK_UNHALTED:REF; do
+		LIBPFM_FORCE_PMU=${name%%:*} rejects 'only a pseudo-code' -e "$name" true
 	done
 }
 
@@ -101,8 +106,7 @@ completes()
 	same "$1" "${COMPREPLY[*]}"
 }
 
-test_completion()
-{
+@test "completion" {
 	# shellcheck source=tools/perf/counter/completion.bash
 	. "$TOP/tools/perf/counter/completion.bash"
 	completes 'record report' re
@@ -112,5 +116,3 @@ test_completion()
 	completes '{branches' record --event '{branche'
 	completes tracepoint list tr
 }
-
-run_tests

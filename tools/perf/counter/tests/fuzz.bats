@@ -1,12 +1,12 @@
-#!/bin/bash
+#!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 #
 # libFuzzer on event strings and baselines: FUZZ_RUNS inputs each or, if
 # FUZZ_SECONDS is set, for so long. SEED repeats a run. An input that fails is
 # left in out/fuzz/, and the target takes that file as its argument.
 
-# shellcheck source=scripts/lib/tap.sh
-. "$(dirname "$0")/../../../../scripts/lib/tap.sh"
+# shellcheck source=scripts/lib/test.bash
+. "$BATS_TEST_DIRNAME/../../../../scripts/lib/test.bash"
 
 # fuzz TARGET INPUT...: each INPUT is a format for printf.
 fuzz()
@@ -26,18 +26,14 @@ fuzz()
 	grep '^Done ' "$corpus.log"
 }
 
-test_events()
-{
+@test "events" {
 	LIBPFM_FORCE_PMU=ix86arch fuzz events 'instructions:u, {cycles,r00c0:k}:uD' 'sched:sched_*:q' \
 		"cpu/event=0x1c0,umask=1,inv,name='a,b'/u,cs" 'ix86arch::LLC_MISSES:c=1:e:u' \
-		"{r$(printf '%0230d' 1):ukqDe}:ukqDe"
+		'cpu_atom/instructions,name=a/u' "{r$(printf '%0230d' 1):ukqDe}:ukqDe"
 }
 
-test_baseline()
-{
+@test "baseline" {
 	fuzz baseline '{"version":1,"counts":{"instructions:u":2000123,"a\\n\\"":"7"}}' \
-		'\xef\xbb\xbf{"counts":{"cs":2e6,"CS ":0},\r\n"version":1.0,"more":[null]}' \
+		'\xef\xbb\xbf{"counts":{"cs":2e6,"CS ":0},\r\n"version":1.0,"regions":{"a":{"cs":1}}}' \
 		'\xff\xfe{\0"\0a\0"\0:\0001\0}\0'
 }
-
-run_tests

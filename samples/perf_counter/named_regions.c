@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Two benchmarks in one program, which "perf-counter stat" counts apart. */
+#include <perf_counter/mark.h>
+
+static void work(int turns)
+{
+	for (int i = 0; i < turns; i++)
+		asm volatile("");
+}
+
+int main(void)
+{
+	perf_counter_mark_begin("large");
+	work(1000000);
+	perf_counter_mark_end("large");
+
+	for (int i = 0; i < 10; i++) {
+		perf_counter_mark_begin("small");
+		work(1000);
+		perf_counter_mark_end("small");
+	}
+	return 0;
+}
