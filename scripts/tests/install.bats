@@ -95,6 +95,11 @@ documents()
 	documents "$SCRATCH/root/usr"
 }
 
+@test "debs have the Python module" {
+	alone "$SCRATCH/root/usr" PYTHONPATH="$SCRATCH/root/usr/lib/python3/dist-packages" \
+		python3 -c 'import perf_counter'
+}
+
 @test "debs would install" {
 	apt-get --simulate install --no-install-recommends "$SCRATCH"/deb/*.deb |
 		tee "$SCRATCH/apt"
