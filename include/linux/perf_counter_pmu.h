@@ -123,9 +123,8 @@ struct perf_counter_pmu {
 	void (*dump)(u32 slots);
 };
 
-/* local_clock() is @offset + (cycles * @mult >> @shift). */
+/* get_cycles() * @mult >> @shift is in nanoseconds. */
 struct perf_counter_user_clock {
-	u64 offset;
 	u32 mult;
 	u32 shift;
 };

@@ -21,7 +21,7 @@ obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
 
 # Which groups count, on which registers, and the context switch
 obj-y += sched/advance.o sched/assign.o sched/call.o sched/dormant.o sched/fit.o
-obj-y += sched/group.o sched/members.o sched/overcommit.o sched/peer.o sched/switch.o
+obj-y += sched/group.o sched/hand_over.o sched/members.o sched/overcommit.o sched/peer.o sched/switch.o
 obj-y += sched/turns.o
 
 # From an overflow to a record and a wake-up
@@ -36,4 +36,4 @@ obj-y += hw/claim.o hw/clock.o hw/peer.o hw/regs.o
 obj-y += buffer/memory.o buffer/page.o buffer/ring.o
 
 # The objects, and their references
-obj-y += core/budget.o core/context.o core/counter.o core/cpu.o core/pmu.o
+obj-y += core/budget.o core/context.o core/counter.o core/cpu.o core/pmu.o core/time.o

@@ -348,6 +348,9 @@ struct perf_counter_page_member {
  * @nr_members: the size of the counter's group
  * @__reserved_1: zero
  * @members: the group's counts in opening order, leader first
+ * @tid: the one thread that may use the counts, as the first mapping's process
+ *	numbered it then; 0 if none may
+ * @__reserved_4: zero
  * @__reserved_2: zero
  * @data_head: bytes of whole records written so far; load it with acquire
  * @data_size: bytes in the ring, which starts on the next page; 0 for none
@@ -376,7 +379,9 @@ struct perf_counter_mmap_page {
 	__u32		nr_members;
 	__u32		__reserved_1;
 	struct perf_counter_page_member members[PERF_COUNTER_MAX_MEMBERS];
-	__u64		__reserved_2[56];
+	__u32		tid;
+	__u32		__reserved_4;
+	__u64		__reserved_2[55];
 
 	__u64		data_head;
 	__u64		data_size;

@@ -174,7 +174,7 @@ static int perf_counter_reset(struct perf_counter *counter)
 	return 0;
 }
 
-static noinline int put_status(const struct perf_counter *counter, void __user *to)
+static int put_status(const struct perf_counter *counter, void __user *to)
 {
 	struct perf_counter_status status = {
 		.lost		= atomic64_read(&counter->lost),
@@ -188,7 +188,7 @@ static noinline int put_status(const struct perf_counter *counter, void __user *
 	return copy_to_user(to, &status, sizeof(status)) ? -EFAULT : 0;
 }
 
-static noinline int attach(struct perf_counter *counter, pid_t pid)
+static int attach(struct perf_counter *counter, pid_t pid)
 {
 	struct task_struct *process;
 	int err;
@@ -210,7 +210,7 @@ static noinline int attach(struct perf_counter *counter, pid_t pid)
 	return err;
 }
 
-static noinline int set_output(struct file *file, int fd)
+static int set_output(struct file *file, int fd)
 {
 	struct perf_counter *counter = file->private_data, *output;
 
@@ -224,8 +224,8 @@ static noinline int set_output(struct file *file, int fd)
 	return perf_counter_redirect(counter, output);
 }
 
-static noinline long ioctl_with_argument(struct perf_counter *counter, unsigned int cmd,
-					 unsigned long arg)
+static long ioctl_with_argument(struct perf_counter *counter, unsigned int cmd,
+				unsigned long arg)
 {
 	const struct perf_counter_hw_event *event = &counter->event;
 	u64 value;
@@ -246,16 +246,15 @@ static noinline long ioctl_with_argument(struct perf_counter *counter, unsigned 
 	return perf_counter_set_period(counter, value);
 }
 
-long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	struct perf_counter *counter = file->private_data;
 
-	if (cmd == PERF_COUNTER_IOC_ENABLE)
-		return toggle(counter, true);
-	if (cmd == PERF_COUNTER_IOC_DISABLE)
-		return toggle(counter, false);
-
 	switch (cmd) {
+	case PERF_COUNTER_IOC_REFRESH:
+	case PERF_COUNTER_IOC_SET_COUNT:
+	case PERF_COUNTER_IOC_PERIOD:
+		return ioctl_with_argument(counter, cmd, arg);
 	case PERF_COUNTER_IOC_RESET:
 		return perf_counter_reset(counter);
 	case PERF_COUNTER_IOC_RESTART:
@@ -267,11 +266,17 @@ long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 		return attach(counter, arg);
 	case PERF_COUNTER_IOC_SET_OUTPUT:
 		return set_output(file, arg);
-	case PERF_COUNTER_IOC_REFRESH:
-	case PERF_COUNTER_IOC_SET_COUNT:
-	case PERF_COUNTER_IOC_PERIOD:
-		return ioctl_with_argument(counter, cmd, arg);
 	default:
 		return -ENOTTY;
 	}
+}
+
+/* The first two surround what a program measures, so they carry nothing of the others. */
+long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	if (cmd == PERF_COUNTER_IOC_ENABLE)
+		return toggle(file->private_data, true);
+	if (cmd == PERF_COUNTER_IOC_DISABLE)
+		return toggle(file->private_data, false);
+	return other_ioctl(file, cmd, arg);
 }

@@ -37,6 +37,8 @@ static int map_first(struct perf_counter *counter, struct vm_area_struct *vma, u
 	if (err)
 		return err;
 
+	if (counter->sole_task)
+		ring.page->tid = task_pid_vnr(counter->sole_task);
 	err = perf_counter_map_pages(&ring, vma);
 	if (err)
 		perf_counter_free_pages(&ring);

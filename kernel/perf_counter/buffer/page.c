@@ -31,7 +31,6 @@ static __always_inline void bump(struct perf_counter_mmap_page *page)
 static void fill(struct perf_counter_mmap_page *page, const struct perf_counter_instance *inst)
 {
 	const struct perf_counter_instance *leader = inst->leader, *member;
-	struct perf_counter_user_clock clock;
 	unsigned int nr = 0;
 	u32 flags = 0;
 
@@ -45,11 +44,11 @@ static void fill(struct perf_counter_mmap_page *page, const struct perf_counter_
 			flags |= PERF_COUNTER_PAGE_RUNNING;
 
 		/* The page's clock is the time of the context. */
-		if (arch_perf_counter_user_clock(&clock)) {
+		if (static_branch_likely(&perf_counter_time_is_cycles)) {
 			flags |= PERF_COUNTER_PAGE_CLOCK;
-			page->time_offset = clock.offset + inst->ctx->time;
-			page->time_mult = clock.mult;
-			page->time_shift = clock.shift;
+			page->time_offset = inst->ctx->time;
+			page->time_mult = perf_counter_time_scale.mult;
+			page->time_shift = perf_counter_time_scale.shift;
 		}
 	}
 

@@ -20,10 +20,10 @@
 
 #include <linux/mutex.h>
 #include <linux/refcount.h>
-#include <linux/sched/clock.h>
 #include <linux/seqlock.h>
 
 #include "core/instance.h"
+#include "core/time.h"
 
 /* Why loading a context may mean assigning slots afresh */
 #define REASSIGN_STALE		BIT(0)	/* groups have come or gone */
@@ -42,7 +42,7 @@ struct perf_counter_context {
 
 	/* [owner] */
 	struct perf_counter_cpu *cpu;	/* where it is loaded, or NULL */
-	u64 time;			/* spent loaded; add local_clock() if it is now */
+	u64 time;			/* spent loaded; add the clock if it is now */
 	u64 irq_time;			/* of that, in handlers, while the hooks were on */
 	u64 migrations;			/* of @task, when last looked at */
 	seqcount_t seq;			/* odd from before it is loaded until after */
@@ -89,7 +89,7 @@ struct perf_counter_context {
 /* The time of @ctx, for its owner. */
 static __always_inline u64 perf_counter_now(const struct perf_counter_context *ctx)
 {
-	return ctx->time + (likely(ctx->cpu) ? local_clock() : 0);
+	return ctx->time + (likely(ctx->cpu) ? perf_counter_clock() : 0);
 }
 
 void perf_counter_ctx_init(struct perf_counter_context *ctx);

@@ -55,6 +55,11 @@ enum perf_counter_pending {
 #define APART_ALWAYS	BIT(0)
 #define APART_VISITED	BIT(1)
 
+/* What a slot is used for, beyond its event */
+#define SLOT_SAMPLES	BIT(0)
+#define SLOT_NMI	BIT(1)
+#define SLOT_NO_IRQ	BIT(2)
+
 struct perf_counter_totals {
 	u64 count, enabled, running;
 };
@@ -69,6 +74,7 @@ struct perf_counter {
 	struct perf_counter_hw hw[PERF_COUNTER_MAX_KINDS];
 	struct perf_counter_probe *probe;	/* on its tracepoint */
 	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
+	u8 slot_use;			/* SLOT_ bits */
 	u32 interval;			/* ns between samples, if we choose the period */
 
 	/* [const] the opener */

@@ -17,6 +17,9 @@
 
 #include "core/context.h"
 
+/* As a process that may see a value: none may. */
+#define NO_PROCESS	U64_MAX
+
 /* What a slot was last used for. @inst may be freed unless the slot is loaded. */
 struct perf_counter_reg {
 	struct perf_counter_instance *inst;
@@ -46,7 +49,8 @@ struct perf_counter_cpu {
 	u32 running;			/* as the hardware was told */
 	u32 programmed;			/* are set up for one of our events */
 	u32 dirty;			/* hold a value */
-	u32 nmi, no_irq, kernel;	/* by the event that they were programmed for */
+	/* By the event that they were programmed for */
+	u32 nmi, no_irq, kernel, sampling;
 
 	/* The loaded contexts, or NULL */
 	struct perf_counter_context *task_ctx;
@@ -58,7 +62,7 @@ struct perf_counter_cpu {
 	u32 wanted;			/* slots that the peer is being moved off */
 	bool peers_turn;		/* who wins a tie */
 	bool lost_tie;			/* a group of ours did, at the last assignment */
-	u64 tie_decided;		/* local_clock() when @peers_turn last changed */
+	u64 tie_decided;		/* perf_counter_clock() when @peers_turn last changed */
 	struct irq_work reassign_work;	/* follows what the peer has done */
 
 	/* Written by an NMI that finds @busy set */
@@ -66,7 +70,7 @@ struct perf_counter_cpu {
 	unsigned long deferred_ip;
 	unsigned long wrapped;		/* jiffies when a register was last seen to */
 
-	u64 irq_since;			/* local_clock() as this handler began, or 0 */
+	u64 irq_since;			/* perf_counter_clock() as this handler began, or 0 */
 	bool switching;			/* the scheduler charges the next thread by now */
 	u16 burst[2];			/* samples in this section: ordinary, privileged */
 

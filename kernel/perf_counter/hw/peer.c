@@ -55,7 +55,7 @@ void perf_counter_leave_peer(struct perf_counter_cpu *cpu)
  */
 bool perf_counter_peer_wins_tie(struct perf_counter_cpu *cpu)
 {
-	u64 now = local_clock();
+	u64 now = perf_counter_clock();
 
 	if (now - cpu->tie_decided >= TICK_NSEC / 2) {
 		cpu->tie_decided = now;

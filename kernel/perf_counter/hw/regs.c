@@ -60,6 +60,7 @@ void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_i
 	inst->reg = reg;
 
 	cpu->dirty |= bit;
+	assign_slot(&cpu->sampling, bit, inst->period);
 	assign_slot(&cpu->nmi, bit, counter->event.nmi);
 	assign_slot(&cpu->no_irq, bit, counter->event.exclude_irq);
 	assign_slot(&cpu->kernel, bit, !counter->event.exclude_kernel);
@@ -113,7 +114,7 @@ void __perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter
  * perf_counter_scrub - clear the values that others left in this CPU's registers
  * @process: who is about to be able to read them, as arch_perf_counter_process()
  *
- * Context: interrupts off.
+ * Context: interrupts off. The caller has the control pages published afterwards.
  * Return: the slots that are ours, and that nobody else may clear.
  */
 u32 perf_counter_scrub(u64 process)
@@ -125,6 +126,14 @@ u32 perf_counter_scrub(u64 process)
 		if (((cpu->dirty & BIT(slot)) && cpu->regs[slot].process != process) ||
 		    perf_counter_pmu_has_strayed(cpu, slot))
 			wipe(cpu, slot);
+
+	/* A thread may have taken its registers over, values and all. */
+	for_each_slot(slot, cpu->task_ctx ? cpu->task_ctx->slots : 0) {
+		if (cpu->regs[slot].process == NO_PROCESS) {
+			perf_counter_pmu_rearm(cpu->regs[slot].inst);
+			cpu->regs[slot].process = process;
+		}
+	}
 	perf_counter_leave(cpu);
 	return cpu->programmed;
 }

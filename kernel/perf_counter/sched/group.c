@@ -12,7 +12,7 @@ static __always_inline void note_taken(struct perf_counter_context *ctx,
 }
 
 /* The enabled members of the group have slots, if they need them. */
-void perf_counter_activate(struct perf_counter_instance *leader, u64 now)
+static __always_inline void activate(struct perf_counter_instance *leader, u64 now)
 {
 	struct perf_counter_context *ctx = leader->ctx;
 	struct perf_counter_cpu *cpu = ctx->cpu;
@@ -47,6 +47,11 @@ void perf_counter_activate(struct perf_counter_instance *leader, u64 now)
 
 	if (likely(cpu))
 		perf_counter_pmu_start(cpu, slots);
+}
+
+void perf_counter_activate(struct perf_counter_instance *leader, u64 now)
+{
+	activate(leader, now);
 }
 
 /*
@@ -141,7 +146,7 @@ static __always_inline bool take_free_slots(struct perf_counter_instance *leader
 }
 
 /* Enable the members of a stopped group that have no reason to be off. */
-void perf_counter_start_group(struct perf_counter_instance *leader, u64 now)
+static __always_inline void start_group(struct perf_counter_instance *leader, u64 now)
 {
 	struct perf_counter_context *ctx = leader->ctx;
 	const struct perf_counter *counter = leader->counter;
@@ -165,24 +170,26 @@ void perf_counter_start_group(struct perf_counter_instance *leader, u64 now)
 
 	if (unlikely(counter->cpu >= 0)) {
 		ctx->reassign |= REASSIGN_BOUND;
-	} else if (!hardware) {
-		perf_counter_activate(leader, now);
-		return;
-	} else if (likely(!(ctx->reassign & (REASSIGN_STALE | REASSIGN_CROWDED)) &&
-			  take_free_slots(leader))) {
-		list_add_tail(&leader->queue_node, &ctx->placed);
-		perf_counter_activate(leader, now);
+	} else if (!hardware || likely(!(ctx->reassign & (REASSIGN_STALE | REASSIGN_CROWDED)) &&
+				       take_free_slots(leader))) {
+		if (hardware)
+			list_add_tail(&leader->queue_node, &ctx->placed);
+		activate(leader, now);
 		return;
 	}
 
 	list_add_tail(&leader->queue_node, counter->event.pinned || counter->cpu >= 0 ?
-					   &ctx->parked : &ctx->waiting[queue_of(leader)]);
+		      &ctx->parked : &ctx->waiting[queue_of(leader)]);
 	ctx->reassign |= REASSIGN_STALE;
 	perf_counter_publish(leader);
 }
 
-/* The caller publishes the result, or starts the group again. */
-void perf_counter_stop_group(struct perf_counter_instance *leader, u64 now)
+void perf_counter_start_group(struct perf_counter_instance *leader, u64 now)
+{
+	start_group(leader, now);
+}
+
+static __always_inline void stop_group(struct perf_counter_instance *leader, u64 now)
 {
 	struct perf_counter_context *ctx = leader->ctx;
 
@@ -196,6 +203,17 @@ void perf_counter_stop_group(struct perf_counter_instance *leader, u64 now)
 	demote(leader, NULL, leader->slots, STATE_OFF, now);
 }
 
+/* The caller publishes the result, or starts the group again. */
+void perf_counter_stop_group(struct perf_counter_instance *leader, u64 now)
+{
+	stop_group(leader, now);
+}
+
+static noinline void stop_member(struct perf_counter_instance *inst, u64 now)
+{
+	demote(inst, inst->next, inst->state == STATE_ACTIVE ? inst->slot_bit : 0, STATE_OFF, now);
+}
+
 void perf_counter_turn_on(struct perf_counter_instance *inst, u8 reasons, u64 now)
 {
 	struct perf_counter_instance *leader = inst->leader;
@@ -207,13 +225,12 @@ void perf_counter_turn_on(struct perf_counter_instance *inst, u8 reasons, u64 no
 	inst->off &= ~reasons;
 	if (unlikely(inst != leader))
 		perf_counter_stop_group(leader, now);
-	perf_counter_start_group(leader, now);
+	start_group(leader, now);
 }
 
 /* This starts nothing and takes no lock, so an NMI may call it. */
 void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 now)
 {
-	u32 slots = inst->state == STATE_ACTIVE ? inst->slot_bit : 0;
 	struct perf_counter_instance *leader = inst->leader;
 
 	perf_counter_assert_owner(inst->ctx);
@@ -222,9 +239,9 @@ void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 no
 		return;
 
 	if (likely(inst == leader))
-		perf_counter_stop_group(leader, now);
+		stop_group(leader, now);
 	else
-		demote(inst, inst->next, slots, STATE_OFF, now);
+		stop_member(inst, now);
 	perf_counter_publish(leader);
 }
 

@@ -48,7 +48,7 @@ u32 perf_counter_kept_slots(enum perf_counter_rank rank, bool by_right)
 static void give_way(struct perf_counter_cpu *cpu, u32 slots)
 {
 	struct perf_counter_context *ctx;
-	u64 clock = local_clock();
+	u64 clock = perf_counter_clock();
 
 	for_each_loaded(ctx, cpu)
 		perf_counter_evict(ctx, slots, ctx->time + clock);

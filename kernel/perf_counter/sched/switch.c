@@ -3,6 +3,7 @@
 #include "hw/count.h"
 #include "sched/advance.h"
 #include "sched/dormant.h"
+#include "sched/hand_over.h"
 #include "sched/switch.h"
 #include "sched/turns.h"
 
@@ -19,7 +20,7 @@ static __always_inline void restart_readers(struct perf_counter_context *ctx)
 
 static void load_and_reassign(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 {
-	u64 clock = local_clock();
+	u64 clock = perf_counter_clock();
 
 	perf_counter_unplace(ctx, ctx->time);
 	ctx->cpu = cpu;
@@ -78,12 +79,23 @@ load_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 	}
 
 	ctx->cpu = cpu;
-	ctx->time -= local_clock();
+	ctx->time -= perf_counter_clock();
 	cpu->task_ctx = ctx;
 	for_each_active(inst, ctx, SOURCE_PMU)
 		perf_counter_pmu_load(cpu, inst);
 	restart_readers(ctx);
 	perf_counter_pmu_start(cpu, ctx->slots);
+}
+
+static noinline void flush_clocks(struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst;
+
+	for_each_active(inst, ctx, SOURCE_TIMER) {
+		perf_counter_update(inst);
+		if (is_due(inst) || inst->throttled)
+			perf_counter_handle_stopped(inst);
+	}
 }
 
 /* What the interrupts of sampling counters have not delivered cannot wait. */
@@ -92,11 +104,9 @@ static noinline void flush_overflows(struct perf_counter_context *ctx)
 	struct perf_counter_instance *inst;
 
 	for_each_active(inst, ctx, SOURCE_PMU)
-		perf_counter_handle_stopped(inst);
-	for_each_active(inst, ctx, SOURCE_TIMER) {
-		perf_counter_update(inst);
-		perf_counter_handle_stopped(inst);
-	}
+		if (is_due(inst) || inst->throttled)
+			perf_counter_handle_stopped(inst);
+	flush_clocks(ctx);
 }
 
 static __always_inline void unload(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
@@ -112,7 +122,7 @@ static __always_inline void unload(struct perf_counter_cpu *cpu, struct perf_cou
 	if (unlikely(needs_slow_path || !hlist_empty(&ctx->active[SOURCE_TIMER])))
 		flush_overflows(ctx);
 
-	ctx->time += local_clock();
+	ctx->time += perf_counter_clock();
 	ctx->cpu = NULL;
 }
 
@@ -125,7 +135,7 @@ unload_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 
 	/* Let the CPU's own groups have the slots. */
 	if (unlikely(cpu->crowded) && ctx->taken && (cpu->ctx.reassign & REASSIGN_CROWDED))
-		perf_counter_reassign(cpu, local_clock());
+		perf_counter_reassign(cpu, perf_counter_clock());
 }
 
 void perf_counter_ctx_load(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
@@ -166,36 +176,88 @@ void perf_counter_republish(void)
 	perf_counter_leave(cpu);
 }
 
-/* Both hooks run under the lock of the run queue. */
+/* Could @to simply go on where @from leaves off? */
+static __always_inline bool can_follow(const struct perf_counter_context *from,
+				       const struct perf_counter_context *to)
+{
+	/* A tracepoint would count the rest of the switch for the wrong thread. */
+	return to->slots == from->slots && to->taken == from->taken && to->kind == from->kind &&
+	       !(from->reassign | to->reassign | to->overdue) &&
+	       to->migrations == to->task->se.nr_migrations &&
+	       hlist_empty(&to->active[SOURCE_TRACEPOINT]);
+}
+
+/* Unload @from and load @to at one instant, if their registers need not stop for that. */
+static __always_inline bool switch_directly(struct perf_counter_cpu *cpu,
+					    struct perf_counter_context *from,
+					    struct perf_counter_context *to)
+{
+	u64 clock;
+
+	if (unlikely(to->has_dormant))
+		perf_counter_wake_context(to);
+	if (unlikely(!hlist_empty(&from->active[SOURCE_TIMER])))
+		flush_clocks(from);
+	if (!can_follow(from, to) || !perf_counter_hand_over(cpu, to))
+		return false;
+
+	clock = perf_counter_clock();
+	raw_write_seqcount_begin(&to->seq);
+	to->time -= clock;
+	to->cpu = cpu;
+	cpu->task_ctx = to;
+	from->time += clock;
+	from->cpu = NULL;
+	raw_write_seqcount_end(&from->seq);
+	return true;
+}
+
+/* Both hooks run under the lock of the run queue, where @next is current already. */
 void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_struct *next)
 {
+	struct perf_counter_context *to = next->perf_counter_ctx;
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
 	cpu->switching = true;
 	if (unlikely(!hlist_empty(&ctx->active[SOURCE_SWITCHES])))
 		perf_counter_advance(ctx, SOURCE_SWITCHES, 1, _RET_IP_);
-	unload_thread(cpu, ctx);
+	if (!to || !switch_directly(cpu, ctx, to))
+		unload_thread(cpu, ctx);
 	cpu->switching = false;
+	perf_counter_leave(cpu);
+}
+
+/* Tell a thread of what has happened to it while it was away. */
+static __always_inline void catch_up(struct perf_counter_context *ctx, unsigned long ip)
+{
+	u64 moves = ctx->task->se.nr_migrations - ctx->migrations;
+
+	/* Registers and timers interrupt for what they were owed, but this cannot. */
+	if (unlikely(ctx->overdue)) {
+		ctx->overdue = false;
+		perf_counter_advance(ctx, SOURCE_SWITCHES, 0, ip);
+	}
+	if (unlikely(moves)) {
+		ctx->migrations += moves;
+		perf_counter_advance(ctx, SOURCE_MIGRATIONS, moves, ip);
+	}
+}
+
+static noinline void switch_in(struct perf_counter_context *ctx, unsigned long ip)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+
+	if (ctx->cpu) {
+		restart_readers(ctx);
+	} else {
+		load_thread(cpu, ctx);
+		catch_up(ctx, ip);
+	}
 	perf_counter_leave(cpu);
 }
 
 void __perf_counter_sched_in(struct perf_counter_context *ctx)
 {
-	struct perf_counter_cpu *cpu = perf_counter_enter();
-	u64 moves;
-
-	load_thread(cpu, ctx);
-
-	/* Registers and timers interrupt for what they were owed, but this cannot. */
-	if (unlikely(ctx->overdue)) {
-		ctx->overdue = false;
-		perf_counter_advance(ctx, SOURCE_SWITCHES, 0, _RET_IP_);
-	}
-
-	moves = ctx->task->se.nr_migrations - ctx->migrations;
-	if (unlikely(moves)) {
-		ctx->migrations += moves;
-		perf_counter_advance(ctx, SOURCE_MIGRATIONS, moves, _RET_IP_);
-	}
-	perf_counter_leave(cpu);
+	if (!ctx->cpu || !hlist_empty(&ctx->active[SOURCE_TIMER]) || !hlist_empty(&ctx->mapped))
+		switch_in(ctx, _RET_IP_);
 }

@@ -211,7 +211,7 @@ static void start_placed(struct perf_counter_cpu *cpu, struct perf_counter_conte
 	}
 }
 
-/* Share out the slots of @cpu afresh, as of the local_clock() reading @clock. */
+/* Share out the slots of @cpu afresh, as of the perf_counter_clock() reading @clock. */
 void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock)
 {
 	struct round round = { .cpu = cpu, .clock = clock, .may_displace = true };
@@ -254,7 +254,7 @@ static void rotate(struct perf_counter_cpu *cpu)
 		return;
 
 	runnable = perf_counter_pmu_freeze(cpu, ALL_SLOTS);
-	clock = local_clock();
+	clock = perf_counter_clock();
 
 	/* After the peer's turn, those that were next still are. */
 	if (!cpu->lost_tie) {
@@ -272,7 +272,7 @@ static void reassign_here(void *unused)
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
 	perf_counter_set_limits(cpu);
-	perf_counter_reassign(cpu, local_clock());
+	perf_counter_reassign(cpu, perf_counter_clock());
 	perf_counter_leave(cpu);
 }
 

@@ -20,9 +20,9 @@ void __perf_counter_irq(bool enter)
 	if (enter) {
 		if (cpu->in_irq)
 			perf_counter_pmu_freeze(cpu, cpu->no_irq);
-		cpu->irq_since = local_clock();
+		cpu->irq_since = perf_counter_clock();
 	} else if (cpu->irq_since) {
-		u64 spent = local_clock() - cpu->irq_since;
+		u64 spent = perf_counter_clock() - cpu->irq_since;
 
 		for_each_loaded(ctx, cpu)
 			ctx->irq_time += spent;

@@ -87,9 +87,10 @@ static void start_program(void *info)
 	}
 	perf_counter_resched(ctx, now);
 
-	/* The old address space may live on, and must not see the new one's counts. */
+	/* The old address space may live on. It must not see the new one's counts. */
 	for_each_slot(slot, ctx->slots)
-		cpu->regs[slot].process = arch_perf_counter_process();
+		if (cpu->regs[slot].process != NO_PROCESS)
+			cpu->regs[slot].process = arch_perf_counter_process();
 }
 
 void __perf_counter_exec(struct linux_binprm *bprm)

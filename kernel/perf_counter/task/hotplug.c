@@ -15,7 +15,7 @@ static void stop_pmu(void *unused)
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
 	cpu->usable = false;
-	perf_counter_reassign(cpu, local_clock());
+	perf_counter_reassign(cpu, perf_counter_clock());
 	perf_counter_leave_peer(cpu);
 	perf_counter_leave(cpu);
 }

@@ -15,7 +15,6 @@ bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock)
 		return false;
 
 	cyc2ns_read_begin(&data);
-	clock->offset = data.cyc2ns_offset + __sched_clock_offset;
 	clock->mult = data.cyc2ns_mul;
 	clock->shift = data.cyc2ns_shift;
 	cyc2ns_read_end();

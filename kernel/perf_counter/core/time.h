@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The clock behind all times. Only differences on one CPU are ever used.
+ *
+ * Every switch and every toggle reads it, so where the scheduler's clock is a scaled
+ * cycle counter, we scale that ourselves, at a sixth of the cost. A thread can do
+ * the same from its control page.
+ */
+#ifndef _PERF_COUNTER_CORE_TIME_H
+#define _PERF_COUNTER_CORE_TIME_H
+
+#include <linux/jump_label.h>
+#include <linux/math64.h>
+#include <linux/perf_counter_pmu.h>
+#include <linux/sched/clock.h>
+#include <linux/timex.h>
+
+DECLARE_STATIC_KEY_FALSE(perf_counter_time_is_cycles);
+extern struct perf_counter_user_clock perf_counter_time_scale;
+
+static __always_inline u64 perf_counter_clock(void)
+{
+	if (static_branch_likely(&perf_counter_time_is_cycles))
+		return mul_u64_u32_shr(get_cycles(), perf_counter_time_scale.mult,
+				       perf_counter_time_scale.shift);
+	return local_clock();
+}
+
+void perf_counter_choose_clock(void);
+
+#endif /* _PERF_COUNTER_CORE_TIME_H */

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A switch between two threads that count the same events in the same slots.
+ *
+ * The registers run on. Each is read once: what it has counted goes to the thread
+ * that leaves, and the next one counts from there. Between two instances of one
+ * inherited counter it is not even read, since only their sum is ever shown, so
+ * the next instance takes over the last reading too. counter->apart says when
+ * that may not be done. A register that samples is set for its new owner, which
+ * is the one write.
+ *
+ * A value then holds the work of several processes. So a process that could read it
+ * takes no register from another, and one that comes to be able to has its
+ * registers scrubbed.
+ */
+#ifndef _PERF_COUNTER_SCHED_HAND_OVER_H
+#define _PERF_COUNTER_SCHED_HAND_OVER_H
+
+#include "hw/regs.h"
+
+bool perf_counter_take_over_by_reading(struct perf_counter_cpu *cpu,
+				       struct perf_counter_instance *inst);
+void perf_counter_take_back(struct perf_counter_cpu *cpu, struct perf_counter_context *to);
+void perf_counter_finish_hand_over(struct perf_counter_cpu *cpu, u32 slots, bool same_process);
+
+/*
+ * Pass the slots of the loaded thread to @to, which has just those. Returns false,
+ * with the slots as they were, if they must be stopped and started instead.
+ */
+static __always_inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
+						   struct perf_counter_context *to)
+{
+	struct mm_struct *mm = to->task->mm;
+	bool same_process = mm == current->mm;
+	struct perf_counter_instance *inst;
+
+	if (!same_process && to->slots && (!mm || arch_perf_counter_can_rdpmc(mm)))
+		return false;
+
+	for_each_active(inst, to, SOURCE_PMU) {
+		struct perf_counter_reg *reg = &cpu->regs[inst->slot];
+		const struct perf_counter_instance *last = reg->inst;
+
+		if (likely(last->counter == inst->counter && !READ_ONCE(inst->counter->apart))) {
+			inst->prev = last->prev;
+		} else if (!perf_counter_take_over_by_reading(cpu, inst)) {
+			perf_counter_take_back(cpu, to);
+			return false;
+		}
+		inst->reg = reg;
+		reg->inst = inst;
+	}
+
+	if (unlikely(!same_process || (to->slots & cpu->sampling)))
+		perf_counter_finish_hand_over(cpu, to->slots, same_process);
+	return true;
+}
+
+#endif /* _PERF_COUNTER_SCHED_HAND_OVER_H */
