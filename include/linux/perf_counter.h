@@ -25,6 +25,7 @@ extern struct static_key_false_deferred perf_counter_faults_done;
 extern struct static_key_false_deferred perf_counter_irqs;
 extern struct static_key_false_deferred perf_counter_tracking;
 extern struct static_key_false_deferred perf_counter_frequencies;
+extern struct static_key_false_deferred perf_counter_user_work;
 
 #define perf_counter_wants(hooks)	static_branch_unlikely(&perf_counter_##hooks.key)
 
@@ -141,7 +142,7 @@ static inline void perf_counter_exec(struct linux_binprm *bprm)
 /* Called on the way to user mode or into a guest, with no lock held. */
 static inline void perf_counter_resume(void)
 {
-	if (perf_counter_watches(current))
+	if (perf_counter_wants(user_work) && READ_ONCE(current->perf_counter_ctx))
 		__perf_counter_resume();
 }
 

@@ -63,12 +63,10 @@ static void follow_toggle(struct perf_counter_instance *leader, void *counter)
 }
 
 /* Dormant copies learn of it when they wake. */
-static noinline void toggle_others(struct perf_counter *counter, bool on)
+static void toggle_inherited(struct perf_counter *counter, bool on)
 {
-	struct perf_counter *leader;
+	struct perf_counter *leader = leader_of(counter);
 
-	guard(mutex)(&root_of(counter)->mutex);
-	leader = leader_of(counter);
 	if (on)
 		counter->exited_in_error = false;
 	/* After a wrap, one that had slept through it could seem to be up to date. */
@@ -80,9 +78,23 @@ static noinline void toggle_others(struct perf_counter *counter, bool on)
 	counter->toggled_on = on;
 	perf_counter_unlock_dormant(leader);
 
-	perf_counter_call_original(leader, follow_toggle, counter);
+	perf_counter_call(&leader->original, follow_toggle, counter);
 	if (!list_empty(&leader->copies))
 		perf_counter_visit_copies(leader, follow_toggle, counter);
+}
+
+static void toggle_remote(struct perf_counter_instance *inst, void *on)
+{
+	set_enabled(inst, *(bool *)on);
+}
+
+static noinline void toggle_others(struct perf_counter *counter, bool on)
+{
+	guard(mutex)(&root_of(counter)->mutex);
+	if (counter->event.inherit)
+		toggle_inherited(counter, on);
+	else
+		perf_counter_call(&counter->original, toggle_remote, &on);
 }
 
 static __always_inline int toggle(struct perf_counter *counter, bool on)

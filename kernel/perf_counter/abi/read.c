@@ -97,7 +97,7 @@ static __always_inline void add_group(struct perf_counter_instance *leader, void
 }
 
 /* The mutex keeps copies from exiting, so each is met once: in a sum, or by a visit. */
-static void read_inherited(struct reading *r, struct perf_counter *counter)
+static noinline void read_inherited(struct reading *r, struct perf_counter *counter)
 {
 	bool group = r->format & PERF_COUNTER_FORMAT_GROUP, awake;
 	struct perf_counter *leader = leader_of(counter), *first = group ? leader : counter;
@@ -119,13 +119,13 @@ static void read_inherited(struct reading *r, struct perf_counter *counter)
 	awake = !list_empty(&leader->copies);
 	perf_counter_unlock_dormant(leader);
 
-	perf_counter_call_original(leader, add_group, r);
+	perf_counter_call(&leader->original, add_group, r);
 	if (awake)
 		perf_counter_visit_copies(leader, add_group, r);
 	perf_counter_keep_apart(leader, false);
 }
 
-static noinline void read_others(struct reading *r, struct perf_counter *counter)
+static __always_inline void read_others(struct reading *r, struct perf_counter *counter)
 {
 	guard(mutex)(&root_of(counter)->mutex);
 	if (counter->event.inherit)

@@ -47,8 +47,8 @@ static void fill(struct perf_counter_mmap_page *page, const struct perf_counter_
 		if (static_branch_likely(&perf_counter_time_is_cycles)) {
 			flags |= PERF_COUNTER_PAGE_CLOCK;
 			page->time_offset = inst->ctx->time;
-			page->time_mult = perf_counter_time_scale.mult;
-			page->time_shift = perf_counter_time_scale.shift;
+			page->time_mult = perf_counter_time_mult;
+			page->time_shift = TIME_SHIFT;
 		}
 	}
 

@@ -2,16 +2,19 @@
 #include "buffer/ring.h"
 
 /*
- * Move the tail until a record that ends at @end fits. Nobody can write to a ring
- * that overwrites itself, so the header at the tail is true for as long as the
- * tail stays there. This fails only if the ring is full of unpublished records.
+ * If the ring overwrites itself, move its tail until a record fits at @position.
+ * Nobody can write to such a ring, so the header at the tail is true for as long as
+ * the tail stays there. Records that are not yet published cannot be dropped.
  */
-bool perf_counter_ring_drop_oldest(struct perf_counter_ring *ring, u32 end)
+bool perf_counter_ring_drop_oldest(struct perf_counter_ring *ring, u32 position, u32 size)
 {
 	atomic64_t *data_tail = ring_shared(&ring->page->data_tail);
 	s64 tail = atomic64_read_acquire(data_tail);
 
-	while ((s32)(end - tail) > (s32)ring->size) {
+	if (!ring->overwrite || size > ring->size)
+		return false;
+
+	while ((s32)(position + size - tail) > (s32)ring->size) {
 		const struct perf_counter_event_header *oldest;
 
 		if (tail == atomic64_read_acquire(ring_shared(&ring->page->data_head)))

@@ -54,7 +54,7 @@ static __always_inline bool perf_counter_ring_passed_mark(struct perf_counter_ri
 	return true;
 }
 
-bool perf_counter_ring_drop_oldest(struct perf_counter_ring *ring, u32 end);
+bool perf_counter_ring_drop_oldest(struct perf_counter_ring *ring, u32 position, u32 size);
 bool perf_counter_ring_reserve_after_lost(struct perf_counter_ring *ring, u32 size,
 					  u32 *position);
 bool perf_counter_ring_write_data(struct perf_counter_ring *ring,
@@ -79,13 +79,10 @@ static __always_inline bool ring_reserve(struct perf_counter_ring *ring, u32 siz
 	s64 state = atomic64_read(&ring->state);
 
 	lockdep_assert_irqs_disabled();
-	if (unlikely(size > ring->size))
-		return false;
-
 	do {
 		*position = upper_32_bits(state);
-		if (unlikely(*position - tail > (u32)ring->size - size) &&
-		    !(ring->overwrite && perf_counter_ring_drop_oldest(ring, *position + size)))
+		if (unlikely((u64)(*position - tail) + size > ring->size) &&
+		    !perf_counter_ring_drop_oldest(ring, *position, size))
 			return false;
 	} while (!atomic64_try_cmpxchg(&ring->state, &state, state + ((u64)size << 32) + 1));
 	return true;
@@ -111,19 +108,20 @@ ring_copy_in(struct perf_counter_ring *ring, u32 position, const void *from, uns
 {
 	unsigned long offset = position & (ring->size - 1), room = ring->size - offset;
 
-	if (likely(size <= room && size <= 8 * sizeof(u64))) {
-		void *to = ring->data + offset;
+	if (unlikely(size > room)) {
+		memcpy(ring->data + offset, from, room);
+		memcpy(ring->data, from + room, size - room);
+	} else if (size > 8 * sizeof(u64)) {
+		memcpy(ring->data + offset, from, size);
+	} else {
+		u64 *to = ring->data + offset;
+		const u64 *words = from;
+		size_t left = size / sizeof(u64);
 
 		/* Too short to be worth a call. */
 		do {
-			size -= sizeof(u64);
-			WRITE_ONCE(*(u64 *)(to + size), *(const u64 *)(from + size));
-		} while (size);
-	} else if (likely(size <= room)) {
-		memcpy(ring->data + offset, from, size);
-	} else {
-		memcpy(ring->data + offset, from, room);
-		memcpy(ring->data, from + room, size - room);
+			to[left - 1] = words[left - 1];
+		} while (--left);
 	}
 }
 

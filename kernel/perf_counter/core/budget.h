@@ -20,8 +20,8 @@ struct perf_counter_debt {
 
 /* Its own CPU touches it, with interrupts off. */
 struct perf_counter_budget {
-	unsigned long window;		/* the jiffy that @overflows counts in */
-	unsigned int overflows;
+	unsigned long window;		/* the jiffy that @overflows_left is for */
+	long overflows_left;
 	struct perf_counter_debt irq;	/* interrupts that can feed themselves */
 	struct perf_counter_debt stolen;	/* work that the next thread may pay for */
 	ktime_t clocks_resume;		/* the user's clocks do not interrupt before this */

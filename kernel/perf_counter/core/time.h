@@ -11,18 +11,19 @@
 
 #include <linux/jump_label.h>
 #include <linux/math64.h>
-#include <linux/perf_counter_pmu.h>
 #include <linux/sched/clock.h>
 #include <linux/timex.h>
 
+/* Allows a cycle counter as slow as 250 MHz. */
+#define TIME_SHIFT	30
+
 DECLARE_STATIC_KEY_FALSE(perf_counter_time_is_cycles);
-extern struct perf_counter_user_clock perf_counter_time_scale;
+extern u32 perf_counter_time_mult;
 
 static __always_inline u64 perf_counter_clock(void)
 {
 	if (static_branch_likely(&perf_counter_time_is_cycles))
-		return mul_u64_u32_shr(get_cycles(), perf_counter_time_scale.mult,
-				       perf_counter_time_scale.shift);
+		return mul_u64_u32_shr(get_cycles(), perf_counter_time_mult, TIME_SHIFT);
 	return local_clock();
 }
 

@@ -39,11 +39,6 @@ static inline void perf_counter_charge_stolen(const struct perf_counter *counter
 			    (STOLEN_SHARE - 1) * (end - start));
 }
 
-static __always_inline bool perf_counter_irqs_too_dear(const struct perf_counter *counter)
-{
-	return perf_counter_owes(&budget_of(counter)->irq, IRQ_LIMIT);
-}
-
 static inline bool perf_counter_stole_too_much(const struct perf_counter *counter)
 {
 	return perf_counter_owes(&budget_of(counter)->stolen, STOLEN_LIMIT);

@@ -12,25 +12,33 @@
 #include "sample/stack.h"
 #include "sample/throttle.h"
 
+static __always_inline bool write_sample(struct perf_counter_instance *inst,
+					 const struct perf_counter_site *site,
+					 struct perf_counter_ring *ring)
+{
+	const struct perf_counter_event_header *record = perf_counter_build_sample(inst, site);
+
+	if (unlikely(!perf_counter_ring_write(ring, record)))
+		return false;
+	if (unlikely(record->flags & PERF_COUNTER_FLAG_STATE_FOLLOWS))
+		perf_counter_request_stack(inst->counter);
+	return true;
+}
+
 /* Deal with one overflow. Returns false if no more can be for now. */
 static __always_inline bool deliver(struct perf_counter_instance *inst,
 				    const struct perf_counter_site *site)
 {
 	struct perf_counter *counter = inst->counter, *output = output_of(counter);
-	const struct perf_counter_event_header *record = NULL;
 	u32 every = counter->event.wakeup_events;
 	bool notify;
 
 	if (unlikely(counter->interval))
 		perf_counter_stretch_period(inst);
-	if (perf_counter_has_ring(output))
-		record = perf_counter_build_sample(inst, site);
 
-	if (!record) {
+	if (!perf_counter_has_ring(output)) {
 		notify = !every;
-	} else if (likely(perf_counter_ring_write(&output->ring, record))) {
-		if (unlikely(record->flags & PERF_COUNTER_FLAG_STATE_FOLLOWS))
-			perf_counter_request_stack(counter);
+	} else if (likely(write_sample(inst, site, &output->ring))) {
 		notify = perf_counter_half_full(counter, &output->ring);
 	} else if (!perf_counter_can_stall(inst, site)) {
 		perf_counter_lose_samples(counter, 1, perf_counter_this_period(inst));

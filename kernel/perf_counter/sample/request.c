@@ -4,6 +4,8 @@
 
 #include "sample/request.h"
 
+DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_user_work, HZ);
+
 /* The way out of an NMI does not look for work. That of any interrupt does. */
 static void pass_by(struct irq_work *work)
 {

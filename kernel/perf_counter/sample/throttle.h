@@ -30,11 +30,13 @@ static __always_inline bool perf_counter_over_rate(const struct perf_counter_ins
 	struct perf_counter_budget *budget = budget_of(inst->counter);
 	unsigned long now = jiffies;
 
-	budget->overflows = now == budget->window ? budget->overflows + 1 : 1;
-	budget->window = now;
-	if ((u64)budget->overflows * HZ > READ_ONCE(perf_counter_max_irq_rate))
+	if (unlikely(budget->window != now)) {
+		budget->window = now;
+		budget->overflows_left = READ_ONCE(perf_counter_max_irq_rate) / HZ;
+	}
+	if (unlikely(--budget->overflows_left < 0))
 		return true;
-	return perf_counter_irqs_too_dear(inst->counter) &&
+	return perf_counter_owes(&budget->irq, IRQ_LIMIT) &&
 	       (inst->source == SOURCE_TIMER || !(inst->excluded & MODE_KERNEL));
 }
 

@@ -11,7 +11,7 @@ void perf_counter_advanced(struct perf_counter_instance *inst, const struct perf
 		perf_counter_handle_due(inst, site);
 }
 
-/* Count @nr switches or migrations, which no mode excludes. A load will publish. */
+/* Count @nr switches or migrations, which no mode excludes. */
 void perf_counter_advance(struct perf_counter_context *ctx, enum perf_counter_source source,
 			  u64 nr, unsigned long ip)
 {
@@ -20,7 +20,7 @@ void perf_counter_advance(struct perf_counter_context *ctx, enum perf_counter_so
 
 	for_each_active(inst, ctx, source) {
 		inst->count += nr;
-		if (inst->needs_slow_path && (is_due(inst) || !ctx->cpu->switching))
+		if (inst->needs_slow_path)
 			perf_counter_advanced(inst, &site);
 	}
 }

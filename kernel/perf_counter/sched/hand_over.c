@@ -1,29 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "sched/hand_over.h"
 
-/* Its register stands still in the kernel, and no overflow is waiting to be dealt with. */
-static bool can_pass_period(const struct perf_counter_instance *inst)
-{
-	return (inst->excluded & MODE_KERNEL) && !is_due(inst) && !inst->throttled;
-}
-
-/* Credit the present owner of the slot of @inst, and let @inst count from here. */
-bool perf_counter_take_over_by_reading(struct perf_counter_cpu *cpu,
-				       struct perf_counter_instance *inst)
-{
-	const struct perf_counter_reg *reg = &cpu->regs[inst->slot];
-	struct perf_counter_instance *last = reg->inst;
-
-	if (reg->config != inst->counter->hw[cpu->kind].config ||
-	    last->counter->slot_use != inst->counter->slot_use)
-		return false;
-
-	perf_counter_pmu_update(last);
-	inst->prev = last->prev;
-	return !inst->period || (can_pass_period(last) && can_pass_period(inst) &&
-				 !perf_counter_has_wrapped(last));
-}
-
 /* Undo a hand-over that has failed part of the way. */
 void perf_counter_take_back(struct perf_counter_cpu *cpu, struct perf_counter_context *to)
 {

@@ -18,10 +18,31 @@
 
 #include "hw/regs.h"
 
-bool perf_counter_take_over_by_reading(struct perf_counter_cpu *cpu,
-				       struct perf_counter_instance *inst);
 void perf_counter_take_back(struct perf_counter_cpu *cpu, struct perf_counter_context *to);
 void perf_counter_finish_hand_over(struct perf_counter_cpu *cpu, u32 slots, bool same_process);
+
+/* Its register stands still in the kernel, and no overflow is waiting to be dealt with. */
+static inline bool can_pass_period(const struct perf_counter_instance *inst)
+{
+	return (inst->excluded & MODE_KERNEL) && !is_due(inst) && !inst->throttled;
+}
+
+/* Credit the present owner of the slot of @inst, and let @inst count from here. */
+static __always_inline bool take_over_by_reading(struct perf_counter_cpu *cpu,
+						 struct perf_counter_instance *inst)
+{
+	const struct perf_counter_reg *reg = &cpu->regs[inst->slot];
+	struct perf_counter_instance *last = reg->inst;
+
+	if (reg->config != inst->counter->hw[cpu->kind].config ||
+	    last->counter->slot_use != inst->counter->slot_use)
+		return false;
+
+	perf_counter_pmu_update(last);
+	inst->prev = last->prev;
+	return likely(!inst->period) ||
+	       (can_pass_period(last) && can_pass_period(inst) && !perf_counter_has_wrapped(last));
+}
 
 /*
  * Pass the slots of the loaded thread to @to, which has just those. Returns false,
@@ -38,12 +59,15 @@ static __always_inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
 		return false;
 
 	for_each_active(inst, to, SOURCE_PMU) {
-		struct perf_counter_reg *reg = &cpu->regs[inst->slot];
-		const struct perf_counter_instance *last = reg->inst;
+		struct perf_counter_reg *reg = cpu->regs + inst->slot;
+		const struct perf_counter_instance *last;
 
-		if (likely(last->counter == inst->counter && !READ_ONCE(inst->counter->apart))) {
+		/* Or the compiler works out the address once for each use. */
+		OPTIMIZER_HIDE_VAR(reg);
+		last = reg->inst;
+		if (likely(last->counter == inst->counter && !data_race(inst->counter->apart))) {
 			inst->prev = last->prev;
-		} else if (!perf_counter_take_over_by_reading(cpu, inst)) {
+		} else if (!take_over_by_reading(cpu, inst)) {
 			perf_counter_take_back(cpu, to);
 			return false;
 		}

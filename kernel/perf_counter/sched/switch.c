@@ -182,7 +182,7 @@ static __always_inline bool can_follow(const struct perf_counter_context *from,
 {
 	/* A tracepoint would count the rest of the switch for the wrong thread. */
 	return to->slots == from->slots && to->taken == from->taken && to->kind == from->kind &&
-	       !(from->reassign | to->reassign | to->overdue) &&
+	       !(from->reassign | to->reassign | to->overdue | to->has_dormant) &&
 	       to->migrations == to->task->se.nr_migrations &&
 	       hlist_empty(&to->active[SOURCE_TRACEPOINT]);
 }
@@ -194,8 +194,6 @@ static __always_inline bool switch_directly(struct perf_counter_cpu *cpu,
 {
 	u64 clock;
 
-	if (unlikely(to->has_dormant))
-		perf_counter_wake_context(to);
 	if (unlikely(!hlist_empty(&from->active[SOURCE_TIMER])))
 		flush_clocks(from);
 	if (!can_follow(from, to) || !perf_counter_hand_over(cpu, to))
@@ -212,6 +210,18 @@ static __always_inline bool switch_directly(struct perf_counter_cpu *cpu,
 	return true;
 }
 
+/* The thread's control pages are published when it comes back. */
+static __always_inline void count_switch(struct perf_counter_context *ctx, unsigned long ip)
+{
+	struct perf_counter_instance *inst;
+
+	for_each_active(inst, ctx, SOURCE_SWITCHES) {
+		inst->count++;
+		if (unlikely(is_due(inst)))
+			perf_counter_advanced(inst, &(struct perf_counter_site){ .ip = ip });
+	}
+}
+
 /* Both hooks run under the lock of the run queue, where @next is current already. */
 void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_struct *next)
 {
@@ -219,8 +229,7 @@ void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_stru
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
 	cpu->switching = true;
-	if (unlikely(!hlist_empty(&ctx->active[SOURCE_SWITCHES])))
-		perf_counter_advance(ctx, SOURCE_SWITCHES, 1, _RET_IP_);
+	count_switch(ctx, _RET_IP_);
 	if (!to || !switch_directly(cpu, ctx, to))
 		unload_thread(cpu, ctx);
 	cpu->switching = false;

@@ -30,26 +30,6 @@ perf_counter_enter_if_alone(const struct perf_counter *counter)
 	return likely(!counter->event.inherit) ? perf_counter_enter_if_here(counter) : NULL;
 }
 
-static __always_inline void perf_counter_leave_irq(struct perf_counter_cpu *cpu)
-{
-	perf_counter_leave(cpu);
-	local_irq_enable();
-}
-
-/* As perf_counter_call() on the original, with the mutex of its root held. */
-static __always_inline void
-perf_counter_call_original(struct perf_counter *counter, perf_counter_fn fn, void *arg)
-{
-	struct perf_counter_cpu *cpu = perf_counter_enter_if_here(counter);
-
-	if (cpu) {
-		fn(&counter->original, arg);
-		perf_counter_leave_irq(cpu);
-	} else {
-		perf_counter_call(&counter->original, fn, arg);
-	}
-}
-
 /*
  * A visit meets the instances of a group one after another, so no count may pass
  * among them meanwhile. It becomes the owner of each, which orders this before
