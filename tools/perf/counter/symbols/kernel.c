@@ -62,7 +62,8 @@ static void load_kallsyms(struct kernel *kernel)
 						kernel->anchor_name ?: KERNEL_ANCHOR, &anchor))
 		return;
 	/* The same kernel lies somewhere else after each boot. */
-	if (anchor && kernel->anchor)
+	kernel->on_trust = !anchor || !kernel->anchor;
+	if (!kernel->on_trust)
 		kernel->shift = anchor - kernel->anchor;
 }
 

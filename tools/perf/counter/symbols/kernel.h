@@ -11,6 +11,7 @@
 struct kernel {
 	const char *kallsyms;		/* for addresses that the recording has no symbol for */
 	bool lacks_names;		/* there were such, and no kallsyms to ask */
+	bool on_trust;			/* nothing shows that it is of the same boot */
 
 	struct space modules;
 	struct space functions;

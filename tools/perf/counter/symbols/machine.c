@@ -270,6 +270,8 @@ void machine_explain(const struct machine *machine)
 {
 	objects_explain(&machine->objects);
 	jit_explain(&machine->jit);
+	if (machine->kernel.on_trust)
+		note("taking %s to be from the boot that was recorded", machine->kernel.kallsyms);
 	if (machine->kernel.lacks_names && machine->kernel.kallsyms)
 		note("no symbols for the kernel: %s shows no addresses of functions",
 		     machine->kernel.kallsyms);

@@ -184,6 +184,8 @@ setup_file()
 	same "$(lines 4,clear 2,in_module '1,[snd_pcm]')" "$(rows k.data sym --kallsyms kallsyms)"
 	sed s/ffffffff81/ffffffff92/ kallsyms >moved
 	same "$(lines 4,clear '2,[extra]' '1,[snd_pcm]')" "$(rows k.data sym --kallsyms moved)"
+	grep -v _text kallsyms >adrift
+	has "$(rows k.data sym --kallsyms adrift 2>&1)" 'taking adrift to be from the boot'
 }
 
 @test "several events and their losses" {
