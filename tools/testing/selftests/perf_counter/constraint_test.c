@@ -10,7 +10,7 @@
 #define CACHE(cache, op, result) PERF_COUNTER_HW_CACHE(PERF_COUNTER_CACHE_##cache,	\
 	PERF_COUNTER_CACHE_OP_##op, PERF_COUNTER_CACHE_RESULT_##result)
 
-#define REASON(name)	PERF_COUNTER_REASON_##name
+#define CHECK_MISSING(config, why)	CHECK_REFUSED(USER_EVENT(config), 0, 0, -1, ENOENT, why)
 
 /* Of a hybrid's performance cores, or of all. CPU 0 is one of those. */
 static bool is_core(const char *name)
@@ -20,15 +20,6 @@ static bool is_core(const char *name)
 	CHECK(read_text(PMU_DIR "performance/microarchitecture", text, sizeof(text)) ||
 	      read_text(PMU_DIR "microarchitecture", text, sizeof(text)));
 	return !strcmp(text, name);
-}
-
-static void check_refused(__u64 config, int error, enum perf_counter_reason reason)
-{
-	struct perf_counter_hw_event *event = USER_EVENT(config, .explain = 1);
-
-	context("config %#llx", config);
-	CHECK_ERRNO(try_open(event, 0, 0, -1), error);
-	CHECK_EQ(event->reason, reason);
 }
 
 /* A group takes this event @expected times, and no more. */
@@ -50,7 +41,7 @@ TEST_IF(intel_pseudo_codes, is_intel())
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		check_refused(RAW(codes[i]), ENOENT, REASON(PSEUDO_EVENT));
+		CHECK_MISSING(RAW(codes[i]), PSEUDO_EVENT);
 	close(open_self(USER_EVENT(RAW(0x0300))));
 }
 
@@ -64,11 +55,11 @@ TEST_IF(intel_second_registers, is_core("skylake") || is_cove())
 	static const __u64 codes[] = { 0x01b7, 0x01bb, 0x012a, 0x012b, 0x01c6, 0x01cd, 0x10001b7 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++)
-		check_refused(RAW(codes[i]), ENOENT, REASON(SECOND_REGISTER));
+		CHECK_MISSING(RAW(codes[i]), SECOND_REGISTER);
 	if (is_core("skylake"))
 		return;
-	check_refused(RAW(0x04c2), ENOENT, REASON(SECOND_REGISTER));
-	check_refused(RAW(0x40ad), ENOENT, REASON(SECOND_REGISTER));
+	CHECK_MISSING(RAW(0x04c2), SECOND_REGISTER);
+	CHECK_MISSING(RAW(0x40ad), SECOND_REGISTER);
 }
 
 /* Codes that later need a second register are ordinary events here. */
@@ -106,13 +97,13 @@ TEST_IF(golden_cove, is_core("golden-cove"))
 
 TEST_IF(zen_pairs, is_amd() && machine()->family >= 0x17)
 {
-	check_refused(RAW(0xff03), ENOENT, REASON(SECOND_REGISTER));
-	check_refused(RAW(0xf000000ff), ENOENT, REASON(PSEUDO_EVENT));
+	CHECK_MISSING(RAW(0xff03), SECOND_REGISTER);
+	CHECK_MISSING(RAW(0xf000000ff), PSEUDO_EVENT);
 }
 
 TEST_IF(northbridge, is_amd() && machine()->family >= 0x0f && machine()->family < 0x17)
 {
-	check_refused(RAW(0x07e0), ENOENT, REASON(MISCOUNTS));
+	CHECK_MISSING(RAW(0x07e0), MISCOUNTS);
 }
 
 TEST_IF(unknown_cache_events, has_pmu())
@@ -127,8 +118,8 @@ TEST_IF(unknown_cache_events, has_pmu())
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
-		check_refused(ids[i], ENOENT, REASON(UNKNOWN_EVENT));
-	check_refused(CACHE(NODE, READ, MISS), ENOENT, REASON(NOT_ON_THIS_CPU));
+		CHECK_MISSING(ids[i], UNKNOWN_EVENT);
+	CHECK_MISSING(CACHE(NODE, READ, MISS), NOT_ON_THIS_CPU);
 }
 
 /* The code in the first general counter of CPU 0, which either side takes if it can */

@@ -428,11 +428,11 @@ static void step_work(struct slot *slot __maybe_unused)
 
 static void step_peer(struct slot *slot __maybe_unused)
 {
-	int fd = MAY_FAIL(try_open_peer(HW(INSTRUCTIONS), 0, -1, false), EBUSY, ENOENT, EACCES);
+	int fd = MAY_FAIL(try_open_peer(HW(INSTRUCTIONS), 0, -1, false), ENOENT, EACCES);
 
 	if (fd < 0)
 		return;
-	CHECK_EQ(try_open_self(USER_EVENT(HW(INSTRUCTIONS))), -1);
+	random_work();
 	close(fd);
 }
 

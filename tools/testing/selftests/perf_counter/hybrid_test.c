@@ -36,19 +36,10 @@ static void move_to(enum perf_counter_core_type type)
 	pin_to_cpu(cpu_of[type]);
 }
 
-static void check_refused(struct perf_counter_hw_event *event, pid_t pid, int cpu, int leader,
-			  int error, enum perf_counter_reason reason)
-{
-	event->explain = 1;
-	CHECK_ERRNO(try_open(event, pid, cpu, leader), error);
-	CHECK_EQ(event->reason, reason);
-}
-
 TEST_IF(only_a_hybrid_has_kinds, has_pmu() && !has_file(PMU_DIR "efficiency"))
 {
 	for (int type = PERFORMANCE; type <= EFFICIENCY; type++)
-		check_refused(INSTRUCTIONS(.core_type = type), 0, -1, -1, ENOENT,
-			      PERF_COUNTER_REASON_NO_SUCH_CORE);
+		CHECK_REFUSED(INSTRUCTIONS(.core_type = type), 0, -1, -1, ENOENT, NO_SUCH_CORE);
 }
 
 TEST_IF(kinds_are_those_of_perf_events, is_hybrid())
@@ -161,7 +152,7 @@ TEST_IF(a_group_fits_wherever_it_is_meant_to_count, is_hybrid())
 	int size = machine()->general_counters, leader;
 
 	leader = open_branch_group(EVENT(0), 0, -1, size);
-	check_refused(BRANCHES(), 0, -1, leader, ENOSPC, PERF_COUNTER_REASON_NEVER_FITS);
+	CHECK_REFUSED(BRANCHES(), 0, -1, leader, ENOSPC, NEVER_FITS);
 
 	/* With a member that names the big cores, the others no longer matter. */
 	move_to(PERFORMANCE);
@@ -172,8 +163,7 @@ TEST_IF(a_group_fits_wherever_it_is_meant_to_count, is_hybrid())
 	CHECK_ABOUT(read_group(leader).counts[general_counters_here() - 1], LOOP);
 
 	leader = open_self(BRANCHES(.core_type = PERFORMANCE));
-	check_refused(BRANCHES(.core_type = EFFICIENCY), 0, -1, leader, ENOSPC,
-		      PERF_COUNTER_REASON_NEVER_FITS);
+	CHECK_REFUSED(BRANCHES(.core_type = EFFICIENCY), 0, -1, leader, ENOSPC, NEVER_FITS);
 }
 
 TEST_IF(an_event_must_count_on_each_kind_that_it_may_meet, is_hybrid())
@@ -183,15 +173,13 @@ TEST_IF(an_event_must_count_on_each_kind_that_it_may_meet, is_hybrid())
 	/* This is their load latency, which needs a second register. */
 	const __u64 big_only = PERF_COUNTER_RAW(0x05d0);
 
-	check_refused(EVENT(small_only), 0, -1, -1, ENOENT, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
-	check_refused(EVENT(small_only), -1, cpu_of[PERFORMANCE], -1, ENOENT,
-		      PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
+	CHECK_REFUSED(EVENT(small_only), 0, -1, -1, ENOENT, NOT_ON_THIS_CPU);
+	CHECK_REFUSED(EVENT(small_only), -1, cpu_of[PERFORMANCE], -1, ENOENT, NOT_ON_THIS_CPU);
 	open_self(EVENT(small_only, .core_type = EFFICIENCY));
 	open_cpu(EVENT(small_only), cpu_of[EFFICIENCY]);
 
-	check_refused(EVENT(big_only), 0, -1, -1, ENOENT, PERF_COUNTER_REASON_SECOND_REGISTER);
+	CHECK_REFUSED(EVENT(big_only), 0, -1, -1, ENOENT, SECOND_REGISTER);
 	open_self(EVENT(big_only, .core_type = PERFORMANCE));
 
-	check_refused(INSTRUCTIONS(.core_type = EFFICIENCY), -1, cpu_of[PERFORMANCE], -1, ENOENT,
-		      PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
+	CHECK_REFUSED(INSTRUCTIONS(.core_type = EFFICIENCY), -1, cpu_of[PERFORMANCE], -1, ENOENT, NOT_ON_THIS_CPU);
 }
