@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
 	{ "list",	cmd_list,	"show the events that this machine has" },
 	{ "stat",	cmd_stat,	"count events" },
+	{ "gate",	cmd_gate,	"fail if a command has got slower, and say where" },
 	{ "record",	cmd_record,	"sample a program into perf.data" },
 	{ "report",	cmd_report,	"show where the samples fell" },
 	{ "diff",	cmd_diff,	"compare two recordings, function by function" },

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gate/guest.h"
+#include "util/util.h"
+
+#define LAUNCHER	"perf-counter-vm"
+#define OUT_OF_STEP	LAUNCHER " gave no report; install the one that came with this perf-counter"
+
+static void add_word(struct buffer *words, const char *word)
+{
+	buffer_add(words, &word, sizeof(word));
+}
+
+void guest_add_option(struct buffer *arguments, const char *option, const char *value)
+{
+	add_word(arguments, option);
+	add_word(arguments, value);
+}
+
+static __noreturn void execute(const struct buffer *arguments, char **command, int report)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	struct buffer words = {};
+
+	add_word(&words, LAUNCHER);
+	/* A copy above 2, in case a standard stream is closed. */
+	guest_add_option(&words, "--report-fd",
+			 xasprintf("%d", fcntl(report, F_DUPFD, STDERR_FILENO + 1)));
+	buffer_add(&words, arguments->data, arguments->size);
+	add_word(&words, "--");
+	do
+		add_word(&words, *command);
+	while (*command++);
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (self)
+		execv(xasprintf("%s/" LAUNCHER, dirname(self)), (char **)words.data);
+	execvp(LAUNCHER, (char **)words.data);
+	note("cannot run " LAUNCHER ", which the gate needs beside perf-counter or on PATH: %m");
+	_exit(EXIT_TROUBLE);
+}
+
+static struct buffer read_section(FILE *file, const char *name)
+{
+	struct buffer section = {};
+	char found[16];
+	size_t size;
+
+	if (fscanf(file, "%15s %zu%*c", found, &size) != 2 || strcmp(found, name) ||
+	    fread(buffer_grow(&section, size + 1), 1, size, file) != size)
+		die(OUT_OF_STEP);
+	section.data[size] = '\0';
+	section.size = size;
+	return section;
+}
+
+static void read_report(FILE *file, struct guest_report *report)
+{
+	struct buffer weights;
+	double *of = report->weights.of;
+
+	rewind(file);
+	report->settings = read_section(file, "settings");
+	weights = read_section(file, "weights");
+	report->files = read_section(file, "files");
+	report->code = read_section(file, "code");
+	report->regions = read_section(file, "regions");
+
+	of[COST_INSTRUCTIONS] = 1;
+	if (sscanf(weights.data, "%lf %lf %lf %lf", &of[COST_L1_MISSES], &of[COST_LL_MISSES],
+		   &of[COST_MISPREDICTIONS], &of[COST_REP_BYTES]) != 4)
+		die(OUT_OF_STEP);
+	buffer_free(&weights);
+}
+
+int guest_run(const struct buffer *arguments, char **command, struct guest_report *report)
+{
+	FILE *file = fdopen(memfd_create("report", MFD_CLOEXEC), "r");
+	int status;
+	pid_t pid;
+
+	/* If it is ignored, the exit status is lost. */
+	signal(SIGCHLD, SIG_DFL);
+	pid = file ? fork() : -1;
+	if (!pid)
+		execute(arguments, command, fileno(file));
+	if (pid < 0 || waitpid(pid, &status, 0) < 0)
+		die("cannot run " LAUNCHER ": %m");
+	if (!status)
+		read_report(file, report);
+	fclose(file);
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}

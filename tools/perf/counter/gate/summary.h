@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A verdict, for a terminal, a program and a pull request. */
+#ifndef GATE_SUMMARY_H
+#define GATE_SUMMARY_H
+
+#include <stdio.h>
+
+#include "gate/verdict.h"
+
+/* Only the functions: verdict_reach() has said the rest. */
+void summary_put_text(const struct verdict *verdict, FILE *out);
+void summary_put_json(const struct verdict *verdict, FILE *out);
+void summary_put_markdown(const struct verdict *verdict, FILE *out);
+
+#endif /* GATE_SUMMARY_H */
