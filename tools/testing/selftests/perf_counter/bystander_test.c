@@ -11,6 +11,7 @@
 
 #define MS		1000000LL
 #define WORK		(20 * MS)
+#define SLICES		200
 #define PROFILE_PERIOD	(MS / 2)
 
 struct hog {
@@ -36,12 +37,12 @@ static void compute(void)
 }
 
 static const struct hog hogs[] = {
-	{ "switches",			SW(CONTEXT_SWITCHES),	1,	32,	nap },
-	{ "faults",			SW(PAGE_FAULTS),	1,	32,	fault },
 	{ "clocks",			SW(TASK_CLOCK),		10000,	32,	compute },
 	{ "clocks that nap",		SW(TASK_CLOCK),		10000,	32,	nap },
 	{ "instructions",		HW(INSTRUCTIONS),	100,	2,	compute },
 	{ "instructions that nap",	HW(INSTRUCTIONS),	1,	2,	nap },
+	{ "faults",			SW(PAGE_FAULTS),	1,	32,	fault },
+	{ "switches",			SW(CONTEXT_SWITCHES),	1,	32,	nap },
 };
 
 static pid_t *hog_pid;
@@ -89,18 +90,26 @@ static long long cpu_time(void)
 	return time.tv_sec * 1000 * MS + time.tv_nsec;
 }
 
-/* Two threads share a CPU, so the work should take twice as long as it does alone. */
+/* Two threads share a CPU, so this should take twice as long as it does alone. Returns that. */
+static long long do_work(void)
+{
+	__u64 start = now_ns();
+
+	for (int slice = 0; slice < SLICES; slice++) {
+		spin(WORK / 2 / SLICES);
+		CHECK_LE(now_ns() - start, 3 * WORK);
+	}
+	return now_ns() - start;
+}
+
 static void check_share(unsigned long hog)
 {
 	long long took, charged;
 
 	start_hog(&hogs[hog]);
 	become_user(OTHER_UID);
-	took = now_ns();
 	charged = cpu_time();
-	spin(WORK / 2);
-	took = now_ns() - took;
-	CHECK_LE(took, 3 * WORK);
+	took = do_work();
 
 	/* Samples at a switch may take an eighth of the CPU, and the hog's own timers a little. */
 	CHECK_LE(cpu_time() - charged, WORK + took / 8 + WORK / 10);
@@ -113,7 +122,7 @@ static void check_samples(unsigned long hog, __u64 config, pid_t pid)
 
 	start_hog(&hogs[hog]);
 	control(ring->fd, ENABLE);
-	spin(WORK / 2);
+	do_work();
 	control(ring->fd, DISABLE);
 	CHECK_GE(total_overflows(ring), WORK / PROFILE_PERIOD);
 	CHECK_EQ(total_lost(ring), 0);
