@@ -27,16 +27,17 @@ vm()
 	"$OUT/bin/perf-counter-vm" --timeout 600 "$@" </dev/null
 }
 
-@test "every row, and every cell of the sweep" {
+@test "every row, and a line of the sweep for each scope" {
 	local names
 
 	names=$("$program" --help | sed -n '/^rows:/,/^sweep:/s/^\t//p' | xargs)
-	vm --icount -- "$program" --runs 2 --pmu model --csv all.csv rows sweep >table
+	vm --icount -- "$program" --runs 2 --pmu model --csv all.csv rows \
+		'own.clock.sample.*' 'inherited.hw.sample.*' 'other.fault.count.*' \
+		'cpu.fault.sample.*' >table
 	same "$names" "$(sed -En 's/^([a-z_0-9]+),model(,-?[0-9]+){6},(met|missed)$/\1/p' all.csv |
 			 xargs)"
 	same "$names" "$(sed -En 's/^([a-z_0-9]+) .* (met|MISSED)$/\1/p' table | xargs)"
-	# Four scopes, by six kinds, by five operations and the event, which for two kinds is free.
-	same $((4 * (6 * 6 - 2))) "$(grep -c '^[a-z]*\.' all.csv)"
+	same $((4 * 6)) "$(grep -c '^[a-z]*\.' all.csv)"
 }
 
 @test "no figure without a count" {

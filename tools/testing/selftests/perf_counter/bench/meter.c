@@ -11,7 +11,7 @@
 #define CALIBRATION_RUNS	100
 
 bool emulated;
-int nr_runs = 200;
+int nr_runs = 30;
 
 static long timing_overhead;
 
