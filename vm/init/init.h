@@ -50,7 +50,7 @@ void enter_host_files(const struct job *job);
 void save_files(const struct job *job, struct link *link);
 
 /* scratch.c */
-void scratch_send(struct link *link, const char *dir, int layer);
+void scratch_send(struct link *link, const char *dir, int layer, bool only_tell);
 void scratch_send_piece(struct link *link, enum message_type type, int fd, off_t offset,
 			size_t size);
 

@@ -248,8 +248,10 @@ void save_files(const struct job *job, struct link *link)
 		link_send_note(link, true, "cannot write the files in %s on the host: %m",
 			       job->cwd);
 	if (!job->settings.discard_scratch) {
+		/* The gate's next run would choose the same random names, and find them taken. */
 		for (size_t i = 0; i < job->scratch.count; i++)
-			scratch_send(link, job->scratch.items[i], scratch_layers[i]);
+			scratch_send(link, job->scratch.items[i], scratch_layers[i],
+				     job->settings.totals);
 		if (shared_memory_holds_data())
 			link_send_note(link, false,
 				       "/dev/shm is the guest's own, and its files are discarded");

@@ -88,11 +88,12 @@ static void send_entry(struct link *link, const char *path, const FTSENT *entry)
 }
 
 /* @layer is the directory in which the overlay on @dir keeps its changes. */
-void scratch_send(struct link *link, const char *dir, int layer)
+void scratch_send(struct link *link, const char *dir, int layer, bool only_tell)
 {
 	FTS *tree = fchdir(layer) ? NULL : fts_open((char *[]){ ".", NULL }, FTS_PHYSICAL, NULL);
 	FTSENT *entry;
 	char *path;
+	int told = 0;
 
 	if (!tree)
 		die("cannot list what was written to %s", dir);
@@ -101,8 +102,11 @@ void scratch_send(struct link *link, const char *dir, int layer)
 			die("cannot list what was written to %s", dir);
 		if (!strcmp(path, JAVA_PID_FILES))
 			fts_set(tree, entry, FTS_SKIP);
-		else if (entry->fts_level > FTS_ROOTLEVEL)
+		else if (!only_tell && entry->fts_level > FTS_ROOTLEVEL)
 			send_entry(link, path, entry);
+		else if (entry->fts_info == FTS_F && !told++)
+			link_send_note(link, false, "the gate keeps no temporary file, such as %s",
+				       path);
 		free(path);
 	}
 	fts_close(tree);

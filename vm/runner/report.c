@@ -61,9 +61,9 @@ void report_write(const struct options *options, const struct machine *machine)
 	int out = options->report_fd;
 
 	put_text(out, "settings",
-		 format("pmu %s\nmemory %lu MiB\nlinux %s\nseed %lu\n%sweights %s\n", options->pmu,
-			options->memory, kernel_release(options->kernel), options->seed, caches,
-			weights));
+		 format("pmu %s\nmemory %lu MiB\nkernel %s\nlinux %s\nseed %lu\n%sweights %s\n",
+			options->pmu, options->memory, basename(options->kernel),
+			kernel_release(options->kernel), options->seed, caches, weights));
 	put_text(out, "weights", weights);
 	put_file(out, "files", machine->opened);
 	put_file(out, "code", machine->totals);

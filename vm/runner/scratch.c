@@ -16,6 +16,7 @@
 
 static struct timespec start;
 static bool all_written = true;
+static char *lost_directory;	/* the last that could not be made */
 
 /* The file that is arriving. */
 static struct scratch_file file;
@@ -69,6 +70,11 @@ static int keep_other_version(void)
 	return 0;
 }
 
+static bool remove_old_version(void)
+{
+	return keep_other_version() || (unlink(path) && errno != ENOENT);
+}
+
 /* Write in place, for the sake of hard links, unless the guest must have replaced it. */
 static int create_file(void)
 {
@@ -88,18 +94,24 @@ static int create_file(void)
 	return fd < 0 ? -1 : 0;
 }
 
+/* What follows must not be written through a link that the guest has replaced. */
 static int create_directory(void)
 {
-	mode_t mask = umask(0);
-	int failed = mkdir(path, (file.mode & ACCESSPERMS) | 0700);
+	struct stat st;
 
-	umask(mask);
-	return errno == EEXIST ? 0 : failed;
+	if (!lstat(path, &st) && S_ISDIR(st.st_mode))
+		return 0;
+	if (remove_old_version() || mkdir(path, 0700) ||
+	    chmod(path, (file.mode & ACCESSPERMS) | 0700)) {
+		lost_directory = format("%s", path);
+		return -1;
+	}
+	return 0;
 }
 
 static int create_link(const char *target)
 {
-	return keep_other_version() || (unlink(path) && errno != ENOENT) || symlink(target, path);
+	return remove_old_version() || symlink(target, path);
 }
 
 static void begin_file(const struct scratch_file *header)
@@ -109,6 +121,8 @@ static void begin_file(const struct scratch_file *header)
 	file = *header;
 	free(path);
 	path = format("%s", header->names);
+	if (lost_directory && path_within(path, lost_directory))
+		return;
 	if (S_ISDIR(file.mode))
 		failed = create_directory();
 	else if (S_ISLNK(file.mode))

@@ -142,10 +142,11 @@ completions()
 	echo host | tee tmp/{added,removed} >tmp/both
 	ln tmp/added tmp/alias
 	ln -s removed tmp/replaced
+	ln -s ../work tmp/new
 	mkfifo ready go
 	cd work
 	vm -- sh -ec 'cd "$TMPDIR"; echo guest | tee -a added >>both; echo ready; read -r _
-		rm removed replaced; echo file >replaced; mkfifo fifo; echo x >/dev/shm/left
+		rm removed replaced new; echo file >replaced; mkfifo fifo; echo x >/dev/shm/left
 		mkdir -p new/dir; cp /bin/sh new/dir/; ln -s dir/sh new/link
 		printf end | dd of=sparse bs=1 seek=20G status=none' >../ready <../go 2>err 3>&- &
 	{
@@ -163,7 +164,7 @@ completions()
 			xargs <"$file"
 		done | paste -sd, | sed 's/,/, /g')"
 	cmp /bin/sh new/link
-	[[ -x new/link && ! -e fifo ]]
+	[[ -x new/link && ! -e fifo && ! -e ../work/link ]]
 	same "$((20 * 2 ** 30 + 3)) end" "$(stat -c %s sparse) $(tail -c 3 sparse)"
 }
 
@@ -186,6 +187,24 @@ completions()
 	same 1 "$(<out)"
 	says err 'head: error writing'
 	says err 'tmp/there on the host: File too large'
+}
+
+@test "shared mappings" {
+	enter
+	cc -x c -o poke - <<-'EOF'
+		#include <stdlib.h>
+		#include <sys/mman.h>
+		int main(int argc, char **argv)
+		{
+			char *file = mmap(NULL, 1 << 20, PROT_WRITE, MAP_SHARED, 0, 0);
+			file[atoi(argv[1])] = 'x';
+		}
+	EOF
+	truncate -s 1M file
+	ulimit -f 100
+	exits 125 vm -- sh -c './poke 5 <>file; ./poke 500000 <>file'
+	same x "$(tr -d '\0' <file)"
+	says err 'on the host: File too large'
 }
 
 @test "killed with a file open" {

@@ -115,8 +115,9 @@ setup()
 }
 
 @test "a command that fails saves nothing" {
-	echo 'exit 7' >../script
-	exits 7 gate --save base.json -- sh "../script"
+	echo 'echo x >"$(mktemp)"; exit 7' >../script
+	exits 7 gate --save base.json -- sh ../script
+	says err 'keeps no temporary file, such as /tmp/tmp.'
 	cmp base.json "$SCRATCH/base.json"
 	exits 127 gate --save new.json -- no-such-command
 	same 'base.json err out' "$(find . -type f -printf '%P\n' | sort | xargs)"
