@@ -6,22 +6,9 @@
 #include "perf_data/features.h"
 #include "util/util.h"
 
-#define PERF_FEATURE_BUILD_ID	2
 #define PERF_FEATURE_CPU_BRAND	8
 
 #define EMULATOR_BRAND		"QEMU CPU with emulated PMU"
-
-/* In the header of a listed file: its build ID has a size. */
-#define MISC_BUILD_ID_SIZE	(1 << 15)
-
-struct listed_file_record {
-	struct perf_event_header header;
-	int32_t pid;
-	uint8_t bytes[BUILD_ID_MAX];
-	uint8_t size;
-	uint8_t reserved[3];
-	char path[];
-};
 
 struct cursor {
 	const char *next;
@@ -81,7 +68,7 @@ static void take_event_names(struct cursor *cursor, struct events *events)
 void features_add_files(struct features *features, const void *data, size_t size)
 {
 	struct cursor cursor = { data, size };
-	struct listed_file_record record;
+	struct build_id_entry record;
 	const char *bytes;
 
 	while ((bytes = take(&cursor, sizeof(record)))) {
@@ -94,7 +81,7 @@ void features_add_files(struct features *features, const void *data, size_t size
 		path = take(&cursor, len);
 		if (!path || !memchr(path, 0, len))
 			return;
-		if (record.header.misc & MISC_BUILD_ID_SIZE && record.size < BUILD_ID_MAX)
+		if (record.header.misc & ENTRY_HAS_SIZE && record.size < BUILD_ID_MAX)
 			file.build_id.size = record.size;
 		memcpy(file.build_id.bytes, record.bytes, file.build_id.size);
 		file.path = xstrdup(path);
@@ -104,7 +91,7 @@ void features_add_files(struct features *features, const void *data, size_t size
 
 bool features_wants(uint64_t feature)
 {
-	return feature == PERF_FEATURE_BUILD_ID || feature == FEATURE_OSRELEASE ||
+	return feature == FEATURE_BUILD_ID || feature == FEATURE_OSRELEASE ||
 	       feature == FEATURE_ARCH || feature == PERF_FEATURE_CPU_BRAND ||
 	       feature == FEATURE_EVENT_DESC || feature == FEATURE_EVENT_FLAGS ||
 	       feature == FEATURE_NAMES;
@@ -116,7 +103,7 @@ void features_add(struct features *features, struct events *events, uint64_t fea
 	struct cursor cursor = { data, size };
 
 	switch (feature) {
-	case PERF_FEATURE_BUILD_ID:
+	case FEATURE_BUILD_ID:
 		features_add_files(features, data, size);
 		break;
 	case FEATURE_OSRELEASE:

@@ -133,6 +133,7 @@ static void set_up_machine(struct input *input)
 {
 	const struct features *features = &input->reader.features;
 	const struct listed_file *files = (void *)features->files.data;
+	const size_t nr_files = buffer_count(&features->files, struct listed_file);
 	const struct input_options *options = input->options;
 	struct machine *machine = &input->profile.machine;
 
@@ -145,7 +146,8 @@ static void set_up_machine(struct input *input)
 	if (options->kallsyms)
 		machine->kernel.kallsyms = options->kallsyms;
 
-	for (size_t i = 0; i < buffer_count(&features->files, struct listed_file); i++)
+	/* Ours have the list for perf's sake: a record with no build ID is of another file. */
+	for (size_t i = 0; i < nr_files && !input->reader.ours; i++)
 		machine_add_build_id(machine, files[i].path, &files[i].build_id);
 	if (features->names.size)
 		input->names_damaged = !kept_load(machine, features->names.data,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "report/chain.h"
 #include "report/stack.h"
-#include "symbols/chain.h"
 #include "unwind/unwind.h"
 #include "util/util.h"
 

@@ -156,7 +156,6 @@ struct jit_process *jit_load(struct jit *jit, struct objects *objects, uint32_t 
 		return NULL;
 	process = jit_get(jit, pid);
 	process->loaded = true;
-	process->on_trust = !objects->live && !objects->symfs;
 	file = fd < 0 ? NULL : fdopen(fd, "r");
 	if (file) {
 		space_clear(&process->code);
@@ -175,7 +174,10 @@ const char *jit_find(struct jit *jit, struct objects *objects, uint32_t pid, uin
 	if (!process || !process->loaded)
 		process = jit_load(jit, objects, pid);
 	function = process ? space_find(&process->code, address) : NULL;
-	return function ? function->symbol : NULL;
+	if (!function)
+		return NULL;
+	process->on_trust = !objects->live && !objects->symfs && !objects->origin.has_names;
+	return function->symbol;
 }
 
 /* The lists of live processes grow: each is read again when it is next needed. */

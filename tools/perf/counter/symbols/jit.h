@@ -13,7 +13,7 @@ struct jit_process {
 	uint32_t pid;
 	struct space code;	/* each mapping has a symbol */
 	bool loaded;
-	bool on_trust;		/* from a list that only has the right pid */
+	bool on_trust;		/* a name came from a list that only has the right pid */
 	uint64_t bad_lines;
 	struct buffer sampled;	/* addresses, while recording */
 

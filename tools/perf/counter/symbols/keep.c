@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "symbols/binary.h"
-#include "symbols/chain.h"
 #include "symbols/keep.h"
 #include "symbols/kept_format.h"
+#include "util/util.h"
 
 /* Sets of fewer addresses are not worth sorting before the end. */
 #define MIN_SET_SIZE	4096
@@ -65,20 +65,37 @@ static void keep_address(struct machine *machine, const struct space *space, uin
 		add_to_set(&jit_get(&machine->jit, mapping->pid)->sampled, address);
 }
 
+/* Return: false if @address has been passed lately. This runs for every frame, so it is short. */
+static inline bool is_new(struct machine *machine, uint64_t salt, uint64_t address)
+{
+	uint64_t key = address + salt, *seen = &machine->seen[key % ARRAY_SIZE(machine->seen)];
+
+	if (*seen == key)
+		return false;
+	*seen = key;
+	return true;
+}
+
 /* Call it for each sample, when @machine has had the records before that. */
 void keep_sample(struct machine *machine, uint32_t pid, uint64_t ip, bool in_kernel,
 		 const uint64_t *chain, size_t nr)
 {
 	const struct space *space = machine_space(machine, pid);
-	struct chain_walk walk = {
-		.ip = ip, .context = in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER,
-		.chain = chain, .left = nr,
-	};
+	uint64_t salt = hash_mix(space->version, 0);
+	const uint64_t *end = chain + nr;
 
-	while (chain_next(&walk)) {
-		if (walk.context == PERF_CONTEXT_USER &&
-		    !machine_saw_lately(machine, space, walk.address))
-			keep_address(machine, space, pid, walk.address);
+	if (!in_kernel && is_new(machine, salt, ip))
+		keep_address(machine, space, pid, ip);
+	while (chain < end && *chain != PERF_CONTEXT_USER)
+		chain++;
+	for (; chain < end; chain++) {
+		/* A reader looks up the call, which lies before its return address. */
+		uint64_t address = *chain - 1;
+
+		if (*chain == PERF_CONTEXT_USER && chain + 1 < end)
+			address = *++chain;
+		if (is_new(machine, salt, address))
+			keep_address(machine, space, pid, address);
 	}
 }
 

@@ -190,25 +190,13 @@ const struct space *machine_space(struct machine *machine, uint32_t pid)
 	return tasks_space(&machine->tasks, pid);
 }
 
-/* Sets *@hit to whether the entry was already that of @address. */
-static struct cached_place *cached(struct machine *machine, uint64_t version, uint64_t address,
-				   bool *hit)
+static struct cached_place *cached(struct machine *machine, uint64_t version, uint64_t address)
 {
 	struct cached_place *entry = &machine->cache[hash_mix(version, address) % CACHE_SIZE];
 
-	*hit = entry->version == version && entry->address == address;
-	if (!*hit)
+	if (entry->version != version || entry->address != address)
 		*entry = (struct cached_place){ version, address, NULL };
 	return entry;
-}
-
-/* Return: true only if @address was asked about before, with @space as it is now. */
-bool machine_saw_lately(struct machine *machine, const struct space *space, uint64_t address)
-{
-	bool hit;
-
-	cached(machine, space->version, address, &hit);
-	return hit;
 }
 
 /* A child that does not exec runs its parent's code too. */
@@ -233,9 +221,8 @@ const struct place *machine_place(struct machine *machine, const struct space *s
 	struct objects *objects = &machine->objects;
 	const struct mapping *mapping;
 	struct cached_place *entry;
-	bool hit;
 
-	entry = cached(machine, space->version, address, &hit);
+	entry = cached(machine, space->version, address);
 	mapping = entry->place ? NULL : space_find(space, address);
 	if (mapping && mapping->object->kind == OBJECT_MEMORY)
 		entry->place = &jit_frame(machine, mapping, pid, address)->alone;
@@ -250,10 +237,9 @@ const struct place *machine_kernel_place(struct machine *machine, uint64_t addre
 	struct kernel *kernel = &machine->kernel;
 	uint64_t version = MAX(kernel->modules.version, kernel->functions.version);
 	struct cached_place *entry;
-	bool hit;
 
-	entry = cached(machine, version | KERNEL_VERSION_BIT, address, &hit);
-	if (!hit)
+	entry = cached(machine, version | KERNEL_VERSION_BIT, address);
+	if (!entry->place)
 		entry->place = &kernel_frame(kernel, &machine->objects, address)->alone;
 	return entry->place;
 }

@@ -14,6 +14,7 @@ struct machine {
 	struct jit jit;
 	struct hash build_ids;		/* by path, for records that have none */
 	struct cached_place *cache;
+	uint64_t seen[4096];		/* by keep_sample(): addresses, mixed with their space */
 };
 
 void machine_init(struct machine *machine);
@@ -23,7 +24,6 @@ const struct space *machine_space(struct machine *machine, uint32_t pid);
 const struct place *machine_place(struct machine *machine, const struct space *space, uint32_t pid,
 				  uint64_t address);
 const struct place *machine_kernel_place(struct machine *machine, uint64_t address);
-bool machine_saw_lately(struct machine *machine, const struct space *space, uint64_t address);
 void machine_refresh(struct machine *machine);
 void machine_explain(const struct machine *machine);
 void machine_free(struct machine *machine);

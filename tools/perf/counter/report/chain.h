@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Goes through a sample's addresses, innermost first. */
-#ifndef SYMBOLS_CHAIN_H
-#define SYMBOLS_CHAIN_H
+#ifndef REPORT_CHAIN_H
+#define REPORT_CHAIN_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -46,4 +46,4 @@ static inline bool chain_next(struct chain_walk *walk)
 	return false;
 }
 
-#endif /* SYMBOLS_CHAIN_H */
+#endif /* REPORT_CHAIN_H */
