@@ -175,18 +175,20 @@ static bool read_feature(struct reader *reader, unsigned int feature, struct fil
 
 /*
  * They are a luxury: perf's files lose them with their end. Ours have a copy of
- * the table at their start, and only the names come last, straight after the table.
+ * the table at their start, and only the build IDs and names follow the table.
  */
 static void read_features(struct reader *reader)
 {
 	const struct file_header *header = &reader->header;
 	const uint64_t table = header->data.offset + header->data.size;
-	const uint64_t start = reader->ours ? sizeof(*header) + sizeof(struct file_stamp) : table;
+	uint64_t offset = reader->ours ? sizeof(*header) + sizeof(struct file_stamp) : table;
 	struct file_section section;
-	uint64_t offset = start;
+	uint64_t late = table;
 
 	if (!reader->ours && !header->data.size)
 		return;
+	for (size_t i = 0; i < ARRAY_SIZE(header->features); i++)
+		late += __builtin_popcountll(header->features[i]) * sizeof(section);
 	for (unsigned int feature = 0; feature < NR_FEATURE_BITS; feature++) {
 		if (!has_feature(reader, feature))
 			continue;
@@ -194,8 +196,10 @@ static void read_features(struct reader *reader)
 			reader->lacks_features = true;
 			return;
 		}
-		if (feature == FEATURE_NAMES)
-			section.offset = table + offset - start;
+		if (reader->ours && (feature == FEATURE_BUILD_ID || feature == FEATURE_NAMES)) {
+			section.offset = late;
+			late += section.size;
+		}
 		if (features_wants(feature) && !read_feature(reader, feature, section))
 			reader->lacks_features = true;
 	}
