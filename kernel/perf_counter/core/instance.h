@@ -69,7 +69,12 @@ struct perf_counter_instance {
 	struct perf_counter_instance *leader;
 	struct perf_counter_instance *next;	/* the member opened after this one */
 
-	struct list_head copy_node;	/* [root] in counter->copies; see sched/dormant.h */
+	union {
+		/* [root] a copy: in counter->copies, or see sched/dormant.h */
+		struct list_head copy_node;
+		/* [owner] an original that leads a group: in ctx->mapped */
+		struct hlist_node mapped_node;
+	};
 
 	u8 source;			/* [const] */
 	u8 excluded;			/* [const] MODE_ bits */
@@ -101,7 +106,6 @@ struct perf_counter_instance {
 	u32 slots;			/* of the active members */
 	struct list_head group_node;	/* in ctx->groups */
 	struct list_head queue_node;	/* in ctx->placed, ->parked or ->waiting */
-	struct hlist_node mapped_node;	/* in ctx->mapped */
 };
 
 #define for_each_in_group(member, leader) \

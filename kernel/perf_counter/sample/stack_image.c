@@ -15,8 +15,9 @@ static void *image_at(struct perf_counter_stack *image, unsigned long address)
 }
 
 /* Make @image able to hold the stack. What it knew of that stack is kept if it can be. */
-static bool fit_image(struct perf_counter_stack **image, unsigned long start, unsigned long end)
+static bool fit_image(struct perf_counter_stack **image, unsigned long start, unsigned long top)
 {
+	unsigned long end = round_up(top, BLOCK);
 	struct perf_counter_stack *old = *image;
 
 	if (!old || old->capacity < end - start) {
@@ -29,11 +30,12 @@ static bool fit_image(struct perf_counter_stack **image, unsigned long start, un
 			return false;
 		(*image)->reader = reader;
 		(*image)->capacity = size - sizeof(*old);
-	} else if (old->end == end) {
+	} else if (old->top == top) {
 		return true;
 	}
 	(*image)->start = end;
 	(*image)->end = end;
+	(*image)->top = top;
 	return true;
 }
 
@@ -97,8 +99,11 @@ unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigne
 	struct perf_counter_stack *known;
 
 	might_fault();
-	if (start >= end || !fit_image(image, first, last))
+	if (start >= end || !fit_image(image, first, end)) {
+		if (*image)
+			(*image)->start = (*image)->end;
 		return start;
+	}
 
 	known = *image;
 	/* The reader may drop what is below the stack pointer, even within a block. */

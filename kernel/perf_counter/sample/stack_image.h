@@ -16,6 +16,7 @@ typedef bool (*perf_counter_send_fn)(void *arg, unsigned long address, const voi
 struct perf_counter_stack {
 	u64 reader;			/* whose image this is; set by the caller */
 	unsigned long start, end;
+	unsigned long top;		/* @end, as the reader was told it */
 	unsigned long capacity;
 	u8 bytes[] __counted_by(capacity) __aligned(sizeof(long));
 };

@@ -197,7 +197,8 @@ static __always_inline void stop_group(struct perf_counter_instance *leader, u64
 		return;
 
 	list_del_init(&leader->queue_node);
-	hlist_del_init(&leader->mapped_node);
+	if (leader->mapped)
+		hlist_del_init(&leader->mapped_node);
 	if (unlikely(ctx->reassign & REASSIGN_CROWDED))
 		ctx->reassign |= REASSIGN_STALE;
 	demote(leader, NULL, leader->slots, STATE_OFF, now);

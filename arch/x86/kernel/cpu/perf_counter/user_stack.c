@@ -121,9 +121,9 @@ unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs)
 
 		rt = (void __user *)round_down(top - sizeof(*rt) + 4, 16) - 4;
 		old = (void __user *)round_down(top - sizeof(*old) + 4, 16) - 4;
-		context = &rt->uc.uc_mcontext;
+		context = (void __user *)&rt->uc.uc_mcontext;
 		if (get_user(fpstate, &context->fpstate) || fpstate != top)
-			context = &old->sc;
+			context = (void __user *)&old->sc;
 		if (get_user(sp, &context->sp))
 			return 0;
 	}
