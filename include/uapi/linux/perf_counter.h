@@ -140,7 +140,7 @@ enum perf_counter_reason {
 	PERF_COUNTER_REASON_RESTART_PERIOD	= 6,	/* is too large */
 	PERF_COUNTER_REASON_EXCLUDES_ALL	= 7,	/* both modes are left out */
 	PERF_COUNTER_REASON_BLOCK_AND_SIGNAL	= 8,	/* block with signal_self */
-	PERF_COUNTER_REASON_NEEDS_PERIOD	= 9,	/* block, signal_self, restart_period, freq */
+	PERF_COUNTER_REASON_NEEDS_PERIOD	= 9,	/* a field needs irq_period */
 	PERF_COUNTER_REASON_LEADER_ONLY		= 10,	/* a pinned or exclusive member */
 	PERF_COUNTER_REASON_OWNER_OF_SOFTWARE	= 11,	/* sole_owner with no hardware event */
 	PERF_COUNTER_REASON_OWNER_ON_THREAD	= 12,	/* sole_owner on a thread */

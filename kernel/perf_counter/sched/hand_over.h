@@ -65,6 +65,7 @@ static __always_inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
 		/* Or the compiler works out the address once for each use. */
 		OPTIMIZER_HIDE_VAR(reg);
 		last = reg->inst;
+		/* See perf_counter_keep_apart() for what orders this load. */
 		if (likely(last->counter == inst->counter && !data_race(inst->counter->apart))) {
 			inst->prev = last->prev;
 		} else if (!take_over_by_reading(cpu, inst)) {
