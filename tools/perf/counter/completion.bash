@@ -11,10 +11,11 @@ _perf_counter_events()
 	typed=${word##*[,\{]}
 	before=${word%"$typed"}
 
-	# The host of perf-counter-vm lists nothing, but its guest has these.
-	names=$("${COMP_WORDS[0]}" list --raw-dump 2>/dev/null) ||
-		names='cycles instructions branches branch-misses cache-references cache-misses
-			task-clock cpu-clock page-faults context-switches cpu-migrations'
+	# A host with no PMU lacks these, but the guest of perf-counter-vm has them.
+	names=$({
+		printf '%s\n' cycles instructions branches branch-misses cache-{references,misses}
+		"${COMP_WORDS[0]}" list --raw-dump 2>/dev/null
+	} | sort -u)
 	for name in $names; do
 		name=$before$name
 		[[ $name != "$word"* ]] || COMPREPLY+=("${name#"${word%"${word##*:}"}"}")

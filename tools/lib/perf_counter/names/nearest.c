@@ -7,6 +7,8 @@
 #include "names/generic.h"
 #include "names/nearest.h"
 
+#define FAR_OFF	8
+
 struct nearest {
 	const char	*wanted;
 	unsigned int	distance;
@@ -72,6 +74,8 @@ int libpc_unknown_name(const char *name, struct perf_counter_error *error)
 		if (event->alias)
 			consider(&nearest, event->alias);
 	}
+	/* Among thousands, a name that is far off is no help, and slow to find. */
+	nearest.distance = MIN(nearest.distance, FAR_OFF);
 	if (error && nearest.distance > 1)
 		perf_counter_list(PERF_COUNTER_KIND_MODEL | PERF_COUNTER_KIND_TRACEPOINT,
 				  consider_listed, &nearest);

@@ -72,11 +72,12 @@ TEST(groups_and_spaces)
 
 TEST(kinds_of_core)
 {
-	struct perf_counter_event *events = parse("cpu/event=1/,cpu_core/event=1/,CPU_ATOM/cycles/u");
+	struct perf_counter_event *events = parse("cpu/r1/,cpu_core/event=1/,CPU_ATOM/cycles/u");
 
 	CHECK_EQ(events[0].hw.core_type, PERF_COUNTER_CORE_ANY);
 	CHECK_EQ(events[1].hw.core_type, PERF_COUNTER_CORE_PERFORMANCE);
-	CHECK(events[2].hw.core_type == PERF_COUNTER_CORE_EFFICIENCY && events[2].hw.exclude_kernel);
+	CHECK_EQ(events[2].hw.core_type, PERF_COUNTER_CORE_EFFICIENCY);
+	CHECK(events[2].hw.exclude_kernel);
 }
 
 TEST(own_name)

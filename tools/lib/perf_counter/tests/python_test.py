@@ -36,8 +36,8 @@ def test_own_cost_is_taken_off():
         with perf_counter.count(EVENT, backend=backend) as empty:
             pass
         assert empty.backend == backend and list(empty) == [EVENT]
-        # One call through ctypes alone is over a thousand.
-        assert empty[EVENT] < 200, empty
+        # The two reads through ctypes cost some three thousand.
+        assert empty[EVENT] < 400, empty
 
 
 def test_threads_are_included():

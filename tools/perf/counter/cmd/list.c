@@ -64,11 +64,12 @@ static bool matches(const struct listing *listing, const char *name)
 
 static void add_json(const struct listing *listing, const struct perf_counter_event_info *info)
 {
+	const char *description = listing->brief ? NULL : info->description;
 	json_t *json = json_pack("{s:o, s:s*, s:s, s:o*, s:b}",
 				 "name", json_text(info->name),
 				 "alias", info->alias,
 				 "kind", kind_of(info)->name,
-				 "description", json_text(listing->brief ? NULL : info->description),
+				 "description", json_text(description),
 				 "modelled", !!(info->flags & PERF_COUNTER_MODELLED));
 
 	json_array_append_new(listing->array, allocated(json));

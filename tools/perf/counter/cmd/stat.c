@@ -153,7 +153,7 @@ static void check_options(const struct session *session)
 		die("-D -1 waits for a prctl, which acts only on threads; leave out -a and -C");
 	if (session->run.delay_ms < 0 &&
 	    perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_PERF_EVENTS)
-		die("-D -1: through perf_events, a prctl cannot switch another's counters; use perf_counter_mark_begin(), or perf-counter-vm");
+		die("-D -1: a prctl cannot switch our counters in perf_events; use a named region");
 	if (session->runs > 1 && !session->run.command[0])
 		die("-r repeats a command; give one");
 	if (session->run.interval_ms && (session->runs > 1 || session->save_path ||
@@ -263,7 +263,7 @@ static int judge(struct session *session, int status, uint64_t limit)
 	struct baseline now;
 
 	if (status || (session->run.command[0] && workload_interrupted())) {
-		note("the command failed or was not counted whole, so its counts are neither saved nor compared");
+		note("the run did not succeed, so its counts are neither saved nor compared");
 		return status ?: 128 + SIGINT;
 	}
 

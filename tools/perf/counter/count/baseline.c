@@ -93,7 +93,8 @@ static char *take_all(struct baseline *baseline, const json_t *root)
 
 	if (!counts && json_object_get(root, "benchmarks"))
 		return xstrdup("it was saved by 'perf-counter gate'; check it with that");
-	if (!json_get_count(json_object_get(root, "version"), &version) || !json_object_size(counts))
+	if (!json_get_count(json_object_get(root, "version"), &version) ||
+	    !json_object_size(counts))
 		return xstrdup("it lacks \"version\" or \"counts\"; make a baseline with --save");
 	if (version != FORMAT_VERSION)
 		return xasprintf("it has version %" PRIu64 ", which needs a newer perf-counter",

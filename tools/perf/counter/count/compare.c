@@ -33,9 +33,9 @@ static void add_sum(struct baseline *baseline, const struct results *results,
 {
 	const struct perf_counter_event *event = &results->events->at[index];
 	char *what = describe(sheets->region, event->name);
+	long double sum = 0;
 	struct baseline_entry *entry;
 	bool estimate = false;
-	long double sum = 0;
 
 	for (size_t i = 0; i < nr_sheets; i++) {
 		const struct result *result = &sheets[i].results[index];
@@ -61,7 +61,7 @@ void baseline_of_results(struct baseline *baseline, const struct results *result
 	for (size_t i = 0; i < events->nr; i++) {
 		add_sum(baseline, results, results->sheets, results->nr_sheets, i);
 		if (events->at[i].flags & PERF_COUNTER_MODELLED)
-			note("%s is a stand-in of the emulator's, and measures nothing; keep to instructions:u and branches:u",
+			note("%s is a stand-in of the emulator's; save instructions:u instead",
 			     events->at[i].name);
 	}
 	for (size_t region = 0; region < results->nr_regions; region++)
@@ -82,7 +82,7 @@ void require_in_baseline(const struct baseline *baseline, const struct event_lis
 			die("the baseline has no count of %s; leave out -e, or save it again",
 			    event->name);
 		if (entry->modelled && !(event->flags & PERF_COUNTER_MODELLED))
-			die("the baseline's %s is a stand-in of the emulator's, and this one is not; save it again",
+			die("the baseline's %s is a stand-in, and this one is not; save it again",
 			    event->name);
 	}
 }
@@ -127,7 +127,7 @@ bool compare_counts(const struct baseline *old, const struct baseline *new, uint
 	for (const struct baseline_entry *was = old->entries; was < old->entries + old->nr; was++) {
 		by_region |= !!was->region;
 		if (was->region && !baseline_find(new, was->region, new->entries->event))
-			die("the command did not mark the region '%s'; if it is gone, save the baseline again",
+			die("the command did not mark the region '%s'; if it is gone, save again",
 			    was->region);
 	}
 

@@ -52,7 +52,8 @@ void exec_watch_start(struct exec_watch *watch, pid_t command, bool inherit)
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
 		struct exec_ring ring;
 
-		ring.fd = syscall(SYS_perf_event_open, &attr, command, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+		ring.fd = syscall(SYS_perf_event_open, &attr, command, cpu, -1,
+				  PERF_FLAG_FD_CLOEXEC);
 		if (ring.fd < 0)
 			continue;
 		ring.page = mmap(NULL, mapping_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -113,6 +114,6 @@ bool exec_watch_finish(struct exec_watch *watch)
 	free(watch->rings);
 
 	if (watch->lost)
-		note("cannot tell whether a set-uid program went uncounted: perf_events dropped its records, or 'ulimit -l' is too low");
+		note("cannot tell if a set-uid program went uncounted, for lack of ring space");
 	return !watch->lost && watch->unfinished > 0;
 }

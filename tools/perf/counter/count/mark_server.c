@@ -35,7 +35,7 @@ void mark_server_start(struct mark_server *server, pid_t command)
 		return;
 	server->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (server->listener < 0 || !listen_and_announce(server->listener, command)) {
-		note("cannot watch for named regions: %m; they need sockets, and 'ulimit -Hx unlimited'");
+		note("cannot watch for named regions: %m; allow sockets, and raise 'ulimit -Hx'");
 		close(server->listener);
 		server->listener = -1;
 	}
@@ -149,7 +149,7 @@ bool mark_server_finish(struct mark_server *server, const struct counters *count
 		note("the named regions were not counted: %s", wrong);
 	for (size_t i = 0; i < regions.nr; i++) {
 		if (regions.list[i].unbalanced)
-			note("the region '%s' has a begin with no end, or the reverse; mark both in one thread",
+			note("the region '%s' lacks a begin or an end; mark both in one thread",
 			     regions.list[i].name);
 		whole &= !regions.list[i].unbalanced;
 	}

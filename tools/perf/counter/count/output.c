@@ -142,7 +142,7 @@ static void put_json_row(const struct output *output, const struct row *row)
 	const struct sheet *sheet = row->sheet;
 	json_t *json;
 
-	json = json_pack("{s:o*, s:s*, s:s, s:s, s:o, s:o*, s:I, s:o, s:o*, s:s*, s:o*, s:o*, s:o*, s:o*}",
+	json = json_pack("{so* ss* ss ss so so* sI so so* ss* so* so* so* so*}",
 			 "interval", json_number(row->time),
 			 "cpu", row->cpu[0] ? row->cpu : NULL,
 			 "counter-value", row->count,
@@ -259,9 +259,9 @@ static void name_error_state(const struct results *results)
 	static bool said;
 
 	for (size_t i = 0; !said && i < results->events->nr * results->nr_sheets; i++) {
-		size_t event = i / results->nr_sheets;
+		size_t event = i / results->nr_sheets, sheet = i % results->nr_sheets;
 
-		said = results->sheets[i % results->nr_sheets].results[event].outcome == ERROR_STATE;
+		said = results->sheets[sheet].results[event].outcome == ERROR_STATE;
 		if (said)
 			note("%s: %s", results->events->at[event].name,
 			     perf_counter_strerror(-ENOSPC));
@@ -312,7 +312,8 @@ void output_interval(struct output *output, uint64_t end_ns, uint64_t length_ns)
 
 	if (is_table(output) && !output->started)
 		fprintf(output->file, "#%15s %s%*s unit events\n", "time",
-			output->results->sheets->cpu >= 0 ? "CPU    " : "", COUNT_COLUMNS, "counts");
+			output->results->sheets->cpu >= 0 ? "CPU    " : "", COUNT_COLUMNS,
+			"counts");
 	output->started = true;
 	format(time, "%llu.%09llu", end_ns / NSEC_PER_SEC, end_ns % NSEC_PER_SEC);
 	put_rows(output, output->results->sheets, output->results->nr_sheets, time, length_ns);

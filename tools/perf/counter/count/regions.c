@@ -99,8 +99,9 @@ char *regions_parse(struct regions *regions, const void *bytes, size_t size, siz
 	if (offset == size && nr)
 		add_up(regions, records, nr);
 	free(records);
-	return offset == size ? NULL :
-	       xstrdup("their table is damaged; did the program die within a mark, or write to it?");
+	if (offset == size)
+		return NULL;
+	return xstrdup("their table is damaged; did the program die within a mark?");
 }
 
 void regions_free(struct regions *regions)

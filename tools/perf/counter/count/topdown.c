@@ -96,13 +96,12 @@ static const struct recipe *find_recipe(const char *path)
 	char spaced[40];
 
 	if (!*core)
-		die("--topdown: this kernel does not name the CPU's cores; use 'perf stat --topdown', or 'perf-counter-vm --pmu intel-v5'");
+		die("--topdown: this kernel does not name the CPU's cores; use perf's --topdown");
 	snprintf(spaced, sizeof(spaced), " %s ", core);
 	for (size_t i = 0; i < ARRAY_SIZE(recipes); i++)
 		if (strstr(recipes[i].cores, spaced))
 			return &recipes[i];
-	die("--topdown: cores of the kind '%s' have no events for it; try stalled-cycles-frontend and stalled-cycles-backend",
-	    core);
+	die("--topdown: no events are known for '%s' cores; try stalled-cycles-frontend", core);
 }
 
 static void add_group(struct topdown *topdown, struct event_list *events, const char *path,
@@ -116,7 +115,8 @@ static void add_group(struct topdown *topdown, struct event_list *events, const 
 	topdown->groups[topdown->nr_groups++] = (struct topdown_group){ recipe, events->nr };
 	for (size_t i = 0; i < MAX_INPUTS && recipe->codes[i]; i++) {
 		char *text = xasprintf("%s/%s,name=%s%s%s/", kind, recipe->codes[i],
-				       type ? kind : "", type ? "." : "", recipe->formula->names[i]);
+				       type ? kind : "", type ? "." : "",
+				       recipe->formula->names[i]);
 
 		events_add(events, text);
 		if (i)
@@ -157,8 +157,9 @@ const char *topdown_share(const struct topdown *topdown, const struct sheet *she
 		double slots = weigh(recipe, recipe->formula->slots, inputs);
 
 		if (share < NR_SHARES && slots > 0) {
-			*percent = fmax(100 * weigh(recipe, recipe->formula->shares[share], inputs) /
-					slots, 0);
+			double part = weigh(recipe, recipe->formula->shares[share], inputs);
+
+			*percent = fmax(100 * part / slots, 0);
 			return share_names[share];
 		}
 	}

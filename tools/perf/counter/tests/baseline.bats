@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2030,SC2031 # no test needs the variables of another
 #
 # Baselines, in a guest with a PMU.
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2030,SC2031 # no test needs the variables of another
 #
 # Exact counts, in a guest with any model of PMU and four CPUs.
 

@@ -27,6 +27,8 @@ fuzz()
 }
 
 @test "events" {
+	# With no back end, a wrong name does not list the host's tracepoints each time.
+	export PERF_COUNTER_BACKEND=none
 	LIBPFM_FORCE_PMU=ix86arch fuzz events 'instructions:u, {cycles,r00c0:k}:uD' 'sched:sched_*:q' \
 		"cpu/event=0x1c0,umask=1,inv,name='a,b'/u,cs" 'ix86arch::LLC_MISSES:c=1:e:u' \
 		'cpu_atom/instructions,name=a/u' "{r$(printf '%0230d' 1):ukqDe}:ukqDe"

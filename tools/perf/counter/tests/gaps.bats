@@ -46,7 +46,7 @@ teardown()
 @test "threads that are born during the attach" {
 	local status=0 workers
 
-	coproc WORK { exec "$work" grow 1000000 3>&-; }
+	coproc WORK { exec "$work" grow 100000 3>&-; }
 	read -r <&"${WORK[0]}"
 	exec 7<&"${WORK[0]}" 8>&"${WORK[1]}"
 	# shellcheck disable=SC2016 # that is for the command
@@ -56,6 +56,7 @@ teardown()
 	if [[ ${PERF_COUNTER_BACKEND-} ]] && ((status == 125)); then
 		says 'born during the attach.*<not counted>'
 	else
-		same "0 $workers" "$status $((${said%%,*} / 1000000))"
+		same 0 "$status"
+		between $((workers * 100000)) $((workers * 100500 + 10000)) "${said%%,*}"
 	fi
 }

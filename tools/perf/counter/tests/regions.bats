@@ -42,7 +42,7 @@ check_rows()
 }
 
 @test "a region with no end is not counted" {
-	rejects "the region 'unended' has a begin with no end" -j -e branches:u "$marked" unended 0
+	rejects "the region 'unended' lacks a begin or an end" -j -e branches:u "$marked" unended 0
 	says '"counter-value": "<not counted>".*"region": "unended", "calls": 0'
 }
 

@@ -8,6 +8,7 @@
 
 from __future__ import annotations
 
+import collections
 import ctypes
 import errno
 import os
@@ -19,6 +20,9 @@ __all__ = ["Error", "backend", "count", "mark"]
 
 # Enough for the interpreter to have specialised the code that it then runs.
 _EMPTY_BLOCKS = 24
+
+# "as c" would otherwise free the previous c within the next block, and have it counted.
+_recent: collections.deque[count] = collections.deque(maxlen=16)
 
 
 class Error(OSError):
@@ -108,6 +112,7 @@ class count(Mapping[str, int]):
                 self._take_counts()
         finally:
             self._close()
+            _recent.append(self)
 
     def _open(self) -> None:
         if self._group:
