@@ -32,9 +32,11 @@ flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -
 # $(call relative,FROM,TO), for directories that need not exist.
 relative = $(shell realpath -ms --relative-to='$(1)' '$(2)')
 pc_dir	= $(if $(RELOCATABLE),$${pcfiledir}/$(call relative,$(LIBDIR)/pkgconfig,$(1)),$(1))
+# pkg-config escapes the spaces of ${pcfiledir} by itself.
+quote	:= $(if $(RELOCATABLE),,")
 # The dynamic linker looks in the system's own directories by itself.
 comma	:= ,
-rpath	:= $(if $(filter /lib% /usr/lib%,$(LIBDIR)),,-Wl$(comma)-rpath$(comma)"$${libdir}")
+rpath	:= $(if $(filter /lib% /usr/lib%,$(LIBDIR)),,-Wl$(comma)-rpath$(comma)$(quote)$${libdir}$(quote))
 cmakedir := $(LIBDIR)/cmake/perf_counter
 
 all: static $(O)/$(shared)
@@ -78,7 +80,8 @@ install: all
 		'Name: libperf_counter' \
 		'Description: Count and sample events with perf_counter' \
 		'Version: $(LIB_VERSION)' \
-		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" $(rpath) -lperf_counter' \
+		'Cflags: -I$(quote)$${includedir}$(quote)' \
+		'Libs: -L$(quote)$${libdir}$(quote) $(rpath) -lperf_counter' \
 		> '$(DESTDIR)$(LIBDIR)/pkgconfig/libperf_counter.pc'
 	for file in perf_counter-config.cmake perf_counter-config-version.cmake; do \
 		sed -e 's|@VERSION@|$(LIB_VERSION)|; s|@MAJOR@|$(LIB_MAJOR)|' \
