@@ -28,8 +28,10 @@ struct job {
 	struct strings argv, env, scratch;
 	char *cwd, *tool, *tool_dir, *stdin_file;
 	const struct identity *user;
-	int channel_input;
 	struct job_settings settings;
+
+	/* Kept open, since the change of root puts some of them out of reach. */
+	int scratch_layers[MAX_SCRATCH], cwd_fd, channel_input;
 };
 
 struct command {
@@ -46,13 +48,11 @@ unsigned int machine_taint(void);
 /* mounts.c */
 void mount_devices(void);
 void mount_channel(void);
-void enter_host_files(const struct job *job);
-void save_files(const struct job *job, struct link *link);
+void enter_host_files(struct job *job);
 
-/* scratch.c */
-void scratch_send(struct link *link, const char *dir, int layer, bool only_tell);
-void scratch_send_piece(struct link *link, enum message_type type, int fd, off_t offset,
-			size_t size);
+/* save.c */
+void save_files(const struct job *job, struct link *link);
+void save_piece(struct link *link, enum message_type type, int fd, off_t offset, size_t size);
 
 /* random.c */
 void random_seed_kernel(const uint8_t *seed);

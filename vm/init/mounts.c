@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "init.h"
@@ -51,9 +50,6 @@ static const struct {
 	{ "/proc/self/fd/1",	"/dev/stdout" },
 	{ "/proc/self/fd/2",	"/dev/stderr" },
 };
-
-/* Directories that stay open, since the change of root puts some out of reach. */
-static int scratch_layers[MAX_SCRATCH], cwd_fd;
 
 static int open_directory(const char *path)
 {
@@ -127,21 +123,23 @@ static void mount_overlay(const char *path, const char *options)
 		die("cannot mount an overlay on %s", path);
 }
 
-/* Keep the host's files in sight, and take what is written into memory. */
-static void mount_scratch(const char *path, size_t nr, bool repeatable)
+/* Keep the host's files in sight, and take what is written into the layer that is returned. */
+static int mount_scratch(const char *path, size_t nr, bool repeatable)
 {
 	char upper[48], work[48], options[128];
+	int layer;
 
 	snprintf(upper, sizeof(upper), LAYERS "/upper%zu", nr);
 	snprintf(work, sizeof(work), LAYERS "/work%zu", nr);
 	snprintf(options, sizeof(options), "lowerdir=.,upperdir=%s,workdir=%s", upper, work);
 	make_directory(upper, 01777);
 	make_directory(work, 0700);
-	scratch_layers[nr] = open_directory(upper);
+	layer = open_directory(upper);
 	/* Each JVM would read the host's. To an overlay, device 0 is a removed file. */
 	if (repeatable && !strcmp(path, "/tmp"))
-		mknodat(scratch_layers[nr], strrchr(JAVA_PID_FILES, '/') + 1, S_IFCHR, 0);
+		mknodat(layer, strrchr(JAVA_PID_FILES, '/') + 1, S_IFCHR, 0);
 	mount_overlay(path, options);
+	return layer;
 }
 
 static void mount_tool(const char *tool, const char *dir)
@@ -198,7 +196,7 @@ static const char *mount_neutral_parents(const char *cwd)
 	return path;
 }
 
-void enter_host_files(const struct job *job)
+void enter_host_files(struct job *job)
 {
 	const char *cwd_options = job->settings.live_cwd ? P9_LIVE : P9_CACHED;
 	const char *cwd_path = job->cwd;
@@ -217,7 +215,8 @@ void enter_host_files(const struct job *job)
 	if (job->settings.repeatable)
 		mount_repeatable_files();
 	for (size_t i = 0; i < job->scratch.count; i++)
-		mount_scratch(job->scratch.items[i], i, job->settings.repeatable);
+		job->scratch_layers[i] =
+			mount_scratch(job->scratch.items[i], i, job->settings.repeatable);
 	if (job->tool)
 		mount_tool(job->tool, job->tool_dir);
 	if (job->settings.neutral_cwd)
@@ -230,31 +229,5 @@ void enter_host_files(const struct job *job)
 	if (chdir(cwd_path))
 		die("cannot enter %s", job->cwd);
 	/* This fails in a directory that the caller may enter but not list. */
-	cwd_fd = open(".", O_DIRECTORY | O_CLOEXEC);
-}
-
-static bool shared_memory_holds_data(void)
-{
-	struct statvfs usage;
-
-	return !statvfs("/dev/shm", &usage) && usage.f_bfree < usage.f_blocks;
-}
-
-/* Get all that has been written to the host, or tell the user. */
-void save_files(const struct job *job, struct link *link)
-{
-	sync();
-	if (cwd_fd >= 0 && syncfs(cwd_fd))
-		link_send_note(link, true, "cannot write the files in %s on the host: %m",
-			       job->cwd);
-	if (!job->settings.discard_scratch) {
-		/* The gate's next run would choose the same random names, and find them taken. */
-		for (size_t i = 0; i < job->scratch.count; i++)
-			scratch_send(link, job->scratch.items[i], scratch_layers[i],
-				     job->settings.totals);
-		if (shared_memory_holds_data())
-			link_send_note(link, false,
-				       "/dev/shm is the guest's own, and its files are discarded");
-	}
-	link_send(link, MSG_SAVED, 0, NULL, 0);
+	job->cwd_fd = open(".", O_DIRECTORY | O_CLOEXEC);
 }

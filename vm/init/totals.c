@@ -34,5 +34,5 @@ void totals_stop(struct link *link)
 {
 	ask_emulator(SIM_STOP);
 	for (off_t at = 0, size = lseek(regions, 0, SEEK_END); at < size; at += PIECE_SIZE)
-		scratch_send_piece(link, MSG_REGIONS, regions, at, PIECE_SIZE);
+		save_piece(link, MSG_REGIONS, regions, at, PIECE_SIZE);
 }

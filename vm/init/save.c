@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Send the host what the command has left in the temporary directories. */
+/* Get what the command has written to the host, above all from the temporary directories. */
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "init.h"
 
-void scratch_send_piece(struct link *link, enum message_type type, int fd, off_t offset,
-			size_t size)
+void save_piece(struct link *link, enum message_type type, int fd, off_t offset, size_t size)
 {
 	static struct scratch_piece *piece;
 	ssize_t got;
@@ -34,7 +34,7 @@ static void send_contents(struct link *link, int fd)
 
 	while ((at = lseek(fd, at, SEEK_DATA)) >= 0 && (end = lseek(fd, at, SEEK_HOLE)) > at) {
 		end = MIN(end, at + PIECE_SIZE);
-		scratch_send_piece(link, MSG_FILE_PIECE, fd, at, end - at);
+		save_piece(link, MSG_FILE_PIECE, fd, at, end - at);
 		at = end;
 	}
 }
@@ -88,7 +88,7 @@ static void send_entry(struct link *link, const char *path, const FTSENT *entry)
 }
 
 /* @layer is the directory in which the overlay on @dir keeps its changes. */
-void scratch_send(struct link *link, const char *dir, int layer, bool only_tell)
+static void send_layer(struct link *link, const char *dir, int layer, bool only_tell)
 {
 	FTS *tree = fchdir(layer) ? NULL : fts_open((char *[]){ ".", NULL }, FTS_PHYSICAL, NULL);
 	FTSENT *entry;
@@ -110,4 +110,30 @@ void scratch_send(struct link *link, const char *dir, int layer, bool only_tell)
 		free(path);
 	}
 	fts_close(tree);
+}
+
+static bool shared_memory_holds_data(void)
+{
+	struct statvfs usage;
+
+	return !statvfs("/dev/shm", &usage) && usage.f_bfree < usage.f_blocks;
+}
+
+/* Get all that has been written to the host, or tell the user. */
+void save_files(const struct job *job, struct link *link)
+{
+	sync();
+	if (job->cwd_fd >= 0 && syncfs(job->cwd_fd))
+		link_send_note(link, true, "cannot write the files in %s on the host: %m",
+			       job->cwd);
+	if (!job->settings.discard_scratch) {
+		/* The gate's next run would choose the same random names, and find them taken. */
+		for (size_t i = 0; i < job->scratch.count; i++)
+			send_layer(link, job->scratch.items[i], job->scratch_layers[i],
+				   job->settings.totals);
+		if (shared_memory_holds_data())
+			link_send_note(link, false,
+				       "/dev/shm is the guest's own, and its files are discarded");
+	}
+	link_send(link, MSG_SAVED, 0, NULL, 0);
 }
