@@ -27,8 +27,11 @@ static __apart void longer(int slow)
 
 static __apart void scattered(int slow)
 {
+	char sum = 0;
+
 	for (long i = 0; i < 2 * TABLE_LINES; i++)
-		asm volatile("testb $0, %0" : : "m"(table[i * slow % TABLE_LINES][0]));
+		sum += table[i * slow % TABLE_LINES][0];
+	table[0][0] = sum;
 }
 
 static __apart void erratic(int slow)
