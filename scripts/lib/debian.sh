@@ -26,7 +26,7 @@ debian_mirrors()
 # done, the message ends with ADVICE.
 debian_fetch()
 (
-	local dir=$1 suite=$2 package=$3 version=$4 advice=$5 state=$1.apt type=deb mirror newest
+	local dir=$1 suite=$2 package=$3 version=$4 advice=$5 state=$1.apt type=deb mirror release
 	local private=(-o "Dir::Etc::sourcelist=$state/list" -o "Dir::Etc::sourceparts=$state/none"
 		       -o "Dir::State::lists=$state/lists" -o "Dir::Cache=$state")
 
@@ -41,13 +41,14 @@ debian_fetch()
 
 	# Some of the machine's archives may be others', and fail. One is enough.
 	apt-get "${private[@]}" -qq -o Acquire::Languages=none update >"$state/log" 2>&1 || true
-	newest=$(apt-cache "${private[@]}" madison "$package" | awk '{ print $3 }' |
-		 sed -En "/^([0-9]+:)?${version//./\\.}[.+-]/p" | sort -V | tail -n 1)
-	if [[ $newest ]]; then
-		say FETCH "$package $newest"
+	# A mirror may list a release whose files it does not have.
+	for release in $(apt-cache "${private[@]}" madison "$package" | awk '{ print $3 }' |
+			 sed -En "/^([0-9]+:)?${version//./\\.}[.+-]/p" | sort -urV); do
+		say FETCH "$package $release"
 		env -C "$state/files" apt-get "${private[@]}" -qq -o APT::Get::Download-Only=1 "${@:6}" \
-			"$package=$newest" >"$state/log" 2>&1 && mv "$state/files" "$dir" && return
-	fi
+			"$package=$release" >"$state/log" 2>&1 && mv "$state/files" "$dir" && return
+		rm -f "$state"/files/*
+	done
 	cat "$state/log" >&2
 	die "cannot fetch $package $version from Debian's $suite: $advice"
 )

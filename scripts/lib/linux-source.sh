@@ -34,6 +34,18 @@ source_id()
 	fi | digest
 }
 
+# offered_source DIR VERSION: makes DIR with the tar file of the package that this
+# machine would install, or fails. That has the fixes that its own kernel gets.
+offered_source()
+(
+	make_scratch
+	cd "$SCRATCH"
+	apt-get download "^linux-source-${2/./\\.}\$" &>/dev/null || return
+	say FETCH linux-source-*.deb
+	dpkg-deb --extract linux-source-*.deb . &&
+		mkdir -p "$1.new" && mv usr/src/linux-source-*.tar.* "$1.new" && mv "$1.new" "$1"
+)
+
 # debian_source VERSION: prints the name of a tar file, installed or fetched.
 debian_source()
 (
@@ -44,9 +56,10 @@ debian_source()
 		return
 	fi
 	lock "download-$1"
-	[[ -d $fetched ]] || debian_fetch "$fetched" "${LINUX_SUITES[$1]}" linux "$1" \
-		"set KERNEL_SRC to a directory or tar file of Linux $1" source --tar-only
-	echo "$fetched"/linux_*.orig.tar.*
+	[[ -d $fetched ]] || offered_source "$fetched" "$1" ||
+		debian_fetch "$fetched" "${LINUX_SUITES[$1]}" linux "$1" \
+			"set KERNEL_SRC to a directory or tar file of Linux $1" source --tar-only
+	echo "$fetched"/linux{-source-*,_*.orig}.tar.*
 )
 
 unpack_source()
