@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* While the program runs, addresses are only noted: reading symbols could cost it samples. */
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "symbols/binary.h"
 #include "symbols/keep.h"
@@ -159,6 +160,26 @@ static void add_place(struct keeper *keeper, uint64_t offset, const struct place
 }
 
 /*
+ * A package's file stays to be had, and its build ID vouches for it. To read its
+ * symbols would cost more than thousands of samples do.
+ */
+static bool is_installed(const struct object *object)
+{
+	static const char *const places[] = { "/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/",
+					      "/sbin/", "/lib" };
+	const char *path = object->file.path;
+	struct stat named, held;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		if (!strncmp(path, places[i], strlen(places[i])))
+			return object->file.build_id.size && !stat(path, &named) &&
+			       !fstat(object->fd, &held) && named.st_dev == held.st_dev &&
+			       named.st_ino == held.st_ino;
+	}
+	return false;
+}
+
+/*
  * A program that has its own debug information is one that gets rebuilt, so its
  * lines are kept too. A package's debug file is slow to read, and stays to be had.
  */
@@ -167,11 +188,12 @@ static void add_object(struct keeper *keeper, struct objects *objects, struct ob
 	struct kept_object kept = {
 		.build_id = object->file.build_id, .inode = object->file.inode,
 	};
-	size_t nr = compact(&object->sampled);
 	const uint64_t *offsets = (void *)object->sampled.data;
+	size_t nr;
 
-	if (!nr)
+	if (!object->sampled.size || is_installed(object))
 		return;
+	nr = compact(&object->sampled);
 	object->lacks_names = !object_binary(objects, object);
 	if (object->lacks_names)
 		return;
