@@ -331,8 +331,3 @@ void translate_end_round(struct translator *translator)
 	deliver(translator);
 	translator->round_has_records = false;
 }
-
-void translator_free(struct translator *translator)
-{
-	buffer_free(&translator->record);
-}

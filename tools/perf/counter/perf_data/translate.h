@@ -73,6 +73,5 @@ void translate_lost_samples(struct translator *translator, size_t event, uint64_
 			    uint64_t weight);
 void translate_lost_records(struct translator *translator, uint64_t lost);
 void translate_end_round(struct translator *translator);
-void translator_free(struct translator *translator);
 
 #endif /* PERF_DATA_TRANSLATE_H */

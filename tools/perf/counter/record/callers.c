@@ -37,10 +37,8 @@ static struct thread *get_thread(struct callers *callers, uint32_t tid)
 	return thread;
 }
 
-static void free_thread(void *item)
+static void free_thread(struct thread *thread)
 {
-	struct thread *thread = item;
-
 	buffer_free(&thread->samples);
 	perf_counter_stack_image_free(thread->image);
 	unwind_memory_free(&thread->memory);
@@ -151,11 +149,4 @@ void callers_give_up(struct callers *callers)
 {
 	while (callers->waiting)
 		release(callers, callers->waiting, NULL);
-}
-
-void callers_free(struct callers *callers)
-{
-	unwinder_free(callers->unwinder);
-	hash_free(&callers->threads, free_thread);
-	buffer_free(&callers->chain);
 }

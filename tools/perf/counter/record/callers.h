@@ -34,6 +34,5 @@ void callers_end_thread(struct callers *callers, uint32_t tid);
 
 /* Likewise for all threads, whose next states may not be those that the samples await. */
 void callers_give_up(struct callers *callers);
-void callers_free(struct callers *callers);
 
 #endif /* RECORD_CALLERS_H */

@@ -81,8 +81,3 @@ void running_kernel_name(struct running_kernel *kernel, struct translator *trans
 	for (size_t i = 2; i < raw_chain_length(sample) && chain[i] != PERF_CONTEXT_USER; i++)
 		name_address(kernel, translator, chain[i] - 1);
 }
-
-void running_kernel_free(struct running_kernel *kernel)
-{
-	symtab_free(&kernel->functions);
-}

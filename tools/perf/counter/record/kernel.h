@@ -18,6 +18,5 @@ bool running_kernel_describe(struct running_kernel *kernel, struct translator *t
 /* Writes the names that @sample is the first to need. */
 void running_kernel_name(struct running_kernel *kernel, struct translator *translator,
 			 const struct raw_sample *sample);
-void running_kernel_free(struct running_kernel *kernel);
 
 #endif /* RECORD_KERNEL_H */

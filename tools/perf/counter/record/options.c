@@ -100,9 +100,3 @@ void sampling_options_check(const struct sampling_options *options)
 	if (options->pages && options->stack_size > options->pages * getpagesize() / 2)
 		die("the ring of -m must be twice as large as the stack of --call-graph");
 }
-
-void sampling_options_free(struct sampling_options *options)
-{
-	target_free(&options->target);
-	free(options->events);
-}

@@ -63,6 +63,5 @@ void sampling_option(struct sampling_options *options, int option, char **argv);
 
 /* Dies of options that contradict each other. */
 void sampling_options_check(const struct sampling_options *options);
-void sampling_options_free(struct sampling_options *options);
 
 #endif /* RECORD_OPTIONS_H */

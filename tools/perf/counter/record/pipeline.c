@@ -1,8 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/param.h>
+
 #include "record/pipeline.h"
 #include "symbols/keep.h"
 #include "symbols/locate.h"
 #include "util/util.h"
+
+/* Chains are compared so many addresses at a time. */
+#define BLOCK	4
+
+/* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
+static size_t new_part(struct last_chain *last, const struct raw_sample *sample)
+{
+	uint64_t *end = last->room + ARRAY_SIZE(last->room), *old = end;
+	size_t nr = raw_chain_length(sample), known = last->pid == sample->pid ? last->nr : 0;
+	size_t blocks = MIN(known, nr) / BLOCK;
+
+	last->pid = sample->pid;
+	last->nr = nr;
+	for (; blocks && !memcmp(old - BLOCK, sample->chain + nr - BLOCK, BLOCK * sizeof(*old));
+	     blocks--) {
+		old -= BLOCK;
+		nr -= BLOCK;
+	}
+	memcpy(old - nr, sample->chain, nr * sizeof(*old));
+	/* What an address means depends on the marker before it, so overlap. */
+	return MIN(nr + 1, last->nr);
+}
 
 /* @user is NULL if the sample has all of its chain, or none. */
 static void finish_sample(void *arg, const struct raw_sample *sample, const struct user_chain *user)
@@ -15,7 +39,7 @@ static void finish_sample(void *arg, const struct raw_sample *sample, const stru
 	if (pipeline->keeps_names)
 		keep_sample(&pipeline->machine, sample->pid, sample->ip, in_kernel,
 			    user ? user->addresses : sample->chain,
-			    user ? user->nr - user->nr_old : raw_chain_length(sample));
+			    user ? user->nr - user->nr_old : new_part(&pipeline->last, sample));
 	translate_sample(&pipeline->translator, sample, user);
 }
 
@@ -51,6 +75,12 @@ static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample
 		finish_sample(pipeline, sample, NULL);
 }
 
+static void update(struct pipeline *pipeline, const struct perf_event_header *record)
+{
+	machine_update(&pipeline->machine, record);
+	pipeline->last.nr = 0;
+}
+
 static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_event *record)
 {
 	struct build_id id = {};
@@ -60,21 +90,21 @@ static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_ev
 	else if (record->inode)
 		read_mapped_build_id(record->pid, record->start, record->start + record->len,
 				     record->filename, record->inode, &id);
-	machine_update(&pipeline->machine, translate_mmap(&pipeline->translator, record, &id));
+	update(pipeline, translate_mmap(&pipeline->translator, record, &id));
 }
 
 static void on_comm(struct pipeline *pipeline, const struct perf_counter_comm_event *record)
 {
 	if (record->header.flags & PERF_COUNTER_FLAG_EXEC)
 		callers_end_thread(&pipeline->callers, record->tid);
-	machine_update(&pipeline->machine, translate_comm(&pipeline->translator, record));
+	update(pipeline, translate_comm(&pipeline->translator, record));
 }
 
 static void on_task(struct pipeline *pipeline, const struct perf_counter_task_event *record)
 {
 	if (record->header.type == PERF_COUNTER_EVENT_EXIT)
 		callers_end_thread(&pipeline->callers, record->tid);
-	machine_update(&pipeline->machine, translate_task(&pipeline->translator, record));
+	update(pipeline, translate_task(&pipeline->translator, record));
 }
 
 /* Losses are counted from the control page, since the last LOST record may never come. */
@@ -150,12 +180,4 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events, reco
 void pipeline_end(struct pipeline *pipeline)
 {
 	callers_give_up(&pipeline->callers);
-}
-
-void pipeline_free(struct pipeline *pipeline)
-{
-	callers_free(&pipeline->callers);
-	running_kernel_free(&pipeline->kernel);
-	machine_free(&pipeline->machine);
-	translator_free(&pipeline->translator);
 }

@@ -11,6 +11,11 @@ struct pipeline {
 	struct machine machine;
 	struct running_kernel kernel;
 	struct callers callers;
+	struct last_chain {	/* of the kernel's making, if @machine has not changed since */
+		uint32_t pid;
+		size_t nr;
+		uint64_t room[PERF_COUNTER_MAX_FRAMES + 2];	/* it lies at the end */
+	} last;
 	bool unwinds;
 	bool keeps_names;	/* @machine notes the sampled addresses, for keep_names() */
 	bool throttled;
@@ -24,6 +29,5 @@ int pipeline_add(const struct perf_counter_event_header *record, void *pipeline)
 
 /* Passes on the samples that still wait for their callers. */
 void pipeline_end(struct pipeline *pipeline);
-void pipeline_free(struct pipeline *pipeline);
 
 #endif /* RECORD_PIPELINE_H */

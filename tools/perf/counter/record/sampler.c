@@ -101,13 +101,13 @@ void sampler_stop(struct sampler *sampler)
 		sampler->events.list[i].flags |= EVENT_PARTIAL;
 }
 
-/* Return: the exit status of the command, or 0 if there was none. */
+/*
+ * The process is about to end, so nothing is freed: that would take as long as
+ * hundreds of samples. Return: the exit status of the command, or 0 if there was none.
+ */
 int sampler_finish(struct sampler *sampler)
 {
 	int status = workload_finish(&sampler->workload);
 
-	pipeline_free(&sampler->pipeline);
-	events_free(&sampler->events);
-	sampling_options_free(&sampler->options);
 	return sampler->is_partial ? EXIT_TROUBLE : status;
 }

@@ -25,8 +25,8 @@ static size_t frames_above(const struct unwind_memory *memory, uint64_t address)
 }
 
 /* Return: the first frame from @i on whose step has changed, or else memory->nr. */
-static size_t first_changed(const struct unwind_memory *memory, size_t i, struct stack_copy stack,
-			    bool is_32bit)
+static inline size_t first_changed(const struct unwind_memory *memory, size_t i,
+				   struct stack_copy stack, bool is_32bit)
 {
 	const struct kept_frame *caller = &memory->frames[i - 1];
 	const struct kept_frame *last = &memory->frames[memory->nr - 1];
@@ -59,8 +59,10 @@ void memory_check(struct unwind_memory *memory, uint64_t version, const struct u
 
 	/* The root makes no step. */
 	unchanged = frames_above(memory, memory->changed_end) ?: 1;
+	/* With a constant width, the loop is half as long. */
 	if (unchanged < memory->nr)
-		memory->nr = first_changed(memory, unchanged, *stack, state->is_32bit);
+		memory->nr = state->is_32bit ? first_changed(memory, unchanged, *stack, true) :
+					       first_changed(memory, unchanged, *stack, false);
 	memory->changed_end = 0;
 }
 

@@ -215,7 +215,6 @@ int main(int argc, char **argv)
 		if (!(nr_steps++ % stride))
 			take_sample();
 	}
-	pipeline_free(&pipeline);
 	printf("%lu chains, with %zu callers in common\n", nr_checked, base_depth);
 	return 0;
 }
