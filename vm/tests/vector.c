@@ -23,6 +23,14 @@ struct registers {
 	_Alignas(32) uint64_t ymm[3][4];
 };
 
+struct insn {
+	const char *text;
+	void (*run)(struct registers *r);
+};
+
+static struct insn insns[256];
+static size_t insn_count;
+
 /* The result is in register 0. Memory at %0 has the same as the registers. */
 #define INSN(name, text)							\
 	static void name(struct registers *r)					\
@@ -31,15 +39,10 @@ struct registers {
 			     "vmovdqa 64(%0), %%ymm2;" text "; vmovdqa %%ymm0, (%0)"	\
 			     : : "r"(r) : "memory", "xmm0", "xmm1", "xmm2");	\
 	}									\
-	static const struct insn entry_##name					\
-		__attribute__((__used__, __section__("insns"))) = { text, name }
-
-struct insn {
-	const char *text;
-	void (*run)(struct registers *r);
-};
-
-extern const struct insn __start_insns[], __stop_insns[];
+	static void __attribute__((__constructor__)) list_##name(void)		\
+	{									\
+		insns[insn_count++] = (struct insn){ text, name };		\
+	}
 
 #define NARROW(name, op)							\
 	INSN(name##_sse, op " %%xmm1, %%xmm0");					\
@@ -119,7 +122,7 @@ static uint64_t try(const struct insn *insn, unsigned int mode, size_t first, si
 
 int main(void)
 {
-	for (const struct insn *insn = __start_insns; insn < __stop_insns; insn++) {
+	for (const struct insn *insn = insns; insn < insns + insn_count; insn++) {
 		uint64_t digest = 0;
 
 		for (size_t mode = 0; mode < COUNT(modes); mode++)

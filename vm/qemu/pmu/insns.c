@@ -90,7 +90,7 @@ void pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 		env->regs[R_EDX] = SIM_SIGNATURE;
 		break;
 	case SIM_LEAF:
-		env->regs[R_EAX] = sim_request(env, subleaf);
+		env->regs[R_EAX] = -sim_request(env, subleaf);
 		env->regs[R_EDX] = SIM_SIGNATURE;
 		break;
 	case LEAF_POWER:

@@ -34,6 +34,7 @@ static void find_deadlines(const struct X86PMU *pmu, struct deadlines *found)
 	for_each_counting(i, pmu) {
 		const struct pmu_counter *counter = &pmu->counters[i];
 		const struct pmu_weight *weight = counter->weight;
+		bool simulated = pmu->sim.enabled && counter->event > PMU_CLOCK;
 
 		if (!counter->interrupts)
 			continue;
@@ -42,7 +43,7 @@ static void find_deadlines(const struct X86PMU *pmu, struct deadlines *found)
 				 counter->fraction,
 			.insn = counter->scale * weight->insn,
 			.branch = counter->scale * (weight->branch + weight->conditional),
-			.scale = pmu->sim.enabled && counter->event > PMU_CLOCK ? counter->scale : 0,
+			.scale = simulated ? counter->scale : 0,
 			.ticks = weight->tick,
 			.counts = { counter->counts[0], counter->counts[1] },
 		};

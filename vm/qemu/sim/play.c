@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Play a block's trace through the caches and the predictors. */
 #include "qemu/osdep.h"
+#include <emmintrin.h>
+#include "qemu/memalign.h"
 #include "pmu/model.h"
 #include "pmu/translate.h"
 
@@ -20,8 +22,9 @@ void sim_empty(struct sim *sim)
 	memset(sim->code, 0, sizeof(sim->code));
 	memset(sim->data, 0, sizeof(sim->data));
 	memset(sim->tlb, 0, sizeof(sim->tlb));
-	g_free(sim->last_level);
-	sim->last_level = g_new0(uint64_t, LL_LINES);
+	if (!sim->last_level)
+		sim->last_level = qemu_memalign(SIM_LINE_BYTES, LL_LINES * sizeof(uint32_t));
+	memset(sim->last_level, 0, LL_LINES * sizeof(uint32_t));
 	memset(sim->counters, 0, sizeof(sim->counters));
 	memset(sim->targets, 0, sizeof(sim->targets));
 	sim->history = 0;
@@ -38,20 +41,37 @@ static inline struct sim_totals *totals_of(struct sim *sim)
 	return sim->totals_path ? &sim->trace.block->totals : &sim->untotalled;
 }
 
-/* Move @tag to the front of @set, and return whether it was in it at all. */
-static inline bool look_up(uint64_t *set, int ways, uint64_t tag)
+/*
+ * Move @tag to the front of @set, and return whether it was in it at all. This
+ * goes four ways at a time, and has no branch on where the tag is.
+ */
+static inline QEMU_ALWAYS_INLINE bool move_to_front(uint32_t *set, int ways, uint32_t tag)
 {
-	uint64_t moved = tag;
+	__m128i *fours = (__m128i *)set, wanted = _mm_set1_epi32(tag);
+	__m128i carry = _mm_cvtsi32_si128(tag), place;
+	unsigned int found = 0;
 
-	for (int way = 0; way < ways; way++) {
-		uint64_t found = set[way];
+#pragma GCC unroll 4
+	for (int i = 0; i < ways / 4; i++)
+		found |= _mm_movemask_ps((__m128)_mm_cmpeq_epi32(fours[i], wanted)) << 4 * i;
+	place = _mm_set1_epi32(ctz32(found | BIT(ways)));
 
-		set[way] = moved;
-		if (found == tag)
-			return true;
-		moved = found;
+#pragma GCC unroll 4
+	for (int i = 0; i < ways / 4; i++) {
+		__m128i way = _mm_setr_epi32(4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3);
+		__m128i stays = _mm_cmpgt_epi32(way, place), before = fours[i];
+
+		fours[i] = (before & stays) | ((_mm_slli_si128(before, 4) | carry) & ~stays);
+		carry = _mm_srli_si128(before, 12);
 	}
-	return false;
+	return found;
+}
+
+static inline QEMU_ALWAYS_INLINE bool look_up(uint32_t *cache, int sets, int ways, uint32_t tag)
+{
+	uint32_t *set = &cache[tag % sets * ways];
+
+	return set[0] == tag || move_to_front(set, ways, tag);
 }
 
 /* The TLB is large, so it is taken to hold the page of any line in L1. */
@@ -64,10 +84,10 @@ static void __attribute__((__noinline__)) miss_l1(struct sim *sim, uint64_t line
 	totals_of(sim)->l1_misses++;
 	sim->room -= SIM_L1_MISS_CYCLES;
 
-	if (!look_up(&sim->tlb[page % TLB_SETS * SIM_TLB_WAYS], SIM_TLB_WAYS, page))
+	if (!look_up(sim->tlb, TLB_SETS, SIM_TLB_WAYS, page))
 		sim->events[SIM_TLB_MISSES + access]++;
 
-	if (!look_up(&sim->last_level[line % LL_SETS * SIM_LL_WAYS], SIM_LL_WAYS, line)) {
+	if (!look_up(sim->last_level, LL_SETS, SIM_LL_WAYS, line)) {
 		sim->events[SIM_LL_MISSES + access]++;
 		totals_of(sim)->ll_misses++;
 		sim->room -= SIM_LL_MISS_CYCLES;
@@ -75,18 +95,19 @@ static void __attribute__((__noinline__)) miss_l1(struct sim *sim, uint64_t line
 }
 
 /* Most accesses are within one line, which is the latest of its set. */
-static inline bool is_latest(const uint64_t *cache, uint64_t first, uint64_t last)
+static inline bool is_latest(const uint32_t *cache, uint64_t first, uint64_t last)
 {
-	return cache[first / SIM_LINE_BYTES % L1_SETS * SIM_L1_WAYS] == last / SIM_LINE_BYTES;
+	return cache[first / SIM_LINE_BYTES % L1_SETS * SIM_L1_WAYS] ==
+	       (uint32_t)(last / SIM_LINE_BYTES);
 }
 
-static inline void touch(struct sim *sim, uint64_t *cache, uint64_t first, uint64_t last,
+static inline void touch(struct sim *sim, uint32_t *cache, uint64_t first, uint64_t last,
 			 enum sim_access access)
 {
 	if (likely(is_latest(cache, first, last)))
 		return;
 	for (uint64_t line = first / SIM_LINE_BYTES; line <= last / SIM_LINE_BYTES; line++)
-		if (!look_up(&cache[line % L1_SETS * SIM_L1_WAYS], SIM_L1_WAYS, line))
+		if (!look_up(cache, L1_SETS, SIM_L1_WAYS, line))
 			miss_l1(sim, line, access);
 }
 
@@ -280,7 +301,7 @@ static void play_##accesses##_##branch(CPUX86State *env, uint64_t shape, uint64_
 	play_short(env, (union sim_shape){ .bits = shape }, outcome, accesses, branch);	\
 }
 
-#define NAME_PLAYER(accesses, branch)	[accesses][branch] = play_##accesses##_##branch,
+#define NAME_PLAYER(accesses, branch)	play_##accesses##_##branch,
 
 #define EACH_BRANCH(f, n)	f(n, SIM_NO_BRANCH) f(n, SIM_CONDITIONAL) f(n, SIM_INDIRECT)
 #define EACH_PLAYER(f)		EACH_BRANCH(f, 0) EACH_BRANCH(f, 1) EACH_BRANCH(f, 2) \
@@ -291,7 +312,7 @@ EACH_PLAYER(DEFINE_PLAYER)
 
 sim_player *sim_short_player(int accesses, enum sim_branch branch)
 {
-	static sim_player *const players[][SIM_INDIRECT + 1] = { EACH_PLAYER(NAME_PLAYER) };
+	static sim_player *const players[] = { EACH_PLAYER(NAME_PLAYER) };
 
-	return players[accesses][branch];
+	return players[accesses * (SIM_INDIRECT + 1) + branch];
 }

@@ -9,7 +9,7 @@ int sim_request(CPUX86State *env, uint32_t request)
 	CPUState *cpu;
 
 	if (!sim->totals_path)
-		return ENODEV;
+		return -ENODEV;
 
 	/* This thread runs all CPUs, so none of the others is in a block. */
 	switch (request) {
@@ -27,6 +27,6 @@ int sim_request(CPUX86State *env, uint32_t request)
 	case SIM_STOP:
 		return sim_write_totals(sim->totals_path);
 	default:
-		return EINVAL;
+		return -EINVAL;
 	}
 }

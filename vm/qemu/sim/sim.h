@@ -134,11 +134,14 @@ struct sim {
 	int64_t room;			/* no event comes faster than this falls */
 	void (*out_of_room)(CPUX86State *env);
 
-	/* Each set holds numbers of lines or pages, the latest used first. */
-	uint64_t code[SIM_L1_BYTES / SIM_LINE_BYTES] QEMU_ALIGNED(64);
-	uint64_t data[SIM_L1_BYTES / SIM_LINE_BYTES];
-	uint64_t tlb[SIM_TLB_ENTRIES];
-	uint64_t *last_level;
+	/*
+	 * Each set holds numbers of lines or pages, the latest used first. They are
+	 * cut to 32 bits, so lines that are a multiple of 256 GiB apart pass for one.
+	 */
+	uint32_t code[SIM_L1_BYTES / SIM_LINE_BYTES] QEMU_ALIGNED(64);
+	uint32_t data[SIM_L1_BYTES / SIM_LINE_BYTES];
+	uint32_t tlb[SIM_TLB_ENTRIES];
+	uint32_t *last_level;
 
 	uint64_t history;
 	uint8_t counters[1 << SIM_COUNTER_BITS];

@@ -52,7 +52,7 @@ int sim_ignore(uint64_t space)
 	if (sim_ignores(space))
 		return 0;
 	if (ignored_count == SIM_MAX_IGNORED)
-		return ENOSPC;
+		return -ENOSPC;
 	ignored[ignored_count++] = space;
 	return 0;
 }
@@ -87,8 +87,8 @@ int sim_write_totals(const char *path)
 	bool failed;
 
 	if (!file)
-		return errno;
+		return -errno;
 	g_hash_table_foreach(outlines, write_row, file);
 	failed = ferror(file);
-	return fclose(file) || failed ? errno : 0;
+	return fclose(file) || failed ? -errno : 0;
 }

@@ -7,7 +7,8 @@
 #include "tcg/tcg-internal.h"
 
 /* Of a field of the trace, from CPUX86State. It is the same on every CPU. */
-#define TRACE(gen, field)	((char *)&(gen)->sim->trace.field - (char *)(gen)->env)
+#define TRACE(gen, field)	((char *)&(gen)->sim->trace - (char *)(gen)->env + \
+				 offsetof(struct sim_trace, field))
 
 static const uint8_t strings[] = {
 	[PMU_MOVS] = SIM_READS_SI | SIM_WRITES_DI,
@@ -31,10 +32,11 @@ void sim_gen_rep(struct pmu_gen *gen)
 
 void sim_gen_play(struct pmu_gen *gen, int retired)
 {
+	TCGv outcome = gen->kind == PMU_JUMP_INDIRECT ? gen->eip : tcg_constant_tl(gen->taken);
+
 	if (gen->rep)
 		tcg_gen_st_tl(gen->regs[R_ECX], tcg_env, TRACE(gen, left));
-	gen_helper_sim_play(tcg_env, tcg_constant_i64(retired),
-			    gen->kind == PMU_JUMP_INDIRECT ? gen->eip : tcg_constant_i64(gen->taken));
+	gen_helper_sim_play(tcg_env, tcg_constant_i64(retired), outcome);
 	gen->plays_part |= retired < gen->block->num_insns;
 }
 
