@@ -80,9 +80,11 @@ static bool add_group(struct watcher *watcher, const struct perf_counter_event *
 	memcpy(group.events, events, nr * sizeof(*events));
 	group.events->hw.disabled = 0;
 	group.events->hw.enable_on_exec = 0;
-	/* The tool could not tell that an event was narrowed here. */
-	for (unsigned int i = 0; i < nr; i++)
+	/* The tool could not tell if an event were narrowed here. The back end may differ too. */
+	for (unsigned int i = 0; i < nr; i++) {
 		group.events[i].flags &= ~PERF_COUNTER_ANY_MODE;
+		group.events[i].hw.thread_control = 0;
+	}
 
 	watcher->groups = groups;
 	groups[watcher->nr_groups++] = group;

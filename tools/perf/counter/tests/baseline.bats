@@ -9,13 +9,10 @@
 
 base=$SCRATCH/base.json
 
-setup_file()
-{
-	perf-counter stat -o /dev/null --save "$base" "$work" loop 1000000
-}
-
+# In each test, since bats gives each another environment, which the program reads.
 setup()
 {
+	perf-counter stat -o /dev/null --save "$base" "$work" loop 1000000
 	saved=$(<"$base")
 }
 

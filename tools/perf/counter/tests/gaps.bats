@@ -48,10 +48,11 @@ teardown()
 
 	coproc WORK { exec "$work" grow 100000 3>&-; }
 	read -r <&"${WORK[0]}"
-	exec 7<&"${WORK[0]}" 8>&"${WORK[1]}"
 	# shellcheck disable=SC2016 # that is for the command
-	workers=$(perf-counter stat -x, -o "$SCRATCH/counts" -e branches:u -p "$WORK_PID" \
-		sh -c 'echo >&8; read -r n; echo "$n"' <&7 2>"$SCRATCH/said") || status=$?
+	perf-counter stat -x, -o "$SCRATCH/counts" -e branches:u -p "$WORK_PID" \
+		sh -c 'echo; read -r n; echo "$n" >"$0"' "$SCRATCH/workers" \
+		<&"${WORK[0]}" >&"${WORK[1]}" 2>"$SCRATCH/said" || status=$?
+	workers=$(<"$SCRATCH/workers")
 	said=$(<"$SCRATCH/said")$(<"$SCRATCH/counts")
 	if [[ ${PERF_COUNTER_BACKEND-} ]] && ((status == 125)); then
 		says 'born during the attach.*<not counted>'

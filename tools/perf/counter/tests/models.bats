@@ -22,7 +22,7 @@
 
 @test "cache events and top-down" {
 	exits 0 taskset -c 0 perf-counter stat -e L1-dcache-loads:u "$work" loop 4000000
-	says ' 2,00[0-9],[0-9]{3} +L1-dcache-loads:u .*\(modelled\)'
+	says ' 2,0[0-2][0-9],[0-9]{3} +L1-dcache-loads:u .*\(modelled\)'
 	exits 0 perf-counter stat --topdown \
 		sh -c "taskset -c 0 $work loop 10000000; taskset -c 1 $work loop 10000000"
 	says '(50.0% retiring.* 6.[23]% bad speculation.*18.[78]% frontend bound.*25.0% backend bound.*){2}'

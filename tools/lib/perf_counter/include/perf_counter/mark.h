@@ -13,7 +13,13 @@
 extern "C" {
 #endif
 
-/* One function for both, so that the dynamic linker never works within a region. */
+/*
+ * One function for both, so that the dynamic linker never works within a region.
+ * Where the compiler can, not even the jump of its table falls within one.
+ */
+#if __has_attribute(__noplt__)
+__attribute__((__noplt__))
+#endif
 void __perf_counter_mark(const char *name, int ends);
 
 /**
