@@ -87,7 +87,7 @@ struct perf_counter {
 	struct perf_counter_budget __percpu *budgets;	/* @user's */
 
 	refcount_t refs;		/* [atomic] see perf_counter_put() */
-	struct list_head pmu_node;	/* under claim_mutex, while it holds the PMU */
+	struct list_head pmu_node;	/* under claim_lock, for a hardware event */
 
 	/* [root] */
 	struct list_head copies;

@@ -7,12 +7,17 @@
 #include "hw/peer.h"
 #include "hw/regs.h"
 
-/* Nests outside CPU hotplug and the mutex of any context. */
-static DEFINE_MUTEX(claim_mutex);
+static DEFINE_SPINLOCK(claim_lock);
 static LIST_HEAD(thread_counters);
 static LIST_HEAD(cpu_counters);
 static unsigned int nr_sole_owners;
-static bool sharing;		/* the back end is ready for CPUs to join the peer */
+
+/*
+ * Is the back end ready for CPUs to join the peer? Changing this takes the mutex,
+ * which nests outside CPU hotplug; clearing it takes claim_lock too.
+ */
+static bool sharing;
+static DEFINE_MUTEX(sharing_mutex);
 
 static bool is_unclaimed(void)
 {
@@ -35,13 +40,28 @@ static void leave_here(void *unused)
 /* With no counter left no CPU can join, and one that goes offline leaves by itself. */
 static void stop_sharing(struct work_struct *work)
 {
-	guard(mutex)(&claim_mutex);
-	if (!sharing || !is_unclaimed())
-		return;
-
+	guard(mutex)(&sharing_mutex);
+	scoped_guard(spinlock, &claim_lock) {
+		if (!sharing || !is_unclaimed())
+			return;
+		WRITE_ONCE(sharing, false);
+	}
 	on_each_cpu_cond(has_joined, leave_here, NULL, true);
 	perf_counter_pmu.share(false);
-	sharing = false;
+}
+
+static int start_sharing(void)
+{
+	int err;
+
+	guard(mutex)(&sharing_mutex);
+	if (sharing)
+		return 0;
+
+	err = perf_counter_pmu.share(true);
+	/* Pairs with perf_counter_claim(). */
+	smp_store_release(&sharing, !err);
+	return err;
 }
 
 static DECLARE_DELAYED_WORK(stop_sharing_work, stop_sharing);
@@ -56,29 +76,38 @@ static bool any_thread_counts(void)
 	return false;
 }
 
-int perf_counter_claim(struct perf_counter *counter, bool on_thread,
-		       enum perf_counter_reason *why)
+static enum perf_counter_reason enlist(struct perf_counter *counter, bool on_thread)
 {
-	const struct perf_counter_hw_event *event = &counter->event;
-
-	guard(mutex)(&claim_mutex);
+	guard(spinlock)(&claim_lock);
 	if (on_thread && nr_sole_owners)
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_SOLE_OWNER);
-	if (event->sole_owner && any_thread_counts())
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
+		return PERF_COUNTER_REASON_SOLE_OWNER;
+	if (counter->event.sole_owner && any_thread_counts())
+		return PERF_COUNTER_REASON_PMU_IN_USE;
 
-	if (!sharing && perf_counter_pmu.share(true))
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
-
-	sharing = true;
-	nr_sole_owners += event->sole_owner;
+	nr_sole_owners += counter->event.sole_owner;
 	list_add(&counter->pmu_node, on_thread ? &thread_counters : &cpu_counters);
 	return 0;
 }
 
+int perf_counter_claim(struct perf_counter *counter, bool on_thread,
+		       enum perf_counter_reason *why)
+{
+	enum perf_counter_reason reason = enlist(counter, on_thread);
+
+	if (reason)
+		return perf_counter_refuse(why, reason);
+
+	/* Now that we are on a list, it cannot be cleared. Pairs with start_sharing(). */
+	if (likely(smp_load_acquire(&sharing)) || !start_sharing())
+		return 0;
+
+	perf_counter_unclaim(counter);
+	return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
+}
+
 void perf_counter_unclaim(struct perf_counter *counter)
 {
-	guard(mutex)(&claim_mutex);
+	guard(spinlock)(&claim_lock);
 	list_del(&counter->pmu_node);
 	nr_sole_owners -= counter->event.sole_owner;
 	if (is_unclaimed())

@@ -21,22 +21,29 @@ static unsigned long kinds_of(const struct perf_counter_instance *inst)
 	return cpu && READ_ONCE(cpu->slots) ? kinds & BIT(READ_ONCE(cpu->kind)) : kinds;
 }
 
+static noinline bool group_fits(struct perf_counter_instance *inst,
+				struct perf_counter_instance *leader, unsigned int kind, u32 slots)
+{
+	struct perf_counter_assignment assignment;
+
+	perf_counter_assign_init(&assignment, kind, slots);
+	return perf_counter_assign_group(&assignment, leader, true) &&
+	       perf_counter_assign_one(&assignment, inst);
+}
+
 static enum perf_counter_reason check_kind(struct perf_counter_instance *inst,
 					   struct perf_counter_instance *leader, unsigned int kind)
 {
 	const struct perf_counter_hw *hw = &inst->counter->hw[kind];
-	struct perf_counter_assignment assignment;
+	u32 slots = READ_ONCE(perf_counter_kind_slots[kind]);
+	u32 open = inst->ctx->task ? perf_counter_thread_slots(slots) : slots;
 
 	if (!hw->slots)
 		return hw->refusal;
-
-	perf_counter_assign_init(&assignment, kind, READ_ONCE(perf_counter_kind_slots[kind]));
-	if ((!leader || perf_counter_assign_group(&assignment, leader, true)) &&
-	    perf_counter_assign_one(&assignment, inst))
+	if (leader ? group_fits(inst, leader, kind, slots) : hw->slots & open)
 		return 0;
-	if (inst->ctx->task && assignment.for_thread != assignment.for_cpu)
-		return PERF_COUNTER_REASON_RESERVED_FOR_CPUS;
-	return PERF_COUNTER_REASON_NEVER_FITS;
+	return open == slots ? PERF_COUNTER_REASON_NEVER_FITS :
+			       PERF_COUNTER_REASON_RESERVED_FOR_CPUS;
 }
 
 /* Could the hardware event @inst run in the group of @leader, or if NULL by itself? */

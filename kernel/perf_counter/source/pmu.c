@@ -77,63 +77,65 @@ static __always_inline u32 slots_to_stop(const struct perf_counter_cpu *cpu)
 {
 	u32 kernel = cpu->loaded & cpu->kernel;
 
-	return !perf_counter_pmu.global && (kernel & (kernel - 1)) ? kernel : 0;
+	return (kernel & (kernel - 1)) && !perf_counter_pmu.global ? kernel : 0;
 }
 
 /* KVM may be about to load a global control that it worked out before this NMI. */
-static noinline void distrust_stopped(struct perf_counter_cpu *cpu, u32 were_loaded)
+static noinline void distrust_stopped(struct perf_counter_cpu *cpu)
 {
 	unsigned int slot;
 
-	for_each_slot(slot, were_loaded & ~cpu->loaded)
+	for_each_slot(slot, cpu->programmed & ~cpu->loaded)
 		cpu->regs[slot].inst = NULL;
 }
 
 /* Returns true if a register had passed zero. */
 static __always_inline bool
-handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site, u32 stop)
+handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site)
 {
-	u32 loaded = cpu->loaded, kernel = loaded & cpu->kernel, runnable = 0;
 	cycles_t start = get_cycles();
 	bool wrapped = false;
-	unsigned int slot;
+	u32 left;
 
-	if (stop)
-		runnable = perf_counter_pmu_freeze(cpu, stop);
-
-	for_each_slot(slot, loaded) {
-		struct perf_counter_instance *inst = cpu->regs[slot].inst;
-
-		/* An overflow can use up an allowance, and so stop a whole group. */
-		if (unlikely(!(cpu->loaded & BIT(slot))))
-			continue;
+	/* An overflow can use up an allowance, and so stop a whole group. */
+	for (left = cpu->loaded; left; left &= (left - 1) & cpu->loaded) {
+		struct perf_counter_instance *inst = cpu->regs[__ffs(left)].inst;
 
 		perf_counter_pmu_update(inst);
-		wrapped |= perf_counter_has_wrapped(inst);
-		if (is_due(inst)) {
+		if (likely(perf_counter_has_wrapped(inst))) {
+			cpu->wrapped = jiffies;
+			wrapped = true;
+		} else if (!is_due(inst)) {
+			continue;
+		}
+
+		if (likely(is_due(inst))) {
 			/* What the way in has cost is a measure of the way out. */
-			bool feeds_itself = (kernel & BIT(slot)) &&
-					    inst->count - inst->due >= inst->period / 32;
+			bool feeds_itself = inst->count - inst->due >= inst->period / 32 &&
+					    (cpu->kernel & inst->slot_bit);
 
 			perf_counter_handle_due(inst, site);
 			if (unlikely(feeds_itself))
 				start = perf_counter_charge_irq(inst->counter, start);
-		} else if (!perf_counter_has_wrapped(inst)) {
-			continue;
 		}
 
 		if (likely(inst->state == STATE_ACTIVE)) {
 			perf_counter_pmu_arm(inst);
 			perf_counter_publish_count(inst);
 		} else {
-			distrust_stopped(cpu, loaded);
+			distrust_stopped(cpu);
 		}
 	}
+	return wrapped;
+}
 
-	if (wrapped)
-		cpu->wrapped = jiffies;
-	if (stop)
-		perf_counter_pmu_thaw(cpu, runnable);
+static noinline bool
+stop_and_handle(struct perf_counter_cpu *cpu, const struct perf_counter_site *site, u32 stop)
+{
+	u32 runnable = perf_counter_pmu_freeze(cpu, stop);
+	bool wrapped = handle_overflows(cpu, site);
+
+	perf_counter_pmu_thaw(cpu, runnable);
 	return wrapped;
 }
 
@@ -142,7 +144,7 @@ static void handle_deferred(struct perf_counter_cpu *cpu)
 {
 	struct perf_counter_site site = { .ip = cpu->deferred_ip };
 
-	handle_overflows(cpu, &site, perf_counter_pmu.global ? ALL_SLOTS : slots_to_stop(cpu));
+	stop_and_handle(cpu, &site, perf_counter_pmu.global ? ALL_SLOTS : slots_to_stop(cpu));
 }
 
 /* A slot may have been stopped a moment ago, and not yet been read. */
@@ -171,12 +173,14 @@ bool perf_counter_interrupt(struct pt_regs *regs)
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 	struct perf_counter_site site = { .regs = regs };
 	bool wrapped;
+	u32 stop;
 
 	if (unlikely(READ_ONCE(cpu->busy)))
 		return defer(cpu, regs);
 
 	perf_counter_enter();
-	wrapped = handle_overflows(cpu, &site, slots_to_stop(cpu));
+	stop = slots_to_stop(cpu);
+	wrapped = unlikely(stop) ? stop_and_handle(cpu, &site, stop) : handle_overflows(cpu, &site);
 	perf_counter_leave(cpu);
 	return wrapped;
 }

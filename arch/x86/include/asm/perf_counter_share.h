@@ -18,6 +18,7 @@
 #include <linux/percpu.h>
 #include <linux/perf_counter.h>
 #include <linux/perf_counter_pmu.h>
+#include <linux/static_call.h>
 
 #include <asm/msr.h>
 
@@ -33,7 +34,7 @@ struct perf_guest_switch_msr;
  * @peer_bits: perf_events' counters, as bits of the global control
  * @peer_running: those that it wants running
  * @running: those that perf_counter does
- * @unpaused: all ones; or 0 while an interrupt is handled, which stops both sides
+ * @paused: those that stand still for the interrupt that is being handled, or 0
  * @fixed_control: perf_counter's part of that MSR
  *
  * Its own CPU touches it, with interrupts off. An NMI leaves it as it was, except
@@ -46,7 +47,7 @@ struct x86_share {
 	u64 peer_bits;
 	u64 peer_running;
 	u64 running;
-	u64 unpaused;
+	u64 paused;
 	u64 fixed_control;
 };
 
@@ -55,7 +56,7 @@ DECLARE_STATIC_KEY_FALSE(x86_share_key);
 
 static __always_inline u64 x86_share_global_value(const struct x86_share *share)
 {
-	return (share->peer_running | share->running) & share->unpaused;
+	return (share->peer_running | share->running) & ~share->paused;
 }
 
 /* An NMI may stop a counter before the write, which would start it again. */
@@ -83,7 +84,6 @@ void x86_share_take_counters(void);
 void x86_share_enable_all(u32 msr, u64 value);
 void x86_share_guest_switch(struct perf_guest_switch_msr *global_control);
 void x86_share_scrub(struct mm_struct *mm);
-int x86_perf_counter_nmi(struct pt_regs *regs);
 
 #ifdef CONFIG_PERF_COUNTERS
 
@@ -109,6 +109,14 @@ static __always_inline bool x86_perf_counter_is_mapped(struct mm_struct *mm)
 	return perf_counter_wants(threads) && atomic_read(&mm->context.perf_counter_maps);
 }
 
+DECLARE_STATIC_CALL(x86_perf_counter_nmi, x86_share_call_peer);
+
+/* perf_events' handler passes every NMI here, if x86_pmu_is_shared(). */
+static __always_inline int x86_perf_counter_nmi(struct pt_regs *regs)
+{
+	return static_call(x86_perf_counter_nmi)(regs);
+}
+
 void x86_share_note_opener(struct perf_event *event);
 void x86_perf_counter_republish(void);
 
@@ -118,6 +126,7 @@ static inline bool x86_pmu_is_shared(void) { return false; }
 static inline void x86_share_disable_all(void) { }
 static inline u64 x86_share_fixed_control(void) { return 0; }
 static inline bool x86_perf_counter_is_mapped(struct mm_struct *mm) { return false; }
+static inline int x86_perf_counter_nmi(struct pt_regs *regs) { return 0; }
 static inline void x86_share_note_opener(struct perf_event *event) { }
 static inline void x86_perf_counter_republish(void) { }
 

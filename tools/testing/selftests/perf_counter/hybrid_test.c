@@ -181,5 +181,6 @@ TEST_IF(an_event_must_count_on_each_kind_that_it_may_meet, is_hybrid())
 	CHECK_REFUSED(EVENT(big_only), 0, -1, -1, ENOENT, SECOND_REGISTER);
 	open_self(EVENT(big_only, .core_type = PERFORMANCE));
 
-	CHECK_REFUSED(INSTRUCTIONS(.core_type = EFFICIENCY), -1, cpu_of[PERFORMANCE], -1, ENOENT, NOT_ON_THIS_CPU);
+	CHECK_REFUSED(INSTRUCTIONS(.core_type = EFFICIENCY), -1, cpu_of[PERFORMANCE], -1, ENOENT,
+		      NOT_ON_THIS_CPU);
 }

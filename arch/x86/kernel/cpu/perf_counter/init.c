@@ -36,7 +36,7 @@ static const char *__init detect(struct perf_counter_pmu *pmu)
 /* After perf_events' driver, by the order of linking, and before the watchdog starts. */
 static int __init x86_perf_counter_init(void)
 {
-	struct perf_counter_pmu pmu = { .route = x86_perf_counter_route };
+	struct perf_counter_pmu pmu = { };
 	const char *problem = detect(&pmu);
 
 	/* NMIs reach us by way of its handler. */
@@ -48,6 +48,7 @@ static int __init x86_perf_counter_init(void)
 	}
 
 	x86_use_registers(&pmu);
+	x86_use_interrupts(&pmu);
 	perf_counter_register_pmu(&pmu);
 	pr_info("%s PMU version %u, %u general and %u fixed counters of %u bits%s\n", pmu.name,
 		pmu.version, hweight32(pmu.slots & ~pmu.fixed), hweight32(pmu.slots & pmu.fixed),

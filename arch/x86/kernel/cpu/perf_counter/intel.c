@@ -7,6 +7,7 @@
 #include <linux/cpu_smt.h>
 #include <linux/init.h>
 #include <linux/minmax.h>
+#include <linux/nospec.h>
 
 #include <asm/cpufeature.h>
 #include <asm/cpuid.h>
@@ -54,6 +55,7 @@ static const struct generic_event architectural[] __initconst = {
 static struct {
 	const struct intel_core *model;
 	struct x86_events events;
+	struct perf_counter_hw generic[PERF_COUNTER_HW_MAX];	/* in neither mode */
 } kinds[PERF_COUNTER_MAX_KINDS] __ro_after_init;
 
 /* What leaf 0xA shows, which all cores have; and those that we may use at all */
@@ -103,16 +105,14 @@ static u32 fixed_slot_for(const struct intel_core *model, u64 code)
 	return 0;
 }
 
-static enum perf_counter_reason
-intel_encode(const struct perf_counter_hw_event *event, unsigned int kind,
-	     struct perf_counter_hw *hw)
+/* Fill in @hw, but for the modes that it counts. */
+static enum perf_counter_reason look_up(u64 config, unsigned int kind, struct perf_counter_hw *hw)
 {
 	const struct intel_core *model = kinds[kind].model;
 	enum perf_counter_reason reason;
 	u64 code;
 
-	reason = x86_event_code(&kinds[kind].events, event->config, &code) ?:
-		 check_code(model, code);
+	reason = x86_event_code(&kinds[kind].events, config, &code) ?: check_code(model, code);
 	if (reason)
 		return reason;
 
@@ -120,7 +120,7 @@ intel_encode(const struct perf_counter_hw_event *event, unsigned int kind,
 	if (code == INTEL_REF_CYCLES)
 		code = model->fixed[2];
 
-	hw->config = x86_event_select(event, code);
+	hw->config = code;
 	hw->slots = fixed_slot_for(model, code) | general_slots_for(model, code);
 	hw->min_period = model->min_period ?: 2;
 	if ((code & (EVSEL_EVENT | EVSEL_UMASK)) == ALL_RETIRED) {
@@ -128,6 +128,22 @@ intel_encode(const struct perf_counter_hw_event *event, unsigned int kind,
 		hw->period_mask = model->all_retired_mask;
 	}
 	return 0;
+}
+
+/* Most opens are of generic events, which were looked up at boot. */
+static enum perf_counter_reason
+intel_encode(const struct perf_counter_hw_event *event, unsigned int kind,
+	     struct perf_counter_hw *hw)
+{
+	unsigned long id = event->config;
+
+	if (event->config < PERF_COUNTER_HW_MAX)
+		*hw = kinds[kind].generic[array_index_nospec(id, PERF_COUNTER_HW_MAX)];
+	else
+		hw->refusal = look_up(event->config, kind, hw);
+
+	hw->config = x86_event_select(event, hw->config);
+	return hw->refusal;
 }
 
 static bool is_efficiency_core(void)
@@ -190,7 +206,7 @@ static void __init find_events(struct x86_events *events, const struct intel_cor
 static const char *__init find_kinds(struct perf_counter_pmu *pmu)
 {
 	bool hybrid = boot_cpu_has(X86_FEATURE_HYBRID_CPU);
-	unsigned int kind;
+	unsigned int kind, id;
 
 	pmu->nr_kinds = hybrid ? 2 : 1;
 	for (kind = 0; kind < pmu->nr_kinds; kind++) {
@@ -202,6 +218,9 @@ static const char *__init find_kinds(struct perf_counter_pmu *pmu)
 		kinds[kind].model = model;
 		find_events(&kinds[kind].events, model, pmu->version);
 		pmu->microarchitecture[kind] = model->name;
+		for (id = 0; id < PERF_COUNTER_HW_MAX; id++)
+			kinds[kind].generic[id].refusal =
+				look_up(id, kind, &kinds[kind].generic[id]);
 	}
 	return NULL;
 }

@@ -5,6 +5,7 @@
  * A cache event has the code that perf_events gives it, unless that needs a second
  * MSR. The last level's loads are then those that retire having missed the L2.
  */
+#include <linux/array_size.h>
 #include <linux/init.h>
 
 #include <asm/cpu_device_id.h>

@@ -4,9 +4,10 @@
  *
  * There is one entry for all counters. On Intel, and under some hypervisors, it
  * masks itself when it delivers, and loses what comes while it is masked. So whoever
- * unmasks it must have looked at the counters of both sides.
+ * unmasks it must see to the counters of both sides.
  */
 #include <linux/hardirq.h>
+#include <linux/init.h>
 
 #include <asm/apic.h>
 #include <asm/idtentry.h>
@@ -22,7 +23,7 @@ struct found {
 	int ours, peers;
 };
 
-void x86_perf_counter_route(bool nmi)
+static void route(bool nmi)
 {
 	u32 lvt = nmi ? APIC_DM_NMI : PERF_COUNTER_VECTOR;
 
@@ -30,48 +31,64 @@ void x86_perf_counter_route(bool nmi)
 	apic_write(APIC_LVTPC, lvt);
 }
 
-/*
- * Everything stands still from before the status is read until the entry is open
- * again. So no overflow is lost, and perf_events never sees one of ours.
- */
-static __always_inline struct found handle_paused(struct x86_share *share, struct pt_regs *regs)
+static __always_inline void unmask(void)
 {
-	struct found found = { };
-	u64 status;
-
-	share->unpaused = 0;
-	barrier();
-	wrmsrl(x86_registers.global_control, 0);
-
-	rdmsrl(x86_registers.status, status);
-	status &= x86_slots_to_bits(GENMASK(PERF_COUNTER_MAX_SLOTS - 1, 0)) & ~share->peer_bits;
-	if (likely(status)) {
-		wrmsrl(x86_registers.status_clear, status);
-		found.ours = status & (status - 1) ? 2 : 1;
-		perf_counter_interrupt(regs);
-		/* Read it late: a trace of Intel PT has not been standing still. */
-		rdmsrl(x86_registers.status, status);
-	}
-	if (unlikely(!found.ours || (status & ~GLOBAL_STATUS_COND_CHG) || share->peer_wants_all))
-		found.peers = x86_share_call_peer(regs);
-
-	/* Unmask only now: Haswell interrupts again while an overflow is pending. */
-	apic_write(APIC_LVTPC, share->lvt);
-	barrier();
-	share->unpaused = ~0ULL;
-	x86_share_write_global(share, x86_registers.global_control);
-	return found;
+	apic_write(APIC_LVTPC, __this_cpu_read(x86_share.lvt));
 }
 
-/* With no status to ask: a counter starts with its top bit set. */
-static __always_inline bool peer_has_overflowed(const struct x86_share *share)
+static __always_inline u64 read_status(void)
 {
-	u32 left;
+	u64 status;
 
-	for (left = share->peer_bits; left; left &= left - 1)
-		if (!(arch_perf_counter_read(__ffs(left)) & BIT_ULL(AMD_COUNTER_WIDTH - 1)))
-			return true;
-	return false;
+	rdmsrl(x86_registers.status, status);
+	return status & ~GLOBAL_STATUS_COND_CHG;
+}
+
+/* perf_events routes the entry as it would alone. */
+static noinline int call_peer(struct pt_regs *regs)
+{
+	int handled = x86_share_call_peer(regs);
+
+	unmask();
+	return handled;
+}
+
+/*
+ * The counters in @pause, which has all of ours, stand still from before the status
+ * is read until the entry is open again. So perf_events never sees an overflow of ours.
+ */
+static __always_inline struct found
+handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause)
+{
+	const u64 counters = x86_slots_to_bits(GENMASK(PERF_COUNTER_MAX_SLOTS - 1, 0));
+	struct found found = { };
+	u64 status, ours;
+	bool done;
+
+	share->paused = pause;
+	barrier();
+	wrmsrl(x86_registers.global_control, share->peer_running & ~pause);
+
+	status = read_status();
+	ours = status & counters & ~share->peer_bits;
+	if (likely(ours)) {
+		wrmsrl(x86_registers.status_clear, ours);
+		found.ours = ours & (ours - 1) ? 2 : 1;
+		perf_counter_interrupt(regs);
+	}
+
+	/* Unmask late: Haswell interrupts again while an overflow is pending. */
+	done = ours && status == ours && !share->peer_wants_all;
+	if (likely(done))
+		unmask();
+	if (unlikely(!done || read_status()))
+		found.peers = call_peer(regs);
+
+	barrier();
+	share->paused = 0;
+	if (share->running | (share->peer_running & pause))
+		x86_share_write_global(share, x86_registers.global_control);
+	return found;
 }
 
 DEFINE_IDTENTRY_SYSVEC(sysvec_perf_counter)
@@ -83,41 +100,71 @@ DEFINE_IDTENTRY_SYSVEC(sysvec_perf_counter)
 	if (unlikely(!share->joined))
 		return;
 
+	/* perf_events may have come since this was raised, and must cause no NMI in it. */
 	if (x86_registers.global_control) {
-		handle_paused(share, regs);
+		handle_paused(share, regs, ~0ULL);
 	} else {
 		perf_counter_interrupt(regs);
-		apic_write(APIC_LVTPC, share->lvt);
+		unmask();
 	}
 }
 
-/* perf_events' handler passes every NMI here, on a CPU that we have joined. */
-int x86_perf_counter_nmi(struct pt_regs *regs)
+static __always_inline bool routed_as_nmi(void)
 {
-	struct x86_share *share = this_cpu_ptr(&x86_share);
-	bool routed_here = share->lvt == APIC_DM_NMI;
-	struct found found = { };
+	return __this_cpu_read(x86_share.lvt) == APIC_DM_NMI;
+}
 
-	if (!x86_registers.global_control) {
-		found.ours = perf_counter_interrupt(regs);
-		apic_write(APIC_LVTPC, share->lvt);
-		if (unlikely(!found.ours || peer_has_overflowed(share))) {
-			found.peers = x86_share_call_peer(regs);
-			apic_write(APIC_LVTPC, share->lvt);
-		}
-	} else if (likely(share->unpaused)) {
-		found = handle_paused(share, regs);
-	} else {
-		/* The route changed under an interrupt, whose handler sees to both sides. */
-		return routed_here;
-	}
-
-	/* An overflow that is on its way by vector has not caused this NMI. */
-	if (unlikely(!routed_here))
+/* How many NMIs @found accounts for. An overflow that was @routed by vector is none. */
+static __always_inline int claim(struct found found, bool routed)
+{
+	if (unlikely(!routed))
 		return found.peers;
 	if (unlikely(!found.ours))
 		return found.peers ?: x86_registers.late_nmis && perf_counter_wrapped_lately();
 
 	inc_irq_stat(perf_counter_irqs);
 	return found.ours + found.peers;
+}
+
+static int nmi_with_status(struct pt_regs *regs)
+{
+	struct x86_share *share = this_cpu_ptr(&x86_share);
+	bool routed = routed_as_nmi();
+
+	/* It has landed in the handler of our vector, which sees to both sides. */
+	if (unlikely(share->paused))
+		return routed;
+	return claim(handle_paused(share, regs, ~share->peer_bits), routed);
+}
+
+/* With no status to ask: a counter starts with its top bit set. */
+static __always_inline bool peer_has_overflowed(void)
+{
+	u32 left;
+
+	for (left = __this_cpu_read(x86_share.peer_bits); left; left &= left - 1)
+		if (!(arch_perf_counter_read(__ffs(left)) & BIT_ULL(AMD_COUNTER_WIDTH - 1)))
+			return true;
+	return false;
+}
+
+static int nmi_without_status(struct pt_regs *regs)
+{
+	bool routed = routed_as_nmi();
+	bool ours = perf_counter_interrupt(regs);
+
+	unmask();
+	if (likely(ours && !peer_has_overflowed()))
+		return claim((struct found){ 1, 0 }, routed);
+	return claim((struct found){ ours, call_peer(regs) }, routed);
+}
+
+DEFINE_STATIC_CALL(x86_perf_counter_nmi, nmi_with_status);
+
+/* Call once the registers are described. */
+void __init x86_use_interrupts(struct perf_counter_pmu *pmu)
+{
+	pmu->route = route;
+	if (!x86_registers.global_control)
+		static_call_update(x86_perf_counter_nmi, nmi_without_status);
 }

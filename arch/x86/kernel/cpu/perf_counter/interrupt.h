@@ -2,8 +2,8 @@
 #ifndef _X86_PERF_COUNTER_INTERRUPT_H
 #define _X86_PERF_COUNTER_INTERRUPT_H
 
-#include <linux/types.h>
+struct perf_counter_pmu;
 
-void x86_perf_counter_route(bool nmi);
+void x86_use_interrupts(struct perf_counter_pmu *pmu);
 
 #endif /* _X86_PERF_COUNTER_INTERRUPT_H */

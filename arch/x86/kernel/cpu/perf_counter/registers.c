@@ -126,14 +126,15 @@ static void program_under_global(unsigned int slot, u64 config)
 		wrmsrl(x86_registers.status_clear, x86_slots_to_bits(BIT(slot)));
 }
 
-/* The core is in its section, so no NMI changes what is to run. */
+/* The core is in its section, so no NMI changes what is to run. A pause ends in a write. */
 static void run_global(u32 slots, u32 before)
 {
 	struct x86_share *share = this_cpu_ptr(&x86_share);
 
 	share->running = x86_slots_to_bits(slots);
 	barrier();
-	wrmsrl(x86_registers.global_control, x86_share_global_value(share));
+	if (likely(!share->paused))
+		wrmsrl(x86_registers.global_control, share->peer_running | share->running);
 }
 
 static int set_sharing(bool on)
@@ -152,7 +153,6 @@ static void join(struct perf_counter_peer *peer)
 	u64 wanted = 0;
 
 	share->lvt = APIC_DM_NMI;
-	share->unpaused = ~0ULL;
 	x86_share_describe_peer(peer);
 	if (msr)
 		rdmsrl(msr, wanted);
