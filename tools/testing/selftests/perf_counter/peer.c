@@ -32,6 +32,18 @@ int general_counters_here(void)
 	       read_number(PMU_DIR "performance/fixed_counters");
 }
 
+void pin_to_smallest_core(void)
+{
+	char cpus[256];
+
+	pin_to_cpu(read_text(PMU_DIR "efficiency/cpus", cpus, sizeof(cpus)) ? atoi(cpus) : 0);
+}
+
+void check_no_thread_counts(void)
+{
+	close(open_cpu(EVENT(HW(INSTRUCTIONS), .sole_owner = 1), 0));
+}
+
 int open_peer(struct perf_event_attr *attr, pid_t pid, int cpu, int leader)
 {
 	struct perf_event_attr full = *attr;
@@ -58,7 +70,6 @@ int open_peer_group(pid_t pid, int cpu, int size, bool pinned)
 /* It lowers its own rate when its handler seems slow, as one does under emulation. */
 void stop_throttling_peer(void)
 {
-	set_setting("/proc/sys/kernel/printk", 4);
 	set_setting("/proc/sys/kernel/perf_event_max_sample_rate", 1000000);
 	set_setting("/proc/sys/kernel/perf_cpu_time_max_percent", 0);
 }

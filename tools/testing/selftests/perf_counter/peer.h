@@ -37,6 +37,12 @@ __u64 close_peer_ring(struct peer_ring ring, const void *start, const void *end)
 /* The general counters of the CPU that the caller is on */
 int general_counters_here(void);
 
+/* Go to a CPU that has no more general counters than all have. */
+void pin_to_smallest_core(void);
+
+/* No hardware counter is left on any thread, so a sole owner can come. */
+void check_no_thread_counts(void);
+
 /* A CPU's figure in the row of /proc/interrupts that has this @name */
 long long interrupts_on(const char *name, int cpu);
 

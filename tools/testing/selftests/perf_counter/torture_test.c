@@ -5,14 +5,14 @@
  * Meddlers are threads that share one table of counters, and race to open,
  * close, read, control and map them. What they count is each other, the witness,
  * the CPUs, and victims, which fork, exec and exit until they are killed.
- * Meanwhile CPUs go offline, and perf_events tries to take the PMU.
+ * Meanwhile CPUs go offline, and perf_events has a witness and a meddler of its own.
  *
- * Rounds alternate. In one, every CPU samples by NMI, so the PMU stays ours. In
- * the next, hardware counters are brief, and the PMU keeps changing hands.
+ * In every other round, each CPU also samples by NMI.
  */
 #include <limits.h>
 
 #include "chaos.h"
+#include "peer.h"
 #include "test.h"
 
 #define MEDDLERS	4
@@ -25,11 +25,10 @@
 #define LONG_ROUND	15000000000ULL	/* ns */
 
 /* A round goes on until each of these has been done often enough. */
-enum deed { OPENED, MEDDLED, WITNESSED, KILLED, UNPLUGGED, PEER_COUNTED, NR_DEEDS };
+enum deed { OPENED, MEDDLED, WITNESSED, KILLED, UNPLUGGED, PEER_WITNESSED, NR_DEEDS };
 
 static struct shared {
-	bool contested, over;
-	bool peers_turn;	/* it has been refused so often that the rest hold back */
+	bool over;
 	pid_t witness, victims[VICTIMS];
 	unsigned long done[NR_DEEDS];
 } *shared;
@@ -59,21 +58,16 @@ static pid_t start_role(void (*role)(void))
 
 /* The witness */
 
-/* It is pinned, and nobody pins more than the one sampler before it. */
+/* It is pinned, and root pins nothing before it but the one sampler. */
 static void witness_hardware(void)
 {
-	int fd = MAY_FAIL(try_open_self(USER_EVENT(HW(INSTRUCTIONS), .pinned = 1, .disabled = 1,
-						   .irq_period = WITNESS_PERIOD, .nmi = one_in(2),
-						   .record_type = REC(IP))),
-			  shared->contested ? EBUSY : 0);
-	struct ring *ring;
+	int fd = open_self(USER_EVENT(HW(INSTRUCTIONS), .pinned = 1, .disabled = 1,
+				      .irq_period = WITNESS_PERIOD, .nmi = one_in(2),
+				      .record_type = REC(IP)));
+	struct ring *ring = attach_ring(fd, REC(IP), 1, READ_WRITE);
 	__u64 expected = 0;
 
-	if (fd < 0)
-		return;
-
-	ring = attach_ring(fd, REC(IP), 1, READ_WRITE);
-	for (int i = shared->contested ? 1 : 8; i; i--) {
+	for (int i = 1 + roll(8); i; i--) {
 		unsigned long turns = 1 + roll(300000);
 
 		spin_enabled(fd, turns);
@@ -108,12 +102,10 @@ static void be_the_witness(void)
 		CHECK_EQ(read_count(ring->fd), renames);
 		CHECK_EQ(total_overflows(ring), renames);
 
-		if (!has_exact_pmu())
-			did(WITNESSED);
-		else if (!READ_ONCE(shared->peers_turn))
+		if (has_exact_pmu())
 			witness_hardware();
-		if (shared->contested)
-			usleep(roll(20000));
+		else
+			did(WITNESSED);
 	}
 }
 
@@ -209,7 +201,7 @@ static int try_open_tamely(struct perf_counter_hw_event *event, pid_t pid, int c
 	event->pinned &= victim;
 	event->block &= victim;
 	event->sole_owner = 0;
-	return MAY_FAIL(try_open(event, pid, cpu, leader), ENOENT, ENODEV, EBUSY, ENOSPC, ESRCH,
+	return MAY_FAIL(try_open(event, pid, cpu, leader), ENOENT, ENODEV, ENOSPC, ESRCH,
 			leader == -1 ? 0 : EINVAL);
 }
 
@@ -217,7 +209,7 @@ static void meddle_open(int slot)
 {
 	pid_t pid = one_in(5) ? -1 : random_thread();
 	int cpu = pid == -1 || one_in(8) ? (int)roll(machine()->nr_cpus) : -1;
-	bool hardware = one_in(shared->contested ? 4 : 2) && !READ_ONCE(shared->peers_turn);
+	bool hardware = one_in(2);
 	struct perf_counter_hw_event event = random_event(pid == -1, hardware);
 	int fd = try_open_tamely(&event, pid, cpu, -1);
 
@@ -228,7 +220,7 @@ static void meddle_open(int slot)
 		struct perf_counter_hw_event member;
 		int member_fd;
 
-		member = random_event(pid == -1, !shared->contested && one_in(2));
+		member = random_event(pid == -1, one_in(2));
 		make_member(&member, &event);
 		member_fd = try_open_tamely(&member, pid, cpu, fd);
 		if (member_fd < 0)
@@ -237,10 +229,7 @@ static void meddle_open(int slot)
 		close(member_fd);
 	}
 
-	if (hardware && shared->contested)
-		random_work();
-	else
-		CHECK_SYS(dup2(fd, slot));
+	CHECK_SYS(dup2(fd, slot));
 	close(fd);
 }
 
@@ -381,24 +370,71 @@ static void be_the_unplugger(void)
 	}
 }
 
-/* The two ABIs have the same ENABLE and DISABLE, so the peer can be exact too. */
-static void be_the_peer(void)
+/* perf_events drops a sample that skids into the kernel, but must get none of ours. */
+static void be_the_peers_witness(void)
 {
-	for (int refusals = 0; going_on();) {
-		int fd = MAY_FAIL(try_open_peer(HW(INSTRUCTIONS), 0, -1, false), EBUSY);
+	/* Its events keep to one kind of core, and CPU 0 is never unplugged. */
+	if (has_file(PMU_DIR "efficiency"))
+		pin_to_cpu(0);
 
-		refusals = fd < 0 ? refusals + 1 : 0;
-		WRITE_ONCE(shared->peers_turn, shared->contested && refusals > 20);
-		if (fd >= 0) {
-			CHECK(shared->contested);
-			control(fd, DISABLE);
-			control(fd, RESET);
-			spin_enabled(fd, LOOP);
-			CHECK_EXACT(read_count(fd), 2 * LOOP + SPIN_ENABLED_EXTRA);
-			close(fd);
-			did(PEER_COUNTED);
+	while (going_on()) {
+		struct peer_ring ring = open_peer_ring(PEER(INSTRUCTIONS, .pinned = 1, .disabled = 1,
+							    .sample_period = NMI_PERIOD));
+		__u64 expected = 0;
+
+		for (int i = 1 + roll(4); i; i--) {
+			unsigned long turns = 1 + roll(300000);
+
+			spin_enabled(ring.fd, turns);
+			expected += 2 * turns + SPIN_ENABLED_EXTRA;
+			CHECK_EXACT(read_count(ring.fd), expected);
 		}
+		CHECK_LE(close_peer_ring(ring, NULL, (void *)-1), expected / NMI_PERIOD);
+		did(PEER_WITNESSED);
 		usleep(roll(20000));
+	}
+}
+
+/* Of any rank but the witnesses': an ordinary user pins, and on its own thread alone. */
+static int open_random_peer(void)
+{
+	static const __u64 ids[] = {
+		PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS,
+		PERF_COUNT_HW_BRANCH_INSTRUCTIONS, PERF_COUNT_HW_CACHE_MISSES,
+	};
+	bool ordinary = one_in(4);
+	struct perf_event_attr attr = {
+		.size		= sizeof(attr),
+		.config		= pick(ids),
+		.sample_period	= one_in(2) ? 0 : 3 * NMI_PERIOD + roll(NMI_PERIOD),
+		.pinned		= ordinary && one_in(2),
+		.exclude_kernel	= ordinary || one_in(2),
+	};
+	pid_t pid = one_in(3) ? READ_ONCE(shared->witness) : READ_ONCE(pick(shared->victims));
+	int cpu = !ordinary && one_in(2) ? (int)roll(machine()->nr_cpus) : -1, fd;
+
+	CHECK_SYS(seteuid(ordinary ? ORDINARY_UID : 0));
+	fd = MAY_FAIL(syscall(SYS_perf_event_open, &attr, ordinary ? 0 : cpu < 0 ? pid : -1, cpu,
+			      -1, 0), ENOENT, ENODEV, ESRCH);
+	CHECK_SYS(seteuid(0));
+	return fd;
+}
+
+static void be_the_peers_meddler(void)
+{
+	while (going_on()) {
+		int slot = FIRST_SLOT + roll(SLOTS), fd = one_in(3) ? -1 : open_random_peer();
+
+		if (fd >= 0) {
+			CHECK_SYS(dup2(fd, slot));
+			close(fd);
+		} else if (one_in(2)) {
+			meddle_close(slot);
+		} else {
+			MAY_FAIL(ioctl(slot, PERF_EVENT_IOC_ENABLE + roll(2), 0), EBADF);
+		}
+		spin(1 + roll(LOOP));
+		usleep(roll(10000));
 	}
 }
 
@@ -412,7 +448,7 @@ static bool round_is_complete(__u64 end)
 		[WITNESSED]	= 2,
 		[KILLED]	= 2,
 		[UNPLUGGED]	= has_cpus(2),
-		[PEER_COUNTED]	= shared->contested && has_pmu(),
+		[PEER_WITNESSED]	= 2 * has_pmu(),
 	};
 
 	for (int deed = 0; deed < NR_DEEDS; deed++) {
@@ -429,11 +465,11 @@ static void run_round(__u64 seed)
 	int nr_samplers = seed % 2 && has_pmu() ? machine()->nr_cpus : 0, nr_roles = 0;
 	struct ring *samplers[nr_samplers + 1];
 	__u64 end = now_ns() + (stress_seconds() ? LONG_ROUND : 0);
-	pid_t roles[5];
+	pid_t roles[6];
 
 	begin_seed(seed);
 	seed_dice(seed);
-	*shared = (struct shared){ .contested = !nr_samplers };
+	*shared = (struct shared){};
 	for (int cpu = 0; cpu < nr_samplers; cpu++)
 		samplers[cpu] = open_ring(EVENT(HW(CPU_CYCLES), .irq_period = NMI_PERIOD, .nmi = 1,
 						.pinned = 1, .track = 1, .record_type = REC_ALL),
@@ -445,8 +481,10 @@ static void run_round(__u64 seed)
 	roles[nr_roles++] = shared->witness;
 	if (has_cpus(2))
 		roles[nr_roles++] = start_role(be_the_unplugger);
-	if (has_pmu())
-		roles[nr_roles++] = start_role(be_the_peer);
+	if (has_pmu()) {
+		roles[nr_roles++] = start_role(be_the_peers_witness);
+		roles[nr_roles++] = start_role(be_the_peers_meddler);
+	}
 
 	for (; !round_is_complete(end); usleep(20000))
 		for (int cpu = 0; cpu < nr_samplers; cpu++)
@@ -473,14 +511,20 @@ TEST_DEADLINE(rounds, true, NO_DEADLINE)
 	unsigned long total[NR_DEEDS] = {};
 
 	prepare_chaos();
+	stop_throttling_peer();
 	shared = shared_memory(sizeof(*shared));
 
 	for (int i = 0; i < 2 || now_ns() < end; i++) {
 		run_round(seed + i);
 		for (int deed = 0; deed < NR_DEEDS; deed++)
 			total[deed] += shared->done[deed];
+
+		/* Let the CPUs leave the PMU, so that they must join perf_events again. */
+		if (stress_seconds())
+			usleep(1100000);
 	}
-	note("%lu opens in %lu calls, %lu kills, %lu unplugs, %lu turns of perf_events",
-	     total[OPENED], total[MEDDLED], total[KILLED], total[UNPLUGGED], total[PEER_COUNTED]);
-	note("the witness was exact all %lu times", total[WITNESSED]);
+	note("%lu opens in %lu calls, %lu kills, %lu unplugs", total[OPENED], total[MEDDLED],
+	     total[KILLED], total[UNPLUGGED]);
+	note("the witness was exact all %lu times, and that of perf_events all %lu",
+	     total[WITNESSED], total[PEER_WITNESSED]);
 }
