@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Groups: their rules, and that members count as one. */
 #include "counting.h"
+#include "peer.h"
 #include "test.h"
 
 TEST(members_share_thread_and_cpu)
@@ -269,8 +270,9 @@ TEST_IF(fixed_registers_come_first, is_intel())
 	CHECK_EQ(map_counter(ref, 0, PROT_READ)->index - 1, RDPMC_FIXED + 2);
 	CHECK_RANGE(map_counter(bus, 0, PROT_READ)->index, 1, machine()->general_counters);
 
-	/* No general register counts reference cycles. */
-	CHECK_ERRNO(try_open(USER_EVENT(HW(REF_CYCLES)), 0, -1, ref), ENOSPC);
+	/* Before version 5, no general register counts reference cycles. */
+	if (machine()->version < 5)
+		CHECK_ERRNO(try_open(USER_EVENT(HW(REF_CYCLES)), 0, -1, ref), ENOSPC);
 }
 
 /* Cycles and cache events work only on registers 0 to 2. */
@@ -329,10 +331,10 @@ TEST_IF(twins_are_equal_at_every_read, has_pmu())
 	pthread_t reader;
 
 	open_member(INSTRUCTIONS(), leader);
+	pin_to_smallest_core();
 	open_branch_group(EVENT(0), 0, -1, machine()->general_counters);
 	control(leader, ENABLE);
 
-	pin_to_cpu(0);
 	reader = start_thread(read_twins, (void *)leader);
 	while (pthread_tryjoin_np(reader, NULL)) {
 		spin(1000);

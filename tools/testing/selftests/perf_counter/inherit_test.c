@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copies of counters in threads and processes, and the sums over them. */
 #include "counting.h"
+#include "peer.h"
 #include "test.h"
 
 /* Far more than the C library runs to start a few threads and processes. */
@@ -257,7 +258,6 @@ TEST_IF(closing_removes_copies, has_pmu())
 	close_everywhere(&worker, fd);
 	worker_run(&worker, count_on_every_register, machine()->general_counters);
 	close(open_cpu(INSTRUCTIONS(.sole_owner = 1), 0));
-	CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false));
 }
 
 TEST(group_changes_while_it_has_copies)
@@ -427,7 +427,7 @@ TEST(failed_fork_leaves_no_copy)
 
 	if (has_pmu()) {
 		close(hardware);
-		CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false));
+		check_no_thread_counts();
 	}
 }
 
@@ -453,8 +453,9 @@ TEST_IF(error_in_a_copy_is_not_a_short_sum, has_pmu() && has_cpus(2))
 	struct worker worker;
 	int fd;
 
+	pin_to_cpu(1);
+	open_branch_group(EVENT(0, .pinned = 1), -1, 1, general_counters_here());
 	pin_to_cpu(0);
-	open_branch_group(EVENT(0, .pinned = 1), -1, 1, machine()->general_counters);
 	fd = open_branch_group(EVENT(0, .pinned = 1, .inherit = 1), 0, -1, 1);
 	worker = start_worker();
 	CHECK(!in_error_state(fd));

@@ -6,6 +6,7 @@
  */
 #include <sys/resource.h>
 
+#include "peer.h"
 #include "records.h"
 #include "test.h"
 
@@ -103,7 +104,7 @@ static bool attempt_first_open(int nth, bool *injected)
 
 	CHECK_EQ(lowest_free_descriptor(), free_fd);
 	if (has_pmu())
-		close(CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false)));
+		check_no_thread_counts();
 	stop_worker(&worker);
 	return fd >= 0;
 }

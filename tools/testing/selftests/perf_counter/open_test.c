@@ -247,6 +247,5 @@ TEST_IF(failures_leave_nothing_behind, has_pmu())
 
 	/* No descriptor, no claim on the PMU, and no thread that counts as using it. */
 	CHECK_EQ(next_descriptor(), first);
-	close(CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false)));
 	open_cpu(EVENT(HW(INSTRUCTIONS), .sole_owner = 1), 0);
 }

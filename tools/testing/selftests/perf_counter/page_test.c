@@ -4,6 +4,7 @@
 #include <linux/seccomp.h>
 
 #include "counting.h"
+#include "peer.h"
 #include "test.h"
 
 static struct perf_counter_mmap_page *map_page(int fd)
@@ -317,7 +318,7 @@ TEST_IF(mapping_outlives_the_descriptor, has_pmu())
 	CHECK_ABOUT(page_count(second), 2 * LOOP);
 
 	CHECK_SYS(munmap(second, PAGE_BYTES));
-	CHECK_SYS(try_open_peer(HW(INSTRUCTIONS), 0, -1, false));
+	check_no_thread_counts();
 }
 
 TEST_IF(mapped_again, has_pmu())

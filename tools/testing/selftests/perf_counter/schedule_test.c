@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who gets the registers: turns, pinned, exclusive, sole_owner and the sysfs settings. */
 #include "counting.h"
+#include "peer.h"
 #include "test.h"
 
 #define RESERVE		PMU_DIR "reserve_percpu"
@@ -300,8 +301,11 @@ TEST_IF(pinned_goes_before_the_rest, has_pmu())
 
 TEST_IF(one_pinned_group_too_many, has_pmu())
 {
-	int first = thread_group(ALL, .pinned = 1), second = thread_group(2, .pinned = 1);
+	int first, second;
 
+	pin_to_smallest_core();
+	first = thread_group(ALL, .pinned = 1);
+	second = thread_group(2, .pinned = 1);
 	CHECK(in_error_state(second));
 	CHECK(in_error_state(second + 1));
 	CHECK(is_always_on(first));
@@ -470,6 +474,7 @@ TEST_IF(reserving_applies_to_open_counters, has_pmu())
 {
 	int own = thread_group(ALL);
 
+	pin_to_smallest_core();
 	CHECK(is_always_on(own));
 	set_setting(RESERVE, 1);
 	CHECK(is_never_on(own));
