@@ -73,7 +73,8 @@ struct perf_counter_context *perf_counter_ctx_pin(struct task_struct *task, int 
 		return pin.ctx;
 	}
 
-	perf_counter_task_call(task, pin_task, &pin);
+	if (READ_ONCE(task->perf_counter_ctx))
+		perf_counter_task_call(task, pin_task, &pin);
 	if (pin.ctx)
 		return pin.ctx;
 

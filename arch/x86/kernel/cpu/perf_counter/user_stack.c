@@ -27,7 +27,8 @@ static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *en
 	if (!user_read_access_begin((void __user *)fp, 2 * sizeof(u64)))
 		return ip;
 
-	while (ip < end) {
+#pragma GCC unroll 8
+	for (; ip != end; ip++) {
 		fp &= array_index_mask_nospec(fp, limit);
 		if (!fp)
 			break;
@@ -40,7 +41,7 @@ static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *en
 		}
 		if (!address)
 			break;
-		*ip++ = address;
+		*ip = address;
 	}
 out:
 	user_read_access_end();
