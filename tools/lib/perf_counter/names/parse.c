@@ -152,8 +152,10 @@ static int add_if_matching(const struct perf_counter_event_info *info, void *arg
 static int add_tracepoints(struct word *word)
 {
 	size_t before = word->parser->nr;
-	int result = strchr(word->base, ':') ? libpc_tracepoint_list(add_if_matching, word) : 0;
+	int result = 0;
 
+	if (libpc_tracepoint_may_match(word->base))
+		result = libpc_tracepoint_list(add_if_matching, word);
 	return result ?: word->parser->nr > before ? 0 : -ENOENT;
 }
 

@@ -44,6 +44,21 @@ int libpc_tracefs_check(const char *name, struct perf_counter_error *error)
 			  name, tracefs());
 }
 
+bool libpc_tracepoint_may_match(const char *pattern)
+{
+	int system = strcspn(pattern, ":");
+	char path[PATH_BYTES];
+
+	if (!pattern[system] || (int)strcspn(pattern, "*?[") < system)
+		return pattern[system];
+	snprintf(path, sizeof(path), "%s/events/%.*s", tracefs(), system, pattern);
+	if (!access(path, F_OK))
+		return true;
+	for (char *at = path; *at; at++)
+		*at = fold(*at);
+	return !access(path, F_OK);
+}
+
 int libpc_tracepoint_find(const char *name, struct perf_counter_hw_event *hw)
 {
 	int system = strcspn(name, ":");

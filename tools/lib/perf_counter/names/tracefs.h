@@ -3,10 +3,14 @@
 #ifndef LIBPC_NAMES_TRACEFS_H
 #define LIBPC_NAMES_TRACEFS_H
 
+#include <stdbool.h>
 #include <perf_counter/event.h>
 
 /* Fail if @name cannot be looked up at all. */
 int libpc_tracefs_check(const char *name, struct perf_counter_error *error);
+
+/* False if no tracepoint can match @pattern, which saves going through the list. */
+bool libpc_tracepoint_may_match(const char *pattern);
 
 /* Set the config of @hw, or give -ENOENT. @name is from the list, and so safe in a path. */
 int libpc_tracepoint_find(const char *name, struct perf_counter_hw_event *hw);

@@ -33,9 +33,9 @@ static void add_sum(struct baseline *baseline, const struct results *results,
 {
 	const struct perf_counter_event *event = &results->events->at[index];
 	char *what = describe(sheets->region, event->name);
-	long double sum = 0;
 	struct baseline_entry *entry;
 	bool estimate = false;
+	uint64_t sum = 0;
 
 	for (size_t i = 0; i < nr_sheets; i++) {
 		const struct result *result = &sheets[i].results[index];
@@ -43,11 +43,11 @@ static void add_sum(struct baseline *baseline, const struct results *results,
 		if (result->outcome != COUNTED)
 			die("%s was not counted, so it cannot be saved or compared", what);
 		estimate |= result->running < result->enabled;
-		sum += result->count.mean;
+		sum += llroundl(result->count.mean);
 	}
 	if (estimate && !events_on_one_kind(results->events, index))
 		note("%s took turns, so it is an estimate; count fewer events", what);
-	entry = baseline_add(baseline, sheets->region, event->name, llroundl(sum));
+	entry = baseline_add(baseline, sheets->region, event->name, sum);
 	if (entry)
 		entry->modelled = event->flags & PERF_COUNTER_MODELLED;
 	free(what);

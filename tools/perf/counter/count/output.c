@@ -142,7 +142,7 @@ static void put_json_row(const struct output *output, const struct row *row)
 	const struct sheet *sheet = row->sheet;
 	json_t *json;
 
-	json = json_pack("{so* ss* ss ss so so* sI so so* ss* so* so* so* so*}",
+	json = json_pack("{so*, ss*, ss, ss, so, so*, sI, so, so*, ss*, so*, so*, so*, so*}",
 			 "interval", json_number(row->time),
 			 "cpu", row->cpu[0] ? row->cpu : NULL,
 			 "counter-value", row->count,
