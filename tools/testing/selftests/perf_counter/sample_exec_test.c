@@ -166,6 +166,7 @@ static void overflow_within_exec(unsigned long unused __maybe_unused)
 				 .signal_self = 1, .disabled = 1));
 
 	send_signals(fd, SIGPROF, F_OWNER_TID, gettid());
+	CHECK_SYS(fcntl(fd, F_SETFD, 0));
 	control(fd, ENABLE);
 	call_exec();
 }
