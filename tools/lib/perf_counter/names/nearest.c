@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -7,6 +6,7 @@
 #include "names/generic.h"
 #include "names/nearest.h"
 
+/* A name that needs so many edits is no help, and slow to find. */
 #define FAR_OFF	8
 
 struct nearest {
@@ -67,19 +67,21 @@ static int consider_listed(const struct perf_counter_event_info *info, void *nea
 
 int libpc_unknown_name(const char *name, struct perf_counter_error *error)
 {
-	struct nearest nearest = { .wanted = name, .distance = UINT_MAX };
+	struct nearest nearest = { .wanted = name, .distance = FAR_OFF };
 
 	for (const struct generic_event *event = libpc_generic_events; event->name; event++) {
 		consider(&nearest, event->name);
 		if (event->alias)
 			consider(&nearest, event->alias);
 	}
-	/* Among thousands, a name that is far off is no help, and slow to find. */
-	nearest.distance = MIN(nearest.distance, FAR_OFF);
 	if (error && nearest.distance > 1)
 		perf_counter_list(PERF_COUNTER_KIND_MODEL | PERF_COUNTER_KIND_TRACEPOINT,
 				  consider_listed, &nearest);
 
+	if (!nearest.name[0])
+		return libpc_fail(error, ENOENT,
+				  "no event is called '%s'; 'perf-counter list' shows them all",
+				  name);
 	return libpc_fail(error, ENOENT,
 			  "no event is called '%s'; the nearest is '%s', and 'perf-counter list' shows them all",
 			  name, nearest.name);

@@ -130,6 +130,7 @@ TEST(nearest_name)
 		{ "CYLCES", "nearest is 'cycles'" },
 		{ "cs,page_fault", "nearest is 'page-faults'" },
 		{ "branch-miss", "nearest is 'branch-misses'" },
+		{ "qqqqqqqqqqqqqqqqqqqqqqqq", "qq'; 'perf-counter list'" },
 		{ "task\nclock", "nearest is 'task-clock'" },
 	};
 	struct perf_counter_event *events;
