@@ -230,7 +230,7 @@ static u64 __init read_capabilities(void)
 	u64 capabilities;
 
 	if (!boot_cpu_has(X86_FEATURE_PDCM) ||
-	    !x86_try_read_msr(MSR_IA32_PERF_CAPABILITIES, &capabilities))
+	    rdmsrl_safe(MSR_IA32_PERF_CAPABILITIES, &capabilities))
 		return 0;
 	return capabilities;
 }
@@ -315,7 +315,7 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 	pmu->width = min(general_width, fixed_width);
 
 	find_registers(pmu, general_width, fixed_width);
-	if (!x86_try_read_msr(MSR_CORE_PERF_GLOBAL_CTRL, &value) ||
+	if (rdmsrl_safe(MSR_CORE_PERF_GLOBAL_CTRL, &value) ||
 	    !x86_slot_works(__fls(pmu->slots)))
 		return "its registers do not work";
 

@@ -50,33 +50,23 @@ void __init x86_describe_general(struct perf_counter_pmu *pmu, u32 select, u32 c
 	}
 }
 
-bool x86_try_read_msr(u32 msr, u64 *value)
-{
-	u32 low, high;
-
-	if (rdmsr_safe(msr, &low, &high))
-		return false;
-	*value = (u64)high << 32 | low;
-	return true;
-}
-
 bool x86_slot_exists(unsigned int slot)
 {
 	u64 value;
 
-	return x86_try_read_msr(x86_registers.slots[slot].counter, &value);
+	return !rdmsrl_safe(x86_registers.slots[slot].counter, &value);
 }
 
 /* Some hypervisors announce registers that fault, or that forget what is written. */
 bool __init x86_slot_works(unsigned int slot)
 {
 	u32 counter = x86_registers.slots[slot].counter;
-	const u32 pattern = 0x5a5a;
+	const u64 pattern = 0x5a5a;
 	u64 value;
 
-	return !wrmsr_safe(x86_registers.slots[slot].select, 0, 0) &&
-	       !wrmsr_safe(counter, pattern, 0) && x86_try_read_msr(counter, &value) &&
-	       value == pattern && !wrmsr_safe(counter, 0, 0);
+	return !wrmsrl_safe(x86_registers.slots[slot].select, 0) &&
+	       !wrmsrl_safe(counter, pattern) && !rdmsrl_safe(counter, &value) &&
+	       value == pattern && !wrmsrl_safe(counter, 0);
 }
 
 static void write_counter(unsigned int slot, s64 value)

@@ -31,7 +31,6 @@ extern struct x86_registers x86_registers;
 void x86_describe_slot(unsigned int slot, u32 select, u32 counter, unsigned int width);
 void x86_describe_general(struct perf_counter_pmu *pmu, u32 select, u32 counter,
 			  unsigned int stride, unsigned int width);
-bool x86_try_read_msr(u32 msr, u64 *value);
 bool x86_slot_exists(unsigned int slot);
 bool x86_slot_works(unsigned int slot);
 void x86_use_registers(struct perf_counter_pmu *pmu);
