@@ -25,12 +25,17 @@ extern u32 perf_counter_kind_slots[PERF_COUNTER_MAX_KINDS];
 extern unsigned long perf_counter_kinds_seen;	/* those that have been online */
 extern unsigned int perf_counter_nr_reserved;	/* the setting reserve_percpu */
 
-/* What is left of a CPU's @slots for threads. General ones are reserved first. */
+/*
+ * What is left of a CPU's @slots for threads. General ones are reserved first, and
+ * the highest setting means all, even where a kind of core has more.
+ */
 static inline u32 perf_counter_thread_slots(u32 slots)
 {
-	unsigned int nr;
+	unsigned int nr = READ_ONCE(perf_counter_nr_reserved);
 
-	for (nr = READ_ONCE(perf_counter_nr_reserved); nr && slots; nr--)
+	if (nr && nr >= hweight32(perf_counter_pmu.slots))
+		return 0;
+	for (; nr && slots; nr--)
 		slots &= ~BIT(__fls(slots));
 	return slots;
 }
