@@ -9,6 +9,13 @@
 
 #define ALL		(machine()->general_counters)
 
+/* A hybrid's big cores have more than ALL. */
+static void __constructor start_on_a_small_core(void)
+{
+	if (has_file(PMU_DIR "efficiency"))
+		pin_to_smallest_core();
+}
+
 /* thread_group(size, .pinned = 1) */
 #define thread_group(size, ...)	open_branch_group(EVENT(0, __VA_ARGS__), 0, -1, size)
 #define cpu_group(size, ...)	open_branch_group(EVENT(0, __VA_ARGS__), -1, our_cpu(), size)
@@ -301,11 +308,8 @@ TEST_IF(pinned_goes_before_the_rest, has_pmu())
 
 TEST_IF(one_pinned_group_too_many, has_pmu())
 {
-	int first, second;
+	int first = thread_group(ALL, .pinned = 1), second = thread_group(2, .pinned = 1);
 
-	pin_to_smallest_core();
-	first = thread_group(ALL, .pinned = 1);
-	second = thread_group(2, .pinned = 1);
 	CHECK(in_error_state(second));
 	CHECK(in_error_state(second + 1));
 	CHECK(is_always_on(first));
@@ -474,7 +478,6 @@ TEST_IF(reserving_applies_to_open_counters, has_pmu())
 {
 	int own = thread_group(ALL);
 
-	pin_to_smallest_core();
 	CHECK(is_always_on(own));
 	set_setting(RESERVE, 1);
 	CHECK(is_never_on(own));

@@ -378,7 +378,8 @@ static void be_the_peers_witness(void)
 		pin_to_cpu(0);
 
 	while (going_on()) {
-		struct peer_ring ring = open_peer_ring(PEER(INSTRUCTIONS, .pinned = 1, .disabled = 1,
+		struct peer_ring ring = open_peer_ring(PEER(INSTRUCTIONS, .pinned = 1,
+							    .disabled = 1,
 							    .sample_period = NMI_PERIOD));
 		__u64 expected = 0;
 

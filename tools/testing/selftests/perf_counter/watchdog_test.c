@@ -136,28 +136,41 @@ TEST_IF(shares_a_new_cpu, has_watchdog() && has_cpus(2) && thorough())
 	check_counts_loop(fd);
 }
 
+static bool has_reported(int log)
+{
+	char line[256];
+
+	while (next_log_line(log, "", line, sizeof(line)))
+		if (strstr(line, "hard LOCKUP"))
+			return true;
+	return false;
+}
+
 /*
  * DELAY_MODULE is Linux's preemptirq_delay_test.ko, which spins with interrupts off.
- * The watchdog looks once in as many cycles as the CPU is said to have in a second.
+ * The watchdog looks once in as many cycles as the kernel takes for a second, so run
+ * this with --icount, and with a low tsc_early_khz to make those few.
  */
 TEST_IF(catches_a_hard_lockup, has_watchdog() && getenv("DELAY_MODULE"))
 {
-	int log = open_kernel_log(), module, nr;
-	char line[256];
+	int module = CHECK_SYS(open(getenv("DELAY_MODULE"), O_RDONLY));
+	int log = open_kernel_log(), nr;
+	__u64 end;
 
+	/* Keep its report off the console. */
+	set_setting("/proc/sys/kernel/printk", 4);
 	set_setting("/proc/sys/kernel/watchdog_thresh", 1);
 	start_watchdog();
+	open_cpu(EVENT(HW(INSTRUCTIONS), .irq_period = 10 * LOOP, .pinned = 1), 0);
 	take_all_registers(&nr);
-	open_cpu(EVENT(HW(INSTRUCTIONS), .irq_period = 100 * LOOP, .pinned = 1), 0);
 	CHECK_SYS(lseek(log, 0, SEEK_END));
 
-	module = CHECK_SYS(open(getenv("DELAY_MODULE"), O_RDONLY));
-	CHECK_SYS(syscall(SYS_finit_module, module, "test_mode=irq cpu_affinity=0 delay=1", 0));
-	for (long us = 1000000; !next_log_line(log, "hard LOCKUP", line, sizeof(line)); us *= 2) {
-		CHECK_SYS(syscall(SYS_delete_module, "preemptirq_delay_test", 0));
-		snprintf(line, sizeof(line), "test_mode=irq cpu_affinity=0 delay=%ld", us);
-		CHECK_SYS(syscall(SYS_finit_module, module, line, 0));
-		usleep(100000);
-	}
+	for (end = now_ns() + 2000000000ULL; now_ns() < end;)
+		spin(LOOP);
+	CHECK(!has_reported(log));
+
+	CHECK_SYS(syscall(SYS_finit_module, module,
+			  "test_mode=irq cpu_affinity=0 delay=3000000", 0));
 	CHECK_SYS(syscall(SYS_delete_module, "preemptirq_delay_test", 0));
+	CHECK(has_reported(log));
 }
