@@ -78,15 +78,19 @@ static bool any_thread_counts(void)
 
 static enum perf_counter_reason enlist(struct perf_counter *counter, bool on_thread)
 {
-	guard(spinlock)(&claim_lock);
-	if (on_thread && nr_sole_owners)
-		return PERF_COUNTER_REASON_SOLE_OWNER;
-	if (counter->event.sole_owner && any_thread_counts())
-		return PERF_COUNTER_REASON_PMU_IN_USE;
+	enum perf_counter_reason reason = 0;
 
-	nr_sole_owners += counter->event.sole_owner;
-	list_add(&counter->pmu_node, on_thread ? &thread_counters : &cpu_counters);
-	return 0;
+	spin_lock(&claim_lock);
+	if (on_thread && nr_sole_owners) {
+		reason = PERF_COUNTER_REASON_SOLE_OWNER;
+	} else if (counter->event.sole_owner && any_thread_counts()) {
+		reason = PERF_COUNTER_REASON_PMU_IN_USE;
+	} else {
+		nr_sole_owners += counter->event.sole_owner;
+		list_add(&counter->pmu_node, on_thread ? &thread_counters : &cpu_counters);
+	}
+	spin_unlock(&claim_lock);
+	return reason;
 }
 
 int perf_counter_claim(struct perf_counter *counter, bool on_thread,
@@ -107,9 +111,10 @@ int perf_counter_claim(struct perf_counter *counter, bool on_thread,
 
 void perf_counter_unclaim(struct perf_counter *counter)
 {
-	guard(spinlock)(&claim_lock);
+	spin_lock(&claim_lock);
 	list_del(&counter->pmu_node);
 	nr_sole_owners -= counter->event.sole_owner;
 	if (is_unclaimed())
 		schedule_delayed_work(&stop_sharing_work, HZ);
+	spin_unlock(&claim_lock);
 }

@@ -29,13 +29,14 @@ static void try_to_sleep(struct perf_counter_instance *leader)
 	if (ctx->cpu || ctx->overdue || (leader->off & (OFF_ERROR | OFF_GONE)))
 		return;
 
-	guard(raw_spinlock)(&counter->dormant_lock);
+	raw_spin_lock(&counter->dormant_lock);
 	add_to_sums(leader, 1);
 	for_each_in_group(copy, leader)
 		copy->toggles = copy->counter->toggles;
 	list_move(&leader->copy_node, &counter->dormant);
 	leader->dormant = true;
 	ctx->has_dormant = true;
+	raw_spin_unlock(&counter->dormant_lock);
 }
 
 static void wake(struct perf_counter_instance *leader, void *unused)

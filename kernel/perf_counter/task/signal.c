@@ -19,12 +19,12 @@ static struct target target_of(const struct perf_counter *counter)
 	struct target target = { };
 	struct pid *pid;
 
-	guard(rcu)();
+	rcu_read_lock();
 	fasync = READ_ONCE(output_of(counter)->fasync);
 	if (!fasync)
-		return target;
+		goto out;
 
-	guard(read_lock_irq)(&fasync->fa_lock);
+	read_lock_irq(&fasync->fa_lock);
 	if (fasync->fa_file) {
 		owner = file_f_owner(fasync->fa_file);
 		pid = owner ? READ_ONCE(owner->pid) : NULL;
@@ -32,12 +32,21 @@ static struct target target_of(const struct perf_counter *counter)
 		target.fd = fasync->fa_fd;
 		target.is_us = pid == task_pid(current) || pid == task_tgid(current);
 	}
+	read_unlock_irq(&fasync->fa_lock);
+out:
+	rcu_read_unlock();
 	return target;
+}
+
+/* Only the current thread changes its own pointer. */
+static struct sighand_struct *own_sighand(void)
+{
+	return rcu_dereference_protected(current->sighand, true);
 }
 
 static __sighandler_t handler_of(int signo)
 {
-	return READ_ONCE(current->sighand->action[signo - 1].sa.sa_handler);
+	return READ_ONCE(own_sighand()->action[signo - 1].sa.sa_handler);
 }
 
 /* Has the signal a handler now, or has it had one? */
@@ -99,15 +108,17 @@ void perf_counter_note_handlers(struct perf_counter_instance *leader)
 
 static void discard_pending(int signo)
 {
+	struct sighand_struct *sighand = own_sighand();
 	struct kernel_siginfo info;
 	enum pid_type type;
 	sigset_t others;
 
 	sigfillset(&others);
 	sigdelset(&others, signo);
-	guard(spinlock_irq)(&current->sighand->siglock);
+	spin_lock_irq(&sighand->siglock);
 	while (dequeue_signal(&others, &info, &type))
 		continue;
+	spin_unlock_irq(&sighand->siglock);
 }
 
 /* The current thread is alone in its process, and is about to lose its handlers by exec. */
