@@ -84,7 +84,7 @@ static inline struct rule *find_rule(const struct walk *walk, uint64_t address)
 	struct cached_rule *cached = &walk->unwinder->cache[(address ^ address >> 12 ^ version) %
 							    CACHE_SIZE];
 
-	if (cached->address != address || cached->version != version)
+	if (cached->address != address || cached->version != version || !cached->rule)
 		*cached = (struct cached_rule){ version, address,
 						read_rule(walk->unwinder, walk->space, address) };
 	return cached->rule;
