@@ -111,8 +111,8 @@ static void check_share(unsigned long hog)
 	charged = cpu_time();
 	took = do_work();
 
-	/* Samples at a switch may take 1/32 of the CPU, and the hog's own timers a little. */
-	CHECK_LE(cpu_time() - charged, WORK + took / 32 + WORK / 8);
+	/* Samples at a switch may take 1/32 of the CPU, and the hog's timers interrupt us too. */
+	CHECK_LE(cpu_time() - charged, WORK + took / 32 + WORK / 5);
 }
 
 static void check_samples(unsigned long hog, __u64 config, pid_t pid)

@@ -326,8 +326,8 @@ TEST_IF(other_nmis_reach_their_owner, has_exact_pmu() && has_cpus(2))
 		spin_enabled(fd, 5 * LOOP);
 		pin_to_cpu(0);
 
-		/* Only on AMD can an NMI come late, by 100 ms at most. */
-		if (nmi && is_amd())
+		/* Only on AMD can an NMI come late, by 100 ms at most: an earlier test's too. */
+		if (is_amd())
 			usleep(150000);
 		context("nmi = %d", nmi);
 		CHECK(!claims_other_nmi());
