@@ -228,6 +228,8 @@ completions()
 	{ "${caller[@]}" "${show[@]}"; "${caller[@]}" "${mask[@]}"; } >wanted
 	exits 0 "${caller[@]}" "$VM" --timeout 300 -- bash -c '"${@:1:3}"; exec "${@:4}"' - \
 		"${show[@]}" "${mask[@]}"
+	# The C library hides signals 32 and 33, and leaves them ignored in what make starts.
+	sed -i 's/^\(SigIgn:.0000000\)18/\100/' wanted
 	diff wanted out
 }
 

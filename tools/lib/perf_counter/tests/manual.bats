@@ -50,7 +50,7 @@ says()
 @test "C++, CMake and Google Benchmark" {
 	follow library 'C++ and CMake'
 	says $'\n100[0-9]{4} branches:u'
-	says 'spin/1000 .* branches:u=1[.0-9]*k .*spin/100000 .* branches:u=100[.0-9]*k '
+	says 'spin/1000 .* branches:u=(1\.0[0-9]*k|10[.0-9]+) .*spin/100000 .* branches:u=100[.0-9]*k '
 }
 
 @test "Python" {

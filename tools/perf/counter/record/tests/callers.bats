@@ -34,11 +34,11 @@ make_recordings()
 	sample two -e instructions:u,branches:u callee-64 by_turns 100000 9
 	sample gzip "${user[@]}" gzip -c "$1" >compressed
 
-	# It runs until its recorder has read of it.
+	# It runs until its recorder has read of it. The file holds this command line too.
 	mkdir private
 	sample gone "${user[@]}" unshare -m sh -ec 'mount -t tmpfs none private
 		cp callee private/gone; exec 7<private/gone; rm private/gone
-		until grep -qsa "gone (deleted)" gone.data; do sleep 0.1; done |
+		until grep -qsa "gone (delete[d])" gone.data; do sleep 0.1; done |
 			/proc/self/fd/7 crowd 1000000 1' >/dev/null
 	perf-counter top -g "${user[@]}" -c 100000 -d 1000 -E 1 callee-64 sorted 1000000 >view
 }

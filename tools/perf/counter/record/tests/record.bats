@@ -161,7 +161,8 @@ teardown()
 @test "lost samples are counted" {
 	perf-counter record -q "${EVERY_100K[@]}" -m 1 -- busy unread 50 2>err
 	has "$(<err)" "lost $(lost perf.data) samples"
-	near 420 15 "$(lost perf.data)"
+	# Of 502, a page holds at most 100: fewer if the records of exec are still unread.
+	near 451 50 "$(lost perf.data)"
 	near 502 3 $(($(rows perf.data comm 2>err | all_samples) + $(lost perf.data)))
 }
 
