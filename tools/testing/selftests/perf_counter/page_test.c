@@ -291,11 +291,13 @@ TEST_IF(says_when_the_tsc_is_unstable, !has_clock())
 
 TEST_IF(shows_the_error_state, has_pmu())
 {
-	int size = machine()->general_counters;
-	int hog = open_branch_group(EVENT(0, .pinned = 1), 0, -1, size);
-	int fd = open_branch_group(EVENT(0, .pinned = 1, .disabled = 1), 0, -1, 1);
-	const struct perf_counter_mmap_page *page = map_page(fd);
+	int size = machine()->general_counters, hog, fd;
+	const struct perf_counter_mmap_page *page;
 
+	pin_to_smallest_core();
+	hog = open_branch_group(EVENT(0, .pinned = 1), 0, -1, size);
+	fd = open_branch_group(EVENT(0, .pinned = 1, .disabled = 1), 0, -1, 1);
+	page = map_page(fd);
 	control(fd, ENABLE);
 	CHECK(page->flags & PERF_COUNTER_PAGE_ERROR);
 	check_says_read(page);

@@ -94,8 +94,12 @@ __u64 close_peer_ring(struct peer_ring ring, const void *start, const void *end)
 	__u64 nr = __atomic_load_n(&ring.page->data_head, __ATOMIC_ACQUIRE) / sizeof(*samples);
 
 	for (__u64 i = 0; i < nr; i++) {
+		int mode = samples[i].header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+
 		CHECK_EQ(samples[i].header.type, PERF_RECORD_SAMPLE);
-		CHECK(lies_in(samples[i].ip, start, end));
+		/* Its NMI may skid into an interrupt's handler. */
+		if (!getenv("SKID") || mode == PERF_RECORD_MISC_USER)
+			CHECK(lies_in(samples[i].ip, start, end));
 	}
 	CHECK_SYS(munmap(ring.page, (1 + RING_PAGES) * PAGE_BYTES));
 	close(ring.fd);
