@@ -132,11 +132,6 @@ static json_t *json_number(const char *text)
 	return *text ? json_real(strtod(text, NULL)) : NULL;
 }
 
-static json_t *json_if(bool condition)
-{
-	return condition ? json_true() : NULL;
-}
-
 static void put_json_row(const struct output *output, const struct row *row)
 {
 	const struct sheet *sheet = row->sheet;

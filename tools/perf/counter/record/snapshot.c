@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 
 #include "record/snapshot.h"
+#include "target/threads.h"
 #include "util/util.h"
 
 struct sink {
@@ -120,8 +121,7 @@ static bool snapshot_mappings(const struct sink *sink, pid_t pid, pid_t tid)
 
 static void snapshot_process(const struct sink *sink, pid_t pid)
 {
-	char *path = xasprintf("/proc/%d/task", pid);
-	DIR *threads = opendir(path);
+	DIR *threads = open_threads(pid);
 	bool has_mappings = false;
 	pid_t tid;
 
@@ -130,7 +130,6 @@ static void snapshot_process(const struct sink *sink, pid_t pid)
 		if (!has_mappings)
 			has_mappings = snapshot_mappings(sink, pid, tid);
 	}
-	free(path);
 }
 
 static void snapshot_all(const struct sink *sink)

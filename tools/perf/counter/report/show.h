@@ -27,10 +27,4 @@ static inline json_t *json_count(uint64_t count)
 	return count > INT64_MAX ? json_real(count) : json_integer(count);
 }
 
-/* For json_pack()'s "o*": a flag that is left out unless it is set. */
-static inline json_t *json_if(bool flag)
-{
-	return flag ? json_true() : NULL;
-}
-
 #endif /* REPORT_SHOW_H */
