@@ -26,7 +26,7 @@ $(callees): callee.c Makefile
 
 # The recorder under test is the tool's own objects.
 recorder := $(patsubst ../../%.c,$(TOOL_O)/%.o, \
-	      $(wildcard $(patsubst %,../../%/*.c,perf_data record symbols unwind util)))
+	      $(wildcard $(patsubst %,../../%/*.c,perf_data record symbols target unwind util)))
 
 $(O)/recorder.a: always | $(LIB_A)
 	@mkdir -p $(@D)
