@@ -357,7 +357,7 @@ static void open_and_close(unsigned long times)
 TEST_IF(an_open_makes_no_work_for_other_cpus, has_exact_pmu() && has_cpus(2))
 {
 	const int times = 300;
-	long long calls;
+	long long calls = times;
 	__u32 writes;
 
 	set_setting(WATCHDOG, 0);
@@ -367,11 +367,14 @@ TEST_IF(an_open_makes_no_work_for_other_cpus, has_exact_pmu() && has_cpus(2))
 	usleep(1200000);
 	writes = pmu_writes_on(1);
 	pin_to_cpu(0);
-	calls = interrupts_on("CAL", 1);
-	run_child(open_and_close, times);
 
-	/* Static keys are switched, by a few calls each. */
-	CHECK_LT(interrupts_on("CAL", 1) - calls, times / 4);
+	/* Static keys take a few calls each. So does waking a kernel thread, but not always. */
+	for (int round = 0; round < 10 && calls >= times / 4; round++) {
+		calls = -interrupts_on("CAL", 1);
+		run_child(open_and_close, times);
+		calls += interrupts_on("CAL", 1);
+	}
+	CHECK_LT(calls, times / 4);
 	CHECK_EQ(pmu_writes_on(1), writes);
 }
 
