@@ -72,9 +72,10 @@ static const struct recipe {
 	  { "r02c2", "r01a4", "r019c", "r02a4" } },
 	{ " gracemont ", &counted_shares, { "r00c2", "r0073", "r0071", "r0074" } },
 	{ " crestmont ", &counted_shares, { "r0072", "r0073", "r0071", "r0074" } },
-	{ " skymont ", &counted_shares, { "r02c2", "r0073", "r019c", "r02a4" } },
+	{ " skymont arctic-wolf ", &counted_shares, { "r02c2", "r0073", "r019c", "r02a4" } },
 	{ " zen4 ", &six_wide, { "r00c1", "r07aa", "r1000001a0", "r100001ea0", "cycles" } },
-	{ " zen5 ", &eight_wide, { "r00c1", "r07aa", "r1000001a0", "r100001ea0", "cycles" } },
+	{ " zen5 zen6 ", &eight_wide,
+	  { "r00c1", "r07aa", "r1000001a0", "r100001ea0", "cycles" } },
 };
 
 /* The first word of a file, or an empty one. The next call overwrites it. */

@@ -129,7 +129,9 @@ amd_encode(const struct perf_counter_hw_event *event, unsigned int kind, struct 
 /* 0 for the cores before Zen. Hygon's are the first Zen. */
 static unsigned int __init zen_generation(void)
 {
-	if (boot_cpu_data.x86 >= 0x1a)
+	if (boot_cpu_data.x86 > 0x1a)
+		return 7;
+	if (boot_cpu_data.x86 == 0x1a)
 		return boot_cpu_has(X86_FEATURE_ZEN5) ? 5 : 6;
 	if (boot_cpu_data.x86 == 0x19)
 		return boot_cpu_has(X86_FEATURE_ZEN4) ? 4 : 3;
@@ -141,7 +143,7 @@ static unsigned int __init zen_generation(void)
 static void __init find_events(struct perf_counter_pmu *pmu)
 {
 	static const char * const names[] = {
-		"k7", "zen", "zen2", "zen3", "zen4", "zen5", "unknown"
+		"k7", "zen", "zen2", "zen3", "zen4", "zen5", "zen6", "unknown"
 	};
 	unsigned int zen = zen_generation();
 

@@ -27,8 +27,9 @@ enum perf_counter_reason x86_event_code(const struct x86_events *events, u64 con
 		return *code & ~events->raw_bits ? PERF_COUNTER_REASON_RAW_RESERVED : 0;
 	}
 
+	/* A hypervisor may hide a field that the model has. */
 	*code = generic_code(events, config);
-	return *code ? 0 : PERF_COUNTER_REASON_NOT_ON_THIS_CPU;
+	return *code && !(*code & ~events->raw_bits) ? 0 : PERF_COUNTER_REASON_NOT_ON_THIS_CPU;
 }
 
 /* Even a counter without a period interrupts, so that the core can widen it. */

@@ -20,7 +20,7 @@
 /* A kind of access to a cache, and its codes: 0 for one that the CPU lacks. */
 struct x86_cache_event {
 	u32 id;			/* of the accesses; 0 ends a table */
-	u16 accesses, misses;
+	u64 accesses, misses;
 };
 
 #define CACHE(cache, op, accesses, misses) \

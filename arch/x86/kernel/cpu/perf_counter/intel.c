@@ -82,7 +82,7 @@ static enum perf_counter_reason check_code(const struct intel_core *model, u64 c
 
 static u32 general_slots_for(const struct intel_core *model, u64 code)
 {
-	u8 event = FIELD_GET(EVSEL_EVENT, code), umask = FIELD_GET(EVSEL_UMASK, code);
+	u8 event = FIELD_GET(EVSEL_EVENT, code);
 	const struct intel_constraint *row;
 
 	if (code == INTEL_REF_CYCLES)
@@ -90,7 +90,7 @@ static u32 general_slots_for(const struct intel_core *model, u64 code)
 
 	for (row = model->constraints; row && row->counters; row++)
 		if (event >= row->first && event <= (row->last ?: row->first) &&
-		    (umask & row->umask_bits) == row->umask)
+		    (code & row->bits) == row->value)
 			return X86_GENERAL_SLOTS(row->counters);
 	return X86_GENERAL_SLOTS(~0U);
 }

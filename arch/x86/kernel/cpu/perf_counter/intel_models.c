@@ -3,7 +3,8 @@
  * Intel's microarchitectures, after the event lists that Intel publishes for them.
  *
  * A cache event has the code that perf_events gives it, unless that needs a second
- * MSR. The last level's loads are then those that retire having missed the L2.
+ * MSR or the list has another. The last level's loads are those that retire having
+ * missed the L2.
  */
 #include <linux/array_size.h>
 #include <linux/init.h>
@@ -13,9 +14,10 @@
 
 #include "intel_models.h"
 
-#define EVENTS(first, last, counters)		{ first, last, 0, 0, counters }
-#define EVENT(event, counters)			{ event, 0, 0, 0, counters }
-#define UMASKS(event, bits, value, counters)	{ event, 0, bits, value, counters }
+#define EVENTS(first, last, counters)		{ first, last, counters }
+#define EVENT(event, counters)			{ event, 0, counters }
+#define FIELDS(event, bits, value, counters)	{ event, 0, counters, bits, value }
+#define UMASKS(event, bits, value, counters)	FIELDS(event, (bits) << 8, (value) << 8, counters)
 #define CODE(event, umask, counters)		UMASKS(event, 0xff, umask, counters)
 
 #define ANY		0xffff
@@ -75,7 +77,7 @@ static const struct intel_core nehalem = { .unusable = "erratum AAK100, AAP53 or
 
 /* Up to Skylake, a core has more than four general counters only without SMT. */
 static const struct intel_constraint sandy_bridge_constraints[] = {
-	EVENT(0x48, 0x4), UMASKS(0xa3, 0x02, 0x02, 0x4), EVENT(0xa3, FIRST_FOUR),
+	CODE(0x48, 0x01, 0x4), UMASKS(0xa3, 0x02, 0x02, 0x4), EVENT(0xa3, FIRST_FOUR),
 	CODE(0xc0, 0x01, 0x2), EVENT(0xcd, 0x8), EVENTS(0xd0, 0xd4, FIRST_FOUR), {}
 };
 
@@ -155,6 +157,7 @@ static const struct intel_core broadwell = {
 };
 
 static const struct intel_constraint skylake_constraints[] = {
+	FIELDS(0xc0, EVSEL_UMASK | EVSEL_INVERT, 0x0100 | EVSEL_INVERT, 0xd),
 	CODE(0xc0, 0x01, 0x2), EVENT(0xc6, FIRST_FOUR), EVENT(0xcd, FIRST_FOUR),
 	EVENTS(0xd0, 0xd4, FIRST_FOUR), {}
 };
@@ -200,10 +203,9 @@ static const struct intel_constraint golden_cove_constraints[] = {
 	EVENTS(0xd0, 0xdf, FIRST_FOUR), {}
 };
 
-/* More events have a front-end filter, and Panther Cove has four off-module responses. */
+/* More events have a front-end filter. */
 static const u16 cove_msr_codes[] = {
-	0x01b7, 0x01bb, 0x012a, 0x012b, 0x01cd, 0x01c6,
-	0x02c6, 0x03c6, 0x04c2, 0x40ad, 0x022a, 0x042a, 0x082a, 0
+	0x01b7, 0x01bb, 0x012a, 0x012b, 0x01cd, 0x01c6, 0x02c6, 0x03c6, 0x04c2, 0x40ad, 0
 };
 
 static const struct x86_cache_event cove_cache[] = {
@@ -247,31 +249,48 @@ static const struct intel_core lion_cove = {
 	.cache		= cove_cache,
 };
 
+/* Where Nova Lake's list and perf_events differ, here and on Arctic Wolf, the stricter holds. */
 static const struct intel_constraint panther_cove_constraints[] = {
 	EVENT(0x20, FIRST_FOUR), CODE(0x46, 0x04, FIRST_FOUR), CODE(0x46, 0x08, FIRST_FOUR),
 	CODE(0x47, 0x08, FIRST_FOUR), CODE(0x48, 0x01, FIRST_FOUR), CODE(0x75, 0x02, FIRST_FOUR),
 	CODE(0x76, 0x01, FIRST_FOUR), EVENT(0x79, FIRST_FOUR), CODE(0xa4, 0x04, 0x1),
-	CODE(0xa4, 0x08, 0x1), CODE(0xb1, 0x01, 0x8), CODE(0xb2, 0x01, FIRST_FOUR),
-	CODE(0xb2, 0x02, FIRST_FOUR), EVENT(0xcd, 0x3), EVENT(0xce, 0x1),
-	EVENTS(0xd0, 0xd1, FIRST_FOUR), EVENT(0xd4, FIRST_FOUR), EVENT(0xd6, FIRST_FOUR),
-	EVENT(0xdf, FIRST_FOUR), {}
+	CODE(0xa4, 0x08, 0x1), CODE(0xa4, 0x10, 0x8), CODE(0xb1, 0x01, 0x8),
+	CODE(0xb2, 0x01, FIRST_FOUR), CODE(0xb2, 0x02, FIRST_FOUR), EVENT(0xcd, 0x3),
+	EVENT(0xce, 0x1), EVENTS(0xd0, 0xd1, FIRST_FOUR), EVENT(0xd4, FIRST_FOUR),
+	EVENT(0xd6, FIRST_FOUR), EVENT(0xdf, FIRST_FOUR), {}
 };
 
+/* Three events can each take any of four off-module responses. */
+static const u16 panther_cove_msr_codes[] = {
+	0x01cd, 0x02c6, 0x03c6, 0x04c2, 0x40ad, 0x012a, 0x022a, 0x042a, 0x082a,
+	0x014f, 0x024f, 0x044f, 0x084f, 0x01d6, 0x02d6, 0x04d6, 0x08d6, 0
+};
+
+/* The sources of retired loads have new bits, and a miss of the L3 needs a second MSR. */
+static const struct x86_cache_event panther_cove_cache[] = {
+	CACHE(L1D, READ, 0x81d0, 0xe124),	CACHE(L1D, WRITE, 0x82d0, 0),
+	CACHE(L1I, READ, 0, 0xe424),		CACHE(LL, READ, 0x8000000000d1ULL, 0),
+	CACHE(LL, WRITE, 0x2224, 0),		CACHE(DTLB, READ, 0x81d0, 0x0e12),
+	CACHE(DTLB, WRITE, 0x82d0, 0x0e13),	CACHE(ITLB, READ, 0, 0x0e11),
+	BRANCHES,				{}
+};
+
+/* And Coyote Cove */
 static const struct intel_core panther_cove = {
 	.name		= "panther-cove",
 	.fixed		= COVE_FIXED,
 	.constraints	= panther_cove_constraints,
-	.need_msr	= cove_msr_codes,
-	.cache		= cove_cache,
+	.need_msr	= panther_cove_msr_codes,
+	.cache		= panther_cove_cache,
 };
 
-/* Small cores, whose general counters are all alike */
+/* Small cores, whose general counters are all alike until Arctic Wolf */
 
 static const struct x86_cache_event bonnell_cache[] = {
-	CACHE(L1D, READ, 0x2140, 0),		CACHE(L1D, WRITE, 0x2240, 0),
+	CACHE(L1D, READ, 0xa140, 0),		CACHE(L1D, WRITE, 0xa240, 0),
 	CACHE(L1I, READ, 0x0380, 0x0280),	CACHE(LL, READ, 0x4f29, 0x4129),
-	CACHE(LL, WRITE, 0x4f2a, 0x412a),	CACHE(DTLB, READ, 0x2140, 0x0508),
-	CACHE(DTLB, WRITE, 0x2240, 0x0608),	CACHE(ITLB, READ, 0x00c0, 0x0282),
+	CACHE(LL, WRITE, 0x4f2a, 0x412a),	CACHE(DTLB, READ, 0xa140, 0x0508),
+	CACHE(DTLB, WRITE, 0xa240, 0x0608),	CACHE(ITLB, READ, 0x00c0, 0x0282),
 	BRANCHES,				{}
 };
 
@@ -332,43 +351,80 @@ static const struct intel_core tremont = {
 	.cache		= goldmont_plus_cache,
 };
 
-static const struct x86_cache_event gracemont_cache[] = {
-	CACHE(L1D, READ, 0x81d0, 0x08d1),	CACHE(L1D, WRITE, 0x82d0, 0),
-	CACHE(L1I, READ, 0x0380, 0x0280),	CACHE(LL, READ, 0x10d1, 0x80d1),
-	CACHE(DTLB, READ, 0x81d0, 0x0e08),	CACHE(DTLB, WRITE, 0x82d0, 0x0e49),
-	CACHE(ITLB, READ, 0, 0x0481),		BRANCHES,
-	{}
-};
+/*
+ * From Gracemont, only the sources of retired loads differ. A miss of the iTLB is a
+ * walk, as on the big cores, to whose count it is added.
+ */
+#define MONT_CACHE(l1_misses, l2_misses, l3_misses) {					\
+	CACHE(L1D, READ, 0x81d0, l1_misses),	CACHE(L1D, WRITE, 0x82d0, 0),		\
+	CACHE(L1I, READ, 0x0380, 0x0280),	CACHE(LL, READ, l2_misses, l3_misses),	\
+	CACHE(DTLB, READ, 0x81d0, 0x0e08),	CACHE(DTLB, WRITE, 0x82d0, 0x0e49),	\
+	CACHE(ITLB, READ, 0, 0x0e85),		BRANCHES,				\
+	{}										\
+}
+
+static const struct x86_cache_event gracemont_cache[] = MONT_CACHE(0x08d1, 0x10d1, 0x80d1);
+static const struct x86_cache_event crestmont_cache[] = MONT_CACHE(0x40d1, 0x80d1, 0x02d4);
+static const struct x86_cache_event darkmont_cache[] = MONT_CACHE(0x40d1, 0x80d1, 0xffd3);
+static const struct x86_cache_event arctic_wolf_cache[] = MONT_CACHE(0, 0, 0);
+
+#define MONT_FIXED	{ INTEL_INSTRUCTIONS, INTEL_CYCLES, INTEL_REF_CLOCK }
 
 static const struct intel_core gracemont = {
 	.name		= "gracemont",
-	.fixed		= { INTEL_INSTRUCTIONS, INTEL_CYCLES, INTEL_REF_CLOCK },
+	.fixed		= MONT_FIXED,
 	.need_msr	= gracemont_msr_codes,
 	.cache		= gracemont_cache,
 };
 
-static const struct x86_cache_event crestmont_cache[] = {
-	CACHE(L1D, READ, 0x81d0, 0x40d1),	CACHE(L1D, WRITE, 0x82d0, 0),
-	CACHE(L1I, READ, 0x0380, 0x0280),	CACHE(LL, READ, 0x80d1, 0),
-	CACHE(DTLB, READ, 0x81d0, 0x0e08),	CACHE(DTLB, WRITE, 0x82d0, 0x0e49),
-	CACHE(ITLB, READ, 0, 0x0481),		BRANCHES,
+static const struct intel_core crestmont = {
+	.name		= "crestmont",
+	.fixed		= MONT_FIXED,
+	.need_msr	= gracemont_msr_codes,
+	.cache		= crestmont_cache,
+};
+
+static const struct intel_core crestmont_server = {
+	.name		= "crestmont",
+	.fixed		= MONT_FIXED,
+	.need_msr	= gracemont_msr_codes,
+	.cache		= darkmont_cache,
+};
+
+/* The last three count bad speculation, front-end stalls and retiring. */
+#define SKYMONT_FIXED \
+	{ INTEL_INSTRUCTIONS, INTEL_CYCLES, INTEL_REF_CLOCK, 0, 0x0073, 0x019c, 0x02c2 }
+
+static const struct intel_core skymont = {
+	.name		= "skymont",
+	.fixed		= SKYMONT_FIXED,
+	.need_msr	= gracemont_msr_codes,
+	.cache		= crestmont_cache,
+};
+
+/* A revision of Skymont, whose cache events Lunar Lake already has */
+static const struct intel_core darkmont = {
+	.name		= "skymont",
+	.fixed		= SKYMONT_FIXED,
+	.need_msr	= gracemont_msr_codes,
+	.cache		= darkmont_cache,
+};
+
+static const struct intel_constraint arctic_wolf_constraints[] = {
+	CODE(0x75, 0x01, 0x1), CODE(0x75, 0x02, 0x2), CODE(0xd3, 0x21, 0x1), CODE(0xd3, 0x22, 0x1),
 	{}
 };
 
-static const struct intel_core crestmont = {
-	.name		= "crestmont",
-	.fixed		= { INTEL_INSTRUCTIONS, INTEL_CYCLES, INTEL_REF_CLOCK },
-	.need_msr	= gracemont_msr_codes,
-	.cache		= crestmont_cache,
+static const u16 arctic_wolf_msr_codes[] = {
+	0x01b7, 0x02b7, 0x04b7, 0x08b7, 0x05d0, 0x0127, 0x0227, 0
 };
 
-/* Darkmont too. The last three count bad speculation, front-end stalls and retiring. */
-static const struct intel_core skymont = {
-	.name		= "skymont",
-	.fixed		= { INTEL_INSTRUCTIONS, INTEL_CYCLES, INTEL_REF_CLOCK, 0,
-			    0x0073, 0x019c, 0x02c2 },
-	.need_msr	= gracemont_msr_codes,
-	.cache		= crestmont_cache,
+static const struct intel_core arctic_wolf = {
+	.name		= "arctic-wolf",
+	.fixed		= SKYMONT_FIXED,
+	.constraints	= arctic_wolf_constraints,
+	.need_msr	= arctic_wolf_msr_codes,
+	.cache		= arctic_wolf_cache,
 };
 
 struct model {
@@ -383,6 +439,7 @@ static const struct model models[] __initconst = {
 	{ INTEL_CORE2_PENRYN,	&core2 },
 	{ INTEL_CORE2_DUNNINGTON,	&core2 },
 	{ INTEL_NEHALEM,		&nehalem },
+	{ INTEL_NEHALEM_G,		&nehalem },
 	{ INTEL_NEHALEM_EP,		&nehalem },
 	{ INTEL_NEHALEM_EX,		&nehalem },
 	{ INTEL_WESTMERE,		&nehalem },
@@ -431,10 +488,12 @@ static const struct model models[] __initconst = {
 	{ INTEL_ARROWLAKE_U,	&redwood_cove,	&crestmont },
 	{ INTEL_ARROWLAKE,	&lion_cove,	&skymont },
 	{ INTEL_ARROWLAKE_H,	&lion_cove,	&skymont },
-	{ INTEL_LUNARLAKE_M,	&lion_cove,	&skymont },
-	{ INTEL_PANTHERLAKE_L,	&lion_cove,	&skymont },
-	{ IFM(6, 0xe5),		&lion_cove,	&skymont },	/* Panther Lake R */
-	{ IFM(6, 0xd5),		&lion_cove,	&skymont },	/* Wildcat Lake */
+	{ INTEL_LUNARLAKE_M,	&lion_cove,	&darkmont },
+	{ INTEL_PANTHERLAKE_L,	&lion_cove,	&darkmont },
+	{ IFM(6, 0xe5),		&lion_cove,	&darkmont },	/* Panther Lake R */
+	{ IFM(6, 0xd5),		&lion_cove,	&darkmont },	/* Wildcat Lake */
+	{ IFM(18, 0x01),	&panther_cove,	&arctic_wolf },	/* Nova Lake */
+	{ IFM(18, 0x03),	&panther_cove,	&arctic_wolf },
 
 	{ INTEL_ATOM_BONNELL,	&bonnell },
 	{ INTEL_ATOM_BONNELL_MID,	&bonnell },
@@ -456,9 +515,9 @@ static const struct model models[] __initconst = {
 	{ INTEL_ATOM_TREMONT_D,	&tremont },
 	{ INTEL_ATOM_TREMONT_L,	&tremont },
 	{ INTEL_ATOM_GRACEMONT,	&gracemont },
-	{ INTEL_ATOM_CRESTMONT,	&crestmont },
-	{ INTEL_ATOM_CRESTMONT_X,	&crestmont },
-	{ INTEL_ATOM_DARKMONT_X,	&skymont },
+	{ INTEL_ATOM_CRESTMONT,	&crestmont_server },
+	{ INTEL_ATOM_CRESTMONT_X,	&crestmont_server },
+	{ INTEL_ATOM_DARKMONT_X,	&darkmont },
 };
 
 /* The microarchitecture of this machine's performance or efficiency cores. */

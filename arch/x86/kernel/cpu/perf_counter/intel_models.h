@@ -12,8 +12,8 @@
 /* Events that count rightly only on some general counters. */
 struct intel_constraint {
 	u8 first, last;		/* event numbers; @last is 0 for one alone */
-	u8 umask_bits, umask;	/* these bits of the unit mask have this value */
 	u16 counters;
+	u32 bits, value;	/* these bits of the code have this value */
 };
 
 /**
