@@ -139,6 +139,9 @@ u32 perf_counter_scrub(u64 process);
 void perf_counter_republish(void);
 void perf_counter_cpu_dying(void);
 
+/* User stacks are compared and sent in blocks of this size. */
+#define PERF_COUNTER_STACK_BLOCK	(16 * sizeof(long))
+
 /* The architecture provides these, PMU or none, and arch_perf_counter_read(). */
 void arch_perf_counter_mapped(struct mm_struct *mm, bool mapped);
 bool arch_perf_counter_can_rdpmc(struct mm_struct *mm);
@@ -147,6 +150,7 @@ u64 arch_perf_counter_process(void);
 bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock);
 bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf);
 unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs);
+size_t arch_perf_counter_same_start(const void __user *user, const void *known, size_t size);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);
 
 #endif /* _LINUX_PERF_COUNTER_PMU_H */

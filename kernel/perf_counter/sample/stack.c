@@ -115,9 +115,15 @@ static bool send_piece(void *arg, unsigned long address, const void *data, unsig
 static void send_range(struct capture *capture, int index, unsigned long sp,
 		       struct perf_counter_stack **image)
 {
+	const struct perf_counter_stack_reader reader = {
+		.send		= send_piece,
+		.arg		= capture,
+		.ring_size	= output_of(capture->counter)->ring.size,
+	};
+
 	capture->state.stacks[index].start = sp;
 	capture->state.stacks[index].end =
-		perf_counter_send_stack(image, sp, stack_end(capture, sp), send_piece, capture);
+		perf_counter_send_stack(image, sp, stack_end(capture, sp), &reader);
 }
 
 /* @image is of the thread's usual stack. That of its signal handlers is small. */

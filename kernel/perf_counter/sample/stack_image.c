@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/perf_counter_pmu.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "sample/stack_image.h"
 
-#define BLOCK		(16 * sizeof(long))
-/* The most in one record, so that a small ring can take it. */
-#define MAX_RUN		(PAGE_SIZE / 2)
+#define BLOCK		PERF_COUNTER_STACK_BLOCK
+#define MAX_STRIDE	(4 * BLOCK)
+/* The most in one record, which is written with interrupts off */
+#define MAX_RUN		(4 * PAGE_SIZE)
+/* The most that is compared without a break */
+#define MAX_SKIP	(16 * PAGE_SIZE)
 
 static void *image_at(struct perf_counter_stack *image, unsigned long address)
 {
@@ -39,44 +43,36 @@ static bool fit_image(struct perf_counter_stack **image, unsigned long start, un
 	return true;
 }
 
-/* The first of the whole blocks from @address to @end that is not as in @image, or @end. */
+/* The first block in the @size bytes at @address that is not as in @image, or their end. */
 static unsigned long skip_same(struct perf_counter_stack *image, unsigned long address,
-			       unsigned long end)
+			       unsigned long size)
 {
-	const unsigned long *known = image_at(image, address);
-	unsigned long word, differs;
-	int i;
-
-	if (!user_read_access_begin((void __user *)address, end - address))
-		return address;
-
-	for (; address < end; address += BLOCK, known += BLOCK / sizeof(word)) {
-		const unsigned long __user *block = (void __user *)address;
-
-		differs = 0;
-#pragma GCC unroll 16
-		for (i = 0; i < BLOCK / sizeof(word); i++) {
-			unsafe_get_user(word, block + i, out);
-			differs |= word ^ known[i];
-		}
-		if (differs)
-			break;
-	}
-out:
-	user_read_access_end();
-	return address;
+	return address + arch_perf_counter_same_start((void __user *)address,
+						      image_at(image, address), size);
 }
 
-/* Where the blocks from @address on stop being new to the reader, within one record. */
-static unsigned long end_of_run(struct perf_counter_stack *image, unsigned long address)
+/*
+ * Where the blocks from @start on stop being new to the reader, or @limit. The longer
+ * a run, the fewer are looked at: to send a block costs little more than to compare it.
+ */
+static unsigned long end_of_run(struct perf_counter_stack *image, unsigned long start,
+				unsigned long limit)
 {
-	unsigned long limit = address + min(MAX_RUN, image->end - address);
+	unsigned long address = max(start, image->start);
 
-	do {
-		address += BLOCK;
-	} while (address < limit &&
-		 (address < image->start || skip_same(image, address, address + BLOCK) == address));
-	return address;
+	while (address < limit && skip_same(image, address, BLOCK) == address)
+		address += clamp(address - start, BLOCK, MAX_STRIDE);
+	return min(address, limit);
+}
+
+/* Returns how many bytes of the run have been sent. */
+static unsigned long send_run(struct perf_counter_stack *image, unsigned long address,
+			      unsigned long size, const struct perf_counter_stack_reader *reader)
+{
+	void *copy = image_at(image, address);
+
+	size = round_down(size - copy_from_user(copy, (void __user *)address, size), BLOCK);
+	return size && reader->send(reader->arg, address, copy, size) ? size : 0;
 }
 
 /**
@@ -84,22 +80,22 @@ static unsigned long end_of_run(struct perf_counter_stack *image, unsigned long 
  * @image: ours, or NULL if the reader has none; may be replaced
  * @start: the stack pointer
  * @end: where the stack ends
- * @send: writes a record
- * @arg: for @send
+ * @reader: takes the records
  *
  * Whole blocks are sent, which never reach into another page.
  *
  * Return: how far from @start the reader's image is now right.
  */
 unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigned long start,
-				      unsigned long end, perf_counter_send_fn send, void *arg)
+				      unsigned long end,
+				      const struct perf_counter_stack_reader *reader)
 {
-	unsigned long first = round_down(start, BLOCK), last = round_up(end, BLOCK);
-	unsigned long address = first, stop;
+	unsigned long address = round_down(start, BLOCK), last = round_up(end, BLOCK);
+	unsigned long most = min(reader->ring_size / 2, MAX_RUN), stop;
 	struct perf_counter_stack *known;
 
 	might_fault();
-	if (start >= end || !fit_image(image, first, end)) {
+	if (start >= end || !fit_image(image, address, end)) {
 		if (*image)
 			(*image)->start = (*image)->end;
 		return start;
@@ -110,21 +106,17 @@ unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigne
 	known->start = round_up(known->start, BLOCK);
 	while (address < last) {
 		cond_resched();
-		if (address >= known->start) {
-			stop = address + min(16 * PAGE_SIZE, last - address);
-			address = skip_same(known, address, stop);
-			if (address == stop)
-				continue;
+		stop = end_of_run(known, address, address + min(most, last - address));
+		if (stop == address) {
+			address += BLOCK;
+			address = skip_same(known, address, min(MAX_SKIP, last - address));
+			continue;
 		}
-
-		stop = end_of_run(known, address);
-		if (copy_from_user(image_at(known, address), (void __user *)address,
-				   stop - address) ||
-		    !send(arg, address, image_at(known, address), stop - address)) {
+		address += send_run(known, address, stop - address, reader);
+		if (address != stop) {
 			known->start = last;
 			return clamp(address, start, end);
 		}
-		address = stop;
 	}
 	known->start = start;
 	return end;

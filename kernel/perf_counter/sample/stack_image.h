@@ -8,9 +8,12 @@
 
 #include "core/counter.h"
 
-/* Returns false if the ring had no room. */
-typedef bool (*perf_counter_send_fn)(void *arg, unsigned long address, const void *data,
-				     unsigned int size);
+struct perf_counter_stack_reader {
+	/* Writes a record. Returns false if the ring had no room. */
+	bool (*send)(void *arg, unsigned long address, const void *data, unsigned int size);
+	void *arg;
+	unsigned long ring_size;
+};
 
 /* The addresses from @start up to @end lie at the end of @bytes. kvfree() frees it. */
 struct perf_counter_stack {
@@ -18,10 +21,11 @@ struct perf_counter_stack {
 	unsigned long start, end;
 	unsigned long top;		/* @end, as the reader was told it */
 	unsigned long capacity;
-	u8 bytes[] __counted_by(capacity) __aligned(sizeof(long));
+	u8 bytes[] __counted_by(capacity) __aligned(16);
 };
 
 unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigned long start,
-				      unsigned long end, perf_counter_send_fn send, void *arg);
+				      unsigned long end,
+				      const struct perf_counter_stack_reader *reader);
 
 #endif /* _PERF_COUNTER_SAMPLE_STACK_IMAGE_H */
