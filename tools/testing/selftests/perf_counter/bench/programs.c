@@ -15,7 +15,7 @@
 
 #define STAT		"stat -x, -o \"$RESULT\" -e instructions:u,cycles:u,branches:u," \
 			"branch-misses:u,task-clock,context-switches,page-faults"
-#define RECORD		"record -o \"$RESULT\" -e instructions:u -c 100003"
+#define RECORD		"record -o \"$RESULT\" -e instructions:u -c $PERIOD"
 /* perf's cheaper way: it does not read its file again at the end. */
 #define PEER_RECORD	RECORD " --no-buildid --no-buildid-cache --no-bpf-event"
 
@@ -83,11 +83,13 @@ struct run {
 static long instructions_in(FILE *file)
 {
 	char line[256];
+	long sum = 0;
 
+	/* On a hybrid CPU, perf has a line for each kind of core. */
 	while (fgets(line, sizeof(line), file))
 		if (strstr(line, "instructions"))
-			return atol(line);
-	return 0;
+			sum += atol(line);
+	return sum;
 }
 
 /* Both tools write perf.data, whose sixth and seventh words say where the records are. */
@@ -135,6 +137,8 @@ static void prepare_environment(char *result)
 	strcpy(strrchr(path, '/'), "/workloads");
 	must(setenv("WORKLOADS", path, 1));
 	must(setenv("RESULT", result, 1));
+	/* Silicon would pass both sides' limits on the rate of samples. */
+	must(setenv("PERIOD", emulated ? "100003" : "1000003", 1));
 	must(setenv("PERF_CONFIG", "/dev/null", 1));
 	must(setenv("LC_ALL", "C", 1));
 }
