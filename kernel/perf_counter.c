@@ -3,7 +3,6 @@
  * Performance counters: the system call, and starting up. The work is done in the
  * layers under kernel/perf_counter/, whose Makefile lists them.
  */
-#include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/sched/signal.h>
 #include <linux/syscalls.h>
@@ -75,8 +74,7 @@ static struct file *open_file(struct request *request)
 		return ERR_PTR(err);
 	}
 
-	file = anon_inode_getfile_fmode("[perf_counter]", &perf_counter_fops, counter, O_RDWR,
-					FMODE_STREAM | FMODE_NONOTIFY);
+	file = perf_counter_new_file(counter);
 	if (IS_ERR(file)) {
 		perf_counter_close(counter);
 		return file;
@@ -171,3 +169,11 @@ static int __init perf_counter_init(void)
 	return perf_counter_init_hotplug() ?: perf_counter_init_sysfs();
 }
 subsys_initcall(perf_counter_init);
+
+/* Anonymous inodes come later than the PMU, and before the first program. */
+static int __init perf_counter_late_init(void)
+{
+	perf_counter_init_files();
+	return 0;
+}
+fs_initcall_sync(perf_counter_late_init);

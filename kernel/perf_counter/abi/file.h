@@ -7,6 +7,11 @@
 
 #include <linux/fs.h>
 
+#include "core/counter.h"
+
 extern const struct file_operations perf_counter_fops;
+
+struct file *perf_counter_new_file(struct perf_counter *counter);
+void perf_counter_init_files(void);
 
 #endif /* _PERF_COUNTER_ABI_FILE_H */
