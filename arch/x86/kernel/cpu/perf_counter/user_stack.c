@@ -13,9 +13,38 @@
 #include <asm/tlbflush.h>
 
 /*
- * A frame is the caller's frame pointer, then the return address. The walk ends
- * at the first that cannot be read, or that is not in user space.
+ * A frame is the caller's frame pointer, then the return address. One that cannot be
+ * read gives the address 0. unsafe_get_user() would test each word for a fault, which
+ * doubles the cost of a frame unless the compiler has asm goto with outputs.
  */
+#define READ_FRAME	"1:	mov %[first], %[next]\n"	\
+			"2:	mov %[second], %[address]\n"	\
+			"3:\n"					\
+			_ASM_EXTABLE_UA(1b, 3b)			\
+			_ASM_EXTABLE_UA(2b, 3b)
+
+static __always_inline unsigned long read_wide_frame(unsigned long *fp)
+{
+	const unsigned long __user *frame = (void __user *)*fp;
+	unsigned long address = 0;
+
+	asm volatile(READ_FRAME : [address] "+r" (address), [next] "=&r" (*fp)
+		     : [first] "m" (__m(frame)), [second] "m" (__m(frame + 1)));
+	return address;
+}
+
+static __always_inline unsigned long read_narrow_frame(unsigned long *fp)
+{
+	const u32 __user *frame = (void __user *)*fp;
+	u32 address = 0, next;
+
+	asm volatile(READ_FRAME : [address] "+r" (address), [next] "=&r" (next)
+		     : [first] "m" (__m(frame)), [second] "m" (__m(frame + 1)));
+	*fp = next;
+	return address;
+}
+
+/* The walk ends at the first frame that cannot be read, or that is not in user space. */
 static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *end, bool wide)
 {
 	unsigned long limit = TASK_SIZE_MAX - 2 * sizeof(u64), address;
@@ -32,18 +61,11 @@ static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *en
 		fp &= array_index_mask_nospec(fp, limit);
 		if (!fp)
 			break;
-		if (wide) {
-			unsafe_get_user(address, (unsigned long __user *)fp + 1, out);
-			unsafe_get_user(fp, (unsigned long __user *)fp, out);
-		} else {
-			unsafe_get_user(address, (u32 __user *)fp + 1, out);
-			unsafe_get_user(fp, (u32 __user *)fp, out);
-		}
+		address = wide ? read_wide_frame(&fp) : read_narrow_frame(&fp);
 		if (!address)
 			break;
 		*ip = address;
 	}
-out:
 	user_read_access_end();
 	return ip;
 }
@@ -85,6 +107,7 @@ bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf)
 	bool wide = user_64bit_mode(regs);
 	unsigned int i;
 
+#pragma GCC unroll 17
 	for (i = 0; wide && i < ARRAY_SIZE(dwarf_64); i++)
 		dwarf[i] = regs_get_register(regs, dwarf_64[i]);
 	for (i = 0; !wide && i < ARRAY_SIZE(dwarf_32); i++)
