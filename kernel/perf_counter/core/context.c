@@ -34,11 +34,8 @@ struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task)
 	return ctx;
 }
 
-void perf_counter_ctx_put(struct perf_counter_context *ctx)
+void perf_counter_ctx_free(struct perf_counter_context *ctx)
 {
-	if (!refcount_dec_and_test(&ctx->refs))
-		return;
-
 	static_branch_slow_dec_deferred(&perf_counter_threads);
 	put_task_struct(ctx->task);
 	if (ctx->stack)

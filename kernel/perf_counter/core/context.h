@@ -45,7 +45,7 @@ struct perf_counter_context {
 	u64 time;			/* spent loaded; add the clock if it is now */
 	u64 irq_time;			/* of that, in handlers, while the hooks were on */
 	u64 migrations;			/* of @task, when last looked at */
-	seqcount_t seq;			/* odd from before it is loaded until after */
+	seqcount_t seq;			/* odd while it has an owner, until @dead */
 
 	u32 slots;			/* of the active instances */
 	u32 taken;			/* the same, or all for an exclusive group */
@@ -94,7 +94,13 @@ static __always_inline u64 perf_counter_now(const struct perf_counter_context *c
 
 void perf_counter_ctx_init(struct perf_counter_context *ctx);
 struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task);
-void perf_counter_ctx_put(struct perf_counter_context *ctx);
+void perf_counter_ctx_free(struct perf_counter_context *ctx);
 void perf_counter_init_contexts(void);
+
+static inline void perf_counter_ctx_put(struct perf_counter_context *ctx)
+{
+	if (refcount_dec_and_test(&ctx->refs))
+		perf_counter_ctx_free(ctx);
+}
 
 #endif /* _PERF_COUNTER_CORE_CONTEXT_H */

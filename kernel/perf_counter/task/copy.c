@@ -48,8 +48,12 @@ static void add_copies(struct perf_counter_instance *leader, void *err)
 	perf_counter_add(leader, NULL);
 }
 
-/* Give the pinned @ctx a copy of the group of @leader. */
-int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx)
+/*
+ * Give the pinned @ctx a copy of the group of @leader. It is @hidden if it can be
+ * found only under the mutex that we hold, which makes us its owner.
+ */
+int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx,
+			    bool hidden)
 {
 	struct perf_counter_instance *first = NULL, **link = &first, *member;
 	int err = 0;
@@ -63,8 +67,14 @@ int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_co
 		}
 		link = &(*link)->next;
 	}
-	if (!err)
+	if (!err && hidden) {
+		struct perf_counter_cpu *cpu = perf_counter_enter_irq();
+
+		add_copies(first, &err);
+		perf_counter_leave_irq(cpu);
+	} else if (!err) {
 		perf_counter_call(first, add_copies, &err);
+	}
 
 	while (err && first) {
 		member = first;
@@ -95,7 +105,7 @@ int perf_counter_give_copy(struct perf_counter_instance *leader, struct perf_cou
 	struct search search = { .ctx = ctx, .counter = leader->counter };
 
 	perf_counter_ctx_call(ctx, search_groups, &search);
-	return search.found ? 0 : perf_counter_copy_group(leader, ctx);
+	return search.found ? 0 : perf_counter_copy_group(leader, ctx, false);
 }
 
 void perf_counter_free_copy(struct perf_counter_instance *copy)

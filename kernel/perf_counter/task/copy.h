@@ -7,7 +7,8 @@
 
 #include "core/context.h"
 
-int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx);
+int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx,
+			    bool hidden);
 int perf_counter_give_copy(struct perf_counter_instance *leader, struct perf_counter_context *ctx);
 void perf_counter_free_copy(struct perf_counter_instance *copy);
 void perf_counter_init_copies(void);

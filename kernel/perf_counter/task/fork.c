@@ -15,6 +15,7 @@ struct fork {
 	struct task_struct *child;
 	u64 clone_flags;
 	struct perf_counter_context *ctx;	/* the child's, in catch_up() */
+	struct perf_counter_context *first_root;	/* of the child's copies */
 };
 
 static bool is_heritable(const struct perf_counter_instance *leader, void *arg)
@@ -29,13 +30,16 @@ static bool is_heritable(const struct perf_counter_instance *leader, void *arg)
 
 static int inherit(struct perf_counter_instance *leader, void *arg)
 {
-	const struct fork *fork = arg;
+	struct fork *fork = arg;
 	struct perf_counter_context *ctx = fork->child->perf_counter_ctx;
+	struct perf_counter_context *root = root_of(leader->counter);
 
 	perf_counter_note_handlers(leader);
-	if (!ctx)
+	if (!ctx) {
 		ctx = perf_counter_ctx_for_child(fork->child);
-	return ctx ? perf_counter_copy_group(leader, ctx) : -ENOMEM;
+		fork->first_root = root;
+	}
+	return ctx ? perf_counter_copy_group(leader, ctx, root == fork->first_root) : -ENOMEM;
 }
 
 /*

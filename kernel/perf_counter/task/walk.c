@@ -3,12 +3,18 @@
 #include "sched/call.h"
 #include "task/walk.h"
 
+/* So many groups are found in one call on the context. */
+#define BATCH	8
+
 struct walk {
 	struct perf_counter_context *ctx;
 	const struct perf_counter_visitor *visitor;
 	void *arg;
 	struct perf_counter_context *root;
-	struct perf_counter_instance *leader;
+	bool more_roots;
+	struct perf_counter_instance *batch[BATCH];
+	unsigned int nr;
+	struct perf_counter_instance *next;	/* the root's first group after the batch */
 };
 
 static bool wanted(const struct walk *walk, const struct perf_counter_instance *leader)
@@ -23,10 +29,14 @@ static void next_root(void *info)
 	struct perf_counter_instance *leader;
 	struct walk *walk = info;
 
+	walk->more_roots = false;
 	for_each_group(leader, walk->ctx) {
 		struct perf_counter_context *root = root_of(leader->counter);
 
-		if (root > walk->root && (!next || root < next) && wanted(walk, leader))
+		if (root <= walk->root || root == next || !wanted(walk, leader))
+			continue;
+		walk->more_roots = next;
+		if (!next || root < next)
 			next = root;
 	}
 	if (next)
@@ -35,18 +45,23 @@ static void next_root(void *info)
 }
 
 /* The root's groups cannot leave the list, though their neighbours can. */
-static void next_group(void *info)
+static void next_batch(void *info)
 {
 	struct walk *walk = info;
-	struct perf_counter_instance *leader = list_prepare_entry(walk->leader, &walk->ctx->groups,
-								  group_node);
+	struct list_head *groups = &walk->ctx->groups;
+	struct perf_counter_instance *leader =
+		walk->next ?: list_first_entry(groups, struct perf_counter_instance, group_node);
 
-	walk->leader = NULL;
-	list_for_each_entry_continue(leader, &walk->ctx->groups, group_node) {
-		if (root_of(leader->counter) == walk->root && wanted(walk, leader)) {
-			walk->leader = leader;
+	walk->nr = 0;
+	walk->next = NULL;
+	list_for_each_entry_from(leader, groups, group_node) {
+		if (root_of(leader->counter) != walk->root || !wanted(walk, leader))
+			continue;
+		if (walk->nr == BATCH) {
+			walk->next = leader;
 			return;
 		}
+		walk->batch[walk->nr++] = leader;
 	}
 }
 
@@ -55,24 +70,23 @@ int perf_counter_walk(struct perf_counter_context *ctx, const struct perf_counte
 		      void *arg)
 {
 	struct walk walk = { .ctx = ctx, .visitor = visitor, .arg = arg };
-	struct perf_counter_instance *leader;
+	unsigned int i;
 	int err = 0;
 
 	might_sleep();
-	while (!err) {
+	do {
 		perf_counter_ctx_call(ctx, next_root, &walk);
 		if (!walk.root)
 			break;
 
 		mutex_lock(&walk.root->mutex);
-		perf_counter_ctx_call(ctx, next_group, &walk);
-		while (!err && walk.leader) {
-			leader = walk.leader;
-			perf_counter_ctx_call(ctx, next_group, &walk);
-			err = visitor->visit(leader, arg);
-		}
+		do {
+			perf_counter_ctx_call(ctx, next_batch, &walk);
+			for (i = 0; i < walk.nr && !err; i++)
+				err = visitor->visit(walk.batch[i], arg);
+		} while (walk.next && !err);
 		mutex_unlock(&walk.root->mutex);
 		perf_counter_ctx_put(walk.root);
-	}
+	} while (walk.more_roots && !err);
 	return err;
 }
