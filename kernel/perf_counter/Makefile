@@ -21,8 +21,8 @@ obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
 
 # Which groups count, on which registers, and the context switch
 obj-y += sched/advance.o sched/assign.o sched/call.o sched/dormant.o sched/fit.o
-obj-y += sched/group.o sched/hand_over.o sched/members.o sched/overcommit.o sched/peer.o sched/switch.o
-obj-y += sched/turns.o
+obj-y += sched/group.o sched/hand_over.o sched/members.o sched/overcommit.o sched/peer.o
+obj-y += sched/switch.o sched/toggle.o sched/turns.o
 
 # From an overflow to a record and a wake-up
 obj-y += sample/frequency.o sample/notify.o sample/output.o sample/overflow.o

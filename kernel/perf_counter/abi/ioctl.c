@@ -11,6 +11,7 @@
 #include "sample/period.h"
 #include "sample/request.h"
 #include "sched/dormant.h"
+#include "sched/toggle.h"
 #include "sched/turns.h"
 #include "sched/visit.h"
 #include "task/attach.h"
@@ -50,7 +51,7 @@ static __always_inline void apply(struct perf_counter *counter, perf_counter_fn 
 
 static __always_inline void set_enabled(struct perf_counter_instance *inst, bool on)
 {
-	perf_counter_toggle(inst, on, OFF_DISABLED | OFF_BY_OPENER | (on ? OFF_ERROR : 0));
+	perf_counter_toggle(inst, on, on ? ENABLE_CLEARS : DISABLE_SETS);
 }
 
 /* Do to the instance of @counter in the group of @leader what was last done to @counter. */
@@ -83,30 +84,24 @@ static void toggle_inherited(struct perf_counter *counter, bool on)
 		perf_counter_visit_copies(leader, follow_toggle, counter);
 }
 
-static void toggle_remote(struct perf_counter_instance *inst, void *on)
+static void toggle_original(struct perf_counter_instance *inst, void *on)
 {
 	set_enabled(inst, *(bool *)on);
 }
 
-static noinline void toggle_others(struct perf_counter *counter, bool on)
+static noinline void toggle_with_mutex(struct perf_counter *counter, bool on)
 {
 	guard(mutex)(&root_of(counter)->mutex);
 	if (counter->event.inherit)
 		toggle_inherited(counter, on);
 	else
-		perf_counter_call(&counter->original, toggle_remote, &on);
+		perf_counter_call(&counter->original, toggle_original, &on);
 }
 
 static __always_inline int toggle(struct perf_counter *counter, bool on)
 {
-	struct perf_counter_cpu *cpu = perf_counter_enter_if_alone(counter);
-
-	if (likely(cpu)) {
-		set_enabled(&counter->original, on);
-		perf_counter_leave_irq(cpu);
-	} else {
-		toggle_others(counter, on);
-	}
+	if (unlikely(!perf_counter_toggle_quickly(counter, on)))
+		toggle_with_mutex(counter, on);
 	return 0;
 }
 

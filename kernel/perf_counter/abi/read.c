@@ -57,8 +57,8 @@ static __always_inline void read_as_owner(struct perf_counter_instance *inst, vo
 }
 
 /*
- * With the root's mutex held, only running can change a thread's counters. So one
- * that sleeps is read without the scheduler's locks.
+ * A thread that sleeps is read without the scheduler's locks. The root's mutex keeps
+ * the members of the group, and is all that guards the counts of a thread that is dead.
  */
 static void read_remote(struct reading *r, struct perf_counter_instance *inst)
 {
@@ -176,21 +176,46 @@ static noinline ssize_t read_formatted(struct perf_counter *counter, char __user
 	return copy_to_user(buf, first, size) ? -EFAULT : size;
 }
 
-ssize_t perf_counter_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
+/* Read a lone counter of a thread that sleeps, with no lock at all. */
+static __always_inline bool peek_at_sleeper(struct perf_counter *counter, u64 *count)
 {
-	struct perf_counter *counter = file->private_data;
 	struct perf_counter_instance *inst = &counter->original;
-	struct perf_counter_cpu *cpu = NULL;
+	struct perf_counter_context *ctx = inst->ctx;
+	unsigned int seq = raw_read_seqcount(&ctx->seq);
+
+	if ((seq & 1) || unlikely(!counter->sole_task || !READ_ONCE(inst->lone) ||
+				  (READ_ONCE(inst->off) & (OFF_ERROR | OFF_GONE))))
+		return false;
+
+	*count = perf_counter_peek(inst, ctx->time);
+	return !read_seqcount_retry(&ctx->seq, seq);
+}
+
+static noinline ssize_t read_one(struct perf_counter *counter, char __user *buf, size_t size)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter_if_here(counter);
+	struct perf_counter_instance *inst = &counter->original;
+	bool error;
 	u64 count;
 
-	if (likely(!counter->event.read_format && size >= sizeof(u64)))
-		cpu = perf_counter_enter_if_alone(counter);
 	if (unlikely(!cpu))
 		return read_formatted(counter, buf, size);
 
 	count = perf_counter_update(inst);
-	size = inst->leader->off & OFF_ERROR ? 0 : sizeof(u64);
+	error = inst->leader->off & OFF_ERROR;
 	perf_counter_leave_irq(cpu);
 
-	return likely(size) ? put_user(count, (u64 __user *)buf) ?: size : 0;
+	return likely(!error) ? put_user(count, (u64 __user *)buf) ?: sizeof(u64) : 0;
+}
+
+ssize_t perf_counter_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
+{
+	struct perf_counter *counter = file->private_data;
+	u64 count;
+
+	if (unlikely(counter->event.read_format || size < sizeof(u64) || counter->event.inherit))
+		return read_formatted(counter, buf, size);
+	if (!peek_at_sleeper(counter, &count))
+		return read_one(counter, buf, size);
+	return put_user(count, (u64 __user *)buf) ?: sizeof(u64);
 }

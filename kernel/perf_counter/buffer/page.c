@@ -10,22 +10,18 @@ static __always_inline u64 offset_of(const struct perf_counter_instance *inst)
 	return inst->count - (moving ? inst->prev : 0);
 }
 
-static s32 index_of(const struct perf_counter_instance *inst, u32 flags)
+static __always_inline s32 index_of(const struct perf_counter_instance *inst, u32 flags)
 {
 	if (!(flags & PERF_COUNTER_PAGE_COUNTS))
 		return PERF_COUNTER_INDEX_READ;
 	if (inst->state != STATE_ACTIVE || !runs_freely(inst))
 		return PERF_COUNTER_INDEX_NONE;
+	/* A thread that is away is told of its registers when it comes back. */
 	if (inst->source == SOURCE_PMU)
-		return arch_perf_counter_user_can_read() ? perf_counter_pmu.index[inst->slot] + 1 :
-							   PERF_COUNTER_INDEX_READ;
+		return inst->ctx->cpu && arch_perf_counter_user_can_read() ?
+		       perf_counter_pmu.index[inst->slot] + 1 : PERF_COUNTER_INDEX_READ;
 	return (flags & PERF_COUNTER_PAGE_CLOCK) && !(inst->excluded & MODE_IRQ) ?
 	       PERF_COUNTER_INDEX_CLOCK : PERF_COUNTER_INDEX_READ;
-}
-
-static __always_inline void bump(struct perf_counter_mmap_page *page)
-{
-	WRITE_ONCE(page->lock, page->lock + 2);
 }
 
 static void fill(struct perf_counter_mmap_page *page, const struct perf_counter_instance *inst)
@@ -53,16 +49,21 @@ static void fill(struct perf_counter_mmap_page *page, const struct perf_counter_
 	}
 
 	for_each_in_group(member, leader) {
-		page->members[nr].index = index_of(member, flags);
-		page->members[nr++].offset = offset_of(member);
+		s32 index = index_of(member, flags);
+		u64 offset = offset_of(member);
+
+		page->members[nr].index = index;
+		page->members[nr++].offset = offset;
+		if (member == inst) {
+			page->index = index;
+			page->offset = offset;
+		}
 	}
 	page->nr_members = nr;
-	page->index = index_of(inst, flags);
-	page->offset = offset_of(inst);
 	page->time_enabled = inst->enabled;
 	page->time_running = inst->running;
 	page->flags = flags;
-	bump(page);
+	perf_counter_bump(page);
 }
 
 void __perf_counter_publish(struct perf_counter_instance *leader)
@@ -88,6 +89,6 @@ void __perf_counter_publish_count(struct perf_counter_instance *inst)
 		page->members[inst->position].offset = offset;
 		if (member == inst)
 			page->offset = offset;
-		bump(page);
+		perf_counter_bump(page);
 	}
 }

@@ -15,18 +15,34 @@
 void __perf_counter_publish(struct perf_counter_instance *leader);
 void __perf_counter_publish_count(struct perf_counter_instance *inst);
 
+static __always_inline void perf_counter_bump(struct perf_counter_mmap_page *page)
+{
+	WRITE_ONCE(page->lock, page->lock + 2);
+}
+
 /* Bring up to date all control pages of @leader's group. */
 static inline void perf_counter_publish(struct perf_counter_instance *leader)
 {
-	if (leader->mapped)
+	if (unlikely(leader->mapped))
 		__perf_counter_publish(leader);
 }
 
 /* The same, when only the count or the register of an active @inst changed. */
-static inline void perf_counter_publish_count(struct perf_counter_instance *inst)
+static __always_inline void perf_counter_publish_count(struct perf_counter_instance *inst)
 {
-	if (inst->leader->mapped && inst->counter->sole_task)
-		__perf_counter_publish_count(inst);
+	struct perf_counter_mmap_page *page;
+	u64 offset;
+
+	if (!inst->leader->mapped || !inst->counter->sole_task)
+		return;
+	if (unlikely(!inst->lone))
+		return __perf_counter_publish_count(inst);
+
+	page = inst->counter->ring.page;
+	offset = inst->count - (runs_freely(inst) ? inst->prev : 0);
+	page->offset = offset;
+	page->members[0].offset = offset;
+	perf_counter_bump(page);
 }
 
 #endif /* _PERF_COUNTER_BUFFER_PAGE_H */

@@ -48,7 +48,7 @@ static __always_inline bool perf_counter_ring_passed_mark(struct perf_counter_ri
 {
 	u32 mark = READ_ONCE(ring->mark), position = perf_counter_ring_position(ring);
 
-	if (position - mark < ring->size / 2)
+	if (likely(position - mark < ring->size / 2))
 		return false;
 	WRITE_ONCE(ring->mark, position);
 	return true;

@@ -56,6 +56,7 @@ struct perf_counter_cpu {
 	struct perf_counter_context *task_ctx;
 	struct perf_counter_context *cpu_ctx;
 	struct perf_counter_reg regs[PERF_COUNTER_MAX_SLOTS];
+	u8 slot_use[PERF_COUNTER_MAX_SLOTS];	/* SLOT_ bits, which go with each config */
 
 	/* See hw/peer.h */
 	struct perf_counter_peer peer;
@@ -72,12 +73,15 @@ struct perf_counter_cpu {
 
 	u64 irq_since;			/* perf_counter_clock() as this handler began, or 0 */
 	bool switching;			/* the scheduler charges the next thread by now */
+	bool may_wake;			/* see perf_counter_enter_handler() */
+	struct perf_counter *to_wake;
 	u16 burst[2];			/* samples in this section: ordinary, privileged */
 
 	int id;				/* [const] */
 	struct hrtimer tick;		/* for turns and throttling; see sched/turns.h */
 	struct irq_work tick_work;	/* starts it from any context */
 	struct hrtimer clock_timer;	/* see hw/clock.h */
+	u64 clock_deadline;		/* perf_counter_clock() when that is to fire */
 	struct perf_counter_context ctx;
 };
 

@@ -39,6 +39,10 @@ enum perf_counter_state {
 #define OFF_GONE	BIT(3)	/* for good: its thread has exited or gained privilege */
 #define OFF_BY_OPENER	BIT(4)	/* beside OFF_DISABLED: by an ioctl, not by its thread */
 
+/* What the ioctls do to them */
+#define DISABLE_SETS	(OFF_DISABLED | OFF_BY_OPENER)
+#define ENABLE_CLEARS	(DISABLE_SETS | OFF_ERROR)
+
 /* Where an event can happen */
 #define MODE_USER	BIT(0)
 #define MODE_KERNEL	BIT(1)
@@ -102,6 +106,7 @@ struct perf_counter_instance {
 
 	/* [owner] leaders only */
 	bool dormant;			/* its group is in the sums of its counters */
+	bool lone;			/* no members, and not exclusive or bound to a CPU */
 	bool mapped;			/* some member has a control page */
 	u32 slots;			/* of the active members */
 	struct list_head group_node;	/* in ctx->groups */

@@ -27,9 +27,20 @@ static inline u64 clock_at(const struct perf_counter_instance *inst, u64 now)
 /* The count of an instance whose context is not loaded, found without touching it. */
 static __always_inline u64 perf_counter_peek(const struct perf_counter_instance *inst, u64 now)
 {
-	bool ticks = inst->state == STATE_ACTIVE && is_clock(inst);
+	if (!is_clock(inst) || inst->state != STATE_ACTIVE)
+		return inst->count;
+	return inst->count + clock_at(inst, now) - inst->prev;
+}
 
-	return inst->count + (ticks ? clock_at(inst, now) - inst->prev : 0);
+/* Is the timer sure to fire by the next overflow of @inst, whose context is loaded? */
+static __always_inline bool perf_counter_clock_is_armed(struct perf_counter_cpu *cpu,
+							const struct perf_counter_instance *inst)
+{
+	u64 until_timer = inst->ctx->time + cpu->clock_deadline - inst->prev;
+	s64 until_due = inst->due - inst->count;
+
+	return hrtimer_is_queued(&cpu->clock_timer) && !(inst->excluded & MODE_IRQ) &&
+	       until_due > 0 && until_timer <= until_due;
 }
 
 void perf_counter_update_clock(struct perf_counter_instance *inst, u64 now);

@@ -42,7 +42,7 @@ static void assign_slot(u32 *set, u32 bit, bool member)
 	*set = member ? *set | bit : *set & ~bit;
 }
 
-void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst)
+static noinline void set_up(struct perf_counter_cpu *cpu, const struct perf_counter_instance *inst)
 {
 	const struct perf_counter *counter = inst->counter;
 	struct perf_counter_reg *reg = &cpu->regs[inst->slot];
@@ -53,13 +53,7 @@ void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_i
 		perf_counter_pmu.program(inst->slot, reg->config);
 		cpu->programmed |= bit;
 	}
-	perf_counter_pmu_arm(inst);
-
-	reg->inst = inst;
-	reg->process = arch_perf_counter_process();
-	inst->reg = reg;
-
-	cpu->dirty |= bit;
+	cpu->slot_use[inst->slot] = counter->slot_use;
 	assign_slot(&cpu->sampling, bit, inst->period);
 	assign_slot(&cpu->nmi, bit, counter->event.nmi);
 	assign_slot(&cpu->no_irq, bit, counter->event.exclude_irq);
@@ -68,6 +62,23 @@ void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_i
 		cpu->runnable &= ~bit;
 	if (counter->event.nmi)
 		cpu->reroutes = true;
+}
+
+void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst)
+{
+	const struct perf_counter *counter = inst->counter;
+	struct perf_counter_reg *reg = &cpu->regs[inst->slot];
+
+	if (unlikely(reg->config != counter->hw[cpu->kind].config ||
+		     cpu->slot_use[inst->slot] != counter->slot_use ||
+		     (counter->slot_use & (SLOT_NMI | SLOT_NO_IRQ))))
+		set_up(cpu, inst);
+
+	reg->inst = inst;
+	reg->process = arch_perf_counter_process();
+	inst->reg = reg;
+	cpu->dirty |= inst->slot_bit;
+	perf_counter_pmu_arm(inst);
 }
 
 static void wipe(struct perf_counter_cpu *cpu, unsigned int slot)

@@ -14,13 +14,23 @@ static void wake(struct perf_counter *counter)
 	bool spent = test_and_clear_bit(PENDING_SPENT, &counter->pending);
 	int signals = min(atomic_xchg(&counter->signals, 0), MAX_SIGNALS);
 
-	wake_up_poll(&counter->pollers, EPOLLIN | EPOLLRDNORM);
+	if (wq_has_sleeper(&counter->pollers))
+		wake_up_poll(&counter->pollers, EPOLLIN | EPOLLRDNORM);
 	if (test_bit(PENDING_MUTED, &counter->pending))
 		return;
 	while (signals--)
 		kill_fasync(&counter->fasync, SIGIO, POLL_IN);
 	if (spent)
 		kill_fasync(&counter->fasync, SIGIO, POLL_HUP);
+}
+
+/* With enough waiters, this takes longer than the period of a clock. */
+void perf_counter_wake_readers(struct perf_counter *output)
+{
+	cycles_t start = get_cycles();
+
+	wake(output);
+	perf_counter_charge_irq(output, start);
 }
 
 static void wake_work(struct irq_work *work)
@@ -33,7 +43,6 @@ static void wake_work(struct irq_work *work)
 	else
 		wake(counter);
 
-	/* With enough waiters, this takes longer than the period of a clock. */
 	perf_counter_charge_irq(counter, start);
 	perf_counter_charge_stolen(counter, start);
 }
@@ -48,12 +57,16 @@ static void wake_timer(struct timer_list *timer)
 	wake(counter);
 }
 
-static void tell(struct perf_counter *output, bool signals, bool slowly)
+/* @cpu is this one if we are in its section, and else NULL. */
+static __always_inline void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
+				 bool signals, bool slowly)
 {
 	set_bit(PENDING_READY, &output->pending);
-	if (!wq_has_sleeper(&output->pollers) && !signals)
+	if (!signals && !wq_has_sleeper(&output->pollers))
 		return;
-	if (!slowly || !test_and_set_bit(PENDING_SLOW, &output->pending))
+	if (cpu && cpu->may_wake && (!cpu->to_wake || cpu->to_wake == output))
+		cpu->to_wake = output;
+	else if (!slowly || !test_and_set_bit(PENDING_SLOW, &output->pending))
 		irq_work_queue(&output->wake_work);
 }
 
@@ -79,7 +92,7 @@ void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 	 * The interrupt that wakes the reader may pass this very tracepoint, and so
 	 * call for another without end. Such a wake-up waits for a timer.
 	 */
-	tell(output, signals, inst->source == SOURCE_TRACEPOINT && !in_task());
+	tell(output, inst->ctx->cpu, signals, inst->source == SOURCE_TRACEPOINT && !in_task());
 }
 
 /* The same when there is no instance, and so no thread to stop or to signal. */
@@ -89,7 +102,7 @@ void perf_counter_notify_readers(struct perf_counter *output)
 
 	if (signals)
 		atomic_inc(&output->signals);
-	tell(output, signals, false);
+	tell(output, NULL, signals, false);
 }
 
 /* Nothing is left for @counter to count. The mutex of its root, if it has one, is held. */

@@ -12,7 +12,7 @@
 static __always_inline bool perf_counter_half_full(const struct perf_counter *counter,
 						   struct perf_counter_ring *ring)
 {
-	return !counter->event.wakeup_events && perf_counter_ring_passed_mark(ring);
+	return likely(!counter->event.wakeup_events) && perf_counter_ring_passed_mark(ring);
 }
 
 bool perf_counter_found_full(const struct perf_counter *counter, struct perf_counter_ring *ring);

@@ -36,7 +36,7 @@ static __always_inline bool deliver(struct perf_counter_instance *inst,
 	if (unlikely(counter->interval))
 		perf_counter_stretch_period(inst);
 
-	if (!perf_counter_has_ring(output)) {
+	if (unlikely(!perf_counter_has_ring(output))) {
 		notify = !every;
 	} else if (likely(write_sample(inst, site, &output->ring))) {
 		notify = perf_counter_half_full(counter, &output->ring);
@@ -50,7 +50,7 @@ static __always_inline bool deliver(struct perf_counter_instance *inst,
 		return false;
 	}
 
-	if (every && (u32)atomic_inc_return(&counter->overflows) % every == 0)
+	if (unlikely(every) && (u32)atomic_inc_return(&counter->overflows) % every == 0)
 		notify = true;
 
 	if (unlikely(counter->interval))

@@ -78,9 +78,9 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 
 	if (type & PERF_COUNTER_RECORD_ID)
 		*word++ = counter->event.id;
-	if (type & PERF_COUNTER_RECORD_IP)
+	if (likely(type & PERF_COUNTER_RECORD_IP))
 		*word++ = ip;
-	if (type & PERF_COUNTER_RECORD_TID)
+	if (likely(type & PERF_COUNTER_RECORD_TID))
 		*word++ = current_ids(counter);
 	if (type & ~FIRST_FIELDS)
 		word = perf_counter_finish_sample(inst, site, word, &sample->header.flags);

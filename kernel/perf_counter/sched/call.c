@@ -27,12 +27,19 @@ static void run_if_current(void *info)
 
 static int run_unless_current(struct task_struct *task, void *info)
 {
+	struct perf_counter_context *ctx = task->perf_counter_ctx;
 	struct perf_counter_call *call = info;
 
-	if (task_curr(task))
+	if (unlikely(task_curr(task))) {
 		call->cpu = task_cpu(task);
-	else
-		run(call);
+		return 0;
+	}
+
+	if (ctx)
+		raw_write_seqcount_begin(&ctx->seq);
+	run(call);
+	if (ctx)
+		raw_write_seqcount_end(&ctx->seq);
 	return 0;
 }
 

@@ -62,9 +62,9 @@ static void wake(struct perf_counter_instance *leader, void *unused)
 
 	for_each_in_group(copy, leader) {
 		if (toggled & on & BIT(copy->position))
-			perf_counter_turn_on(copy, OFF_DISABLED | OFF_BY_OPENER, now);
+			perf_counter_turn_on(copy, DISABLE_SETS, now);
 		else if (toggled & BIT(copy->position))
-			perf_counter_turn_off(copy, OFF_DISABLED | OFF_BY_OPENER, now);
+			perf_counter_turn_off(copy, DISABLE_SETS, now);
 	}
 }
 

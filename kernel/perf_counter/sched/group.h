@@ -10,6 +10,7 @@
 #ifndef _PERF_COUNTER_SCHED_GROUP_H
 #define _PERF_COUNTER_SCHED_GROUP_H
 
+#include "core/counter.h"
 #include "sample/overflow.h"
 
 static inline enum perf_counter_queue queue_of(const struct perf_counter_instance *leader)
@@ -26,6 +27,8 @@ void perf_counter_activate(struct perf_counter_instance *leader, u64 now);
 void perf_counter_deactivate(struct perf_counter_instance *leader, u64 now);
 void perf_counter_start_group(struct perf_counter_instance *leader, u64 now);
 void perf_counter_stop_group(struct perf_counter_instance *leader, u64 now);
+void perf_counter_start_member(struct perf_counter_instance *inst, u64 now);
+void perf_counter_stop_member(struct perf_counter_instance *inst, u64 now);
 void perf_counter_turn_on(struct perf_counter_instance *inst, u8 reasons, u64 now);
 void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 now);
 void perf_counter_stop_spent(struct perf_counter_instance *inst);

@@ -28,6 +28,8 @@ static void regroup(struct perf_counter_instance *leader, u64 now)
 		record_types |= inst->counter->event.record_type;
 		leader->mapped |= inst->counter->ring.page && is_original(inst);
 	}
+	leader->lone = !leader->next && !leader->counter->event.exclusive &&
+		       leader->counter->cpu < 0;
 	for_each_in_group(inst, leader) {
 		inst->needs_slow_path = needs_slow_path(inst);
 		/* Such a sample shows the counts of one thread. */

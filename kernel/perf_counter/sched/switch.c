@@ -13,7 +13,8 @@ static __always_inline void restart_readers(struct perf_counter_context *ctx)
 	struct perf_counter_instance *inst, *leader;
 
 	for_each_active(inst, ctx, SOURCE_TIMER)
-		perf_counter_arm_clock(inst);
+		if (!perf_counter_clock_is_armed(ctx->cpu, inst))
+			perf_counter_arm_clock(inst);
 	hlist_for_each_entry(leader, &ctx->mapped, mapped_node)
 		__perf_counter_publish(leader);
 }
@@ -98,6 +99,19 @@ static noinline void flush_clocks(struct perf_counter_context *ctx)
 	}
 }
 
+/* Most are far from due, which a glance can tell. */
+static noinline void check_clocks(struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst;
+
+	for_each_active(inst, ctx, SOURCE_TIMER) {
+		u64 count = inst->count + ctx->time + perf_counter_clock() - inst->prev;
+
+		if ((s64)(count - inst->due) >= 0 || inst->throttled || (inst->excluded & MODE_IRQ))
+			return flush_clocks(ctx);
+	}
+}
+
 /* What the interrupts of sampling counters have not delivered cannot wait. */
 static noinline void flush_overflows(struct perf_counter_context *ctx)
 {
@@ -106,7 +120,7 @@ static noinline void flush_overflows(struct perf_counter_context *ctx)
 	for_each_active(inst, ctx, SOURCE_PMU)
 		if (is_due(inst) || inst->throttled)
 			perf_counter_handle_stopped(inst);
-	flush_clocks(ctx);
+	check_clocks(ctx);
 }
 
 static __always_inline void unload(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
@@ -195,7 +209,7 @@ static __always_inline bool switch_directly(struct perf_counter_cpu *cpu,
 	u64 clock;
 
 	if (unlikely(!hlist_empty(&from->active[SOURCE_TIMER])))
-		flush_clocks(from);
+		check_clocks(from);
 	if (!can_follow(from, to) || !perf_counter_hand_over(cpu, to))
 		return false;
 
@@ -265,8 +279,25 @@ static noinline void switch_in(struct perf_counter_context *ctx, unsigned long i
 	perf_counter_leave(cpu);
 }
 
+/* An NMI may update a clock or stop it, but does not move its next overflow. */
+static __always_inline bool clocks_are_armed(const struct perf_counter_context *ctx)
+{
+	struct perf_counter_instance *inst;
+
+	for_each_active(inst, ctx, SOURCE_TIMER)
+		if (!perf_counter_clock_is_armed(ctx->cpu, inst))
+			return false;
+	return true;
+}
+
+static noinline void switch_in_if_needed(struct perf_counter_context *ctx, unsigned long ip)
+{
+	if (!ctx->cpu || !hlist_empty(&ctx->mapped) || !clocks_are_armed(ctx))
+		switch_in(ctx, ip);
+}
+
 void __perf_counter_sched_in(struct perf_counter_context *ctx)
 {
 	if (!ctx->cpu || !hlist_empty(&ctx->active[SOURCE_TIMER]) || !hlist_empty(&ctx->mapped))
-		switch_in(ctx, _RET_IP_);
+		switch_in_if_needed(ctx, _RET_IP_);
 }

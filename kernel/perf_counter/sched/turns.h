@@ -25,12 +25,18 @@ void perf_counter_start_tick(struct perf_counter_cpu *cpu);
 void perf_counter_reserve(unsigned int nr);
 void perf_counter_init_tick(struct perf_counter_cpu *cpu);
 
+static __always_inline bool perf_counter_needs_resched(const struct perf_counter_cpu *cpu,
+						       const struct perf_counter_context *ctx)
+{
+	return unlikely(ctx->reassign & REASSIGN_STALE) || unlikely(cpu->crowded);
+}
+
 /* Follows each change to the groups of @ctx, except in an overflow. */
 static inline void perf_counter_resched(struct perf_counter_context *ctx, u64 now)
 {
 	struct perf_counter_cpu *cpu = ctx->cpu;
 
-	if (cpu && unlikely((ctx->reassign & REASSIGN_STALE) | cpu->crowded))
+	if (cpu && perf_counter_needs_resched(cpu, ctx))
 		perf_counter_reassign(cpu, now - ctx->time);
 }
 

@@ -5,6 +5,7 @@
 
 #include "hw/count.h"
 #include "sample/cost.h"
+#include "sample/notify.h"
 #include "sched/group.h"
 #include "source/clock.h"
 
@@ -12,7 +13,7 @@
 static enum hrtimer_restart clock_timer(struct hrtimer *timer)
 {
 	struct perf_counter_site site = { .regs = get_irq_regs(), .ip = _RET_IP_ };
-	struct perf_counter_cpu *cpu = perf_counter_enter();
+	struct perf_counter_cpu *cpu = perf_counter_enter_handler();
 	struct perf_counter_context *ctx;
 	struct perf_counter_instance *inst;
 	cycles_t start = get_cycles();
@@ -28,7 +29,7 @@ static enum hrtimer_restart clock_timer(struct hrtimer *timer)
 			start = perf_counter_charge_irq(inst->counter, start);
 		}
 	}
-	perf_counter_leave(cpu);
+	perf_counter_leave_handler(cpu);
 	return HRTIMER_NORESTART;
 }
 

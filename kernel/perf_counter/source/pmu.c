@@ -8,6 +8,7 @@
 #include "hw/claim.h"
 #include "hw/regs.h"
 #include "sample/cost.h"
+#include "sample/notify.h"
 #include "sched/assign.h"
 #include "sched/group.h"
 #include "source/pmu.h"
@@ -89,11 +90,26 @@ static noinline void distrust_stopped(struct perf_counter_cpu *cpu)
 		cpu->regs[slot].inst = NULL;
 }
 
+/* What the way in has cost is a measure of the way out. */
+static __always_inline bool feeds_itself(const struct perf_counter_cpu *cpu,
+					 const struct perf_counter_instance *inst)
+{
+	return inst->count - inst->due >= inst->period / 32 && (cpu->kernel & inst->slot_bit);
+}
+
+static noinline void handle_and_charge(struct perf_counter_instance *inst,
+				       const struct perf_counter_site *site)
+{
+	cycles_t start = get_cycles();
+
+	perf_counter_handle_due(inst, site);
+	perf_counter_charge_irq(inst->counter, start);
+}
+
 /* Returns true if a register had passed zero. */
 static __always_inline bool
 handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site)
 {
-	cycles_t start = get_cycles();
 	bool wrapped = false;
 	u32 left;
 
@@ -110,13 +126,10 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 		}
 
 		if (likely(is_due(inst))) {
-			/* What the way in has cost is a measure of the way out. */
-			bool feeds_itself = inst->count - inst->due >= inst->period / 32 &&
-					    (cpu->kernel & inst->slot_bit);
-
-			perf_counter_handle_due(inst, site);
-			if (unlikely(feeds_itself))
-				start = perf_counter_charge_irq(inst->counter, start);
+			if (unlikely(feeds_itself(cpu, inst)))
+				handle_and_charge(inst, site);
+			else
+				perf_counter_handle_due(inst, site);
 		}
 
 		if (likely(inst->state == STATE_ACTIVE)) {
@@ -178,10 +191,10 @@ bool perf_counter_interrupt(struct pt_regs *regs)
 	if (unlikely(READ_ONCE(cpu->busy)))
 		return defer(cpu, regs);
 
-	perf_counter_enter();
+	perf_counter_enter_handler();
 	stop = slots_to_stop(cpu);
 	wrapped = unlikely(stop) ? stop_and_handle(cpu, &site, stop) : handle_overflows(cpu, &site);
-	perf_counter_leave(cpu);
+	perf_counter_leave_handler(cpu);
 	return wrapped;
 }
 

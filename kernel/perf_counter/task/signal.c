@@ -139,9 +139,10 @@ void perf_counter_mute_signals(struct perf_counter_instance *leader)
 
 		if (counter->event.signal_self) {
 			WRITE_ONCE(member->muted, true);
-		} else {
-			set_bit(PENDING_MUTED, &output->pending);
+		} else if (!test_and_set_bit(PENDING_MUTED, &output->pending)) {
+			/* Wait for the handlers that have not seen the bit. */
 			irq_work_sync(&output->wake_work);
+			synchronize_rcu();
 		}
 		discard_pending(target.signo);
 	}

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Races that are too narrow to leave to chance. A sampled tracepoint wakes a
- * real-time thread, which on a preemptible kernel takes the CPU at that very spot.
+ * Races that the torture is unlikely to hit. Where one is too narrow to leave to chance,
+ * a sampled tracepoint wakes a real-time thread, which on a preemptible kernel takes the
+ * CPU at that very spot.
  */
 #include <poll.h>
 
@@ -70,4 +71,44 @@ TEST_IF(exit_overtakes_close, has_cpus(2))
 	join_thread(thread);
 	wait_child(child);
 	CHECK_EQ(read_count(inherited), 3);
+}
+
+struct setter {
+	int fd;
+	__u64 count;
+	bool started, over;
+};
+
+static void *keep_setting(void *info)
+{
+	struct setter *setter = info;
+
+	pin_to_cpu(1);
+	while (!READ_ONCE(setter->over)) {
+		control(setter->fd, DISABLE);
+		control(setter->fd, ENABLE);
+		control_arg(setter->fd, SET_COUNT, &setter->count);
+		WRITE_ONCE(setter->started, true);
+	}
+	return NULL;
+}
+
+/* A clock is a sum of several fields, which each of those calls rewrites. A read takes no lock. */
+TEST_IF(read_of_a_sleeper_meets_ioctls, has_cpus(2))
+{
+	struct worker worker = start_worker();
+	struct setter setter = { .fd = open_thread(EVENT(SW(TASK_CLOCK)), worker.pid), 1ULL << 40 };
+	pthread_t thread;
+
+	worker_run(&worker, spin, 100000);
+	await_sleep(worker.pid);
+	pin_to_cpu(0);
+	thread = start_thread(keep_setting, &setter);
+	while (!READ_ONCE(setter.started))
+		usleep(1000);
+
+	for (__u64 end = now_ns() + 200000000; now_ns() < end;)
+		CHECK_EQ(read_count(setter.fd), setter.count);
+	WRITE_ONCE(setter.over, true);
+	join_thread(thread);
 }

@@ -202,6 +202,26 @@ TEST(clock_of_a_sleeping_thread_is_quiet)
 		worker_run(&worker, spin, 500000);
 }
 
+/* All of a CPU's clocks share one timer, which the thread before has set for far ahead. */
+TEST(clock_follows_one_with_a_longer_period)
+{
+	struct worker worker;
+	struct ring *ring;
+	int in_loop = 0;
+
+	pin_to_cpu(0);
+	worker = start_worker();
+	open_self(EVENT(SW(TASK_CLOCK), .irq_period = 1ULL << 50));
+	ring = open_ring(EVENT(SW(TASK_CLOCK), .irq_period = 2000000, .record_type = REC(IP)),
+			 worker.pid, -1, 16);
+	for (int round = 0; round < 200 && in_loop < 5; round++) {
+		worker_run(&worker, spin, 5000000);
+		while (next_sample(ring))
+			in_loop += lies_in(ring->sample.ip, spin_loop, spin_loop_end);
+	}
+	CHECK_GE(in_loop, 5);
+}
+
 TEST(clock_timer_has_a_shortest_period)
 {
 	struct ring *ring = open_own_ring(EVENT(SW(TASK_CLOCK), .irq_period = 1,

@@ -58,7 +58,7 @@ static noinline int call_peer(struct pt_regs *regs)
  * is read until the entry is open again. So perf_events never sees an overflow of ours.
  */
 static __always_inline struct found
-handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause)
+handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause, bool nmi)
 {
 	const u64 counters = x86_slots_to_bits(GENMASK(PERF_COUNTER_MAX_SLOTS - 1, 0));
 	struct found found = { };
@@ -86,7 +86,11 @@ handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause)
 
 	barrier();
 	share->paused = 0;
-	if (share->running | (share->peer_running & pause))
+	if (unlikely(!(share->running | (share->peer_running & pause))))
+		return found;
+	if (nmi)
+		wrmsrl(x86_registers.global_control, share->peer_running | share->running);
+	else
 		x86_share_write_global(share, x86_registers.global_control);
 	return found;
 }
@@ -102,7 +106,7 @@ DEFINE_IDTENTRY_SYSVEC(sysvec_perf_counter)
 
 	/* perf_events may have come since this was raised, and must cause no NMI in it. */
 	if (x86_registers.global_control) {
-		handle_paused(share, regs, ~0ULL);
+		handle_paused(share, regs, ~0ULL, false);
 	} else {
 		perf_counter_interrupt(regs);
 		unmask();
@@ -134,7 +138,7 @@ static int nmi_with_status(struct pt_regs *regs)
 	/* It has landed in the handler of our vector, which sees to both sides. */
 	if (unlikely(share->paused))
 		return routed;
-	return claim(handle_paused(share, regs, ~share->peer_bits), routed);
+	return claim(handle_paused(share, regs, ~share->peer_bits, true), routed);
 }
 
 /* With no status to ask: a counter starts with its top bit set. */

@@ -119,12 +119,13 @@ static void program_under_global(unsigned int slot, u64 config)
 /* The core is in its section, so no NMI changes what is to run. A pause ends in a write. */
 static void run_global(u32 slots, u32 before)
 {
-	struct x86_share *share = this_cpu_ptr(&x86_share);
+	u64 running = x86_slots_to_bits(slots);
 
-	share->running = x86_slots_to_bits(slots);
+	__this_cpu_write(x86_share.running, running);
 	barrier();
-	if (likely(!share->paused))
-		wrmsrl(x86_registers.global_control, share->peer_running | share->running);
+	if (likely(!__this_cpu_read(x86_share.paused)))
+		wrmsrl(x86_registers.global_control,
+		       __this_cpu_read(x86_share.peer_running) | running);
 }
 
 static int set_sharing(bool on)
