@@ -55,6 +55,7 @@ static const struct pmu_code skylake[] = {
 	{ PMU_L1_DATA_MISSES,		0x0151 },
 	{ PMU_L1_FETCH_MISSES,		0x0283 },
 	{ PMU_LL_LOADS,			0x10d1 },
+	{ PMU_LL_STORES,		0x2224 },
 	{ PMU_LL_LOAD_MISSES,		0x20d1 },
 	{ PMU_TLB_LOAD_MISSES,		0x0e08 },
 	{ PMU_TLB_STORE_MISSES,		0x0e49 },
@@ -72,6 +73,7 @@ static const struct pmu_code golden_cove[] = {
 	{ PMU_L1_DATA_MISSES,		0x0151, ONLY_0_TO_3 },
 	{ PMU_L1_FETCH_MISSES,		0xe424, ONLY_0_TO_3 },
 	{ PMU_LL_LOADS,			0x10d1, ONLY_0_TO_3 },
+	{ PMU_LL_STORES,		0x2224, ONLY_0_TO_3 },
 	{ PMU_LL_LOAD_MISSES,		0x20d1, ONLY_0_TO_3 },
 	{ PMU_TLB_LOAD_MISSES,		0x0e12, ONLY_0_TO_3 },
 	{ PMU_TLB_STORE_MISSES,		0x0e13, ONLY_0_TO_3 },
@@ -88,6 +90,7 @@ static const struct pmu_code golden_cove[] = {
 static const struct pmu_code lion_cove[] = {
 	{ PMU_L1_LOAD_MISSES,		0xe124 },
 	{ PMU_L1_FETCH_MISSES,		0xe424 },
+	{ PMU_LL_STORES,		0x2224 },
 	{ PMU_TLB_LOAD_MISSES,		0x0e12 },
 	{ PMU_TLB_STORE_MISSES,		0x0e13 },
 	{ PMU_TLB_FETCH_MISSES,		0x0e11 },
@@ -109,6 +112,9 @@ static const struct pmu_code atom[] = {
 };
 
 static const struct pmu_code gracemont[] = {
+	{ PMU_L1_LOAD_MISSES,		0x08d1 },
+	{ PMU_LL_LOADS,			0x10d1 },
+	{ PMU_LL_LOAD_MISSES,		0x80d1 },
 	{ PMU_RETIRING_SLOTS,		0x00c2 },
 	{ PMU_FRONT_END_SLOTS,		0x0071 },
 	{ PMU_BACK_END_SLOTS,		0x0074 },
@@ -116,6 +122,9 @@ static const struct pmu_code gracemont[] = {
 };
 
 static const struct pmu_code skymont[] = {
+	{ PMU_L1_LOAD_MISSES,		0x40d1 },
+	{ PMU_LL_LOADS,			0x80d1 },
+	{ PMU_LL_LOAD_MISSES,		0xffd3 },
 	{ PMU_RETIRING_SLOTS,		0x02c2 },
 	{ PMU_FRONT_END_SLOTS,		0x019c },
 	{ PMU_BACK_END_SLOTS,		0x02a4 },
