@@ -7,7 +7,7 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
 flags := -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
-headers := $(wildcard link/*.h runner/*.h init/*.h) qemu/sim/guest.h
+headers := $(wildcard link/*.h runner/*.h init/*.h) qemu/sim/guest.h qemu/snapshot/guest.h
 archives := $(O)/initramfs-x86_64 $(O)/initramfs-i386
 dest := $(DESTDIR)$(PREFIX)
 
@@ -15,7 +15,7 @@ all: $(O)/perf-counter-vm $(archives)
 
 $(O)/perf-counter-vm: $(wildcard runner/*.c) link/link.c $(headers) Makefile
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
+	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -llzma
 
 $(O)/i386/init: flags += -m32
 $(O)/x86_64/init $(O)/i386/init: $(wildcard init/*.c) link/link.c $(headers) Makefile

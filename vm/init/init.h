@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "../link/link.h"
+#include "../qemu/snapshot/guest.h"
 
 /* The message goes to the console, which the host shows when init has died. */
 #define die(...) err(EXIT_VM_FAILED, __VA_ARGS__)
@@ -41,6 +42,7 @@ struct command {
 };
 
 /* machine.c */
+void machine_reach(enum snapshot_stage stage);
 void machine_prepare(const struct job_settings *settings);
 void machine_set_date(const struct job_settings *settings);
 unsigned int machine_taint(void);

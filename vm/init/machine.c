@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Make the machine what the job asks for: its date, name and network. */
+#include <cpuid.h>
 #include <net/if.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -10,6 +11,14 @@
 
 /* In which the kernel ends its boot: it changes its clock source, for one. */
 #define SETTLE_SECONDS	3
+
+/* Tell the emulator, which may be making a snapshot. */
+void machine_reach(enum snapshot_stage stage)
+{
+	unsigned int unused[4];
+
+	__cpuid_count(SNAPSHOT_LEAF, stage, unused[0], unused[1], unused[2], unused[3]);
+}
 
 /* A kernel given with --kernel need not have TCP/IP. */
 static void start_loopback(void)

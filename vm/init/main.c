@@ -153,14 +153,17 @@ static int open_channel(const char *path, int flags)
 	return fd;
 }
 
+/* Later runs may resume from SNAPSHOT_BOOTED, so nothing is said or heard before that. */
 static void connect_to_host(void)
 {
 	link_init(&host, receive);
 	link_send(&host, MSG_READY, 0, NULL, 0);
 	if (!getenv(REPEATABLE)) {
 		link_connect(&host, open_port());
+		machine_reach(SNAPSHOT_BOOTED);
 		return;
 	}
+	machine_reach(SNAPSHOT_BOOTED);
 	mount_channel();
 	link_connect(&host, open_channel(CHANNEL "/output", O_WRONLY));
 	job.channel_input = open_channel(CHANNEL "/input", O_RDONLY);
@@ -251,6 +254,7 @@ static void finish_job(void)
 	if (command.stdin_file >= 0)
 		result.stdin_offset = lseek(command.stdin_file, 0, SEEK_CUR);
 	result.kernel_taint = machine_taint();
+	machine_reach(SNAPSHOT_DONE);
 	link_send(&host, MSG_EXIT, 0, &result, sizeof(result));
 }
 

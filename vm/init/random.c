@@ -31,6 +31,7 @@ static int listener = -1, source;
 /*
  * The guest has no source of its own. Until it is seeded getrandom() waits or
  * fails, and a program that falls back on something else has another count.
+ * A kernel that counted as seeded before a snapshot would not use the seed unasked.
  */
 void random_seed_kernel(const uint8_t *seed)
 {
@@ -41,7 +42,7 @@ void random_seed_kernel(const uint8_t *seed)
 	int fd = open("/dev/urandom", O_WRONLY);
 
 	memcpy(entropy.data, seed, SEED_BYTES);
-	if (ioctl(fd, RNDADDENTROPY, &entropy))
+	if (ioctl(fd, RNDADDENTROPY, &entropy) || ioctl(fd, RNDRESEEDCRNG))
 		die("cannot seed /dev/urandom");
 	close(fd);
 }

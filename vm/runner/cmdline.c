@@ -63,10 +63,18 @@ static unsigned long host_tsc_khz(void)
 	return 1e6 * (end.tsc - start.tsc) / (end.ns - start.ns);
 }
 
+unsigned long guest_tsc_khz(const struct options *options)
+{
+	static unsigned long khz;
+
+	if (!khz)
+		khz = options->icount ? ICOUNT_TSC_KHZ : host_tsc_khz();
+	return khz;
+}
+
 char *kernel_command_line(const struct options *options)
 {
-	char *line = format("%s tsc_early_khz=%lu%s%s%s", fixed_arguments,
-			    options->icount ? ICOUNT_TSC_KHZ : host_tsc_khz(),
+	char *line = format("%s tsc_early_khz=%lu%s%s%s", fixed_arguments, guest_tsc_khz(options),
 			    options->repeatable ? " " REPEATABLE "=1" : "",
 			    options->report_fd >= 0 ? gate_arguments : "", options->append);
 

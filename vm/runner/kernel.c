@@ -63,6 +63,11 @@ bool kernel_is_64bit(const char *path)
 	return start.hdr.xloadflags & XLF_KERNEL_64;
 }
 
+const char *kernel_initramfs(const char *path)
+{
+	return library_file(kernel_is_64bit(path) ? "initramfs-x86_64" : "initramfs-i386");
+}
+
 /* As "6.12". The point release is left out: two builds seldom have the same. */
 const char *kernel_release(const char *path)
 {

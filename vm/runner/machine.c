@@ -57,9 +57,9 @@ static const char *simulation(const struct options *options, const struct machin
 }
 
 static void add_processor(struct arguments *args, const struct options *options,
-			  const struct machine *machine, bool is_64bit)
+			  const struct machine *machine)
 {
-	bool athlon = !is_64bit && !strcmp(options->pmu, "amd-k7");
+	bool athlon = !kernel_is_64bit(options->kernel) && !strcmp(options->pmu, "amd-k7");
 
 	add(args, "-smp", format("%lu", options->smp));
 	if (!strcmp(options->pmu, "host")) {
@@ -154,14 +154,13 @@ static void __attribute__((__noreturn__)) execute(struct arguments *args, int lo
 
 void machine_start(struct machine *machine, const struct options *options, const char *cwd)
 {
-	bool is_64bit = kernel_is_64bit(options->kernel);
 	uid_t owner = options->user && !geteuid() ? NOBODY : 0;
 	struct arguments args = {};
 	pid_t self = getpid();
 	int port, monitor;
 
-	add(&args, library_file("qemu-system-x86_64"), NULL);
-	add(&args, "-L", library_file("firmware"));
+	add(&args, library_file(EMULATOR), NULL);
+	add(&args, "-L", library_file(FIRMWARE));
 	add(&args, "-nodefaults", NULL);
 	add(&args, "-no-user-config", NULL);
 	add(&args, "-no-reboot", NULL);
@@ -172,12 +171,14 @@ void machine_start(struct machine *machine, const struct options *options, const
 	add(&args, "-global", "PIIX4_PM.acpi-root-pci-hotplug=off");
 	add(&args, "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off");
 	add(&args, "-m", format("%lu", options->memory));
-	add_processor(&args, options, machine, is_64bit);
+	add_processor(&args, options, machine);
 
 	add(&args, "-kernel", options->kernel);
-	add(&args, "-initrd", library_file(is_64bit ? "initramfs-x86_64" : "initramfs-i386"));
+	add(&args, "-initrd", kernel_initramfs(options->kernel));
 	add(&args, "-append", kernel_command_line(options));
 	add(&args, "-serial", "stdio");
+	if (machine->snapshot)
+		add(&args, "-device", machine->snapshot);
 
 	machine->port = make_socket(&port);
 	if (options->repeatable)

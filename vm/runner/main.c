@@ -245,6 +245,7 @@ int main(int argc, char **argv)
 	process_describe(&process);
 	process_raise_limits();
 	signals = catch_signals();
+	machine.snapshot = snapshot_prepare(&options);
 	link_init(&guest, receive);
 	if (options.repeatable)
 		prepare_repeatable_job();
@@ -257,6 +258,7 @@ int main(int argc, char **argv)
 		fail(EXIT_VM_FAILED, why_it_stopped());
 	if (kernel_complained(machine.log, result.kernel_taint))
 		fail(EXIT_VM_FAILED, "the guest's kernel gave a warning");
+	snapshot_keep(&options);
 	if (!stdio_finish(&guest, &result) || !scratch_all_written() || lost_output)
 		return EXIT_VM_FAILED;
 	if (options.report_fd >= 0)

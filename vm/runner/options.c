@@ -32,6 +32,7 @@ static const char usage[] =
 	"  --env NAME[=V]   with --repeatable: pass on or set a variable\n"
 	"  --seed N         with --repeatable: choose the random numbers (0)\n"
 	"  --hide FILE      with --repeatable: leave FILE out of its directory's listing\n"
+	"  --no-snapshot    boot, and neither resume nor keep a snapshot of the booted guest\n"
 	"  --timeout S      fail after S seconds (no limit)\n"
 	"  --help           show this text\n"
 	"\n"
@@ -47,6 +48,7 @@ static const struct option long_options[] = {
 	{ "icount",	no_argument,		NULL, 'i' },
 	{ "kernel",	required_argument,	NULL, 'k' },
 	{ "memory",	required_argument,	NULL, 'm' },
+	{ "no-snapshot", no_argument,		NULL, 'N' },
 	{ "pmu",	required_argument,	NULL, 'p' },
 	{ "repeatable",	no_argument,		NULL, 'r' },
 	{ "report-fd",	required_argument,	NULL, 'R' },
@@ -128,6 +130,9 @@ static void parse_option(struct options *options, int letter)
 		break;
 	case 'm':
 		options->memory = parse_number("--memory", optarg, 128, 1024 * 1024);
+		break;
+	case 'N':
+		options->no_snapshot = true;
 		break;
 	case 'p':
 		options->pmu = model_parse(optarg);

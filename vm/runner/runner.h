@@ -8,6 +8,8 @@
 #include "../link/link.h"
 
 #define LIBRARY		"../lib/perf-counter-vm/"
+#define EMULATOR	"qemu-system-x86_64"
+#define FIRMWARE	"firmware"
 
 #define die(...)	err(EXIT_VM_FAILED, __VA_ARGS__)
 #define diex(...)	errx(EXIT_VM_FAILED, __VA_ARGS__)
@@ -31,7 +33,7 @@ struct options {
 	const char *pmu, *kernel, *append;
 	unsigned long smp, skid, memory, seed;
 	double timeout;		/* seconds; 0 for none */
-	bool user, icount, discard_tmp, simulate, repeatable, neutral_cwd;
+	bool user, icount, discard_tmp, simulate, repeatable, neutral_cwd, no_snapshot;
 	struct list variables;	/* of --env, each as NAME=VALUE */
 	struct list hidden;
 	int report_fd;		/* or -1 */
@@ -45,6 +47,7 @@ struct machine {
 	int log;		/* the kernel's console and QEMU's own messages */
 	int job, input;		/* --repeatable: what the guest reads */
 	int opened, totals;	/* --report-fd: what QEMU writes */
+	const char *snapshot;	/* the device that loads or saves one, or NULL */
 };
 
 /* options.c */
@@ -84,7 +87,12 @@ void report_write(const struct options *options, const struct machine *machine);
 /* kernel.c */
 const char *find_kernel(const char *name);
 bool kernel_is_64bit(const char *path);
+const char *kernel_initramfs(const char *path);
 const char *kernel_release(const char *path);
+
+/* snapshot.c */
+const char *snapshot_prepare(const struct options *options);
+void snapshot_keep(const struct options *options);
 
 /* machine.c */
 void machine_start(struct machine *machine, const struct options *options, const char *cwd);
@@ -92,6 +100,7 @@ void machine_ask_for_backtrace(struct machine *machine);
 void machine_stop(struct machine *machine);
 
 /* cmdline.c */
+unsigned long guest_tsc_khz(const struct options *options);
 char *kernel_command_line(const struct options *options);
 
 /* job.c */

@@ -4,6 +4,7 @@
 #include "qapi/error.h"
 #include "hw/boards.h"
 #include "hw/qdev-properties.h"
+#include "migration/vmstate.h"
 #include "system/reset.h"
 #include "model.h"
 
@@ -114,12 +115,16 @@ static void pmu_cpu_realize(DeviceState *dev, Error **errp)
 
 	pmu_reset(pmu);
 	qemu_register_reset(reset, pmu);
+	vmstate_register_any(NULL, &pmu_state, pmu);
 	class->parent_realize(dev, errp);
 }
 
 static void pmu_cpu_finalize(Object *obj)
 {
-	qemu_unregister_reset(reset, &((struct pmu_cpu *)obj)->pmu);
+	struct X86PMU *pmu = &((struct pmu_cpu *)obj)->pmu;
+
+	qemu_unregister_reset(reset, pmu);
+	vmstate_unregister(NULL, &pmu_state, pmu);
 }
 
 static void pmu_cpu_class_init(ObjectClass *class, void *type)

@@ -3,6 +3,7 @@
 #include "qemu/osdep.h"
 #include "hw/boards.h"
 #include "model.h"
+#include "snapshot/snapshot.h"
 #include "tcg/helper-tcg.h"
 
 /* Tells programs that the PMU is emulated, and how often its MSRs were used. */
@@ -92,6 +93,9 @@ void pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 	case SIM_LEAF:
 		env->regs[R_EAX] = -sim_request(env, subleaf);
 		env->regs[R_EDX] = SIM_SIGNATURE;
+		break;
+	case SNAPSHOT_LEAF:
+		snapshot_reach(subleaf);
 		break;
 	case LEAF_POWER:
 		/* True under TCG, and it keeps Linux off the slow HPET. */

@@ -9,5 +9,6 @@ i386_system_ss.add(files(
   'intel_cpuid.c',
   'intel_models.c',
   'overflow.c',
+  'state.c',
   'translate.c',
 ))

@@ -157,4 +157,7 @@ void pmu_interrupt(struct X86PMU *pmu);
 /* overflow.c */
 void pmu_reset(struct X86PMU *pmu);
 
+/* state.c */
+extern const VMStateDescription pmu_state;
+
 #endif

@@ -6,9 +6,8 @@
 #include "pmu/model.h"
 #include "pmu/translate.h"
 
-#define LL_LINES	(SIM_LL_BYTES / SIM_LINE_BYTES)
 #define L1_SETS		(SIM_L1_BYTES / SIM_LINE_BYTES / SIM_L1_WAYS)
-#define LL_SETS		(LL_LINES / SIM_LL_WAYS)
+#define LL_SETS		(SIM_LL_LINES / SIM_LL_WAYS)
 #define TLB_SETS	(SIM_TLB_ENTRIES / SIM_TLB_WAYS)
 
 /* Odd, and keeps the counters of branches that are near one another apart */
@@ -23,8 +22,8 @@ void sim_empty(struct sim *sim)
 	memset(sim->data, 0, sizeof(sim->data));
 	memset(sim->tlb, 0, sizeof(sim->tlb));
 	if (!sim->last_level)
-		sim->last_level = qemu_memalign(SIM_LINE_BYTES, LL_LINES * sizeof(uint32_t));
-	memset(sim->last_level, 0, LL_LINES * sizeof(uint32_t));
+		sim->last_level = qemu_memalign(SIM_LINE_BYTES, SIM_LL_LINES * sizeof(uint32_t));
+	memset(sim->last_level, 0, SIM_LL_LINES * sizeof(uint32_t));
 	memset(sim->counters, 0, sizeof(sim->counters));
 	memset(sim->targets, 0, sizeof(sim->targets));
 	sim->history = 0;

@@ -14,6 +14,8 @@
 #include "cpu.h"
 #include "guest.h"
 
+#define SIM_LL_LINES		(SIM_LL_BYTES / SIM_LINE_BYTES)
+
 #define SIM_PAGE_BYTES		4096
 #define SIM_TLB_ENTRIES		2048
 #define SIM_TLB_WAYS		8

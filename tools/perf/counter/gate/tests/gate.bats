@@ -86,8 +86,8 @@ setup()
 	cd 'a/much longer/one'
 	umask 077
 	ulimit -S -s 4000
-	exits 0 env MORE=1 TZ=Asia/Tokyo "$OUT/bin/perf-counter" gate --timeout 300 \
-		--save second.json -- ./restless < <(echo)
+	exits 0 env MORE=1 TZ=Asia/Tokyo XDG_CACHE_HOME=/dev/null "$OUT/bin/perf-counter" gate \
+		--timeout 300 --save second.json -- ./restless < <(echo)
 	cmp out ../../../first
 	cmp second.json ../../../one/first.json
 

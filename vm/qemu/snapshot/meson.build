@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0
+i386_system_ss.add(files(
+  'code.c',
+  'device.c',
+  'memory.c',
+))
