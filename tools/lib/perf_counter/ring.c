@@ -158,7 +158,8 @@ static bool was_overtaken(struct perf_counter_ring *ring)
 }
 
 /* The record at the position, in one piece, and its size; 0 if it is malformed. */
-static size_t fetch(struct perf_counter_ring *ring, const struct perf_counter_event_header **record)
+static __always_inline size_t fetch(struct perf_counter_ring *ring, bool overwrite,
+				    const struct perf_counter_event_header **record)
 {
 	size_t offset = ring->position & (ring->size - 1), to_end = ring->size - offset, size;
 	__u64 unread = ring->head - ring->position;
@@ -170,7 +171,7 @@ static size_t fetch(struct perf_counter_ring *ring, const struct perf_counter_ev
 	if (size % 8 || size > unread)
 		return 0;
 
-	if (ring->overwrite || size > to_end) {
+	if (overwrite || size > to_end) {
 		size_t first = MIN(size, to_end);
 
 		memcpy(ring->copy, *record, first);
@@ -180,17 +181,21 @@ static size_t fetch(struct perf_counter_ring *ring, const struct perf_counter_ev
 	return size;
 }
 
-/* As perf_counter_ring_next(), but only up to the head that was last loaded. */
-static int take(struct perf_counter_ring *ring, const struct perf_counter_event_header **record)
+/*
+ * As perf_counter_ring_next(), but only up to the head that was last loaded. Inline,
+ * and with a constant for @overwrite, it is half as long.
+ */
+static __always_inline int take(struct perf_counter_ring *ring, bool overwrite,
+				const struct perf_counter_event_header **record)
 {
 	size_t size;
 
 	give_back(ring);
 	do {
-		if (ring->overwrite ? ring->position >= ring->head : ring->position == ring->head)
+		if (overwrite ? ring->position >= ring->head : ring->position == ring->head)
 			return 0;
-		size = fetch(ring, record);
-	} while (ring->overwrite && was_overtaken(ring));
+		size = fetch(ring, overwrite, record);
+	} while (overwrite && was_overtaken(ring));
 
 	if (!size) {
 		ring->position = ring->head;
@@ -209,7 +214,7 @@ int perf_counter_ring_next(struct perf_counter_ring *ring,
 	if (!ring->page)
 		return -ESTALE;
 	/* The kernel is writing the head's cache line, so look at it seldom. */
-	while (!(result = take(ring, record))) {
+	while (!(result = take(ring, ring->overwrite, record))) {
 		__u64 old = ring->head;
 
 		load_head(ring);
@@ -228,7 +233,8 @@ int perf_counter_ring_drain(struct perf_counter_ring *ring, perf_counter_record_
 	if (!ring->page)
 		return -ESTALE;
 	load_head(ring);
-	while ((result = take(ring, &record)) > 0) {
+	while ((result = ring->overwrite ? take(ring, true, &record) :
+					   take(ring, false, &record)) > 0) {
 		result = visit(record, arg);
 		if (result) {
 			give_back(ring);

@@ -15,6 +15,7 @@
 
 #define NR_STACKS	2
 #define MIN_HEADROOM	4096
+#define MAX_OVERHANG	128
 
 struct area {
 	__u64	start, end;
@@ -129,6 +130,8 @@ static int move_areas(struct perf_counter_stack_image *image,
 		if (start == end)
 			continue;
 		start -= MIN(start, MAX(end - start, MIN_HEADROOM));
+		/* Parts are of whole blocks, and the last may reach past the stack's end. */
+		end = MAX(end, end + MAX_OVERHANG);
 		areas[i] = (struct area){ start, end, calloc(1, end - start) };
 		if (!areas[i].bytes) {
 			free(areas[0].bytes);

@@ -5,6 +5,7 @@
 #include "util/util.h"
 
 struct process {
+	uint32_t pid;
 	struct space space;
 	unsigned int nr_threads;
 };
@@ -18,12 +19,17 @@ struct thread {
 
 static struct process *get_process(struct tasks *tasks, uint32_t pid)
 {
-	struct process *process = hash_find(&tasks->processes, pid, 0);
+	struct process *process = tasks->last;
 
+	if (process && process->pid == pid)
+		return process;
+	process = hash_find(&tasks->processes, pid, 0);
 	if (!process) {
 		process = xcalloc(1, sizeof(*process));
+		process->pid = pid;
 		hash_insert(&tasks->processes, pid, 0, process);
 	}
+	tasks->last = process;
 	return process;
 }
 
@@ -42,6 +48,7 @@ static void leave_process(struct tasks *tasks, const struct thread *thread)
 	if (--process->nr_threads)
 		return;
 	hash_remove(&tasks->processes, thread->pid, 0);
+	tasks->last = NULL;
 	free_process(process);
 }
 
@@ -133,6 +140,7 @@ void tasks_free(struct tasks *tasks)
 {
 	hash_free(&tasks->threads, free);
 	hash_free(&tasks->processes, free_process);
+	tasks->last = NULL;
 	hash_free(&tasks->names, free);
 	strings_free(&tasks->strings);
 }

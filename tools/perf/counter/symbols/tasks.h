@@ -21,6 +21,7 @@ struct thread_name {
 struct tasks {
 	struct hash threads;
 	struct hash processes;
+	struct process *last;	/* that was looked up */
 	struct hash names;
 	struct strings strings;
 	uint64_t nr_exits;

@@ -11,23 +11,11 @@
  * libiberty has nothing for this: a dyn_string ends at a NUL, and an obstack
  * copies all that it holds whenever it has grown by an eighth. Filled to 128 MB
  * with samples, an obstack takes ten times as long, and twice the memory.
- *
- * Return: @size more bytes at the end, not initialised. The others may have moved.
  */
-void *buffer_grow(struct buffer *buffer, size_t size)
+void buffer_make_room(struct buffer *buffer, size_t size)
 {
-	if (!buffer->data || size > buffer->room - buffer->size) {
-		buffer->room = 2 * buffer->size + size + 64;
-		buffer->data = xreallocarray(buffer->data, buffer->room, 1);
-	}
-	buffer->size += size;
-	return buffer->data + buffer->size - size;
-}
-
-void buffer_add(struct buffer *buffer, const void *data, size_t size)
-{
-	if (size)
-		memcpy(buffer_grow(buffer, size), data, size);
+	buffer->room = 2 * buffer->size + size + 64;
+	buffer->data = xreallocarray(buffer->data, buffer->room, 1);
 }
 
 void buffer_add_zeros(struct buffer *buffer, size_t size)

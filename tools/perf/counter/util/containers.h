@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct buffer {
 	char *data;
@@ -12,8 +13,23 @@ struct buffer {
 	size_t room;
 };
 
-void *buffer_grow(struct buffer *buffer, size_t size);
-void buffer_add(struct buffer *buffer, const void *data, size_t size);
+void buffer_make_room(struct buffer *buffer, size_t size);
+
+/* Return: @size more bytes at the end, not initialised. The others may have moved. */
+static inline void *buffer_grow(struct buffer *buffer, size_t size)
+{
+	if (size >= buffer->room - buffer->size)
+		buffer_make_room(buffer, size);
+	buffer->size += size;
+	return buffer->data + buffer->size - size;
+}
+
+static inline void buffer_add(struct buffer *buffer, const void *data, size_t size)
+{
+	if (size)
+		memcpy(buffer_grow(buffer, size), data, size);
+}
+
 void buffer_add_zeros(struct buffer *buffer, size_t size);
 void buffer_free(struct buffer *buffer);
 
