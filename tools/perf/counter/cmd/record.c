@@ -54,7 +54,6 @@ static void end_recording(struct writer *writer, struct sampler *sampler)
 {
 	struct buffer names = {};
 
-	writer_flush(writer);
 	keep_names(&sampler->pipeline.machine, &names);
 	machine_explain(&sampler->pipeline.machine);
 	writer_add_ending(writer, &sampler->events, &names);
@@ -83,6 +82,7 @@ int cmd_record(int argc, char **argv)
 	struct sampler sampler = {};
 	struct output_file output;
 	struct writer writer;
+	const struct record_sink sink = { &writer.pending, writer_flush, &writer };
 	bool quiet = false, goes_on;
 	int option, status;
 
@@ -103,14 +103,13 @@ int cmd_record(int argc, char **argv)
 	writer_start(&writer, dup(output.fd), &sampler.events, argv);
 	if (writer.error)
 		die("cannot write %s: %s", path, strerror(writer.error));
-	sampler_start(&sampler, writer_add, &writer, true);
+	sampler_start(&sampler, &sink, true);
 	/* Only now, so that a false start displaces nothing. */
 	output_file_publish(&output);
 	path = output.path;
 
 	do {
 		goes_on = sampler_round(&sampler, -1, NULL);
-		writer_flush(&writer);
 	} while (goes_on && !writer.error);
 	sampler_stop(&sampler);
 	end_recording(&writer, &sampler);

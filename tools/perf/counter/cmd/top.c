@@ -52,6 +52,7 @@ struct top {
 	uint64_t views_left;
 	bool on_screen;
 
+	struct buffer records;
 	struct profile profile;
 	struct pollfd keys;
 };
@@ -177,6 +178,18 @@ static uint64_t parse_delay(const char *text)
 	return seconds * NSEC_PER_SEC;
 }
 
+static void take_records(void *arg)
+{
+	const struct perf_event_header *record;
+	struct top *top = arg;
+
+	for (size_t at = 0; at < top->records.size; at += record->size) {
+		record = (const void *)(top->records.data + at);
+		profile_add(&top->profile, record);
+	}
+	top->records.size = 0;
+}
+
 static void start_profile(struct top *top)
 {
 	struct profile *profile = &top->profile;
@@ -224,7 +237,7 @@ int cmd_top(int argc, char **argv)
 	sampler_open(sampler, argv + optind);
 	start_profile(&top);
 	watch_keys(&top);
-	sampler_start(sampler, profile_add, &top.profile, false);
+	sampler_start(sampler, &(struct record_sink){ &top.records, take_records, &top }, false);
 	run(&top);
 
 	machine_explain(&top.profile.machine);

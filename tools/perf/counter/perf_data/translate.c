@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "perf_data/translate.h"
@@ -10,6 +11,9 @@ static_assert(PERF_COUNTER_CONTEXT_KERNEL == PERF_CONTEXT_KERNEL, "chains are co
 static_assert(PERF_COUNTER_CONTEXT_USER == PERF_CONTEXT_USER, "chains are copied as they are");
 static_assert(offsetof(struct raw_sample, nr) == sizeof(struct our_sample), "and so are samples");
 static_assert(sizeof(struct perf_counter_build_id) == sizeof(struct build_id), "and build IDs");
+
+/* Enough to make the cost of a write() small, and few pages to touch. */
+#define BATCH_SIZE	(64 << 10)
 
 /* The longest chain that fits the 16 bits of a record's size. */
 #define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample)) / sizeof(uint64_t))
@@ -92,9 +96,26 @@ void translate_events(struct events *to, const struct perf_counter_event *from, 
 	}
 }
 
+/* Starts a record. Return: the place of its first @size bytes, until more are added. */
+static inline void *begin(struct translator *translator, size_t size)
+{
+	const struct record_sink *sink = &translator->sink;
+
+	if (sink->records->size >= BATCH_SIZE)
+		sink->flush(sink->arg);
+	translator->start = sink->records->size;
+	translator->round_has_records = true;
+	return buffer_grow(sink->records, size);
+}
+
+static void begin_with(struct translator *translator, const void *data, size_t size)
+{
+	memcpy(begin(translator, size), data, size);
+}
+
 static void add(struct translator *translator, const void *data, size_t size)
 {
-	buffer_add(&translator->record, data, size);
+	buffer_add(translator->sink.records, data, size);
 }
 
 static void add_string(struct translator *translator, const char *string)
@@ -104,24 +125,21 @@ static void add_string(struct translator *translator, const char *string)
 
 static void add_padding(struct translator *translator)
 {
-	buffer_add_zeros(&translator->record, -translator->record.size % 8);
+	buffer_add_zeros(translator->sink.records, -translator->sink.records->size % 8);
 }
 
-static const struct perf_event_header *deliver(struct translator *translator)
+static const struct perf_event_header *end(struct translator *translator)
 {
-	struct perf_event_header *header = (void *)translator->record.data;
+	const struct buffer *records = translator->sink.records;
+	struct perf_event_header *header = (void *)(records->data + translator->start);
 
-	header->size = translator->record.size;
-	translator->deliver(translator->arg, header);
-	translator->record.size = 0;
-	translator->round_has_records = true;
+	header->size = records->size - translator->start;
 	return header;
 }
 
 /* Ends a record that is not a sample. With a @time of 0 it holds from the start. */
-static const struct perf_event_header *deliver_with_trailer(struct translator *translator,
-							    size_t event, uint32_t pid,
-							    uint32_t tid, uint64_t time)
+static const struct perf_event_header *end_with_trailer(struct translator *translator, size_t event,
+							uint32_t pid, uint32_t tid, uint64_t time)
 {
 	struct our_trailer trailer = {
 		.pid = pid, .tid = tid, .time = time, .id = our_event_id(event),
@@ -129,7 +147,7 @@ static const struct perf_event_header *deliver_with_trailer(struct translator *t
 
 	add_padding(translator);
 	add(translator, &trailer, sizeof(trailer));
-	return deliver(translator);
+	return end(translator);
 }
 
 /* Whether the kernel stopped its walk because the chain could hold no more. */
@@ -144,24 +162,18 @@ static bool is_full(const struct raw_sample *sample)
 	return markers == 1;
 }
 
-/* Return: the flags for header.misc. */
-static uint16_t add_user_chain(struct translator *translator, const struct user_chain *user,
-			       size_t room)
+/* Fills at most @room words with both ends of a longer chain. Return: how many. */
+static size_t shorten(uint64_t *to, size_t room, const struct user_chain *user)
 {
-	uint16_t misc = user->is_cut ? SAMPLE_CHAIN_CUT : 0;
 	size_t inner = room / 2, outer = room - inner;
 	const uint64_t *addresses = user->addresses;
 
-	if (user->nr <= room) {
-		add(translator, addresses, user->nr * sizeof(*addresses));
-		return misc;
-	}
 	/* A marker stays with the address that follows it. */
 	inner -= addresses[inner - 1] == PERF_CONTEXT_USER;
 	outer -= addresses[user->nr - outer - 1] == PERF_CONTEXT_USER;
-	add(translator, addresses, inner * sizeof(*addresses));
-	add(translator, addresses + user->nr - outer, outer * sizeof(*addresses));
-	return misc | SAMPLE_CHAIN_SHORTENED;
+	memcpy(to, addresses, inner * sizeof(*to));
+	memcpy(to + inner, addresses + user->nr - outer, outer * sizeof(*to));
+	return inner + outer;
 }
 
 void translate_sample(struct translator *translator, const struct raw_sample *from,
@@ -169,19 +181,24 @@ void translate_sample(struct translator *translator, const struct raw_sample *fr
 {
 	uint16_t misc = from->header.flags & PERF_COUNTER_FLAG_KERNEL ? PERF_RECORD_MISC_KERNEL :
 									PERF_RECORD_MISC_USER;
-	struct buffer *record = &translator->record;
+	size_t size = from->header.size, nr = user ? MIN(user->nr, MAX_CHAIN - from->nr) : 0;
+	struct raw_sample *to = begin(translator, size + nr * sizeof(uint64_t));
 
-	add(translator, from, from->header.size);
-	if (is_full(from))
+	memcpy(to, from, size);
+	if (is_full(from) || (user && user->is_cut))
 		misc |= SAMPLE_CHAIN_CUT;
-	if (user) {
-		misc |= add_user_chain(translator, user, MAX_CHAIN - from->nr);
-		((struct raw_sample *)record->data)->nr = (record->size - sizeof(*from)) / 8;
+	if (user && nr < user->nr) {
+		size_t unused = nr - shorten(to->chain + to->nr, nr, user);
+
+		translator->sink.records->size -= unused * sizeof(uint64_t);
+		to->nr += nr - unused;
+		misc |= SAMPLE_CHAIN_SHORTENED;
+	} else if (user) {
+		memcpy(to->chain + to->nr, user->addresses, nr * sizeof(uint64_t));
+		to->nr += nr;
 	}
-	*(struct perf_event_header *)record->data = (struct perf_event_header){
-		.type = PERF_RECORD_SAMPLE, .misc = misc,
-	};
-	deliver(translator);
+	*(struct perf_event_header *)to = (struct perf_event_header){ PERF_RECORD_SAMPLE, misc, 0 };
+	end(translator);
 }
 
 const struct perf_event_header *translate_comm(struct translator *translator,
@@ -191,20 +208,20 @@ const struct perf_event_header *translate_comm(struct translator *translator,
 
 	if (from->header.flags & PERF_COUNTER_FLAG_EXEC)
 		record.header.misc = PERF_RECORD_MISC_COMM_EXEC;
-	add(translator, &record, sizeof(record));
+	begin_with(translator, &record, sizeof(record));
 	add_string(translator, from->comm);
-	return deliver_with_trailer(translator, 0, from->pid, from->tid, from->time);
+	return end_with_trailer(translator, 0, from->pid, from->tid, from->time);
 }
 
 /* A build ID takes the place of the device and the inode. */
-static void add_mapping(struct translator *translator, struct mmap2_record *record,
-			const struct build_id *id, const char *name)
+static void begin_mapping(struct translator *translator, struct mmap2_record *record,
+			  const struct build_id *id, const char *name)
 {
 	if (id->size) {
 		record->map.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		record->build_id = *id;
 	}
-	add(translator, record, sizeof(*record));
+	begin_with(translator, record, sizeof(*record));
 	add_string(translator, name);
 }
 
@@ -228,8 +245,8 @@ const struct perf_event_header *translate_mmap(struct translator *translator,
 		.flags = from->flags,
 	};
 
-	add_mapping(translator, &record, id, from->filename);
-	return deliver_with_trailer(translator, 0, from->pid, from->tid, from->time);
+	begin_mapping(translator, &record, id, from->filename);
+	return end_with_trailer(translator, 0, from->pid, from->tid, from->time);
 }
 
 const struct perf_event_header *translate_task(struct translator *translator,
@@ -245,8 +262,8 @@ const struct perf_event_header *translate_task(struct translator *translator,
 		.time = from->time,
 	};
 
-	add(translator, &record, sizeof(record));
-	return deliver_with_trailer(translator, 0, from->pid, from->tid, from->time);
+	begin_with(translator, &record, sizeof(record));
+	return end_with_trailer(translator, 0, from->pid, from->tid, from->time);
 }
 
 /* The kernel's record does not say whose it is. */
@@ -261,8 +278,8 @@ void translate_throttle(struct translator *translator,
 		.stream_id = our_event_id(0),
 	};
 
-	add(translator, &record, sizeof(record));
-	deliver_with_trailer(translator, 0, -1, -1, from->time);
+	begin_with(translator, &record, sizeof(record));
+	end_with_trailer(translator, 0, -1, -1, from->time);
 }
 
 void translate_kernel_mapping(struct translator *translator, const char *name, uint64_t start,
@@ -278,8 +295,8 @@ void translate_kernel_mapping(struct translator *translator, const char *name, u
 		},
 	};
 
-	add_mapping(translator, &record, id, name);
-	deliver_with_trailer(translator, 0, -1, 0, 0);
+	begin_mapping(translator, &record, id, name);
+	end_with_trailer(translator, 0, -1, 0, 0);
 }
 
 void translate_kernel_function(struct translator *translator, uint64_t start, uint64_t size,
@@ -293,11 +310,11 @@ void translate_kernel_function(struct translator *translator, uint64_t start, ui
 		.size = size,
 	};
 
-	add(translator, &record, sizeof(record));
+	begin_with(translator, &record, sizeof(record));
 	add_string(translator, name);
 	add_string(translator, object);
 	add_padding(translator);
-	deliver(translator);
+	end(translator);
 }
 
 void translate_lost_samples(struct translator *translator, size_t event, uint64_t lost,
@@ -307,8 +324,8 @@ void translate_lost_samples(struct translator *translator, size_t event, uint64_
 		{ { .type = PERF_RECORD_LOST_SAMPLES }, lost }, weight
 	};
 
-	add(translator, &record, sizeof(record));
-	deliver_with_trailer(translator, event, -1, -1, 0);
+	begin_with(translator, &record, sizeof(record));
+	end_with_trailer(translator, event, -1, -1, 0);
 }
 
 /* Those that are not samples. */
@@ -316,18 +333,19 @@ void translate_lost_records(struct translator *translator, uint64_t lost)
 {
 	struct lost_record record = { { .type = PERF_RECORD_LOST }, our_event_id(0), lost };
 
-	add(translator, &record, sizeof(record));
-	deliver_with_trailer(translator, 0, -1, -1, 0);
+	begin_with(translator, &record, sizeof(record));
+	end_with_trailer(translator, 0, -1, -1, 0);
 }
 
-/* The ring has been emptied once more; order.c has the use of that. */
+/* order.c has the use of the record. */
 void translate_end_round(struct translator *translator)
 {
 	struct perf_event_header record = { .type = RECORD_FINISHED_ROUND };
 
 	if (!translator->round_has_records)
 		return;
-	add(translator, &record, sizeof(record));
-	deliver(translator);
+	begin_with(translator, &record, sizeof(record));
+	end(translator);
 	translator->round_has_records = false;
+	translator->sink.flush(translator->sink.arg);
 }

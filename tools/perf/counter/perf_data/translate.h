@@ -6,6 +6,7 @@
 #include <perf_counter/event.h>
 
 #include "perf_data/events.h"
+#include "perf_data/user_chain.h"
 
 /* These give a sample the layout of struct our_sample, so that it need only be copied. */
 #define OUR_RECORD_TYPE	(PERF_COUNTER_RECORD_ID | PERF_COUNTER_RECORD_IP |	\
@@ -30,20 +31,17 @@ static inline size_t raw_chain_length(const struct raw_sample *sample)
 	return sample->header.size >= sizeof(*sample) ? sample->nr : 0;
 }
 
-/* The part of a chain that the kernel has left to us, with its markers. */
-struct user_chain {
-	const uint64_t *addresses;
-	size_t nr;
-	size_t nr_old;		/* so many at its end were in the thread's last chain too */
-	bool is_cut;
+/* Where records go. Each is put together in place, since a copy costs as much again. */
+struct record_sink {
+	struct buffer *records;
+	void (*flush)(void *arg);	/* empties @records, which are whole */
+	void *arg;
 };
 
-/* Zero it and set the first two. */
+/* Zero it and set @sink. */
 struct translator {
-	record_fn *deliver;
-	void *arg;
-
-	struct buffer record;	/* being put together */
+	struct record_sink sink;
+	size_t start;			/* of the record in hand, in the sink's buffer */
 	bool round_has_records;
 };
 
@@ -54,7 +52,7 @@ void translate_events(struct events *to, const struct perf_counter_event *from, 
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user);
 
-/* These return what they delivered, which is valid until the next call. */
+/* These return what they made, which is valid until the next call. */
 const struct perf_event_header *translate_comm(struct translator *translator,
 					       const struct perf_counter_comm_event *from);
 const struct perf_event_header *translate_mmap(struct translator *translator,
@@ -72,6 +70,8 @@ void translate_kernel_function(struct translator *translator, uint64_t start, ui
 void translate_lost_samples(struct translator *translator, size_t event, uint64_t lost,
 			    uint64_t weight);
 void translate_lost_records(struct translator *translator, uint64_t lost);
+
+/* The ring has been emptied once more. Flushes the sink. */
 void translate_end_round(struct translator *translator);
 
 #endif /* PERF_DATA_TRANSLATE_H */

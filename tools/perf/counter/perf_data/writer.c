@@ -14,7 +14,6 @@
 
 #include "perf_data/writer.h"
 
-#define FLUSH_SIZE	(256 << 10)
 #define TABLE_COPY	(sizeof(struct file_header) + sizeof(struct file_stamp))
 #define ATTR_SIZE	PERF_ATTR_SIZE_VER5
 
@@ -183,52 +182,8 @@ void writer_start(struct writer *writer, int fd, const struct events *events,
 	buffer_free(&out);
 
 	/* To perf, no data at all means that the recorder died. */
-	writer_add(writer, &round);
+	buffer_add(&writer->pending, &round, sizeof(round));
 	writer_flush(writer);
-}
-
-/* Counts in the file those pending records that lie whole in the first @size bytes. */
-static void commit_records(struct writer *writer, size_t size)
-{
-	for (size_t at = 0; at < size;) {
-		const struct perf_event_header *record = (void *)(writer->pending.data + at);
-
-		at += record->size;
-		if (at > size)
-			break;
-		writer->header.data.size += record->size;
-		writer->samples += record->type == PERF_RECORD_SAMPLE;
-	}
-}
-
-static void cut_at_end(const struct writer *writer)
-{
-	while (ftruncate(writer->fd, writer_size(writer)) && errno == EINTR)
-		;
-}
-
-void writer_flush(struct writer *writer)
-{
-	const struct file_section *data = &writer->header.data;
-	const struct buffer *features = &writer->features;
-	struct buffer *pending = &writer->pending;
-	size_t done;
-
-	if (writer->error || !pending->size)
-		return;
-
-	buffer_add(pending, features->data, features->size);
-	done = write_at(writer, pending->data, pending->size, data->offset + data->size);
-	if (done > features->size)
-		commit_records(writer, done - features->size);
-	pending->size = 0;
-
-	/* Put the table where there was room for it, and give back the rest. */
-	if (writer->error) {
-		write_at(writer, features->data, features->size, data->offset + data->size);
-		cut_at_end(writer);
-	}
-	write_at(writer, &writer->header, sizeof(writer->header), 0);
 }
 
 /* The mappings have the IDs too, but some of perf.data's readers look only in this list. */
@@ -257,17 +212,60 @@ static void list_build_id(struct writer *writer, const struct mmap2_record *reco
 	memcpy(entry->path, path, len);
 }
 
-void writer_add(void *arg, const struct perf_event_header *record)
+/* Counts in the file those pending records that lie whole in the first @size bytes. */
+static void commit_records(struct writer *writer, size_t size)
+{
+	const char *data = writer->pending.data;
+	size_t at = 0, samples = 0;
+
+	while (at < size) {
+		const struct perf_event_header *record = (const void *)(data + at);
+
+		if (record->size > size - at)
+			break;
+		at += record->size;
+		if (record->type == PERF_RECORD_SAMPLE)
+			samples++;
+		else if (record->type == PERF_RECORD_MMAP2 &&
+			 record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
+			list_build_id(writer, (const void *)record);
+	}
+	writer->header.data.size += at;
+	writer->samples += samples;
+}
+
+static void cut_at_end(const struct writer *writer)
+{
+	while (ftruncate(writer->fd, writer_size(writer)) && errno == EINTR)
+		;
+}
+
+/* Empties writer->pending into the file, unless that has failed before. */
+void writer_flush(void *arg)
 {
 	struct writer *writer = arg;
+	const struct file_section *data = &writer->header.data;
+	const struct buffer *features = &writer->features;
+	struct buffer *pending = &writer->pending;
+	size_t done;
 
 	if (writer->error)
+		pending->size = 0;
+	if (!pending->size)
 		return;
-	if (record->type == PERF_RECORD_MMAP2 && record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
-		list_build_id(writer, (const void *)record);
-	buffer_add(&writer->pending, record, record->size);
-	if (writer->pending.size >= FLUSH_SIZE)
-		writer_flush(writer);
+
+	buffer_add(pending, features->data, features->size);
+	done = write_at(writer, pending->data, pending->size, data->offset + data->size);
+	if (done > features->size)
+		commit_records(writer, done - features->size);
+	pending->size = 0;
+
+	/* Put the table where there was room for it, and give back the rest. */
+	if (writer->error) {
+		write_at(writer, features->data, features->size, data->offset + data->size);
+		cut_at_end(writer);
+	}
+	write_at(writer, &writer->header, sizeof(writer->header), 0);
 }
 
 /* Writes the feature that has this place in the table, after all else. */

@@ -11,7 +11,7 @@ struct writer {
 	uint64_t samples;	/* in the file */
 	struct file_header header;
 	struct buffer features;	/* the sections that follow the data */
-	struct buffer pending;
+	struct buffer pending;	/* the user adds whole records */
 	struct buffer build_ids;	/* for FEATURE_BUILD_ID */
 	struct hash listed;		/* what is in those */
 	uint64_t ending_size;		/* of what follows @features */
@@ -19,8 +19,7 @@ struct writer {
 
 void writer_start(struct writer *writer, int fd, const struct events *events,
 		  char *const argv[]);
-void writer_add(void *writer, const struct perf_event_header *record);
-void writer_flush(struct writer *writer);
+void writer_flush(void *writer);
 void writer_add_ending(struct writer *writer, const struct events *events,
 		       const struct buffer *names);
 void writer_close(struct writer *writer);

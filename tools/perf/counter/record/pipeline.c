@@ -6,26 +6,24 @@
 #include "symbols/locate.h"
 #include "util/util.h"
 
-/* Chains are compared so many addresses at a time. */
-#define BLOCK	4
-
 /* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
 static size_t new_part(struct last_chain *last, const struct raw_sample *sample)
 {
-	uint64_t *end = last->room + ARRAY_SIZE(last->room), *old = end;
 	size_t nr = raw_chain_length(sample), known = last->pid == sample->pid ? last->nr : 0;
-	size_t blocks = MIN(known, nr) / BLOCK;
+	size_t common = MIN(known, nr), skipped = 2, same;
+	uint64_t *end = last->room + ARRAY_SIZE(last->room);
 
+	/* The marker and the sampled address come first. A comparison that fails, fails early. */
+	for (;; skipped *= 2) {
+		same = common > skipped ? common - skipped : 0;
+		if (!same || !memcmp(end - same, sample->chain + nr - same, same * sizeof(*end)))
+			break;
+	}
+	memcpy(end - nr, sample->chain, (nr - same) * sizeof(*end));
 	last->pid = sample->pid;
 	last->nr = nr;
-	for (; blocks && !memcmp(old - BLOCK, sample->chain + nr - BLOCK, BLOCK * sizeof(*old));
-	     blocks--) {
-		old -= BLOCK;
-		nr -= BLOCK;
-	}
-	memcpy(old - nr, sample->chain, nr * sizeof(*old));
 	/* What an address means depends on the marker before it, so overlap. */
-	return MIN(nr + 1, last->nr);
+	return nr - same + !!same;
 }
 
 /* @user is NULL if the sample has all of its chain, or none. */
@@ -159,11 +157,11 @@ static bool samples_kernel(const struct events *events)
 	return false;
 }
 
-void pipeline_start(struct pipeline *pipeline, const struct events *events, record_fn *deliver,
-		    void *arg, bool keeps_names)
+void pipeline_start(struct pipeline *pipeline, const struct events *events,
+		    const struct record_sink *sink, bool keeps_names)
 {
 	*pipeline = (struct pipeline){
-		.translator = { .deliver = deliver, .arg = arg },
+		.translator.sink = *sink,
 		.callers = {
 			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
 		},
@@ -180,4 +178,5 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events, reco
 void pipeline_end(struct pipeline *pipeline)
 {
 	callers_give_up(&pipeline->callers);
+	translate_end_round(&pipeline->translator);
 }

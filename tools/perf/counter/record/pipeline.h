@@ -21,8 +21,8 @@ struct pipeline {
 	bool throttled;
 };
 
-void pipeline_start(struct pipeline *pipeline, const struct events *events, record_fn *deliver,
-		    void *arg, bool keeps_names);
+void pipeline_start(struct pipeline *pipeline, const struct events *events,
+		    const struct record_sink *sink, bool keeps_names);
 
 /* A perf_counter_record_fn. */
 int pipeline_add(const struct perf_counter_event_header *record, void *pipeline);

@@ -21,12 +21,12 @@ void sampler_open(struct sampler *sampler, char **command)
 	sampler->ring = (struct pollfd){ .fd = sources->list[0].fd, .events = POLLIN };
 }
 
-/* Starts the counters and the command. @deliver gets the records of perf.data. */
-void sampler_start(struct sampler *sampler, record_fn *deliver, void *arg, bool keeps_names)
+/* Starts the counters and the command. @sink gets the records of perf.data. */
+void sampler_start(struct sampler *sampler, const struct record_sink *sink, bool keeps_names)
 {
 	const struct target *target = &sampler->options.target;
 
-	pipeline_start(&sampler->pipeline, &sampler->events, deliver, arg, keeps_names);
+	pipeline_start(&sampler->pipeline, &sampler->events, sink, keeps_names);
 	if (!target_is_command(target)) {
 		sources_control(&sampler->sources, PERF_COUNTER_IOC_ENABLE);
 		snapshot_target(target, pipeline_add, &sampler->pipeline);

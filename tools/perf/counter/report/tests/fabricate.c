@@ -96,7 +96,9 @@ static void end_record(void)
 		    sizeof(struct our_trailer));
 	header = (void *)record.data;
 	header->size = record.size;
-	writer_add(&writer, header);
+	buffer_add(&writer.pending, header, header->size);
+	if (writer.pending.size >= 1 << 18)
+		writer_flush(&writer);
 	if (keeps_names)
 		machine_update(&machine, header);
 	record.size = 0;

@@ -32,6 +32,7 @@
 
 static pid_t child;
 static struct pipeline pipeline;
+static struct buffer records;
 static struct perf_counter_state_event state;
 static struct architecture arch;
 static uint64_t start_sp, interrupted_sp;
@@ -84,14 +85,12 @@ static void read_registers(void)
 	}
 }
 
-static void check_chain(__always_unused void *arg, const struct perf_event_header *record)
+static void check_chain(const struct raw_sample *sample)
 {
-	const struct raw_sample *sample = (const void *)record;
+	bool is_cut = ((const struct perf_event_header *)sample)->misc & SAMPLE_CHAIN_CUT;
 	uint64_t found[MAX_DEPTH];
 	size_t nr = 0;
 
-	if (record->type != PERF_RECORD_SAMPLE)
-		return;
 	for (size_t i = 2; i < sample->nr && nr < MAX_DEPTH; i++) {
 		if (sample->chain[i] != PERF_CONTEXT_USER)
 			found[nr++] = sample->chain[i];
@@ -101,13 +100,25 @@ static void check_chain(__always_unused void *arg, const struct perf_event_heade
 		memcpy(base, found, nr * sizeof(*found));
 	}
 
-	if (record->misc & SAMPLE_CHAIN_CUT || nr != depth + base_depth)
+	if (is_cut || nr != depth + base_depth)
 		die("at %" PRIx64 ": %zu callers%s, not %zu", sample->ip, nr,
-		    record->misc & SAMPLE_CHAIN_CUT ? " and a cut" : "", depth + base_depth);
+		    is_cut ? " and a cut" : "", depth + base_depth);
 	for (size_t i = 0; i < nr; i++) {
 		if (found[i] != (i < depth ? calls[depth - 1 - i].returns_to : base[i - depth]))
 			die("at %" PRIx64 ": caller %zu is not %" PRIx64, sample->ip, i, found[i]);
 	}
+}
+
+static void check_records(__always_unused void *arg)
+{
+	const struct perf_event_header *record;
+
+	for (size_t at = 0; at < records.size; at += record->size) {
+		record = (const void *)(records.data + at);
+		if (record->type == PERF_RECORD_SAMPLE)
+			check_chain((const void *)record);
+	}
+	records.size = 0;
 }
 
 /* Of the first stack, only the blocks that the recorder does not have. */
@@ -155,6 +166,7 @@ static void take_sample(void)
 		send_stack(1, interrupted_sp, start_sp + ABOVE_START);
 	}
 	pipeline_add(&state.header, &pipeline);
+	translate_end_round(&pipeline.translator);
 }
 
 /* Return: the signal that the child stopped with. */
@@ -192,6 +204,7 @@ static void step(void)
 int main(int argc, char **argv)
 {
 	unsigned long stride = argc > 2 ? atol(argv[1]) : 0, nr_steps = 0;
+	const struct record_sink sink = { &records, check_records, NULL };
 	struct site site = {};
 	struct target target = { .sites = &site, .nr_sites = 1 };
 
@@ -209,7 +222,7 @@ int main(int argc, char **argv)
 	start_sp = state.regs[arch.sp] & -BLOCK_SIZE;
 
 	site.tgid = child;
-	pipeline_start(&pipeline, &(struct events){}, check_chain, NULL, false);
+	pipeline_start(&pipeline, &(struct events){}, &sink, false);
 	snapshot_target(&target, pipeline_add, &pipeline);
 	for (; (uint8_t)word_at(state.regs[arch.ip]) != 0xcc; step()) {
 		if (!(nr_steps++ % stride))

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The part of a call chain that the kernel has left to us, with markers as in format.h. */
+#ifndef PERF_DATA_USER_CHAIN_H
+#define PERF_DATA_USER_CHAIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct user_chain {
+	const uint64_t *addresses;
+	size_t nr;
+	size_t nr_old;		/* so many at its end were in the thread's last chain too */
+	bool is_cut;		/* it stops short of the function that the thread started in */
+};
+
+#endif /* PERF_DATA_USER_CHAIN_H */
