@@ -18,13 +18,10 @@ struct thread {
 	struct unwind_memory memory;
 };
 
-static struct thread *get_thread(struct callers *callers, uint32_t tid)
+static struct thread *look_up_thread(struct callers *callers, uint32_t tid)
 {
-	struct thread *thread = callers->last;
+	struct thread *thread = hash_find(&callers->threads, tid, 0);
 
-	if (thread && thread->tid == tid)
-		return thread;
-	thread = hash_find(&callers->threads, tid, 0);
 	if (!thread) {
 		thread = xcalloc(1, sizeof(*thread));
 		thread->tid = tid;
@@ -35,6 +32,12 @@ static struct thread *get_thread(struct callers *callers, uint32_t tid)
 	}
 	callers->last = thread;
 	return thread;
+}
+
+static inline struct thread *get_thread(struct callers *callers, uint32_t tid)
+{
+	return callers->last && callers->last->tid == tid ? callers->last :
+							    look_up_thread(callers, tid);
 }
 
 static void free_thread(struct thread *thread)
@@ -124,12 +127,8 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 
 	if (!callers->unwinder)
 		callers->unwinder = unwinder_new(&callers->machine->objects);
-	callers->chain.size = 0;
-	chain.is_cut = !unwind(callers->unwinder, machine_space(callers->machine, record->pid),
-			       &state, &thread->memory, &callers->chain);
-	chain.addresses = (const uint64_t *)callers->chain.data;
-	chain.nr = buffer_count(&callers->chain, uint64_t);
-	chain.nr_old = thread->memory.nr_reused;
+	chain = unwind(callers->unwinder, machine_space(callers->machine, record->pid), &state,
+		       &thread->memory);
 	release(callers, thread, &chain);
 }
 

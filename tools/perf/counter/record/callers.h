@@ -22,7 +22,6 @@ struct callers {
 	struct hash threads;		/* by tid */
 	struct thread *last;		/* that was looked up */
 	struct thread *waiting;		/* a list of those that hold samples */
-	struct buffer chain;
 };
 
 void callers_hold(struct callers *callers, const struct raw_sample *sample);

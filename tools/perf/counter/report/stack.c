@@ -138,6 +138,7 @@ static bool take_registers(struct user_state *state, const struct sample *sample
 static bool unwind_copy(struct stack *stack, const struct sample *sample)
 {
 	struct user_state state = {};
+	struct user_chain user;
 	size_t in_kernel = 0;
 
 	while (in_kernel < sample->chain_len && sample->chain[in_kernel] != PERF_CONTEXT_USER)
@@ -152,8 +153,9 @@ static bool unwind_copy(struct stack *stack, const struct sample *sample)
 	};
 	if (!stack->unwinder)
 		stack->unwinder = unwinder_new(&stack->machine->objects);
-	return unwind(stack->unwinder, machine_space(stack->machine, sample->pid), &state, NULL,
-		      &stack->chain);
+	user = unwind(stack->unwinder, machine_space(stack->machine, sample->pid), &state, NULL);
+	buffer_add(&stack->chain, user.addresses, user.nr * sizeof(*user.addresses));
+	return !user.is_cut;
 }
 
 void stack_resolve(struct stack *stack, const struct sample *sample)

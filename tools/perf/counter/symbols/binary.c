@@ -12,6 +12,7 @@
 #include "symbols/eh_frame.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/plt.h"
+#include "symbols/segments.h"
 #include "util/util.h"
 
 #define JUMP_OPCODE	0xe9
@@ -37,16 +38,6 @@ struct binary {
 	Dwarf_Addr dwarf_bias;
 	struct debug_info debug_info;
 };
-
-static void find_segments(struct binary *binary)
-{
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-			buffer_add(&binary->segments, &segment, sizeof(segment));
-	}
-}
 
 /* Return: false if any is not as the header promises. libdw would only go without it. */
 static bool find_sections(struct binary *binary, uint64_t file_size)
@@ -119,7 +110,7 @@ static void follow_jumps(struct binary *binary)
 
 static void load(struct binary *binary, uint64_t file_size, bool is_vdso)
 {
-	find_segments(binary);
+	segments_read(&binary->segments, binary->elf);
 	if (!elf_symbols_add(&binary->symbols, binary->module, binary->bias))
 		binary->damage = "its symbol table is damaged";
 	if (!find_sections(binary, file_size) || !binary->segments.size)
@@ -174,19 +165,6 @@ struct binary *binary_open(int fd, const char *path, const char *root, const cha
 	return binary;
 }
 
-static bool address_of(const struct binary *binary, uint64_t offset, uint64_t *address)
-{
-	const GElf_Phdr *segments = (void *)binary->segments.data;
-
-	for (size_t i = 0; i < buffer_count(&binary->segments, GElf_Phdr); i++) {
-		if (offset - segments[i].p_offset < segments[i].p_filesz) {
-			*address = offset - segments[i].p_offset + segments[i].p_vaddr;
-			return true;
-		}
-	}
-	return false;
-}
-
 static struct symbol *find_function(struct binary *binary, uint64_t address,
 				    struct function *function)
 {
@@ -233,7 +211,7 @@ void **binary_describe(struct binary *binary, uint64_t offset, bool in_detail,
 	struct scope scope = {};
 	uint64_t address;
 
-	if (address_of(binary, offset, &address))
+	if (segments_address(&binary->segments, offset, &address))
 		symbol = find_function(binary, address, &scope.function);
 	if (!symbol)
 		return NULL;

@@ -8,8 +8,8 @@
 #include "symbols/kept_format.h"
 #include "util/util.h"
 
-/* Sets of fewer addresses are not worth sorting before the end. */
-#define MIN_SET_SIZE	4096
+/* Sets of fewer bytes are not worth sorting before the end, when most need not be. */
+#define MIN_SET_SIZE	(64 << 10)
 
 struct keeper {
 	struct buffer *out;
@@ -57,7 +57,7 @@ static void keep_address(struct machine *machine, const struct space *space, uin
 	const struct mapping *mapping = space_find(space, address);
 
 	if (mapping && mapping->object->kind == OBJECT_FILE)
-		add_to_set(&mapping->object->sampled, address - mapping->start + mapping->offset);
+		add_to_set(&mapping->object->sampled, mapping_offset(mapping, address));
 	if (!mapping || mapping->object->kind != OBJECT_MEMORY)
 		return;
 	jit_reach(&machine->jit, pid);

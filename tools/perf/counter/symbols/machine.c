@@ -228,7 +228,7 @@ const struct place *machine_place(struct machine *machine, const struct space *s
 		entry->place = &jit_frame(machine, mapping, pid, address)->alone;
 	else if (mapping)
 		entry->place = objects_place_at(objects, mapping->object,
-						address - mapping->start + mapping->offset);
+						mapping_offset(mapping, address));
 	return entry->place;
 }
 

@@ -33,4 +33,10 @@ static inline const struct mapping *space_find(const struct space *space, uint64
 	return mapping && mapping->start <= address ? mapping : NULL;
 }
 
+/* Where @address, which @mapping holds, is in the file. */
+static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start + mapping->offset;
+}
+
 #endif /* SYMBOLS_SPACE_H */

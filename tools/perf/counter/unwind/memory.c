@@ -25,20 +25,20 @@ static size_t frames_above(const struct unwind_memory *memory, uint64_t address)
 }
 
 /* Return: the first frame from @i on whose step has changed, or else memory->nr. */
-static inline size_t first_changed(const struct unwind_memory *memory, size_t i,
-				   struct stack_copy stack, bool is_32bit)
+static __always_inline size_t first_changed(const struct unwind_memory *memory, size_t i,
+					    const struct stack_copy *stack, bool is_32bit)
 {
 	const struct kept_frame *caller = &memory->frames[i - 1];
 	const struct kept_frame *last = &memory->frames[memory->nr - 1];
 	const uint64_t *ip = memory->ips + memory->room - i;
 	size_t word_size = architecture(is_32bit).word_size;
+	uintptr_t origin = stack_origin(stack);
 
-	for (; caller < last; caller++, ip--) {
-		int32_t bp_offset = caller[1].bp_offset;
-
-		if (stack_word(&stack, caller->sp - word_size, is_32bit) != *ip ||
-		    (bp_offset &&
-		     stack_word(&stack, caller->sp + bp_offset, is_32bit) != caller->bp))
+#pragma GCC unroll 4
+	for (; caller != last; caller++, ip--) {
+		if (stack_word(origin, caller->sp - word_size, is_32bit) != *ip)
+			break;
+		if (caller->bp_slot && stack_word(origin, caller->bp_slot, is_32bit) != caller->bp)
 			break;
 	}
 	return caller + 1 - memory->frames;
@@ -61,8 +61,8 @@ void memory_check(struct unwind_memory *memory, uint64_t version, const struct u
 	unchanged = frames_above(memory, memory->changed_end) ?: 1;
 	/* With a constant width, the loop is half as long. */
 	if (unchanged < memory->nr)
-		memory->nr = state->is_32bit ? first_changed(memory, unchanged, *stack, true) :
-					       first_changed(memory, unchanged, *stack, false);
+		memory->nr = state->is_32bit ? first_changed(memory, unchanged, stack, true) :
+					       first_changed(memory, unchanged, stack, false);
 	memory->changed_end = 0;
 }
 
@@ -78,36 +78,40 @@ static void make_room(struct unwind_memory *memory, size_t room)
 	memory->room = room;
 }
 
-/* Whether both words that the step reads lie in the frame, where first_changed() may look. */
-static bool stays_in_frame(const struct visit *visit, const struct kept_frame *caller)
+const uint64_t *memory_extend(struct unwind_memory *memory, const struct visit *visits, size_t nr,
+			      size_t nr_passing)
 {
-	int64_t size = caller->sp - visit->sp, bp_offset = visit->rule->bp_offset;
+	const struct visit *visit = visits + nr, *passing = visits + nr_passing;
+	struct kept_frame *caller;
+	uint64_t *ip;
 
-	return size >= (int64_t)sizeof(uint64_t) && bp_offset >= -size &&
-	       (!bp_offset || bp_offset <= -(int64_t)sizeof(uint64_t));
-}
-
-void memory_extend(struct unwind_memory *memory, const struct visit *visits, size_t nr)
-{
-	if (memory->nr + nr > memory->room)
-		make_room(memory, 2 * (memory->nr + nr));
-
-	for (const struct visit *visit = visits + nr; visit-- > visits && !visit->is_exact;) {
-		struct kept_frame *frame = &memory->frames[memory->nr];
-		const struct rule *rule = visit->rule;
-
-		*frame = (struct kept_frame){ .sp = visit->sp, .bp = visit->bp };
-		if (memory->nr) {
-			if (rule->kind != RULE_PLAIN || !stays_in_frame(visit, frame - 1))
-				break;
-			frame->bp_offset = frame[-1].needs_bp ? rule->bp_offset : 0;
-			frame->needs_bp = rule->cfa_from_bp ||
-					  (frame[-1].needs_bp && !rule->bp_offset);
-		} else if (rule->kind != RULE_ROOT) {
-			break;
-		}
-		memory->ips[memory->room - ++memory->nr] = visit->ip;
+	if (memory->nr + nr >= memory->room)
+		make_room(memory, 2 * (memory->nr + nr + 1));
+	ip = memory->ips + memory->room - memory->nr;
+	caller = memory->frames + (memory->nr ? memory->nr - 1 : 0);
+	if (!memory->nr && visit != passing) {
+		*--ip = (--visit)->ip;
+		*caller = (struct kept_frame){ .sp = visit->sp };
 	}
+	memory->nr += nr - nr_passing;
+
+	for (uint64_t bp = visit != passing ? caller->bp : 0; visit != passing; caller++) {
+		const struct rule *rule = (--visit)->rule;
+
+		caller->bp_slot = 0;
+		if (bp && rule->bp_offset) {
+			caller->bp_slot = caller->sp + rule->bp_offset;
+			bp = 0;
+		}
+		if (rule->cfa_from_bp)
+			bp = visit->bp;
+		caller[1].sp = visit->sp;
+		caller[1].bp = bp;
+		*--ip = visit->ip;
+	}
+	while (visit != visits)
+		*--ip = (--visit)->ip;
+	return ip;
 }
 
 void unwind_memory_free(struct unwind_memory *memory)

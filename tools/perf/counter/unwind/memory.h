@@ -12,20 +12,18 @@
 struct visit {
 	uint64_t ip, sp, bp;
 	const struct rule *rule;	/* that it was left by */
-	bool is_exact;
 };
 
-/* Zero it. The user of unwind() sets @changed_end, and may read @nr_reused. */
+/* Zero it. The user of unwind() sets @changed_end. */
 struct unwind_memory {
 	uint64_t changed_end;	/* no byte from here up has changed since the last unwind() */
-	size_t nr_reused;	/* of the last chain's addresses, at its end */
 
 	uint64_t version;	/* of the address space */
 	size_t nr, room;
 	struct kept_frame {
-		uint64_t sp, bp;
-		int32_t bp_offset;	/* as in its rule; 0 if no frame further out needs bp */
-		bool needs_bp;		/* the chain from here outwards depends on @bp */
+		uint64_t sp;
+		uint64_t bp;		/* 0 if no step from here outwards depends on it */
+		uint64_t bp_slot;	/* where the frame that it called has saved @bp, or 0 */
 	} *frames;		/* the root first */
 	uint64_t *ips;		/* the root's last, at the end of their room, as in a chain */
 };
@@ -47,14 +45,27 @@ static inline bool memory_meets(struct unwind_memory *memory, const struct curso
 		if (frame->sp > cursor->sp)
 			break;
 		if (frame->sp == cursor->sp && *memory_chain(memory) == cursor->ip &&
-		    (!frame->needs_bp || frame->bp == cursor->bp) && !cursor->is_exact)
+		    (!frame->bp || frame->bp == cursor->bp) && !cursor->is_exact)
 			return true;
 	}
 	return false;
 }
 
-/* @visits, innermost first, lead to the innermost frame of @memory, or else to the root. */
-void memory_extend(struct unwind_memory *memory, const struct visit *visits, size_t nr);
+/* Whether all that a plain step from @sp to @cfa reads lies in between, in either width. */
+static inline bool stays_in_frame(const struct rule *rule, uint64_t sp, uint64_t cfa)
+{
+	int64_t size = cfa - sp;
+
+	return cfa > sp && size >= (int64_t)sizeof(uint64_t) && size + rule->bp_offset >= 0;
+}
+
+/*
+ * @visits, innermost first, lead to the innermost frame of @memory if it has any. All
+ * but the first @nr_passing are kept, and must have stayed in their frames or be the root.
+ * Return: the addresses of them all, and then the old ones, until the next call.
+ */
+const uint64_t *memory_extend(struct unwind_memory *memory, const struct visit *visits, size_t nr,
+			      size_t nr_passing);
 void unwind_memory_free(struct unwind_memory *memory);
 
 #endif /* UNWIND_MEMORY_H */

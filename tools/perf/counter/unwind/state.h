@@ -40,9 +40,15 @@ static inline bool stack_holds(const struct stack_copy *stack, uint64_t address,
 	return offset < stack->size && size <= stack->size - offset;
 }
 
-static inline uint64_t stack_word(const struct stack_copy *stack, uint64_t address, bool is_32bit)
+/* Where address 0 would be in the copy. A loop works that out once. */
+static inline uintptr_t stack_origin(const struct stack_copy *stack)
 {
-	const char *bytes = stack->bytes + (address - stack->start);
+	return (uintptr_t)stack->bytes - stack->start;
+}
+
+static inline uint64_t stack_word(uintptr_t origin, uint64_t address, bool is_32bit)
+{
+	const void *bytes = (const void *)(origin + (uintptr_t)address);
 	uint64_t whole;
 	uint32_t half;
 
@@ -62,7 +68,7 @@ static inline bool read_stack(const struct user_state *state, uint64_t address, 
 
 	if (!stack_holds(stack, address, size) && !stack_holds(++stack, address, size))
 		return false;
-	*word = stack_word(stack, address, state->is_32bit);
+	*word = stack_word(stack_origin(stack), address, state->is_32bit);
 	return true;
 }
 

@@ -2,13 +2,16 @@
 /*
  * libdw runs a function's part of the table from its start for each address that
  * it is asked about, which takes thousands of instructions. So each answer is
- * kept, and nearly all of them boil down to two offsets.
+ * kept, for the rest of its row of the table too, and nearly all of them boil down
+ * to two offsets.
  */
 #include <dwarf.h>
 #include <gelf.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "symbols/segments.h"
 #include "unwind/state.h"
 #include "unwind/table.h"
 #include "util/containers.h"
@@ -17,16 +20,22 @@
 /* The code at an entry point that has no table, as the dynamic loader's, is no longer. */
 #define ENTRY_CODE_SIZE	96
 
+/* The rules for so many bytes of code are on one list. */
+#define NEIGHBOURHOOD	512
+
 struct unwind_table {
 	int fd;
 	Elf *elf;
+	struct buffer segments;
 	uint64_t entry;
 	struct architecture arch;
 	Dwarf_CFI *eh_frame;
 	bool debug_frame_sought;
 	Dwarf *dwarf;		/* for .debug_frame */
 	bool is_damaged;
-	struct hash rules;
+	struct hash rules;	/* the first of each list */
+	struct hash call_ends;	/* by offset: &yes or &no */
+	struct rule outside;	/* of the segments */
 };
 
 static bool has_section(Elf *elf, const char *name)
@@ -52,10 +61,12 @@ struct unwind_table *unwind_table_open(int fd)
 
 	elf_version(EV_CURRENT);
 	table->fd = fd;
+	table->outside = (struct rule){ .kind = RULE_MISSING, .table = table };
 	/* Not mapped, since the file may be cut short under us. */
 	table->elf = elf_begin(fd, ELF_C_READ, NULL);
 	if (!gelf_getehdr(table->elf, &header))
 		return table;
+	segments_read(&table->segments, table->elf);
 	table->entry = header.e_entry;
 	table->arch = architecture(header.e_machine == EM_386);
 	table->eh_frame = dwarf_getcfi_elf(table->elf);
@@ -63,17 +74,22 @@ struct unwind_table *unwind_table_open(int fd)
 	return table;
 }
 
-static void free_rule(void *rule)
+static void free_rules(void *first)
 {
-	free(((struct rule *)rule)->full);
-	free(rule);
+	for (struct rule *rule = first, *next; rule; rule = next) {
+		next = rule->next;
+		free(rule->full);
+		free(rule);
+	}
 }
 
 void unwind_table_free(void *arg)
 {
 	struct unwind_table *table = arg;
 
-	hash_free(&table->rules, free_rule);
+	hash_free(&table->rules, free_rules);
+	hash_free(&table->call_ends, NULL);
+	buffer_free(&table->segments);
 	dwarf_cfi_end(table->eh_frame);
 	dwarf_end(table->dwarf);
 	elf_end(table->elf);
@@ -83,20 +99,6 @@ void unwind_table_free(void *arg)
 bool unwind_table_is_damaged(const struct unwind_table *table)
 {
 	return table->is_damaged;
-}
-
-/* Tables go by the addresses that the linker chose. */
-static bool linked_address(const struct unwind_table *table, uint64_t offset, uint64_t *address)
-{
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(table->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-			*address = offset - segment.p_offset + segment.p_vaddr;
-			return true;
-		}
-	}
-	return false;
 }
 
 static Dwarf_Frame *look_up(struct unwind_table *table, Dwarf_CFI *cfi, uint64_t address)
@@ -163,7 +165,8 @@ static enum place place_of(Dwarf_Frame *frame, int number, int32_t *offset)
 
 static enum rule_kind boil_down(struct rule *rule, Dwarf_Frame *frame, struct architecture arch)
 {
-	int return_column = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal);
+	/* The start of the row is of no use: after DW_CFA_restore_state, libdw has it wrong. */
+	int return_column = dwarf_frame_info(frame, NULL, &rule->end, &rule->is_signal);
 	int32_t offset = 0;
 	enum place place;
 	Dwarf_Op *cfa;
@@ -184,6 +187,8 @@ static enum rule_kind boil_down(struct rule *rule, Dwarf_Frame *frame, struct ar
 	if (place == PLACE_IN_FRAME || place == PLACE_OTHER)
 		return RULE_COMPLEX;
 	place = place_of(frame, arch.bp, &rule->bp_offset);
+	if (place == PLACE_IN_FRAME)
+		return rule->bp_offset <= -(int32_t)sizeof(uint64_t) ? RULE_PLAIN : RULE_COMPLEX;
 	return place == PLACE_IS_CFA || place == PLACE_OTHER ? RULE_COMPLEX : RULE_PLAIN;
 }
 
@@ -200,42 +205,49 @@ static bool is_bare_entry_code(struct unwind_table *table, uint64_t address)
 	return false;
 }
 
-static enum rule_kind read_rule(struct unwind_table *table, struct rule *rule)
+static struct rule *read_rule(struct unwind_table *table, uint64_t address)
 {
-	enum rule_kind kind;
-	Dwarf_Frame *frame;
-	uint64_t address;
+	Dwarf_Frame *frame = find_frame(table, address);
+	struct rule *rule = xcalloc(1, sizeof(*rule));
 
-	if (!linked_address(table, rule->offset, &address))
-		return RULE_MISSING;
-	frame = find_frame(table, address);
-	if (!frame)
-		return is_bare_entry_code(table, address) ? RULE_ROOT : RULE_MISSING;
-	kind = boil_down(rule, frame, table->arch);
+	if (frame)
+		rule->kind = boil_down(rule, frame, table->arch);
+	else
+		rule->kind = is_bare_entry_code(table, address) ? RULE_ROOT : RULE_MISSING;
 	free(frame);
-	return kind;
+	rule->table = table;
+	rule->start = address;
+	rule->end = MAX(rule->end, address + 1);
+	return rule;
 }
 
 struct rule *unwind_table_rule(struct unwind_table *table, uint64_t offset)
 {
-	struct rule *rule = hash_find(&table->rules, offset, 0);
+	struct rule *first, *rule;
+	uint64_t address;
 
-	if (rule)
-		return rule;
-	rule = xcalloc(1, sizeof(*rule));
-	rule->table = table;
-	rule->offset = offset;
-	rule->kind = read_rule(table, rule);
-	hash_insert(&table->rules, offset, 0, rule);
+	if (!segments_address(&table->segments, offset, &address))
+		return &table->outside;
+	first = hash_find(&table->rules, address / NEIGHBOURHOOD, 0);
+	for (rule = first; rule; rule = rule->next) {
+		if (address >= rule->start && address < rule->end)
+			return rule;
+	}
+
+	rule = read_rule(table, address);
+	if (first) {
+		rule->next = first->next;
+		first->next = rule;
+	} else {
+		hash_insert(&table->rules, address / NEIGHBOURHOOD, 0, rule);
+	}
 	return rule;
 }
 
 Dwarf_Frame *rule_in_full(struct rule *rule)
 {
-	uint64_t address;
-
-	if (!rule->full && rule->table && linked_address(rule->table, rule->offset, &address))
-		rule->full = find_frame(rule->table, address);
+	if (!rule->full && rule->table && rule->kind != RULE_MISSING)
+		rule->full = find_frame(rule->table, rule->start);
 	return rule->full;
 }
 
@@ -251,14 +263,17 @@ static bool is_after_call(const uint8_t *end)
 	return end[-5] == 0xe8;
 }
 
-bool rule_ends_call(struct rule *rule)
+bool unwind_table_ends_call(struct unwind_table *table, uint64_t offset)
 {
+	bool *answer = hash_find(&table->call_ends, offset, 0);
+	static bool yes = true, no;
 	uint8_t code[7];
 	ssize_t size;
 
-	if (rule->table && !rule->ends_call) {
-		size = pread(rule->table->fd, code, sizeof(code), rule->offset + 1 - sizeof(code));
-		rule->ends_call = size == sizeof(code) && is_after_call(code + size) ? 1 : -1;
+	if (!answer) {
+		size = pread(table->fd, code, sizeof(code), offset + 1 - sizeof(code));
+		answer = size == sizeof(code) && is_after_call(code + size) ? &yes : &no;
+		hash_insert(&table->call_ends, offset, 0, answer);
 	}
-	return rule->ends_call > 0;
+	return *answer;
 }

@@ -23,12 +23,12 @@ struct rule {
 	uint8_t kind;
 	bool cfa_from_bp;	/* else from the stack pointer */
 	bool is_signal;		/* the kernel made the frame, so its "caller" made no call */
-	int8_t ends_call;	/* for rule_ends_call(): 1, -1, or 0 until it is asked */
 	int32_t cfa_offset;
-	int32_t bp_offset;	/* of the caller's bp, from the CFA; 0 if it is unchanged */
+	int32_t bp_offset;	/* of the caller's bp from the CFA, -8 or less; 0 if unchanged */
 
 	struct unwind_table *table;	/* NULL for code that is in no file */
-	uint64_t offset;		/* in the file */
+	uint64_t start, end;		/* linked addresses for which it is known to hold */
+	struct rule *next;		/* of those near it */
 	Dwarf_Frame *full;
 };
 
@@ -45,7 +45,7 @@ bool unwind_table_is_damaged(const struct unwind_table *table);
 /* The rules of all registers, or NULL. */
 Dwarf_Frame *rule_in_full(struct rule *rule);
 
-/* Whether the byte that @rule is for could be the last of a call instruction. */
-bool rule_ends_call(struct rule *rule);
+/* Whether the byte at @offset in the file could be the last of a call instruction. */
+bool unwind_table_ends_call(struct unwind_table *table, uint64_t offset);
 
 #endif /* UNWIND_TABLE_H */

@@ -3,6 +3,7 @@
 #ifndef UNWIND_UNWIND_H
 #define UNWIND_UNWIND_H
 
+#include "perf_data/user_chain.h"
 #include "symbols/objects.h"
 #include "symbols/space.h"
 #include "unwind/memory.h"
@@ -13,11 +14,10 @@ struct unwinder *unwinder_new(struct objects *objects);
 void unwinder_free(struct unwinder *unwinder);
 
 /*
- * Appends to @chain the user's part of a call chain, in the form of perf_data/format.h.
  * @memory belongs to the thread, and saves time; it may be NULL.
- * Return: true if the chain reaches the function that the thread started in.
+ * Return: a chain that lasts until the next call.
  */
-bool unwind(struct unwinder *unwinder, const struct space *space, const struct user_state *state,
-	    struct unwind_memory *memory, struct buffer *chain);
+struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
+			 const struct user_state *state, struct unwind_memory *memory);
 
 #endif /* UNWIND_UNWIND_H */

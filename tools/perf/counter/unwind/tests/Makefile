@@ -37,9 +37,9 @@ $(O)/recorder.a: always | $(LIB_A)
 $(O)/stepper: stepper.c $(O)/recorder.a $(LIB_A)
 	$(CC) $(flags) $(CFLAGS) -o $@ $^ -ldw -lelf -liberty
 
-vpath %.c .. ../../util
+vpath %.c .. ../../symbols ../../util
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-fuzzed	:= fuzz_table containers expression memory quote step table util
+fuzzed	:= fuzz_table containers expression memory quote segments step table util
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

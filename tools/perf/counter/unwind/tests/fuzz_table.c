@@ -77,12 +77,12 @@ static void walk(struct rule *rule, const struct user_state *state)
 	struct visit visits[] = { { .sp = cursor.sp, .rule = rule }, { .rule = &root } };
 	struct cursor other = cursor;
 
-	rule_ends_call(rule);
 	step_in_full(&other, rule, state);
-	if (rule->kind != RULE_PLAIN || !step_plain(&cursor, rule, state))
+	if (rule->kind != RULE_PLAIN || !step_plain(&cursor, rule, state) ||
+	    !stays_in_frame(rule, STACK_START, cursor.sp))
 		return;
 	visits[1].sp = cursor.sp;
-	memory_extend(&memory, visits, ARRAY_SIZE(visits));
+	memory_extend(&memory, visits, ARRAY_SIZE(visits), 0);
 	memory_check(&memory, 0, state);
 	unwind_memory_free(&memory);
 }
@@ -99,8 +99,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	damage(data);
 	state.is_32bit = data[size - 1] & 1;
 	table = unwind_table_open(copy);
-	for (size_t at = data[size - 1] % CODE_STRIDE; at < code.sh_size; at += CODE_STRIDE)
+	for (size_t at = data[size - 1] % CODE_STRIDE; at < code.sh_size; at += CODE_STRIDE) {
 		walk(unwind_table_rule(table, code.sh_offset + at), &state);
+		unwind_table_ends_call(table, code.sh_offset + at);
+	}
 	unwind_table_free(table);
 	return 0;
 }
