@@ -10,7 +10,7 @@ CLANG	?= clang
 
 callees	:= $(addprefix $(O)/callee,-64 -32 -static -debug-frame)
 
-all: $(callees) $(O)/stepper $(O)/fuzz_table
+all: $(callees) $(O)/stepper $(O)/stray $(O)/fuzz_table
 
 include ../../../../lib/perf_counter/use.mk
 
@@ -34,7 +34,7 @@ $(O)/recorder.a: always | $(LIB_A)
 	$(RM) $@
 	$(AR) qcsT $@ $(recorder)
 
-$(O)/stepper: stepper.c $(O)/recorder.a $(LIB_A)
+$(O)/stepper $(O)/stray: $(O)/%: %.c $(O)/recorder.a $(LIB_A)
 	$(CC) $(flags) $(CFLAGS) -o $@ $^ -ldw -lelf -liberty
 
 vpath %.c .. ../../symbols ../../util

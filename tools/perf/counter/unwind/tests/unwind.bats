@@ -38,6 +38,12 @@ steps()
 	steps callee-debug-frame
 }
 
+# Address 0 of such a process has the key of an unused slot in the cache of rules.
+@test "a process with no known mapping, at address 0 too" {
+	same '0 cut' "$("$PROGRAMS/stray" 0)"
+	same '401000 cut' "$("$PROGRAMS/stray" 401000)"
+}
+
 # FUZZ_RUNS inputs or, if FUZZ_SECONDS is set, for so long. SEED repeats a run.
 @test "damaged tables" {
 	local limit=-runs=${FUZZ_RUNS:-300}
