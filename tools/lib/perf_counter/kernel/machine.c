@@ -6,6 +6,7 @@
 
 #include "internal.h"
 #include "kernel/machine.h"
+#include "kernel/stand_in.h"
 
 bool libpc_read_text(const char *path, char *text, size_t size)
 {
@@ -82,24 +83,7 @@ bool libpc_is_hybrid(void)
 	return cpu_is(HYBRID);
 }
 
-/* The emulator counts instructions, branches and conditional branches for real. */
 bool libpc_is_modelled(__u64 config)
 {
-	if (!uses_pmu(config) || !cpu_is(EMULATED))
-		return false;
-
-	switch (config) {
-	case HW_CONFIG(INSTRUCTIONS):
-	case HW_CONFIG(BRANCH_INSTRUCTIONS):
-	case PERF_COUNTER_RAW(0x00c0):
-		return false;
-	case PERF_COUNTER_RAW(0x00c4):
-	case PERF_COUNTER_RAW(0x01c4):
-		return !cpu_is(INTEL);
-	case PERF_COUNTER_RAW(0x00c2):
-	case PERF_COUNTER_RAW(0x00d1):
-		return cpu_is(INTEL);
-	default:
-		return true;
-	}
+	return uses_pmu(config) && cpu_is(EMULATED) && libpc_is_stand_in(config, cpu_is(INTEL));
 }

@@ -6,25 +6,12 @@
 #include "internal.h"
 #include "kernel/explain.h"
 #include "kernel/machine.h"
+#include "kernel/perf_config.h"
 #include "kernel/perf_events.h"
 
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
 #define PMUS		"/sys/bus/event_source/devices/"
-#define FIRST_CACHE_ID	PERF_COUNTER_HW_CACHE(0, 0, 0)
 #define PMU_TYPE_SHIFT	32
-
-static const __u8 hardware_ids[] = {
-	[PERF_COUNTER_HW_CPU_CYCLES]			= PERF_COUNT_HW_CPU_CYCLES,
-	[PERF_COUNTER_HW_INSTRUCTIONS]			= PERF_COUNT_HW_INSTRUCTIONS,
-	[PERF_COUNTER_HW_CACHE_REFERENCES]		= PERF_COUNT_HW_CACHE_REFERENCES,
-	[PERF_COUNTER_HW_CACHE_MISSES]			= PERF_COUNT_HW_CACHE_MISSES,
-	[PERF_COUNTER_HW_BRANCH_INSTRUCTIONS]		= PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
-	[PERF_COUNTER_HW_BRANCH_MISSES]			= PERF_COUNT_HW_BRANCH_MISSES,
-	[PERF_COUNTER_HW_BUS_CYCLES]			= PERF_COUNT_HW_BUS_CYCLES,
-	[PERF_COUNTER_HW_REF_CYCLES]			= PERF_COUNT_HW_REF_CPU_CYCLES,
-	[PERF_COUNTER_HW_STALLED_CYCLES_FRONTEND]	= PERF_COUNT_HW_STALLED_CYCLES_FRONTEND,
-	[PERF_COUNTER_HW_STALLED_CYCLES_BACKEND]	= PERF_COUNT_HW_STALLED_CYCLES_BACKEND,
-};
 
 static long long pmu_of_core(enum perf_counter_core_type type)
 {
@@ -39,31 +26,6 @@ bool libpc_perf_is_hybrid(void)
 {
 	return libpc_is_hybrid() && pmu_of_core(PERF_COUNTER_CORE_PERFORMANCE) >= 0 &&
 	       pmu_of_core(PERF_COUNTER_CORE_EFFICIENCY) >= 0;
-}
-
-/* The software events, and the three parts of a cache event, have perf_events' numbers. */
-static bool translate_config(__u64 config, struct perf_event_attr *attr)
-{
-	__u64 id = config & PERF_COUNTER_ID_MASK;
-
-	attr->config = id;
-	if (is_raw(config)) {
-		attr->type = PERF_TYPE_RAW;
-		attr->config = config & ~PERF_COUNTER_RAW_FLAG;
-	} else if (has_type(config, PERF_COUNTER_TYPE_TRACEPOINT)) {
-		attr->type = PERF_TYPE_TRACEPOINT;
-	} else if (has_type(config, PERF_COUNTER_TYPE_SOFTWARE) && id < PERF_COUNTER_SW_MAX) {
-		attr->type = PERF_TYPE_SOFTWARE;
-	} else if (uses_pmu(config) && id < ARRAY_SIZE(hardware_ids)) {
-		attr->type = PERF_TYPE_HARDWARE;
-		attr->config = hardware_ids[id];
-	} else if (uses_pmu(config) && (id & ~0xfffULL) == FIRST_CACHE_ID) {
-		attr->type = PERF_TYPE_HW_CACHE;
-		attr->config = (id >> 8 & 0xf) | (id >> 4 & 0xf) << 8 | (id & 0xf) << 16;
-	} else {
-		return false;
-	}
-	return true;
 }
 
 static bool translate_core(const struct perf_counter_hw_event *hw, struct perf_event_attr *attr)
@@ -210,7 +172,7 @@ int libpc_perf_open(const struct perf_counter_hw_event *hw, pid_t pid, int cpu, 
 				  what_it_lacks(hw));
 	if (hw->exclude_user && hw->exclude_kernel)
 		return libpc_refuse(error, EINVAL, PERF_COUNTER_REASON_EXCLUDES_ALL);
-	if (!translate_config(hw->config, &attr))
+	if (!libpc_perf_config(hw->config, &attr))
 		return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_UNKNOWN_EVENT);
 	if (hw->core_type && !translate_core(hw, &attr))
 		return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_NO_SUCH_CORE);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../../lib/perf_counter/kernel/stand_in.h"
 #include "perf_data/features.h"
 #include "util/util.h"
 
@@ -128,17 +129,17 @@ void features_add(struct features *features, struct events *events, uint64_t fea
 	}
 }
 
-/* The emulator counts instructions and branches for real, under these codes too. */
-static bool is_stand_in(const struct perf_event_attr *attr, bool is_amd)
+static bool is_stand_in(const struct perf_event_attr *attr, bool is_intel)
 {
 	uint32_t code = attr->config;
 
+	/* The events that are counted for real have the same numbers there as here. */
 	if (attr->type == PERF_TYPE_HARDWARE)
-		return code != PERF_COUNT_HW_INSTRUCTIONS &&
-		       code != PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
-	if (attr->type != PERF_TYPE_RAW || code == 0xc0)
-		return attr->type == PERF_TYPE_HW_CACHE;
-	return is_amd ? code != 0xc2 && code != 0xd1 : code != 0xc4 && code != 0x1c4;
+		return libpc_is_stand_in(PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_HARDWARE, code),
+					 is_intel);
+	if (attr->type == PERF_TYPE_RAW)
+		return libpc_is_stand_in(PERF_COUNTER_RAW(code), is_intel);
+	return attr->type == PERF_TYPE_HW_CACHE;
 }
 
 /* Fills in what the recording has left unsaid. perf does not know of stand-ins. */
@@ -153,7 +154,7 @@ void features_finish(const struct features *features, struct events *events)
 			event->name = xasprintf("event-%zu", i + 1);
 		if (has_stack_copies(event))
 			event->flags |= EVENT_UNWOUND;
-		if (emulated && is_stand_in(&event->attr, !strstr(features->cpu, "intel")))
+		if (emulated && is_stand_in(&event->attr, strstr(features->cpu, "intel")))
 			event->flags |= EVENT_STAND_IN;
 	}
 }

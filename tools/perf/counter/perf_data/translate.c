@@ -4,6 +4,7 @@
 #include <sys/param.h>
 #include <time.h>
 
+#include "../../../lib/perf_counter/kernel/perf_config.h"
 #include "perf_data/translate.h"
 #include "util/util.h"
 
@@ -18,41 +19,12 @@ static_assert(sizeof(struct perf_counter_build_id) == sizeof(struct build_id), "
 /* The longest chain that fits the 16 bits of a record's size. */
 #define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample)) / sizeof(uint64_t))
 
-static void translate_hardware_event(struct perf_event_attr *attr, uint64_t id)
-{
-	attr->type = PERF_TYPE_HARDWARE;
-	switch (id) {
-	case PERF_COUNTER_HW_REF_CYCLES:
-		attr->config = PERF_COUNT_HW_REF_CPU_CYCLES;
-		break;
-	case PERF_COUNTER_HW_STALLED_CYCLES_FRONTEND:
-		attr->config = PERF_COUNT_HW_STALLED_CYCLES_FRONTEND;
-		break;
-	case PERF_COUNTER_HW_STALLED_CYCLES_BACKEND:
-		attr->config = PERF_COUNT_HW_STALLED_CYCLES_BACKEND;
-		break;
-	case PERF_COUNTER_HW_CACHE(0, 0, 0) ... PERF_COUNTER_HW_CACHE(0xff, 0xf, 0xf):
-		attr->type = PERF_TYPE_HW_CACHE;
-		attr->config = (id >> 8 & 0xff) | (id >> 4 & 0xf) << 8 | (id & 0xf) << 16;
-		break;
-	default:
-		attr->config = id;
-	}
-}
-
 static void translate_config(struct perf_event_attr *attr, uint64_t config)
 {
-	uint64_t type = config >> PERF_COUNTER_TYPE_SHIFT, id = config & PERF_COUNTER_ID_MASK;
-
-	if (type == PERF_COUNTER_TYPE_HARDWARE) {
-		translate_hardware_event(attr, id);
-	} else if (type == PERF_COUNTER_TYPE_SOFTWARE) {
-		attr->type = PERF_TYPE_SOFTWARE;
-		attr->config = id;
-	} else {
-		/* Tracepoints too: perf refuses one that comes without its fields. */
+	/* perf refuses a tracepoint that comes without its fields. */
+	if (!libpc_perf_config(config, attr) || attr->type == PERF_TYPE_TRACEPOINT) {
 		attr->type = PERF_TYPE_RAW;
-		attr->config = config & ~PERF_COUNTER_RAW_FLAG;
+		attr->config = config;
 	}
 }
 

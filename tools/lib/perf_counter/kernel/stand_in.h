@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which of the emulator's counts only stand in for their events. The tool asks that of files. */
+#ifndef LIBPC_KERNEL_STAND_IN_H
+#define LIBPC_KERNEL_STAND_IN_H
+
+#include <stdbool.h>
+#include <perf_counter/event.h>
+
+/* Of a hardware or a raw event. Instructions, branches and conditional branches are real. */
+static inline bool libpc_is_stand_in(__u64 config, bool is_intel)
+{
+	switch (config) {
+	case PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_HARDWARE, PERF_COUNTER_HW_INSTRUCTIONS):
+	case PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_HARDWARE, PERF_COUNTER_HW_BRANCH_INSTRUCTIONS):
+	case PERF_COUNTER_RAW(0x00c0):
+		return false;
+	case PERF_COUNTER_RAW(0x00c4):
+	case PERF_COUNTER_RAW(0x01c4):
+		return !is_intel;
+	case PERF_COUNTER_RAW(0x00c2):
+	case PERF_COUNTER_RAW(0x00d1):
+		return is_intel;
+	default:
+		return true;
+	}
+}
+
+#endif /* LIBPC_KERNEL_STAND_IN_H */
