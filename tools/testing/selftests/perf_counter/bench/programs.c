@@ -11,6 +11,8 @@
 #include "bench.h"
 
 #define MAX_RUNS	3
+#define MAX_EMPTY_RUNS	5	/* perf takes longer to settle on it */
+#define EMPTY_PROGRAM	"/bin/true"
 #define AFTERMATH_US	50000	/* for what a program leaves to RCU and to kernel threads */
 
 #define STAT		"stat -x, -o \"$RESULT\" -e instructions:u,cycles:u,branches:u," \
@@ -147,6 +149,7 @@ static void measure(void *arg)
 {
 	char dir[] = "/tmp/perf_counter_bench.XXXXXX", *result, *line;
 	struct run *run = arg;
+	int most = strcmp(run->command, EMPTY_PROGRAM) ? MAX_RUNS : MAX_EMPTY_RUNS;
 	FILE *file;
 
 	require(mkdtemp(dir), "cannot make a directory in /tmp");
@@ -158,7 +161,7 @@ static void measure(void *arg)
 
 	run->busy = LONG_MAX;
 	/* One more than is asked for, since the first reads the files in. */
-	for (int i = 0; i < MIN(nr_runs + 1, MAX_RUNS); i++) {
+	for (int i = 0; i < MIN(nr_runs + 1, most); i++) {
 		long start;
 
 		unlink(result);
@@ -257,7 +260,7 @@ static void run_programs(struct results *results)
 
 			if (!picked[i])
 				continue;
-			run_once(&starts[tool][side], tools[tool].name, tool, "/bin/true", side);
+			run_once(&starts[tool][side], tools[tool].name, tool, EMPTY_PROGRAM, side);
 			run_once(&runs[i][side], programs[i].name, tool, programs[i].command, side);
 		}
 	}
