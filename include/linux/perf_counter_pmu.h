@@ -142,7 +142,7 @@ void perf_counter_cpu_dying(void);
 /* User stacks are compared and sent in blocks of this size. */
 #define PERF_COUNTER_STACK_BLOCK	(16 * sizeof(long))
 
-/* The architecture provides these, PMU or none, and arch_perf_counter_read(). */
+/* The architecture provides these, PMU or none, and the inline ones of <asm/perf_counter.h>. */
 void arch_perf_counter_mapped(struct mm_struct *mm, bool mapped);
 bool arch_perf_counter_can_rdpmc(struct mm_struct *mm);
 bool arch_perf_counter_user_can_read(void);

@@ -5,9 +5,7 @@
 
 static __always_inline u64 offset_of(const struct perf_counter_instance *inst)
 {
-	bool moving = inst->state == STATE_ACTIVE && runs_freely(inst);
-
-	return inst->count - (moving ? inst->prev : 0);
+	return inst->count - (inst->state == STATE_ACTIVE ? inst->prev : 0);
 }
 
 static __always_inline s32 index_of(const struct perf_counter_instance *inst, u32 flags)

@@ -33,13 +33,16 @@ static __always_inline void perf_counter_publish_count(struct perf_counter_insta
 	struct perf_counter_mmap_page *page;
 	u64 offset;
 
-	if (!inst->leader->mapped || !inst->counter->sole_task)
+	if (unlikely(!inst->lone)) {
+		if (inst->leader->mapped && inst->counter->sole_task)
+			__perf_counter_publish_count(inst);
 		return;
-	if (unlikely(!inst->lone))
-		return __perf_counter_publish_count(inst);
+	}
+	if (!inst->mapped || !inst->counter->sole_task)
+		return;
 
 	page = inst->counter->ring.page;
-	offset = inst->count - (runs_freely(inst) ? inst->prev : 0);
+	offset = inst->count - inst->prev;
 	page->offset = offset;
 	page->members[0].offset = offset;
 	perf_counter_bump(page);

@@ -112,7 +112,11 @@ ring_copy_in(struct perf_counter_ring *ring, u32 position, const void *from, uns
 		memcpy(ring->data + offset, from, room);
 		memcpy(ring->data, from + room, size - room);
 	} else if (size > 8 * sizeof(u64)) {
-		memcpy(ring->data + offset, from, size);
+		/* KASAN checks memcpy(), which is also the quicker to start. */
+		if (size < 32 * sizeof(u64) || IS_ENABLED(CONFIG_KASAN))
+			memcpy(ring->data + offset, from, size);
+		else
+			arch_perf_counter_copy(ring->data + offset, from, size);
 	} else {
 		u64 *to = ring->data + offset;
 		const u64 *words = from;

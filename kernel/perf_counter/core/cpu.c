@@ -14,7 +14,7 @@ void perf_counter_run_deferred(struct perf_counter_cpu *cpu)
 		WRITE_ONCE(cpu->deferred, NULL);
 		work(cpu);
 		barrier();
-		WRITE_ONCE(cpu->busy, false);
+		WRITE_ONCE(cpu->busy, 0);
 	}
 }
 

@@ -28,9 +28,14 @@ struct perf_counter_reg {
 	u64 process;			/* who may see the value that it leaves */
 };
 
+enum perf_counter_section {
+	SECTION_PLAIN = 1,
+	SECTION_OF_HANDLER,		/* see sample/notify.h */
+};
+
 /* Its own CPU touches it, inside the section, unless a field is marked. */
 struct perf_counter_cpu {
-	bool busy;			/* in the section */
+	u8 busy;			/* an enum perf_counter_section, or 0 outside */
 	bool in_irq;			/* and some slot here has exclude_irq */
 	bool usable;			/* its PMU is, between coming online and dying */
 	bool joined;			/* we are using that; see hw/peer.h */
@@ -73,8 +78,7 @@ struct perf_counter_cpu {
 
 	u64 irq_since;			/* perf_counter_clock() as this handler began, or 0 */
 	bool switching;			/* the scheduler charges the next thread by now */
-	bool may_wake;			/* see perf_counter_enter_handler() */
-	struct perf_counter *to_wake;
+	struct perf_counter *to_wake;	/* as a SECTION_OF_HANDLER ends */
 	u16 burst[2];			/* samples in this section: ordinary, privileged */
 
 	int id;				/* [const] */
@@ -101,15 +105,20 @@ static inline struct perf_counter_context *loaded_after(const struct perf_counte
 	for (typeof(ctx) *__pos = &(ctx), __at = first_loaded(cpu); (*__pos = __at); \
 	     __at = loaded_after(__at))
 
-static __always_inline struct perf_counter_cpu *perf_counter_enter(void)
+static __always_inline struct perf_counter_cpu *perf_counter_enter_as(enum perf_counter_section how)
 {
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 
 	lockdep_assert_irqs_disabled();
-	WRITE_ONCE(cpu->busy, true);
+	WRITE_ONCE(cpu->busy, how);
 	barrier();
 	memset(cpu->burst, 0, sizeof(cpu->burst));
 	return cpu;
+}
+
+static __always_inline struct perf_counter_cpu *perf_counter_enter(void)
+{
+	return perf_counter_enter_as(SECTION_PLAIN);
 }
 
 void perf_counter_run_deferred(struct perf_counter_cpu *cpu);
@@ -117,7 +126,7 @@ void perf_counter_run_deferred(struct perf_counter_cpu *cpu);
 static __always_inline void perf_counter_leave(struct perf_counter_cpu *cpu)
 {
 	barrier();
-	WRITE_ONCE(cpu->busy, false);
+	WRITE_ONCE(cpu->busy, 0);
 	if (unlikely(READ_ONCE(cpu->deferred)))
 		perf_counter_run_deferred(cpu);
 }

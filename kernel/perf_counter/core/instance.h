@@ -56,7 +56,7 @@ enum perf_counter_state {
 struct perf_counter_instance {
 	/* [owner] */
 	u64 count;
-	u64 prev;			/* the register or clock when @count was right */
+	u64 prev;			/* the register or clock when @count was right, or 0 */
 	u64 due;			/* the count of the next overflow */
 	u64 period;
 	u64 this_period;		/* the length of this one, if it is not @period */
@@ -93,9 +93,14 @@ struct perf_counter_instance {
 	u32 slot_bit;			/* BIT(@slot), or 0 for a software event */
 
 	/* [owner] sampling */
-	bool throttled;			/* overflows are lost until the next tick */
-	bool stalled;			/* overflows stay due until its user work is done */
-	bool spent;			/* its allowance is used up, and it is being stopped */
+	union {
+		struct {
+			bool throttled;	/* overflows are lost until the next tick */
+			bool stalled;	/* overflows stay due until its user work is done */
+			bool spent;	/* its allowance is used up, and it is being stopped */
+		};
+		u32 takes_no_overflow;	/* for any of those reasons */
+	};
 	u8 user_work;			/* USER_WORK_ bits */
 	u8 signals;			/* owed to its own thread */
 	bool muted;			/* they were for a program that is gone */

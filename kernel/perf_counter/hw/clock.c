@@ -4,11 +4,7 @@
 
 void perf_counter_update_clock(struct perf_counter_instance *inst, u64 now)
 {
-	/* The caller may have taken @now before somebody else's update. */
-	u64 elapsed = max_t(s64, clock_at(inst, now) - inst->prev, 0);
-
-	inst->count += elapsed;
-	inst->prev += elapsed;
+	__perf_counter_update_clock(inst, now);
 }
 
 /* Have the timer fire by the next overflow of an active clock. */

@@ -32,6 +32,15 @@ static __always_inline u64 perf_counter_peek(const struct perf_counter_instance 
 	return inst->count + clock_at(inst, now) - inst->prev;
 }
 
+static __always_inline void __perf_counter_update_clock(struct perf_counter_instance *inst, u64 now)
+{
+	/* The caller may have taken @now before somebody else's update. */
+	u64 elapsed = max_t(s64, clock_at(inst, now) - inst->prev, 0);
+
+	inst->count += elapsed;
+	inst->prev += elapsed;
+}
+
 /* Is the timer sure to fire by the next overflow of @inst, whose context is loaded? */
 static __always_inline bool perf_counter_clock_is_armed(struct perf_counter_cpu *cpu,
 							const struct perf_counter_instance *inst)

@@ -105,7 +105,7 @@ static __always_inline void perf_counter_pmu_arm(struct perf_counter_instance *i
 	const struct perf_counter_hw *hw = &inst->counter->hw[inst->ctx->kind];
 	s64 distance = perf_counter_pmu.max_period;
 
-	if (inst->period && likely(!(inst->throttled | inst->stalled)))
+	if (inst->period && likely(!inst->takes_no_overflow))
 		distance = clamp_t(s64, inst->due - inst->count, hw->min_period, distance);
 	distance &= ~(s64)hw->period_mask;
 

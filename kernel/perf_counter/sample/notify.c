@@ -57,6 +57,11 @@ static void wake_timer(struct timer_list *timer)
 	wake(counter);
 }
 
+static bool may_wake_at_end(const struct perf_counter_cpu *cpu)
+{
+	return cpu->busy == SECTION_OF_HANDLER && !in_nmi() && !IS_ENABLED(CONFIG_PREEMPT_RT);
+}
+
 /* @cpu is this one if we are in its section, and else NULL. */
 static __always_inline void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
 				 bool signals, bool slowly)
@@ -64,7 +69,7 @@ static __always_inline void tell(struct perf_counter *output, struct perf_counte
 	set_bit(PENDING_READY, &output->pending);
 	if (!signals && !wq_has_sleeper(&output->pollers))
 		return;
-	if (cpu && cpu->may_wake && (!cpu->to_wake || cpu->to_wake == output))
+	if (cpu && may_wake_at_end(cpu) && (!cpu->to_wake || cpu->to_wake == output))
 		cpu->to_wake = output;
 	else if (!slowly || !test_and_set_bit(PENDING_SLOW, &output->pending))
 		irq_work_queue(&output->wake_work);

@@ -22,10 +22,7 @@ void perf_counter_wake_readers(struct perf_counter *output);
 
 static __always_inline struct perf_counter_cpu *perf_counter_enter_handler(void)
 {
-	struct perf_counter_cpu *cpu = perf_counter_enter();
-
-	cpu->may_wake = !IS_ENABLED(CONFIG_PREEMPT_RT) && !in_nmi();
-	return cpu;
+	return perf_counter_enter_as(SECTION_OF_HANDLER);
 }
 
 /* Nobody can close the counter before interrupts are on again: its context is loaded here. */
@@ -33,12 +30,13 @@ static __always_inline void perf_counter_leave_handler(struct perf_counter_cpu *
 {
 	struct perf_counter *output = cpu->to_wake;
 
-	cpu->may_wake = false;
-	if (unlikely(output))
-		cpu->to_wake = NULL;
+	if (likely(!output)) {
+		perf_counter_leave(cpu);
+		return;
+	}
+	cpu->to_wake = NULL;
 	perf_counter_leave(cpu);
-	if (unlikely(output))
-		perf_counter_wake_readers(output);
+	perf_counter_wake_readers(output);
 }
 
 #endif /* _PERF_COUNTER_SAMPLE_NOTIFY_H */

@@ -72,14 +72,17 @@ static __always_inline bool deliver(struct perf_counter_instance *inst,
 static __always_inline bool deliver_due(struct perf_counter_instance *inst,
 					const struct perf_counter_site *site)
 {
+	bool backlog;
+
 	while (likely(!perf_counter_over_burst(inst))) {
 		if (unlikely(!deliver(inst, site)))
 			return inst->spent;
 
 		/* A software event pays for its own sample, but not for a backlog. */
-		if ((runs_freely(inst) || is_due(inst)) && unlikely(perf_counter_over_rate(inst)))
+		backlog = unlikely((s64)(inst->count - inst->due) >= 0);
+		if ((runs_freely(inst) || backlog) && unlikely(perf_counter_over_rate(inst)))
 			break;
-		if (likely(!is_due(inst)))
+		if (likely(!backlog))
 			return false;
 	}
 	perf_counter_throttle(inst, site);
@@ -107,7 +110,7 @@ static noinline bool deliver_at_switch(struct perf_counter_instance *inst,
 bool perf_counter_overflow(struct perf_counter_instance *inst, const struct perf_counter_site *site)
 {
 	perf_counter_assert_owner(inst->ctx);
-	if (unlikely(inst->throttled | inst->stalled | inst->spent))
+	if (unlikely(inst->takes_no_overflow))
 		return false;
 
 	/* A clock cannot stop for user mode, but it need not sample there. */

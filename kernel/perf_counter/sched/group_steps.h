@@ -47,7 +47,7 @@ static __always_inline void activate(struct perf_counter_cpu *cpu,
 			slots |= inst->slot_bit;
 			if (likely(cpu))
 				perf_counter_pmu_load(cpu, inst);
-		} else {
+		} else if (is_clock(inst)) {
 			inst->prev = clock_at(inst, now);
 			if (unlikely(inst->source == SOURCE_TIMER))
 				perf_counter_arm_clock(inst);
@@ -93,7 +93,7 @@ static __always_inline void demote(struct perf_counter_cpu *cpu,
 				if (likely(cpu))
 					perf_counter_pmu_unload(cpu, inst);
 			} else if (is_clock(inst)) {
-				perf_counter_update_clock(inst, now);
+				__perf_counter_update_clock(inst, now);
 			}
 			/* Not hlist_del(): see for_each_active(). */
 			__hlist_del(&inst->active_node);

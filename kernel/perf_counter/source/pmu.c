@@ -78,7 +78,7 @@ static __always_inline u32 slots_to_stop(const struct perf_counter_cpu *cpu)
 {
 	u32 kernel = cpu->loaded & cpu->kernel;
 
-	return (kernel & (kernel - 1)) && !perf_counter_pmu.global ? kernel : 0;
+	return !perf_counter_pmu.global && (kernel & (kernel - 1)) ? kernel : 0;
 }
 
 /* KVM may be about to load a global control that it worked out before this NMI. */

@@ -9,6 +9,8 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
+#include <asm/asm.h>
+
 /* Fixed counters come first, so that the core prefers them. AMD has none. */
 #define X86_FIRST_GENERAL_SLOT		8
 #define X86_MAX_GENERAL			16
@@ -33,6 +35,15 @@ static __always_inline u64 arch_perf_counter_read(u32 index)
 
 	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (index));
 	return (u64)high << 32 | low;
+}
+
+/* Both places are aligned, and @size is of whole words: memcpy() cannot know that. */
+static __always_inline void arch_perf_counter_copy(void *to, const void *from, size_t size)
+{
+	size_t words = size / sizeof(long);
+
+	asm volatile("rep movs" __ASM_SEL_RAW(l, q)
+		     : "+D" (to), "+S" (from), "+c" (words) : : "memory");
 }
 
 #endif /* _ASM_X86_PERF_COUNTER_H */

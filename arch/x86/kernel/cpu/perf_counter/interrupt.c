@@ -53,6 +53,12 @@ static noinline int call_peer(struct pt_regs *regs)
 	return handled;
 }
 
+/* Intel's processor trace can do so with no counter running. */
+static __always_inline bool peer_may_interrupt(const struct x86_share *share)
+{
+	return !x86_registers.late_nmis || share->peer_running;
+}
+
 /*
  * The counters in @pause, which has all of ours, stand still from before the status
  * is read until the entry is open again. So perf_events never sees an overflow of ours.
@@ -81,7 +87,7 @@ handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause, bool nmi
 	done = ours && status == ours && !share->peer_wants_all;
 	if (likely(done))
 		unmask();
-	if (unlikely(!done || read_status()))
+	if (unlikely(!done || (peer_may_interrupt(share) && read_status())))
 		found.peers = call_peer(regs);
 
 	barrier();

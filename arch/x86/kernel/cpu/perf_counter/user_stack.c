@@ -59,7 +59,8 @@ static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *en
 #pragma GCC unroll 8
 	for (; ip != end; ip++) {
 		fp &= array_index_mask_nospec(fp, limit);
-		if (!fp)
+		/* Code without frame pointers often has a small number there: spare the fault. */
+		if (fp < PAGE_SIZE)
 			break;
 		address = wide ? read_wide_frame(&fp) : read_narrow_frame(&fp);
 		if (!address)
