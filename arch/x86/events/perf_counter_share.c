@@ -51,8 +51,12 @@ static u64 counters_of(struct perf_event *event, int idx)
 
 static u64 kept_from(struct perf_event *event, bool by_right)
 {
-	u64 kept = x86_slots_to_bits(perf_counter_kept_slots(rank_of(event), by_right));
+	u64 kept;
 
+	/* KVM turns off a guest's PEBS counter unless it has the number that the guest chose. */
+	by_right |= event->attr.exclude_host && event->attr.precise_ip;
+
+	kept = x86_slots_to_bits(perf_counter_kept_slots(rank_of(event), by_right));
 	return is_counter_pair(&event->hw) ? kept | kept >> 1 : kept;
 }
 
