@@ -67,6 +67,8 @@ static void release(struct callers *callers, struct thread *thread, const struct
 			callers->deliver(callers->arg, sample, chain);
 			continue;
 		}
+		/* The next chain must not count on this one having been seen. */
+		thread->memory.nr = 0;
 		alone[1] = sample->ip;
 		cut.nr = in_user ? ARRAY_SIZE(alone) : 0;
 		callers->deliver(callers->arg, sample, &cut);

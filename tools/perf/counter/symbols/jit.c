@@ -46,8 +46,9 @@ static void read_status(struct jit_process *process)
 	while (fgets(line, sizeof(line), file)) {
 		const char *last = strrchr(line, '\t');
 
+		/* It is 0 while the process is being reaped. */
 		if (last && !strncmp(line, "NStgid:", 7))
-			process->inner_pid = strtoul(last, NULL, 10);
+			process->inner_pid = strtoul(last, NULL, 10) ?: process->pid;
 		if (last && !strncmp(line, "Uid:", 4))
 			process->owner = strtoul(last, NULL, 10);
 	}
@@ -57,6 +58,8 @@ static void read_status(struct jit_process *process)
 static void read_birth(struct jit_process *process)
 {
 	FILE *file = open_in_proc(process->pid, "stat");
+	/* Before the uptime, so that a delay between the two errs on the early side. */
+	time_t now = time(NULL);
 	struct timespec uptime;
 	char line[1024] = "";
 	const char *field;
@@ -68,7 +71,7 @@ static void read_birth(struct jit_process *process)
 	for (int i = 0; field && i < 20; i++)
 		field = strchr(field + 1, ' ');
 	if (field && !clock_gettime(CLOCK_BOOTTIME, &uptime))
-		process->born = time(NULL) - uptime.tv_sec - 1 +
+		process->born = now - uptime.tv_sec - 1 +
 				strtoull(field, NULL, 10) / sysconf(_SC_CLK_TCK);
 	fclose(file);
 }
