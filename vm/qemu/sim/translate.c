@@ -131,6 +131,19 @@ static void take_short_way(struct sim_outline *outline)
 	}
 }
 
+/* The next block is mostly in the same page, and comparing is quicker than summing. */
+static uint32_t page_crc(const uint8_t *page)
+{
+	static __thread uint8_t latest[TARGET_PAGE_SIZE];
+	static __thread uint32_t crc;
+
+	if (!crc || memcmp(latest, page, sizeof(latest))) {
+		memcpy(latest, page, sizeof(latest));
+		crc = crc32(0, latest, sizeof(latest));
+	}
+	return crc;
+}
+
 void sim_gen_block_end(struct pmu_gen *gen)
 {
 	struct sim_outline *outline = trace_accesses(gen);
@@ -147,7 +160,7 @@ void sim_gen_block_end(struct pmu_gen *gen)
 	}
 	if (gen->sim->totals_path && code) {
 		outline->page_offset = gen->block->pc_first & ~TARGET_PAGE_MASK;
-		outline->page_crc = crc32(0, code - outline->page_offset, TARGET_PAGE_SIZE);
+		outline->page_crc = page_crc(code - outline->page_offset);
 	}
 
 	if (!gen->plays_part)
