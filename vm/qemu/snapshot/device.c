@@ -32,7 +32,8 @@ static void save_machine(CPUState *cpu)
 
 	half_saved = qemu_file_new_output(QIO_CHANNEL(channel));
 	global_state_store_running();
-	snapshot_save_memory(half_saved);
+	if (!snapshot_save_memory(save_fd))
+		qemu_file_set_error(half_saved, -EIO);
 	qemu_file_set_error(half_saved, qemu_save_device_state(half_saved));
 	snapshot_start_code(cpu);
 }
@@ -74,10 +75,9 @@ static void load(void *fd)
 	g_autoptr(QIOChannelFile) channel = qio_channel_file_new_fd(GPOINTER_TO_INT(fd));
 	QEMUFile *file = qemu_file_new_input(QIO_CHANNEL(channel));
 
-	snapshot_load_memory(file);
-	if (qemu_get_be32(file) != QEMU_VM_FILE_MAGIC ||
+	if (!snapshot_load_memory(channel->fd) || qemu_get_be32(file) != QEMU_VM_FILE_MAGIC ||
 	    qemu_get_be32(file) != QEMU_VM_FILE_VERSION || qemu_load_device_state(file))
-		error_setg(&error_fatal, "the snapshot does not fit this machine");
+		error_setg(&error_fatal, "cannot resume from the snapshot; try --no-snapshot");
 	snapshot_load_code(file);
 	if (qemu_fclose(file))
 		error_setg(&error_fatal, "cannot read the snapshot");

@@ -1,12 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each RAM block, as its runs of pages that are not zero. An empty run ends a block.
- * QEMU's migration would go through every page of the guest's to load it.
+ * The runs of pages that are not zero. QEMU's migration would go through all of the
+ * guest's pages to load them, and copy many that a short command never touches.
+ *
+ * The file starts with the number of runs and their list. From the next page on come
+ * their bytes.
  */
 #include "qemu/osdep.h"
+#include "qemu/rcu.h"
+#include "qemu/units.h"
 #include "cpu.h"
-#include "migration/qemu-file.h"
+#include "exec/memory.h"
 #include "snapshot.h"
+
+/* A shorter run is copied, so that the host can keep a huge page around it. */
+#define MAPPED_BYTES	(1 * MiB)
+
+struct run {
+	uint64_t address;	/* among all RAM blocks */
+	uint64_t size;
+};
 
 static bool is_zero(const uint8_t *page)
 {
@@ -15,42 +28,75 @@ static bool is_zero(const uint8_t *page)
 	return !memcmp(page, zeros, sizeof(zeros));
 }
 
-static int save_block(RAMBlock *block, void *file)
+static int find_runs(RAMBlock *block, void *runs)
 {
 	const uint8_t *memory = qemu_ram_get_host_addr(block);
-	uint64_t size = qemu_ram_get_used_length(block), start, end = 0;
+	uint64_t size = qemu_ram_get_used_length(block);
 
-	do {
-		start = end;
-		while (start < size && is_zero(memory + start))
-			start += TARGET_PAGE_SIZE;
-		end = start;
-		while (end < size && !is_zero(memory + end))
-			end += TARGET_PAGE_SIZE;
-		qemu_put_be64(file, start);
-		qemu_put_be64(file, end - start);
-		qemu_put_buffer(file, memory + start, end - start);
-	} while (end > start);
+	for (uint64_t at = 0; at < size; at += TARGET_PAGE_SIZE) {
+		struct run run = { qemu_ram_get_offset(block) + at };
+
+		for (; at < size && !is_zero(memory + at); at += TARGET_PAGE_SIZE)
+			run.size += TARGET_PAGE_SIZE;
+		if (run.size)
+			g_array_append_val(runs, run);
+	}
 	return 0;
 }
 
-static int load_block(RAMBlock *block, void *file)
+static bool put(int fd, const void *data, size_t size)
 {
-	uint8_t *memory = qemu_ram_get_host_addr(block);
-	uint64_t start;
-
-	do
-		start = qemu_get_be64(file);
-	while (qemu_get_buffer(file, memory + start, qemu_get_be64(file)));
-	return 0;
+	return qemu_write_full(fd, data, size) == size;
 }
 
-void snapshot_save_memory(QEMUFile *file)
+static off_t next_page(int fd)
 {
-	qemu_ram_foreach_block(save_block, file);
+	return ROUND_UP(lseek(fd, 0, SEEK_CUR), TARGET_PAGE_SIZE);
 }
 
-void snapshot_load_memory(QEMUFile *file)
+bool snapshot_save_memory(int fd)
 {
-	qemu_ram_foreach_block(load_block, file);
+	GArray *list = g_array_new(false, false, sizeof(struct run));
+	const struct run *runs;
+	bool ok;
+
+	RCU_READ_LOCK_GUARD();
+	qemu_ram_foreach_block(find_runs, list);
+	runs = (struct run *)list->data;
+	ok = put(fd, &list->len, sizeof(list->len)) && put(fd, runs, list->len * sizeof(*runs));
+	lseek(fd, next_page(fd), SEEK_SET);
+	for (guint i = 0; ok && i < list->len; i++)
+		ok = put(fd, qemu_map_ram_ptr(NULL, runs[i].address), runs[i].size);
+	g_array_unref(list);
+	return ok;
+}
+
+static bool load_run(int fd, off_t offset, const struct run *run)
+{
+	void *memory = qemu_map_ram_ptr(NULL, run->address);
+
+	if (run->size >= MAPPED_BYTES && mmap(memory, run->size, PROT_READ | PROT_WRITE,
+					      MAP_PRIVATE | MAP_FIXED, fd, offset) == memory)
+		return true;
+	return pread(fd, memory, run->size, offset) == run->size;
+}
+
+bool snapshot_load_memory(int fd)
+{
+	struct run *runs;
+	off_t offset;
+	guint count;
+	bool ok;
+
+	RCU_READ_LOCK_GUARD();
+	if (read(fd, &count, sizeof(count)) != sizeof(count))
+		return false;
+	runs = g_new(struct run, count);
+	ok = read(fd, runs, count * sizeof(*runs)) == count * sizeof(*runs);
+	offset = next_page(fd);
+	for (guint i = 0; ok && i < count; offset += runs[i++].size)
+		ok = load_run(fd, offset, &runs[i]);
+	lseek(fd, offset, SEEK_SET);
+	g_free(runs);
+	return ok;
 }

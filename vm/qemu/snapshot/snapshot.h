@@ -11,9 +11,9 @@
 /* device.c */
 void snapshot_reach(enum snapshot_stage stage);
 
-/* memory.c */
-void snapshot_save_memory(QEMUFile *file);
-void snapshot_load_memory(QEMUFile *file);
+/* memory.c. Both leave @fd where the rest of the snapshot starts. */
+bool snapshot_save_memory(int fd);
+bool snapshot_load_memory(int fd);
 
 /* code.c */
 void snapshot_start_code(CPUState *cpu);
