@@ -182,7 +182,7 @@ enum perf_counter_reason {
 
 	/* EBUSY */
 	PERF_COUNTER_REASON_SOLE_OWNER		= 88,	/* one holds the PMU */
-	PERF_COUNTER_REASON_PMU_IN_USE		= 89,	/* by a thread, or by perf_events */
+	PERF_COUNTER_REASON_PMU_IN_USE		= 89,	/* by a thread, or whole by a guest */
 
 	/* ENOSPC */
 	PERF_COUNTER_REASON_GROUP_FULL		= 96,

@@ -84,8 +84,8 @@ static const char *const sentences[] = {
 	WHY(CPU_OFFLINE, "cpu names a CPU that is offline", "bring it online, or choose another"),
 
 	WHY(SOLE_OWNER, "a sole_owner counter holds the PMU", "close it, or use software events"),
-	WHY(PMU_IN_USE, "a thread or perf_events has the PMU, which is wanted whole (sole_owner)",
-	    "close their counters first"),
+	WHY(PMU_IN_USE, "a thread counts, which rules out sole_owner, or a guest has the PMU",
+	    "close those counters, or stop that guest"),
 
 	WHY(GROUP_FULL, "a group holds 32 members at most", "split it into smaller groups"),
 	WHY(CONTEXT_FULL, "a thread or a CPU holds 1024 counters at most", "close some"),
