@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "sched/group.h"
-#include "sched/group_steps.h"
 
 void perf_counter_activate(struct perf_counter_instance *leader, u64 now)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "sched/call.h"
-#include "sched/group_steps.h"
+#include "sched/group.h"
 #include "sched/toggle.h"
 #include "sched/turns.h"
 

@@ -9,8 +9,6 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-#include <asm/asm.h>
-
 /* Fixed counters come first, so that the core prefers them. AMD has none. */
 #define X86_FIRST_GENERAL_SLOT		8
 #define X86_MAX_GENERAL			16
@@ -42,8 +40,7 @@ static __always_inline void arch_perf_counter_copy(void *to, const void *from, s
 {
 	size_t words = size / sizeof(long);
 
-	asm volatile("rep movs" __ASM_SEL_RAW(l, q)
-		     : "+D" (to), "+S" (from), "+c" (words) : : "memory");
+	asm volatile("rep movs%z2" : "+D" (to), "+S" (from), "+c" (words) : : "memory");
 }
 
 #endif /* _ASM_X86_PERF_COUNTER_H */
