@@ -240,8 +240,11 @@ static void ask_for_a_module(void)
 	CHECK_LT(socket(AF_DECnet, SOCK_SEQPACKET, 0), 0);
 }
 
-/* Such a thread has at first no frame, only saved registers that are all zero. */
-TEST_IF(call_chain_of_a_new_kernel_thread, can_hit_by_chance() && has_file(MODPROBE))
+/*
+ * Such a thread has at first no frame, only saved registers that are all zero. It takes
+ * thousands of them to hit that, and with bad luck on a busy host, minutes.
+ */
+TEST_DEADLINE(call_chain_of_a_new_kernel_thread, can_hit_by_chance() && has_file(MODPROBE), 600)
 {
 	set_setting(MODPROBE, 0);	/* no such program, so the thread ends at once */
 	walk_from("ret_from_fork_asm", ask_for_a_module);
