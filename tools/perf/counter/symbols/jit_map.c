@@ -6,7 +6,6 @@
 #include "symbols/jit_map.h"
 #include "util/util.h"
 
-#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define REUSED		" [reused address]"
 
 static bool take_number(char **at, uint64_t *number)
@@ -47,7 +46,7 @@ uint64_t jit_map_read(FILE *file, struct space *code, struct strings *names)
 	ssize_t len;
 
 	while ((len = getline(&line, &room, file)) > 0) {
-		char *start = line + strspn(line, BYTE_ORDER_MARK);
+		char *start = line + strspn(line, UTF8_BOM);
 
 		while (len && isspace((unsigned char)line[len - 1]))
 			line[--len] = 0;

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "symbols/kallsyms.h"
+#include "util/util.h"
 
 /* kallsyms gives no sizes. No function is longer than this. */
 #define MAX_KERNEL_SYMBOL	(128 << 10)
 
 #define BLANKS			" \t\r\n"
-#define BYTE_ORDER_MARK		"\xef\xbb\xbf"
 
 /* A line is "ADDRESS TYPE NAME", with "[MODULE]" after it if there is one. */
 static void add_line(struct symtab *symtab, char *line, const char *anchor_name, uint64_t *anchor)
@@ -18,7 +18,7 @@ static void add_line(struct symtab *symtab, char *line, const char *anchor_name,
 	struct symbol symbol = { .size = MAX_KERNEL_SYMBOL, .open_ended = true };
 	char *type, *name, *module;
 
-	symbol.start = strtoull(line + strspn(line, BYTE_ORDER_MARK), &line, 16);
+	symbol.start = strtoull(line + strspn(line, UTF8_BOM), &line, 16);
 	type = strtok_r(line, BLANKS, &line);
 	name = strtok_r(NULL, BLANKS, &line);
 	module = strtok_r(NULL, BLANKS, &line);

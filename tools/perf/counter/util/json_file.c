@@ -6,8 +6,6 @@
 #include "util/json_file.h"
 #include "util/util.h"
 
-#define UTF8_BOM	"\xef\xbb\xbf"
-
 /*
  * As Notepad and PowerShell write it. JSON's own escapes are UTF-16, so jansson
  * can decode it, where iconv() would need a module that a static tool lacks.

@@ -16,6 +16,9 @@
 #define NSEC_PER_MSEC		1000000ULL
 #define NSEC_PER_SEC		1000000000ULL
 
+/* Some editors start a text file with it. */
+#define UTF8_BOM		"\xef\xbb\xbf"
+
 /* As from env(1), so that the tool's failure differs from the command's. */
 #define EXIT_TROUBLE		125
 
