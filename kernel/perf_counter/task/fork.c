@@ -118,6 +118,10 @@ void __perf_counter_post_fork(struct task_struct *child)
 	struct birth birth = { .child = child };
 
 	catch_up(child);
+	/* A context that the fork made is pinned, so it cannot have gone. */
+	if (!READ_ONCE(child->perf_counter_ctx))
+		return;
+
 	perf_counter_task_call(child, end_fork, &birth);
 	if (birth.unused)
 		perf_counter_ctx_put(birth.unused);
