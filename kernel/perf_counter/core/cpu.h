@@ -55,7 +55,7 @@ struct perf_counter_cpu {
 	u32 programmed;			/* are set up for one of our events */
 	u32 dirty;			/* hold a value */
 	/* By the event that they were programmed for */
-	u32 nmi, no_irq, kernel, sampling;
+	u32 nmi, no_irq, kernel;
 
 	/* The loaded contexts, or NULL */
 	struct perf_counter_context *task_ctx;

@@ -54,7 +54,6 @@ static noinline void set_up(struct perf_counter_cpu *cpu, const struct perf_coun
 		cpu->programmed |= bit;
 	}
 	cpu->slot_use[inst->slot] = counter->slot_use;
-	assign_slot(&cpu->sampling, bit, inst->period);
 	assign_slot(&cpu->nmi, bit, counter->event.nmi);
 	assign_slot(&cpu->no_irq, bit, counter->event.exclude_irq);
 	assign_slot(&cpu->kernel, bit, !counter->event.exclude_kernel);

@@ -12,13 +12,33 @@ void perf_counter_take_back(struct perf_counter_cpu *cpu, struct perf_counter_co
 		inst->reg = NULL;
 }
 
-void perf_counter_finish_hand_over(struct perf_counter_cpu *cpu, u32 slots, bool same_process)
+static __always_inline bool owes_nothing(const struct perf_counter_instance *inst)
+{
+	return (s64)(inst->count - inst->due) < 0 && !inst->takes_no_overflow;
+}
+
+/*
+ * Set the register that @last has just been read from for the period of @inst. It must
+ * stand still in the kernel, and no overflow may be waiting to be dealt with.
+ */
+bool perf_counter_take_over_period(struct perf_counter_instance *inst,
+				   struct perf_counter_instance *last)
+{
+	if (unlikely(!(inst->excluded & MODE_KERNEL) || perf_counter_has_wrapped(last) ||
+		     !owes_nothing(last) || !owes_nothing(inst)))
+		return false;
+
+	perf_counter_pmu_arm(inst);
+	/* If it gets the register back, that is only to be unloaded. */
+	last->prev = inst->prev;
+	last->reg = NULL;
+	return true;
+}
+
+void perf_counter_mix_processes(struct perf_counter_cpu *cpu, u32 slots)
 {
 	unsigned int slot;
 
-	for_each_slot(slot, slots & cpu->sampling)
-		perf_counter_pmu_arm(cpu->regs[slot].inst);
-	if (!same_process)
-		for_each_slot(slot, slots)
-			cpu->regs[slot].process = NO_PROCESS;
+	for_each_slot(slot, slots)
+		cpu->regs[slot].process = NO_PROCESS;
 }

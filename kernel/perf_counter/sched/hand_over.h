@@ -19,13 +19,9 @@
 #include "hw/regs.h"
 
 void perf_counter_take_back(struct perf_counter_cpu *cpu, struct perf_counter_context *to);
-void perf_counter_finish_hand_over(struct perf_counter_cpu *cpu, u32 slots, bool same_process);
-
-/* Its register stands still in the kernel, and no overflow is waiting to be dealt with. */
-static inline bool can_pass_period(const struct perf_counter_instance *inst)
-{
-	return (inst->excluded & MODE_KERNEL) && !is_due(inst) && !inst->throttled;
-}
+bool perf_counter_take_over_period(struct perf_counter_instance *inst,
+				   struct perf_counter_instance *last);
+void perf_counter_mix_processes(struct perf_counter_cpu *cpu, u32 slots);
 
 /* Credit the present owner of the slot of @inst, and let @inst count from here. */
 static __always_inline bool take_over_by_reading(struct perf_counter_cpu *cpu,
@@ -34,14 +30,14 @@ static __always_inline bool take_over_by_reading(struct perf_counter_cpu *cpu,
 	const struct perf_counter_reg *reg = &cpu->regs[inst->slot];
 	struct perf_counter_instance *last = reg->inst;
 
-	if (reg->config != inst->counter->hw[cpu->kind].config ||
-	    last->counter->slot_use != inst->counter->slot_use)
+	if (last->counter != inst->counter &&
+	    (reg->config != inst->counter->hw[cpu->kind].config ||
+	     last->counter->slot_use != inst->counter->slot_use))
 		return false;
 
 	perf_counter_pmu_update(last);
 	inst->prev = last->prev;
-	return likely(!inst->period) ||
-	       (can_pass_period(last) && can_pass_period(inst) && !perf_counter_has_wrapped(last));
+	return likely(!inst->period) || perf_counter_take_over_period(inst, last);
 }
 
 /*
@@ -76,8 +72,8 @@ static __always_inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
 		reg->inst = inst;
 	}
 
-	if (unlikely(!same_process || (to->slots & cpu->sampling)))
-		perf_counter_finish_hand_over(cpu, to->slots, same_process);
+	if (unlikely(!same_process))
+		perf_counter_mix_processes(cpu, to->slots);
 	return true;
 }
 
