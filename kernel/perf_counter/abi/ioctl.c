@@ -110,21 +110,31 @@ static void refresh(struct perf_counter_instance *inst, void *info)
 	struct perf_counter *counter = inst->counter;
 	int *overflows = info;
 
-	if (*overflows > INT_MAX - counter->allowance) {
+	if (!perf_counter_allow(counter, *overflows)) {
 		*overflows = -EINVAL;
 		return;
 	}
 
-	counter->allowance += *overflows;
 	if (*overflows && counter->event.restart_period)
 		perf_counter_begin_period(inst, counter->event.restart_period);
 	set_enabled(inst, true);
 }
 
-static int perf_counter_refresh(struct perf_counter *counter, int overflows)
+static noinline int refresh_anywhere(struct perf_counter *counter, int overflows)
 {
 	apply(counter, refresh, &overflows);
 	return min(overflows, 0);
+}
+
+static noinline int perf_counter_refresh(struct perf_counter *counter, u32 overflows)
+{
+	const struct perf_counter_hw_event *event = &counter->event;
+
+	if (unlikely(!event->irq_period || event->inherit || overflows > INT_MAX))
+		return -EINVAL;
+	if (likely(!event->restart_period && perf_counter_refresh_here(counter, overflows)))
+		return 0;
+	return refresh_anywhere(counter, overflows);
 }
 
 static void set_period(struct perf_counter_instance *inst, void *period)
@@ -237,12 +247,6 @@ static long ioctl_with_argument(struct perf_counter *counter, unsigned int cmd,
 	const struct perf_counter_hw_event *event = &counter->event;
 	u64 value;
 
-	if (cmd == PERF_COUNTER_IOC_REFRESH) {
-		if (!event->irq_period || event->inherit || (u32)arg > INT_MAX)
-			return -EINVAL;
-		return perf_counter_refresh(counter, (u32)arg);
-	}
-
 	if (get_user(value, (u64 __user *)arg))
 		return -EFAULT;
 	if (cmd == PERF_COUNTER_IOC_SET_COUNT)
@@ -258,7 +262,6 @@ static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned l
 	struct perf_counter *counter = file->private_data;
 
 	switch (cmd) {
-	case PERF_COUNTER_IOC_REFRESH:
 	case PERF_COUNTER_IOC_SET_COUNT:
 	case PERF_COUNTER_IOC_PERIOD:
 		return ioctl_with_argument(counter, cmd, arg);
@@ -278,12 +281,14 @@ static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned l
 	}
 }
 
-/* The first two surround what a program measures, so they carry nothing of the others. */
+/* The first three surround what a program measures, so they carry nothing of the others. */
 long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	if (cmd == PERF_COUNTER_IOC_ENABLE)
 		return toggle(file->private_data, true);
 	if (cmd == PERF_COUNTER_IOC_DISABLE)
 		return toggle(file->private_data, false);
+	if (cmd == PERF_COUNTER_IOC_REFRESH)
+		return perf_counter_refresh(file->private_data, arg);
 	return other_ioctl(file, cmd, arg);
 }

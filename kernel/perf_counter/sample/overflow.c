@@ -125,17 +125,20 @@ bool perf_counter_overflow(struct perf_counter_instance *inst, const struct perf
 	return deliver_due(inst, site);
 }
 
+static noinline bool overflow_unasked(struct perf_counter_instance *inst, unsigned long ip)
+{
+	struct perf_counter_site site = { .ip = ip };
+
+	if (in_hardirq() && !in_nmi())
+		site.regs = get_irq_regs();
+	return perf_counter_overflow(inst, &site);
+}
+
 /* @inst has stopped, so no interrupt will come for what it is owed. */
 bool perf_counter_flush_overflows(struct perf_counter_instance *inst)
 {
-	struct perf_counter_site site = { .ip = _RET_IP_ };
-
-	if (is_due(inst)) {
-		if (in_hardirq() && !in_nmi())
-			site.regs = get_irq_regs();
-		if (perf_counter_overflow(inst, &site))
-			return true;
-	}
+	if (is_due(inst) && overflow_unasked(inst, _RET_IP_))
+		return true;
 	if (inst->throttled)
 		perf_counter_end_throttle(inst);
 	if (inst->state == STATE_OFF)
@@ -156,7 +159,8 @@ void perf_counter_drop_overflows(struct perf_counter_instance *inst)
 void perf_counter_end_allowance(struct perf_counter_instance *inst)
 {
 	inst->spent = false;
-	perf_counter_skip_due(inst);
+	if (unlikely(is_due(inst)))
+		perf_counter_skip_due(inst);
 	inst->reg = NULL;
 	perf_counter_flush_lost(inst->counter);
 	perf_counter_notify(inst, true);

@@ -13,8 +13,18 @@
 #ifndef _PERF_COUNTER_SAMPLE_OVERFLOW_H
 #define _PERF_COUNTER_SAMPLE_OVERFLOW_H
 
+#include "core/counter.h"
 #include "core/cpu.h"
 #include "sample/site.h"
+
+/* Add @overflows to the allowance, unless the sum is too large. For the owner. */
+static inline bool perf_counter_allow(struct perf_counter *counter, int overflows)
+{
+	if (overflows > INT_MAX - counter->allowance)
+		return false;
+	counter->allowance += overflows;
+	return true;
+}
 
 bool __must_check perf_counter_overflow(struct perf_counter_instance *inst,
 					const struct perf_counter_site *site);

@@ -23,12 +23,9 @@ static bool can_run_user_work(const struct perf_counter_instance *inst)
 	       !(inst->off & OFF_GONE) && !fatal_signal_pending(current);
 }
 
-bool perf_counter_may_stop(const struct perf_counter_instance *inst)
+bool __perf_counter_may_stop(const struct perf_counter_instance *inst)
 {
-	const struct perf_counter *counter = inst->counter;
-
-	return counter->event.block && counter->opener != task_pid(current) &&
-	       can_run_user_work(inst);
+	return inst->counter->opener != task_pid(current) && can_run_user_work(inst);
 }
 
 /* Any context. The current thread is that of @inst, and can run user work. */

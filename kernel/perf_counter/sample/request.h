@@ -9,9 +9,14 @@
 
 #include "core/counter.h"
 
-bool perf_counter_may_stop(const struct perf_counter_instance *inst);
+bool __perf_counter_may_stop(const struct perf_counter_instance *inst);
 void perf_counter_request(struct perf_counter_instance *inst, u8 work);
 void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent);
 void perf_counter_restart(struct perf_counter *counter);
+
+static inline bool perf_counter_may_stop(const struct perf_counter_instance *inst)
+{
+	return unlikely(inst->counter->event.block) && __perf_counter_may_stop(inst);
+}
 
 #endif /* _PERF_COUNTER_SAMPLE_REQUEST_H */

@@ -55,7 +55,10 @@ void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 no
 
 void perf_counter_stop_spent(struct perf_counter_instance *inst)
 {
-	WARN_ON_ONCE(!inst->spent);
-	perf_counter_turn_off(inst, DISABLE_SETS, perf_counter_now(inst->ctx));
+	struct perf_counter_cpu *cpu = inst->ctx->cpu;
+
+	if (WARN_ON_ONCE(!cpu))
+		return;
+	turn_off(cpu, inst, DISABLE_SETS, inst->ctx->time + perf_counter_clock());
 	perf_counter_end_allowance(inst);
 }

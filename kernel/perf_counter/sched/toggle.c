@@ -13,7 +13,7 @@ static __always_inline void toggle(struct perf_counter_cpu *cpu, struct perf_cou
 		turn_off(cpu, &counter->original, DISABLE_SETS, now);
 }
 
-static __always_inline bool toggle_here(struct perf_counter *counter, bool on)
+static __always_inline bool toggle_here(struct perf_counter *counter, bool on, int overflows)
 {
 	struct perf_counter_context *ctx = root_of(counter);
 	struct perf_counter_cpu *cpu;
@@ -27,6 +27,10 @@ static __always_inline bool toggle_here(struct perf_counter *counter, bool on)
 	}
 
 	perf_counter_enter();
+	if (overflows && unlikely(!perf_counter_allow(counter, overflows))) {
+		perf_counter_leave_irq(cpu);
+		return false;
+	}
 	clock = perf_counter_clock();
 	toggle(cpu, counter, on, ctx->time + clock);
 	if (perf_counter_needs_resched(cpu, ctx))
@@ -37,12 +41,17 @@ static __always_inline bool toggle_here(struct perf_counter *counter, bool on)
 
 bool perf_counter_enable_here(struct perf_counter *counter)
 {
-	return toggle_here(counter, true);
+	return toggle_here(counter, true, 0);
 }
 
 bool perf_counter_disable_here(struct perf_counter *counter)
 {
-	return toggle_here(counter, false);
+	return toggle_here(counter, false, 0);
+}
+
+bool perf_counter_refresh_here(struct perf_counter *counter, int overflows)
+{
+	return toggle_here(counter, true, overflows);
 }
 
 /* This owns the context as sched/call.c does. */

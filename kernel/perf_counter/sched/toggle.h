@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The usual ENABLE and DISABLE, which surround what a program measures: those of a
- * counter that is not inherited, and is loaded on this CPU or on none.
+ * The usual ENABLE, DISABLE and REFRESH, which surround what a program measures: those
+ * of a counter that is not inherited, and is loaded on this CPU or on none.
  */
 #ifndef _PERF_COUNTER_SCHED_TOGGLE_H
 #define _PERF_COUNTER_SCHED_TOGGLE_H
@@ -12,6 +12,7 @@
 
 bool perf_counter_enable_here(struct perf_counter *counter);
 bool perf_counter_disable_here(struct perf_counter *counter);
+bool perf_counter_refresh_here(struct perf_counter *counter, int overflows);
 int perf_counter_enable_asleep(struct task_struct *task, void *counter);
 int perf_counter_disable_asleep(struct task_struct *task, void *counter);
 

@@ -135,7 +135,7 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 		if (likely(inst->state == STATE_ACTIVE)) {
 			perf_counter_pmu_arm(inst);
 			perf_counter_publish_count(inst);
-		} else {
+		} else if (in_nmi()) {
 			distrust_stopped(cpu);
 		}
 	}
