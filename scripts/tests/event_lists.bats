@@ -23,7 +23,7 @@ setup_file()
 	cp "$PRISTINE/arch/x86/include/asm/intel-family.h" asm
 	cp "$PRISTINE/arch/x86/include/asm/msr-index.h" asm/msr.h
 	gcc -Wall -Wextra -Wno-{unused-parameter,missing-field-initializers,sign-compare} -Werror \
-		-D__{init,initconst,ro_after_init}= -include "$here/kernel.h" \
+		-D__{init,initconst,ro_after_init,user}= -include "$here/kernel.h" \
 		-I. -I"$TOP"/{,arch/x86/}include -I"$back_end" -o encode \
 		"$here/encode.c" "$back_end"/{amd,events,intel,intel_models}.c
 	"$here/compare.py" "$PRISTINE/tools/perf/pmu-events/arch/x86" ./encode >verdicts
