@@ -21,7 +21,9 @@ static inline u64 clock_at(const struct perf_counter_instance *inst, u64 now)
 		return now;
 
 	cpu = READ_ONCE(ctx->cpu);
-	return (cpu && cpu->irq_since ? ctx->time + cpu->irq_since : now) - ctx->irq_time;
+	if (cpu && in_hardirq() && cpu->irq_since)
+		now = ctx->time + cpu->irq_since;
+	return now - ctx->irq_time;
 }
 
 /* The count of an instance whose context is not loaded, found without touching it. */

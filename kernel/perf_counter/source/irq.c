@@ -9,7 +9,7 @@ DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_irqs, HZ);
 /*
  * Called as each hardware interrupt handler starts and ends, so it visits no
  * counter. The hooks can be turned off between the two, but not while a slot is
- * stopped, and the IPI that turns them on again clears @irq_since.
+ * stopped. That leaves @irq_since set, so it means nothing outside a handler.
  */
 void __perf_counter_irq(bool enter)
 {
