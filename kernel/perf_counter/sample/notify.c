@@ -27,9 +27,13 @@ static void wake(struct perf_counter *counter)
 /* With enough waiters, this takes longer than the period of a clock. */
 void perf_counter_wake_readers(struct perf_counter *output)
 {
+	/* Its locks may sleep under PREEMPT_RT, where no handler comes here. */
+	static DEFINE_WAIT_OVERRIDE_MAP(not_on_rt, LD_WAIT_CONFIG);
 	cycles_t start = get_cycles();
 
+	lock_map_acquire_try(&not_on_rt);
 	wake(output);
+	lock_map_release(&not_on_rt);
 	perf_counter_charge_irq(output, start);
 }
 
