@@ -12,6 +12,7 @@ try {
 	{
 		perf_counter::region region(group, counts);
 		for (auto _ : state)
+#pragma GCC unroll 1
 			for (long i = 0; i < turns; i++)
 				asm volatile("");
 	}

@@ -4,6 +4,7 @@
 
 static void work(int turns)
 {
+#pragma GCC unroll 1
 	for (int i = 0; i < turns; i++)
 		asm volatile("");
 }

@@ -33,6 +33,7 @@ int main(void)
 	if (!ring)
 		errx(1, "%s", error.message);
 
+#pragma GCC unroll 1
 	for (int i = 0; i < 1000000; i++)
 		asm volatile("");
 

@@ -6,6 +6,7 @@
 
 static void work()
 {
+#pragma GCC unroll 1
 	for (int i = 0; i < 1000000; i++)
 		asm volatile("");
 }

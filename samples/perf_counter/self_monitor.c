@@ -17,6 +17,7 @@ int main(void)
 		errx(1, "%s", error.message);
 
 	perf_counter_region_begin(&region, group);
+#pragma GCC unroll 1
 	for (int i = 0; i < 1000000; i++)
 		asm volatile("");
 	perf_counter_region_end(&region);
