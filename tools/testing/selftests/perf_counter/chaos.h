@@ -3,13 +3,15 @@
 #ifndef SELFTESTS_PERF_COUNTER_CHAOS_H
 #define SELFTESTS_PERF_COUNTER_CHAOS_H
 
+#include <limits.h>
+
 #include "records.h"
 
 __u64 first_seed(void);			/* SEED, or 1 */
 unsigned int stress_seconds(void);	/* STRESS_SECONDS, or 0 for a short run */
 
 /* A run has no deadline as a whole; each seed has one from begin_seed() on. */
-#define NO_DEADLINE	(1U << 30)
+#define NO_DEADLINE	(INT_MAX / 1000)	/* the harness may count milliseconds */
 void begin_seed(__u64 seed);
 
 /* Each thread has a sequence of its own. */

@@ -65,10 +65,13 @@ static int fail_each(bool (*attempt)(int nth, bool *injected))
 	int refusals = 0;
 
 	for (int nth = 1; injected; nth++) {
-		if (attempt(nth, &injected))
-			continue;
-		CHECK(injected);
-		refusals++;
+		bool worked = true;
+
+		/* The allocator's own allocations come and go, and shift ours. */
+		for (int tries = 4; tries && worked && injected; tries--)
+			worked = attempt(nth, &injected);
+		CHECK(worked || injected);
+		refusals += !worked;
 	}
 	return refusals;
 }
