@@ -13,7 +13,7 @@ export PKG_CONFIG_PATH=$OUT/lib/pkgconfig
 build()
 {
 	# shellcheck disable=SC2046 # pkg-config gives several words
-	"$@" -Wall -Wextra -Werror -Wshadow -pedantic -o "$SCRATCH/program" - -x none \
+	"$@" -Wall -Wextra -Werror -Wshadow -pedantic -o "$SCRATCH/program" - \
 		$(pkg-config --cflags --libs libperf_counter) <<-EOF
 		#include <stdint.h>
 		#include <stdio.h>

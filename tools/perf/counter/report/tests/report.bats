@@ -298,7 +298,7 @@ setup_file()
 		"$(perf-counter report -i i.data --folded 2>err)"
 	has "$(<err)" '25.00% of the stacks are incomplete'
 	has "$(perf-counter report -i i.data)" '# 25.00% of the stacks are incomplete'
-	same 25 "$(perf-counter report -i i.data -j | jq '.events[0].incomplete')"
+	same true "$(perf-counter report -i i.data -j | jq '.events[0].incomplete == 25')"
 }
 
 @test "frame pointers that end early or at the limit are incomplete" {
