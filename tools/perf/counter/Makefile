@@ -21,6 +21,9 @@ include ../../lib/perf_counter/use.mk
 
 packages := libdw libelf libzstd jansson zlib
 sources	:= main.c $(filter-out tests/%,$(wildcard */*.c))
+ifneq ($(and $(STATIC),$(filter 0.192,$(shell $(PKG_CONFIG) --modversion libelf))),)
+sources	+= elfutils_search.c
+endif
 objects	:= $(sources:%.c=$(O)/%.o)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \
 	   -DVERSION='"$(LIB_VERSION)"' $(LIB_CFLAGS) $(shell $(PKG_CONFIG) --cflags $(packages))
