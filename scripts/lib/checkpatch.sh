@@ -11,10 +11,14 @@ KERNEL_ONLY=ARCH_DEFINES,ARRAY_SIZE,BIT_MACRO,CAMELCASE,COMPLEX_MACRO,ENOSYS
 KERNEL_ONLY+=,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,SSCANF_TO_KSTRTO
 KERNEL_ONLY+=,STRCPY,STRLCPY,STRNCPY,VOLATILE
 
-# If it found a repository, it would leave a cache file there.
+# It is told that it has searched the tree for CamelCase: there is none to search,
+# which some releases complain of, and it would leave a cache file here.
 checkpatch()
 {
-	GIT_DIR=/nonexistent perl "$PRISTINE/scripts/checkpatch.pl" \
+	# shellcheck disable=SC2016 # this is Perl
+	GIT_DIR=/nonexistent perl -e '$0 = shift; $_ = do { local (@ARGV, $/) = $0; <> };
+				      s/(camelcase_seeded =) 0/$1 1/; eval; die $@ if $@' \
+		-- "$PRISTINE/scripts/checkpatch.pl" \
 		--strict --no-tree --terse --no-summary --show-types "$@"
 }
 
