@@ -15,9 +15,10 @@ include ../../../testing/selftests/perf_counter/test.mk
 flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I.. $(LIB_CFLAGS)
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
-$(O)/work: work.c
+# With plain -static, gcc 14 has a program sort its unwind table before main().
+$(O)/work: work.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(flags) $(CFLAGS) -static -pthread -o $@ $<
+	$(CC) $(flags) $(CFLAGS) -static-pie -pthread -o $@ $<
 
 $(O)/marked: marked.c $(LIB_A)
 	$(CC) $(flags) $(CFLAGS) -pthread -o $@ $^

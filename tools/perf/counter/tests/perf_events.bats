@@ -7,14 +7,15 @@
 . "$BATS_TEST_DIRNAME/common.bash"
 
 @test "both back ends give the same counts" {
-	local events='{instructions,branches}:u,r00c0:u' theirs
+	local stat=("$(command -v perf-counter)" stat '-x,' -e '{instructions,branches}:u,r00c0:u')
+	local theirs
 
-	count -e "$events" env -i "$work" loop 1000000
-	theirs=${counts[*]}
-	between 2000000 3000000 "${counts[0]}"
-	PERF_COUNTER_BACKEND=perf_counter count -e "$events" env -i "$work" loop 1000000
-	# The start-up of env reads the variable.
-	between $((${theirs%% *} - 100)) $((${theirs%% *} + 100)) "${counts[0]}"
+	# The program's start-up reads its environment, so both have one of the same size.
+	exits 0 env -i PERF_COUNTER_BACKEND=perf_events PAD=x "${stat[@]}" "$work" loop 1000000
+	theirs=${lines[0]%%,*}
+	about 2000000 "$theirs"
+	exits 0 env -i PERF_COUNTER_BACKEND=perf_counter PAD= "${stat[@]}" "$work" loop 1000000
+	between $((theirs - 100)) $((theirs + 100)) "${lines[0]%%,*}"
 }
 
 @test "what it cannot do is refused with the reason" {
