@@ -23,6 +23,21 @@ static const char *const complaints[] = {
 	NULL
 };
 
+/* What a kernel with mitigations says of the processor, as it boots. */
+static const char *const notices[] = {
+	"RETBleed: WARNING:",
+	"Speculative Return Stack Overflow: WARNING:",
+	"Spectre V2 : WARNING:",
+	NULL
+};
+
+static bool holds_any(const char *line, const char *const *texts)
+{
+	while (*texts && !strstr(line, *texts))
+		texts++;
+	return *texts;
+}
+
 static FILE *log_open(int log)
 {
 	FILE *file = fdopen(dup(log), "r");
@@ -41,8 +56,7 @@ bool kernel_complained(int log, unsigned int taint)
 	size_t size;
 
 	while (!found && getline(&line, &size, file) > 0)
-		for (const char *const *text = complaints; *text && !found; text++)
-			found = strstr(line, *text);
+		found = holds_any(line, complaints) && !holds_any(line, notices);
 	free(line);
 	fclose(file);
 	return found;

@@ -306,6 +306,7 @@ completions()
 	same 'done' "$(<out)"
 	says err 'WARNING: planted'
 	says err 'kernel gave a warning'
+	exits 0 vm -- sh -c 'echo "<4>RETBleed: WARNING: the CPU is vulnerable" >/dev/kmsg'
 }
 
 @test "panic" {
