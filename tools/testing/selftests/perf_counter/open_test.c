@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf_counter_open(): what it accepts, and each of its refusals. */
+#include <cpuid.h>
 #include <limits.h>
 #include <linux/perf_event.h>	/* must compile beside our header */
 
@@ -179,10 +180,22 @@ TEST_IF(unknown_hardware_events, has_pmu())
 	CHECK_ERRNO(try_open_self(EVENT(HW(INSTRUCTIONS) | 1ULL << 32)), ENOENT);
 }
 
+/* Event, unit mask, edge, invert and counter mask, and what each vendor has added. */
+static __u64 bits_of_a_raw_code(void)
+{
+	unsigned int eax, extras = 0, ecx, edx;
+
+	if (is_amd())
+		return machine()->family >= 0x10 ? 0xfff84ffff : 0xff84ffff;
+	if (machine()->version >= 6)
+		__get_cpuid_count(0x23, 0, &eax, &extras, &ecx, &edx);
+	/* A second unit mask, and the equality bit */
+	return 0xff84ffff | (extras & 1 ? 0xffULL << 40 : 0) | (extras & 2 ? 1ULL << 36 : 0);
+}
+
 TEST_IF(reserved_bits_of_a_raw_code, has_pmu())
 {
-	/* Event, unit mask, edge, invert and counter mask; AMD's event grew four bits. */
-	const __u64 valid = is_amd() && machine()->family >= 0x10 ? 0xfff84ffff : 0xff84ffff;
+	const __u64 valid = bits_of_a_raw_code();
 
 	for (int bit = 0; bit < 63; bit++) {
 		__u64 mask = 1ULL << bit;
