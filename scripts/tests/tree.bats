@@ -67,9 +67,9 @@ option()
 	OBJ=build-debian
 	mkdir "$OBJ"
 	xzcat /usr/src/linux-config-6.12/config.amd64_none_amd64.xz >"$OBJ/.config"
-	# With FRED, every file that we patch is built. BTF needs a tool, but only to link.
+	# With FRED, all that we patch is built but the other unwinder. BTF needs a tool to link.
 	option --enable PERF_COUNTERS --enable X86_FRED --disable DEBUG_INFO_BTF
-	compiles .
+	compiles . unwind_frame
 }
 
 @test "i386 with one cpu" {
@@ -86,7 +86,7 @@ option()
 
 	OBJ=build-arm64
 	kmake "$TREE" "${arm64[@]}" defconfig
-	option --enable PERF_COUNTERS
+	option --enable PERF_COUNTERS --enable FTRACE --enable ENABLE_DEFAULT_TRACERS
 	kmake "$TREE" "${arm64[@]}" olddefconfig
 	same undef "$(option --state PERF_COUNTERS)"
 
@@ -144,7 +144,7 @@ option()
 @test "kselftest" {
 	make -s tinyconfig >/dev/null 2>&1
 	make -s -j"$JOBS" kselftest-all TARGETS=perf_counter
-	T='^(open|count)\.' perf-counter-vm --smp 2 --timeout 3000 -- \
+	THOROUGH=1 T='^(open|count)\.' perf-counter-vm --smp 2 --timeout 3000 -- \
 		make -s kselftest TARGETS=perf_counter >"$SCRATCH/kselftest"
 	grep -Eq '^# ok [0-9]+ count\.' "$SCRATCH/kselftest"
 	grep -Eq '^ok [0-9]+ selftests: perf_counter: count_test_32$' "$SCRATCH/kselftest"
