@@ -19,12 +19,14 @@ function put(line, machine, text)
 	cell[line, machine] = text
 }
 
-function show(key, title,    i, text, machine)
+function show(key, title,    i, text, machine, align)
 {
+	# A title of two lines is one paragraph only if they start in one column.
+	align = key ~ /^[12]$/ ? "-" : ""
 	text = sprintf("%-19s", title)
 	for (i = 1; i <= nr_machines; i++) {
 		machine = machines[i]
-		text = text sprintf("  %" width[machine] "s",
+		text = text sprintf("  %" align width[machine] "s",
 				    key == "" ? substr(RULE, 1, width[machine]) : cell[key, machine])
 	}
 	sub(/ +$/, "", text)

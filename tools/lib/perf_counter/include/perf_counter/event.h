@@ -51,7 +51,10 @@ enum perf_counter_name_flags {
  * @name: as it was written, less spaces, with the modifiers of its group
  */
 struct perf_counter_event {
-	__extension__ union {
+	/* private: kernel-doc cannot read this word */
+	__extension__
+	/* public: */
+	union {
 		struct perf_counter_hw_event	hw;
 		__u64				__room[16];
 	};
