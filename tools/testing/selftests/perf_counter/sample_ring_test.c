@@ -360,10 +360,21 @@ TEST_SOURCES_IF(four_cpus_overwrite_under_a_reader, has_cpus(WRITERS))
 {
 	int fd = open_self(SOURCE(.record_type = REC_ALL, .inherit = 1));
 	struct ring *ring = attach_ring(fd, REC_ALL, 1, PROT_READ);
+	__u64 lost, head;
 
 	write_from_all_cpus(source, ring, 40);
-	CHECK_EQ(ring->tail, ring->page->data_head);
-	CHECK_EQ(total_lost(ring), 0);
+	head = ring->page->data_head;
+	CHECK_EQ(ring->tail, head);
+
+	/* While a host stalls one CPU in the middle of a record, the others cannot pass it. */
+	lost = total_lost(ring);
+	CHECK_LT(lost, (WRITERS - 1) * 40);
+
+	CHECK_SYS(prctl(PR_TASK_PERF_COUNTERS_ENABLE));
+	for (int i = 0; i < 80; i++)
+		overflow_at_depth(source, i % 7);
+	CHECK_GT(ring->page->data_head - head, PAGE_BYTES);
+	CHECK_EQ(total_lost(ring), lost);
 }
 
 /* Long records and little else, so that writers are often in the ring together. */
