@@ -57,6 +57,7 @@ void perf_counter_stop_spent(struct perf_counter_instance *inst)
 {
 	struct perf_counter_cpu *cpu = inst->ctx->cpu;
 
+	WARN_ON_ONCE(!inst->spent);
 	if (WARN_ON_ONCE(!cpu))
 		return;
 	turn_off(cpu, inst, DISABLE_SETS, inst->ctx->time + perf_counter_clock());

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The usual ENABLE, DISABLE and REFRESH, which surround what a program measures: those
- * of a counter that is not inherited, and is loaded on this CPU or on none.
+ * of a counter that is not inherited, and is loaded on this CPU. The first two also
+ * take one that is loaded on none.
  */
 #ifndef _PERF_COUNTER_SCHED_TOGGLE_H
 #define _PERF_COUNTER_SCHED_TOGGLE_H
