@@ -9,6 +9,9 @@
 # One directory for all the tests of a file, and for its setup_file.
 SCRATCH=${BATS_FILE_TMPDIR-}
 
+# No test asks a server that it has not started.
+unset DEBUGINFOD_URLS
+
 # Lets other users reach $SCRATCH.
 share_scratch()
 {

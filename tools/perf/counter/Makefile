@@ -26,7 +26,8 @@ sources	+= elfutils_search.c
 endif
 objects	:= $(sources:%.c=$(O)/%.o)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \
-	   -DVERSION='"$(LIB_VERSION)"' $(LIB_CFLAGS) $(shell $(PKG_CONFIG) --cflags $(packages))
+	   -DVERSION='"$(LIB_VERSION)"' $(if $(STATIC),-DSTATIC) $(LIB_CFLAGS) \
+	   $(shell $(PKG_CONFIG) --cflags $(packages))
 libs	:= $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(packages)) -liberty -lm \
 	   $(if $(STATIC),-static -lpfm)
 

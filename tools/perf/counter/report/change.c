@@ -51,9 +51,9 @@ static void visit_frames(struct changes *changes, frame_fn fn)
 
 static const char *build_of(struct changes *changes, const struct object *object)
 {
-	char hex[BUILD_ID_HEX_SIZE];
+	const struct build_id *id = &object->file.build_id;
 
-	return strings_intern(&changes->strings, build_id_to_hex(&object->file.build_id, hex));
+	return strings_take(&changes->strings, build_id_path(id->bytes, id->size));
 }
 
 static void note_object(struct changes *changes, enum side side, const struct frame *frame)

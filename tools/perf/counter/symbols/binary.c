@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,11 +8,11 @@
 #include <unistd.h>
 
 #include "symbols/binary.h"
-#include "symbols/debug_file.h"
 #include "symbols/debug_info.h"
 #include "symbols/eh_frame.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/plt.h"
+#include "symbols/sections.h"
 #include "symbols/segments.h"
 #include "util/util.h"
 
@@ -20,8 +21,7 @@
 
 /* All addresses here are those of the file itself, as objdump shows them. */
 struct binary {
-	Dwfl_Callbacks callbacks;
-	char *debug_path;
+	struct debug_search search;
 	Dwfl *dwfl;
 	Dwfl_Module *module;
 	Elf *elf;
@@ -121,33 +121,49 @@ static void load(struct binary *binary, uint64_t file_size, bool is_vdso)
 	symtab_finish(&binary->symbols);
 }
 
+/* libdw asks for the debug file by the program's own @link, and then for the one of dwz. */
+static int find_debug_file(Dwfl_Module *module, void **user_data, __always_unused const char *name,
+			   __always_unused Dwarf_Addr base, const char *path, const char *link,
+			   GElf_Word checksum, char **found)
+{
+	const struct binary *binary = *user_data;
+	struct debug_search search = binary->search;
+	Dwarf_Addr bias;
+	int fd;
+
+	if (link && strcmp(link, dwelf_elf_gnu_debuglink(binary->elf, &checksum) ?: "")) {
+		search.path = path ?: search.path;
+		fd = debug_file_open_shared(&search, dwfl_module_getdwarf(module, &bias), found);
+	} else {
+		fd = debug_file_open(&search, binary->elf, found);
+	}
+	/* With this, libdw does not take the lack of a file for a failure. */
+	errno = 0;
+	return fd < 0 ? -1 : unpack_zstd_sections(fd);
+}
+
 /*
- * @fd stays the caller's. Separate debug files are looked for beside @path, and
- * where they would be if @root, which must last, were the root. A @path
- * that is none is the vDSO's.
+ * @fd stays the caller's. The strings of @search must last; a path that is none is
+ * the vDSO's.
  *
  * Return: NULL if there is a *@problem.
  */
-struct binary *binary_open(int fd, const char *path, const char *root, const char **problem)
+struct binary *binary_open(int fd, const struct debug_search *search, const char **problem)
 {
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = find_debug_file,
+		.section_address = dwfl_offline_section_address,
+	};
+	const char *path = search->path;
 	struct binary *binary;
 	void **user_data;
-	struct stat st;
+	struct stat st = {};
 
-	if (fstat(fd, &st)) {
-		*problem = strerror(errno);
-		return NULL;
-	}
 	binary = xcalloc(1, sizeof(*binary));
-	binary->debug_path = xasprintf(":.debug:%s" SYSTEM_DEBUG_FILES, root);
-	binary->callbacks = (Dwfl_Callbacks){
-		.find_debuginfo = debug_file_find,
-		.section_address = dwfl_offline_section_address,
-		.debuginfo_path = &binary->debug_path,
-	};
-	binary->dwfl = dwfl_begin(&binary->callbacks);
-	fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	if (binary->dwfl && fd >= 0) {
+	binary->search = *search;
+	binary->dwfl = dwfl_begin(&callbacks);
+	fd = unpack_zstd_sections(fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	if (binary->dwfl && fd >= 0 && !fstat(fd, &st)) {
 		binary->module = dwfl_report_elf(binary->dwfl, path, path, fd, 0, false);
 		if (!binary->module)
 			close(fd);
@@ -160,7 +176,7 @@ struct binary *binary_open(int fd, const char *path, const char *root, const cha
 		return NULL;
 	}
 	dwfl_module_info(binary->module, &user_data, NULL, NULL, NULL, NULL, NULL, NULL);
-	*user_data = (void *)root;
+	*user_data = binary;
 	load(binary, st.st_size, !strchr(path, '/'));
 	return binary;
 }
@@ -255,6 +271,5 @@ void binary_close(struct binary *binary)
 	symtab_free(&binary->symbols);
 	buffer_free(&binary->segments);
 	dwfl_end(binary->dwfl);
-	free(binary->debug_path);
 	free(binary);
 }

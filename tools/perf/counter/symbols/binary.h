@@ -5,10 +5,11 @@
 
 #include <stdbool.h>
 
+#include "symbols/debug_file.h"
 #include "symbols/function.h"
 #include "util/containers.h"
 
-struct binary *binary_open(int fd, const char *path, const char *root, const char **problem);
+struct binary *binary_open(int fd, const struct debug_search *search, const char **problem);
 void **binary_describe(struct binary *binary, uint64_t offset, bool in_detail,
 		       struct buffer *scopes);
 bool binary_has_details(const struct binary *binary);

@@ -4,13 +4,15 @@
 #include <sys/param.h>
 
 #include "symbols/build_id.h"
+#include "util/util.h"
 
+/* perf.data has room only for the start of a long one. */
 static void set_build_id(struct build_id *id, const void *bytes, ssize_t size)
 {
-	if (size <= 0 || size > BUILD_ID_MAX)
+	if (size <= 0)
 		return;
-	*id = (struct build_id){ .size = size };
-	memcpy(id->bytes, bytes, size);
+	*id = (struct build_id){ .size = MIN(size, BUILD_ID_MAX) };
+	memcpy(id->bytes, bytes, id->size);
 }
 
 void build_id_of_file(int fd, struct build_id *id)
@@ -48,11 +50,11 @@ void build_id_of_notes(const char *path, struct build_id *id)
 	fclose(file);
 }
 
-/* Return: @hex. */
-char *build_id_to_hex(const struct build_id *id, char hex[BUILD_ID_HEX_SIZE])
+char *build_id_path(const void *bytes, size_t size)
 {
-	*hex = 0;
-	for (size_t i = 0; i < id->size; i++)
-		sprintf(hex + 2 * i, "%02x", id->bytes[i]);
-	return hex;
+	char *path = xcalloc(1, 2 * size + sizeof("/")), *end = path;
+
+	for (size_t i = 0; i < size; i++)
+		end += sprintf(end, i ? "%02x" : "%02x/", ((const uint8_t *)bytes)[i]);
+	return path;
 }

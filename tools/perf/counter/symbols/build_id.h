@@ -9,13 +9,13 @@
 #include "perf_data/format.h"
 
 #define KERNEL_NOTES		"/sys/kernel/notes"
-#define BUILD_ID_HEX_SIZE	(2 * BUILD_ID_MAX + 1)
 
 /* Each leaves @id as it is if there is none. */
 void build_id_of_file(int fd, struct build_id *id);
 void build_id_of_notes(const char *path, struct build_id *id);
 
-char *build_id_to_hex(const struct build_id *id, char hex[BUILD_ID_HEX_SIZE]);
+/* Return: a string to free, such as "ab/cdef", as below a directory ".build-id". */
+char *build_id_path(const void *bytes, size_t size);
 
 /* Older releases of perf keep no size, and fill up with zeros. */
 static inline bool same_build_id(const struct build_id *a, const struct build_id *b)

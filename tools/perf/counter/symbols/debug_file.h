@@ -1,14 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finds the separate debug file of a program, on this machine only. */
+/* Finds the files that have a program's debug information, apart from itself. */
 #ifndef SYMBOLS_DEBUG_FILE_H
 #define SYMBOLS_DEBUG_FILE_H
 
-#include <elfutils/libdwfl.h>
+#include <elfutils/libdw.h>
+#include <stdbool.h>
 
 #define SYSTEM_DEBUG_FILES	"/usr/lib/debug"
 
-/* A callback for libdw. The module's user data is the directory that stands for the root. */
-int debug_file_find(struct Dwfl_Module *module, void **root, const char *name, Dwarf_Addr base,
-		    const char *path, const char *link, GElf_Word crc, char **found);
+struct debug_search {
+	const char *root;	/* the directory that stands for "/", or "" */
+	const char *path;	/* of the program, starting with @root */
+	bool may_fetch;		/* from debuginfod */
+};
+
+/* Each returns a descriptor, or -1, and sets *@found to a path to free if it is a local file. */
+int debug_file_open(const struct debug_search *search, struct Elf *program, char **found);
+
+/* The file into which dwz has moved a part of @dwarf, whose own path is in @search. */
+int debug_file_open_shared(const struct debug_search *search, struct Dwarf *dwarf, char **found);
 
 #endif /* SYMBOLS_DEBUG_FILE_H */

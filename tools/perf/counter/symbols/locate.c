@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/debuginfod.h"
 #include "symbols/locate.h"
 #include "symbols/vdso.h"
 #include "util/util.h"
 
 #define CHANGED		"it has changed since it was recorded"
-#define REPLACED	"it was replaced during the recording"
 
 /* A recording can name anything, and opening a device or a FIFO has effects. */
 int open_regular(int directory, const char *path)
@@ -61,13 +61,6 @@ static int verify(const struct file_identity *file, int fd)
 	return -1;
 }
 
-/* Return: a descriptor, or -1 unless @path has @id. */
-int open_with_build_id(const char *path, const struct build_id *id)
-{
-	return verify(&(struct file_identity){ .path = path, .build_id = *id },
-		      open_regular(AT_FDCWD, path));
-}
-
 /* Frees @path. */
 static int try_path(const struct file_identity *file, char *path)
 {
@@ -89,7 +82,7 @@ int locate_in_process(const struct file_identity *file, uint32_t pid, uint64_t s
 	int fd;
 
 	if (is_vdso(file))
-		return verify(file, vdso_of_process(pid, start, end));
+		return verify(file, vdso_of_this_kernel(vdso_bits(start)));
 	fd = try_path(file, xasprintf("/proc/%u/root%s", pid, file->path));
 	if (fd < 0)
 		fd = try_path(file, xstrdup(file->path));
@@ -122,13 +115,16 @@ bool read_mapped_build_id(uint32_t pid, uint64_t start, uint64_t end, const char
 static int try_perfs_cache(const struct file_identity *file)
 {
 	const char *home = getenv("HOME");
-	char hex[BUILD_ID_HEX_SIZE];
+	char *name;
+	int fd;
 
 	if (!home || !file->build_id.size)
 		return -1;
-	build_id_to_hex(&file->build_id, hex);
-	return try_path(file, xasprintf("%s/.debug/.build-id/%.2s/%s/%s", home, hex, hex + 2,
-					is_vdso(file) ? "vdso" : "elf"));
+	name = build_id_path(file->build_id.bytes, file->build_id.size);
+	fd = try_path(file, xasprintf("%s/.debug/.build-id/%s/%s", home, name,
+				      is_vdso(file) ? "vdso" : "elf"));
+	free(name);
+	return fd;
 }
 
 static uint64_t nanoseconds(struct timespec time)
@@ -205,8 +201,8 @@ static struct located locate_vdso(const struct file_identity *file, const struct
 {
 	int fd = -1;
 
-	if (file->inode == 64 && (file->build_id.size || origin->on_this_kernel))
-		fd = verify(file, vdso_of_this_kernel());
+	if (file->build_id.size || origin->on_this_kernel)
+		fd = verify(file, vdso_of_this_kernel(file->inode));
 	if (fd < 0)
 		fd = try_perfs_cache(file);
 	return (struct located){ fd, fd < 0 ? "it is that of another kernel" : NULL };
@@ -227,4 +223,12 @@ struct located locate_on_disk(const struct file_identity *file, const struct ori
 		return found;
 	fd = try_perfs_cache(file);
 	return fd < 0 ? found : (struct located){ fd, NULL };
+}
+
+/* Return: a descriptor, or -1. */
+int locate_on_server(const struct file_identity *file)
+{
+	const struct build_id *id = &file->build_id;
+
+	return id->size ? verify(file, debuginfod_fetch(FETCH_PROGRAM, id->bytes, id->size)) : -1;
 }

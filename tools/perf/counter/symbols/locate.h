@@ -8,6 +8,9 @@
 #define DELETED_SUFFIX	" (deleted)"
 #define VDSO_NAME	"[vdso]"
 
+/* A problem which means that the build ID is that of a later file. */
+#define REPLACED	"it was replaced during the recording"
+
 /* What is known of a mapped file. */
 struct file_identity {
 	const char *path;		/* without DELETED_SUFFIX */
@@ -33,11 +36,11 @@ struct located {
 };
 
 int open_regular(int directory, const char *path);
-int open_with_build_id(const char *path, const struct build_id *id);
 int locate_in_process(const struct file_identity *file, uint32_t pid, uint64_t start,
 		      uint64_t end);
 struct located locate_on_disk(const struct file_identity *file, const struct origin *origin,
 			      const char *symfs);
+int locate_on_server(const struct file_identity *file);
 bool read_mapped_build_id(uint32_t pid, uint64_t start, uint64_t end, const char *path,
 			  uint64_t inode, struct build_id *id);
 char *without_deleted(const char *path);

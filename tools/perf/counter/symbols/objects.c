@@ -120,6 +120,10 @@ int object_fd(struct objects *objects, struct object *object)
 	if (object->searched || object->kind != OBJECT_FILE)
 		return object->fd;
 	found = locate_on_disk(&object->file, &objects->origin, objects->symfs);
+	if (found.fd < 0 && strcmp(found.problem, REPLACED)) {
+		found.fd = locate_on_server(&object->file);
+		found.problem = found.fd < 0 ? found.problem : NULL;
+	}
 	object->searched = true;
 	object->fd = found.fd;
 	if (found.problem)
@@ -141,21 +145,30 @@ static bool was_overwritten(const struct object *object)
 	return fstat(object->fd, &st) || memcmp(&st.st_mtim, &object->written, sizeof(st.st_mtim));
 }
 
+struct debug_search object_debug_search(struct objects *objects, const struct object *object)
+{
+	const char *root = objects->symfs ?: "";
+	char *path = xasprintf("%s%s", *object->file.path == '/' ? root : "", object->file.path);
+
+	return (struct debug_search){
+		root, strings_take(&objects->frames.strings, path), !objects->is_recording,
+	};
+}
+
 /* Return: NULL if its file cannot be read. */
 struct binary *object_binary(struct objects *objects, struct object *object)
 {
-	const char *root = objects->symfs ?: "", *problem = "it was overwritten";
-	char *path;
+	const char *problem = "it was overwritten";
+	struct debug_search search;
 
 	if (object->loaded || object_fd(objects, object) < 0)
 		return object->binary;
 	object->loaded = true;
-	path = xasprintf("%s%s", *object->file.path == '/' ? root : "", object->file.path);
+	search = object_debug_search(objects, object);
 	if (!objects->live || !was_overwritten(object))
-		object->binary = binary_open(object->fd, path, root, &problem);
+		object->binary = binary_open(object->fd, &search, &problem);
 	if (!object->binary)
 		object->missing = strings_intern(&objects->frames.strings, problem);
-	free(path);
 	return object->binary;
 }
 

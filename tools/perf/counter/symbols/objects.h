@@ -3,12 +3,14 @@
 #ifndef SYMBOLS_OBJECTS_H
 #define SYMBOLS_OBJECTS_H
 
+#include "symbols/debug_file.h"
 #include "symbols/frames.h"
 
 /* Zeroed, it is empty. */
 struct objects {
 	const char *symfs;	/* put before every path, if not NULL */
 	bool live;		/* the processes still run, and files are reached through them */
+	bool is_recording;	/* so what debuginfod has is left to the report */
 	bool in_detail;		/* places have inlined functions and lines */
 	bool explains_lines;	/* it is worth a message if they cannot */
 	struct origin origin;
@@ -29,6 +31,7 @@ void objects_free(struct objects *objects);
 
 void object_reach(struct object *object, uint32_t pid, uint64_t start, uint64_t end);
 int object_fd(struct objects *objects, struct object *object);
+struct debug_search object_debug_search(struct objects *objects, const struct object *object);
 struct binary *object_binary(struct objects *objects, struct object *object);
 bool object_was_read(const struct object *object);
 bool object_has_details(const struct object *object);

@@ -1,16 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
-#include <fcntl.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "symbols/vdso.h"
 #include "util/util.h"
 
-#define MAX_VDSO_SIZE	(1 << 20)
+#define COPIER_ADDRESS	0x8048000
+
+/*
+ * Only a 32-bit process has the 32-bit vDSO, and one that is being recorded may be
+ * gone at any moment. So we run this one, which copies it to standard output.
+ */
+__asm__(".pushsection .rodata; .code32\n"
+	"copier_start:\n"
+	"	pop %eax\n"			/* the number of arguments */
+	"	lea 8(%esp,%eax,4), %esp\n"	/* skip those, and the empty environment */
+	"1:	pop %eax\n"
+	"	pop %ecx\n"
+	"	mov $1, %ebx\n"
+	"	test %eax, %eax\n"		/* AT_NULL */
+	"	jz 2f\n"
+	"	cmp $33, %eax\n"		/* AT_SYSINFO_EHDR */
+	"	jne 1b\n"
+	"	movzwl 48(%ecx), %edx\n"	/* e_shnum */
+	"	imul $40, %edx\n"
+	"	add 32(%ecx), %edx\n"		/* e_shoff */
+	"	mov $4, %eax\n"			/* write */
+	"	int $0x80\n"
+	"	cmp %eax, %edx\n"
+	"	setne %bl\n"
+	"2:	mov $1, %eax\n"			/* exit */
+	"	int $0x80\n"
+	"copier_end:\n"
+	".code64; .popsection");
 
 static int file_of(const void *image, size_t size)
 {
@@ -23,35 +51,58 @@ static int file_of(const void *image, size_t size)
 	return fd;
 }
 
-/* That of 64-bit programs. Its table of sections comes last. */
-int vdso_of_this_kernel(void)
+static int make_copier(void)
+{
+	struct {
+		Elf32_Ehdr header;
+		Elf32_Phdr segment;
+		char code[64];
+	} program = {
+		.header = {
+			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB,
+				     EV_CURRENT },
+			.e_type = ET_EXEC, .e_machine = EM_386, .e_version = EV_CURRENT,
+			.e_entry = COPIER_ADDRESS + offsetof(typeof(program), code),
+			.e_ehsize = sizeof(Elf32_Ehdr), .e_phoff = sizeof(Elf32_Ehdr),
+			.e_phentsize = sizeof(Elf32_Phdr), .e_phnum = 1,
+		},
+		.segment = {
+			.p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = COPIER_ADDRESS,
+			.p_filesz = sizeof(program), .p_memsz = sizeof(program),
+		},
+	};
+	const char *start, *end;
+
+	__asm__("lea copier_start(%%rip), %0; lea copier_end(%%rip), %1" : "=r"(start), "=r"(end));
+	memcpy(program.code, start, end - start);
+	return file_of(&program, sizeof(program));
+}
+
+static int copy_32bit(void)
+{
+	int copier = make_copier(), copy = file_of("", 0), status = -1;
+	char *argv[] = { xasprintf("/proc/self/fd/%d", copier), NULL };
+	posix_spawn_file_actions_t actions;
+	pid_t pid;
+
+	posix_spawn_file_actions_init(&actions);
+	if (!posix_spawn_file_actions_adddup2(&actions, copy, STDOUT_FILENO) &&
+	    !posix_spawn(&pid, argv[0], &actions, NULL, argv, argv + 1))
+		waitpid(pid, &status, 0);
+	posix_spawn_file_actions_destroy(&actions);
+	free(argv[0]);
+	close(copier);
+	if (status)
+		close(copy);
+	return status ? -1 : copy;
+}
+
+/* In both, the table of sections comes last. */
+int vdso_of_this_kernel(unsigned int bits)
 {
 	const Elf64_Ehdr *image = (void *)getauxval(AT_SYSINFO_EHDR);
 
+	if (bits == 32)
+		return copy_32bit();
 	return image ? file_of(image, image->e_shoff + image->e_shnum * image->e_shentsize) : -1;
-}
-
-int vdso_of_process(uint32_t pid, uint64_t start, uint64_t end)
-{
-	size_t size = end - start;
-	int memory, fd = -1;
-	char *path, *image;
-
-	if (vdso_bits(start) == 64)
-		return vdso_of_this_kernel();
-	if (size < SELFMAG || size > MAX_VDSO_SIZE)
-		return -1;
-
-	path = xasprintf("/proc/%u/mem", pid);
-	image = xcalloc(1, size);
-	memory = open(path, O_RDONLY | O_CLOEXEC);
-	if (memory >= 0) {
-		if (pread(memory, image, size, start) == (ssize_t)size &&
-		    !memcmp(image, ELFMAG, SELFMAG))
-			fd = file_of(image, size);
-		close(memory);
-	}
-	free(image);
-	free(path);
-	return fd;
 }

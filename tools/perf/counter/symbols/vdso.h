@@ -11,8 +11,7 @@ static inline unsigned int vdso_bits(uint64_t start)
 	return start >> 32 ? 64 : 32;
 }
 
-/* Each returns a descriptor, or -1. */
-int vdso_of_this_kernel(void);
-int vdso_of_process(uint32_t pid, uint64_t start, uint64_t end);
+/* Return: a descriptor of the one for programs of so many @bits, or -1. */
+int vdso_of_this_kernel(unsigned int bits);
 
 #endif /* SYMBOLS_VDSO_H */

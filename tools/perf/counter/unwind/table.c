@@ -6,11 +6,13 @@
  * to two offsets.
  */
 #include <dwarf.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "symbols/sections.h"
 #include "symbols/segments.h"
 #include "unwind/state.h"
 #include "unwind/table.h"
@@ -23,6 +25,9 @@
 /* The rules for so many bytes of code are on one list. */
 #define NEIGHBOURHOOD	512
 
+/* An .eh_frame of fewer bytes has only what the linker and the start-up files bring. */
+#define TOKEN_TABLE_SIZE	256
+
 struct unwind_table {
 	int fd;
 	Elf *elf;
@@ -30,37 +35,24 @@ struct unwind_table {
 	uint64_t entry;
 	struct architecture arch;
 	Dwarf_CFI *eh_frame;
+	struct debug_search search;
 	bool debug_frame_sought;
 	Dwarf *dwarf;		/* for .debug_frame */
+	int dwarf_fd;		/* if there is @dwarf */
 	bool is_damaged;
 	struct hash rules;	/* the first of each list */
 	struct hash call_ends;	/* by offset: &yes or &no */
 	struct rule outside;	/* of the segments */
 };
 
-static bool has_section(Elf *elf, const char *name)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return false;
-	while ((section = elf_nextscn(elf, section))) {
-		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
-		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
-			return true;
-	}
-	return false;
-}
-
-struct unwind_table *unwind_table_open(int fd)
+struct unwind_table *unwind_table_open(int fd, const struct debug_search *search)
 {
 	struct unwind_table *table = xcalloc(1, sizeof(*table));
 	GElf_Ehdr header;
 
 	elf_version(EV_CURRENT);
 	table->fd = fd;
+	table->search = *search;
 	table->outside = (struct rule){ .kind = RULE_MISSING, .table = table };
 	/* Not mapped, since the file may be cut short under us. */
 	table->elf = elf_begin(fd, ELF_C_READ, NULL);
@@ -70,7 +62,7 @@ struct unwind_table *unwind_table_open(int fd)
 	table->entry = header.e_entry;
 	table->arch = architecture(header.e_machine == EM_386);
 	table->eh_frame = dwarf_getcfi_elf(table->elf);
-	table->is_damaged = !table->eh_frame && has_section(table->elf, ".eh_frame");
+	table->is_damaged = !table->eh_frame && section_size(table->elf, ".eh_frame");
 	return table;
 }
 
@@ -91,6 +83,8 @@ void unwind_table_free(void *arg)
 	hash_free(&table->call_ends, NULL);
 	buffer_free(&table->segments);
 	dwarf_cfi_end(table->eh_frame);
+	if (table->dwarf)
+		close(table->dwarf_fd);
 	dwarf_end(table->dwarf);
 	elf_end(table->elf);
 	free(table);
@@ -114,12 +108,35 @@ static Dwarf_Frame *look_up(struct unwind_table *table, Dwarf_CFI *cfi, uint64_t
 	return NULL;
 }
 
-/* Only when it is needed and there, since libdw then unpacks all debugging sections. */
+/* Takes over @fd. Only if the section is there, since libdw unpacks all debugging sections. */
+static bool open_debug_frame(struct unwind_table *table, int fd)
+{
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	bool is_there = section_size(elf, ".debug_frame") || section_size(elf, ".zdebug_frame");
+
+	elf_end(elf);
+	if (is_there) {
+		fd = unpack_zstd_sections(fd);
+		table->dwarf_fd = fd;
+		table->dwarf = dwarf_begin(fd, DWARF_C_READ);
+		table->is_damaged |= !dwarf_getcfi(table->dwarf);
+	}
+	if (!table->dwarf && fd >= 0)
+		close(fd);
+	return is_there;
+}
+
 static Dwarf_CFI *second_table(struct unwind_table *table)
 {
+	char *path = NULL;
+
 	if (!table->debug_frame_sought &&
-	    (has_section(table->elf, ".debug_frame") || has_section(table->elf, ".zdebug_frame")))
-		table->dwarf = dwarf_begin_elf(table->elf, DWARF_C_READ, NULL);
+	    !open_debug_frame(table, fcntl(table->fd, F_DUPFD_CLOEXEC, 0))) {
+		/* A download holds up the recorder, so it must be worth that. */
+		table->search.may_fetch = section_size(table->elf, ".eh_frame") < TOKEN_TABLE_SIZE;
+		open_debug_frame(table, debug_file_open(&table->search, table->elf, &path));
+		free(path);
+	}
 	table->debug_frame_sought = true;
 	return dwarf_getcfi(table->dwarf);
 }

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "symbols/debug_file.h"
+
 enum rule_kind {
 	RULE_PLAIN,		/* the fields of struct rule say it all */
 	RULE_COMPLEX,		/* only rule_in_full() does */
@@ -32,8 +34,8 @@ struct rule {
 	Dwarf_Frame *full;
 };
 
-/* @fd stays the caller's, and must stay open. */
-struct unwind_table *unwind_table_open(int fd);
+/* @fd stays the caller's, and must stay open. The strings of @search must last. */
+struct unwind_table *unwind_table_open(int fd, const struct debug_search *search);
 void unwind_table_free(void *table);
 
 /* The rule of the instruction at @offset in the file. It lasts as long as @table. */

@@ -67,10 +67,12 @@ static struct rule *read_rule(struct unwinder *unwinder, const struct space *spa
 	object = mapping->object;
 	if (!object->unwind) {
 		int fd = object_fd(unwinder->objects, object);
+		struct debug_search search;
 
 		if (fd < 0)
 			return &no_file;
-		object->unwind = unwind_table_open(fd);
+		search = object_debug_search(unwinder->objects, object);
+		object->unwind = unwind_table_open(fd, &search);
 	}
 	rule = unwind_table_rule(object->unwind, mapping_offset(mapping, address));
 	if (unwind_table_is_damaged(object->unwind))

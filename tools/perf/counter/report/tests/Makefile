@@ -14,7 +14,7 @@ include ../../../../lib/perf_counter/use.mk
 
 top	:= ../..
 flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I$(top) $(LIB_CFLAGS)
-libs	:= -ldw -lelf -liberty -ljansson -lzstd -lm
+libs	:= -ldw -lelf -liberty -ljansson -lz -lzstd -lm
 
 # The tool's own code is linked from an archive, so each program takes what it needs.
 folders	:= perf_data report symbols unwind util

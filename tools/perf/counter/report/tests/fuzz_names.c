@@ -15,12 +15,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void read_as_elf(int fd, size_t size)
 {
+	/* No debug file can be opened below this. */
+	struct debug_search search = { "/dev/null", size & 1 ? "/dev/null/a" : "[vdso]", false };
 	struct buffer scopes = {};
 	struct binary *binary;
 	const char *problem;
 
-	/* No debug file can be opened below this. */
-	binary = binary_open(fd, size & 1 ? "/dev/null/program" : "[vdso]", "/dev/null", &problem);
+	binary = binary_open(fd, &search, &problem);
 	for (size_t offset = 0; binary && offset < size; offset += 7) {
 		scopes.size = 0;
 		binary_describe(binary, offset, true, &scopes);

@@ -16,6 +16,7 @@ include ../../../../lib/perf_counter/use.mk
 
 strict	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror
 flags	:= $(strict) -D_FILE_OFFSET_BITS=64 -I../.. $(LIB_CFLAGS)
+libs	:= -ldw -lelf -liberty -lz -lzstd
 
 $(O)/callee-32: kind := -m32
 $(O)/callee-static: kind := -static
@@ -35,18 +36,19 @@ $(O)/recorder.a: always | $(LIB_A)
 	$(AR) qcsT $@ $(recorder)
 
 $(O)/stepper $(O)/stray: $(O)/%: %.c $(O)/recorder.a $(LIB_A)
-	$(CC) $(flags) $(CFLAGS) -o $@ $^ -ldw -lelf -liberty
+	$(CC) $(flags) $(CFLAGS) -o $@ $^ $(libs)
 
 vpath %.c .. ../../symbols ../../util
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-fuzzed	:= fuzz_table containers expression memory quote segments step table util
+fuzzed	:= fuzz_table build_id containers debug_file debuginfod expression locate memory quote \
+	   sections segments step table util vdso
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
 	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/fuzz_table: $(fuzzed:%=$(O)/%.fuzz.o)
-	$(CLANG) $(sanitize) -o $@ $^ -ldw -lelf -liberty
+	$(CLANG) $(sanitize) -o $@ $^ $(libs)
 
 -include $(wildcard $(O)/*.d)
 

@@ -98,7 +98,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		find_sections();
 	damage(data);
 	state.is_32bit = data[size - 1] & 1;
-	table = unwind_table_open(copy);
+	table = unwind_table_open(copy, &(struct debug_search){ "/dev/null", "/dev/null/a", 0 });
 	for (size_t at = data[size - 1] % CODE_STRIDE; at < code.sh_size; at += CODE_STRIDE) {
 		walk(unwind_table_rule(table, code.sh_offset + at), &state);
 		unwind_table_ends_call(table, code.sh_offset + at);
