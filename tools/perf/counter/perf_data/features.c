@@ -7,8 +7,6 @@
 #include "perf_data/features.h"
 #include "util/util.h"
 
-#define PERF_FEATURE_CPU_BRAND	8
-
 #define EMULATOR_BRAND		"QEMU CPU with emulated PMU"
 
 struct cursor {
@@ -93,7 +91,7 @@ void features_add_files(struct features *features, const void *data, size_t size
 bool features_wants(uint64_t feature)
 {
 	return feature == FEATURE_BUILD_ID || feature == FEATURE_OSRELEASE ||
-	       feature == FEATURE_ARCH || feature == PERF_FEATURE_CPU_BRAND ||
+	       feature == FEATURE_ARCH || feature == FEATURE_CPU_BRAND ||
 	       feature == FEATURE_EVENT_DESC || feature == FEATURE_EVENT_FLAGS ||
 	       feature == FEATURE_NAMES;
 }
@@ -113,7 +111,7 @@ void features_add(struct features *features, struct events *events, uint64_t fea
 	case FEATURE_ARCH:
 		take_string(&cursor, &features->arch);
 		break;
-	case PERF_FEATURE_CPU_BRAND:
+	case FEATURE_CPU_BRAND:
 		take_string(&cursor, &features->cpu);
 		break;
 	case FEATURE_EVENT_DESC:

@@ -11,7 +11,7 @@
 
 #define FILE_MAGIC		"PERFILE2"
 #define STAMP_MAGIC		"PCOUNTER"
-#define FORMAT_VERSION		1
+#define FORMAT_VERSION		2
 
 #define KERNEL_NAME		"[kernel.kallsyms]"
 #define KERNEL_ANCHOR		"_text"
@@ -36,7 +36,7 @@ struct file_header {
 
 /*
  * Ours alone, straight after the header, where perf does not look. A copy of
- * the feature sections follows it, for files that have lost their end.
+ * the table of features follows it, for files that have lost their end.
  */
 struct file_stamp {
 	char magic[8];
@@ -48,16 +48,40 @@ enum file_feature {
 	FEATURE_BUILD_ID	= 2,
 	FEATURE_HOSTNAME	= 3,
 	FEATURE_OSRELEASE	= 4,
+	FEATURE_RECORDER	= 5,
 	FEATURE_ARCH		= 6,
 	FEATURE_NRCPUS		= 7,
+	FEATURE_CPU_BRAND	= 8,
+	FEATURE_CPUID		= 9,
 	FEATURE_CMDLINE		= 11,
 	FEATURE_EVENT_DESC	= 12,
+	FEATURE_SAMPLE_TIME	= 21,
 	FEATURE_DIRECTORY	= 24,
 	FEATURE_COMPRESSED	= 27,
+	FEATURE_CLOCK_DATA	= 29,
 
-	/* Ours. perf passes over a feature that it does not know. */
+	/*
+	 * Ours, which always end the table. Only version 1 sets their bits in the
+	 * header: perf inject crashes on a bit that it does not know.
+	 */
 	FEATURE_EVENT_FLAGS	= 254,	/* 32 bits of enum event_flags for each event */
 	FEATURE_NAMES		= 255,	/* empty until the recording ends */
+};
+
+static inline void set_feature(struct file_header *header, enum file_feature feature)
+{
+	header->features[feature / 64] |= 1ULL << feature % 64;
+}
+
+struct sample_times {
+	uint64_t first, last;
+};
+
+/* One moment by two clocks, from which perf tells a sample's time of day. */
+struct clock_data {
+	uint32_t version;	/* 1 */
+	uint32_t clock;
+	uint64_t wall_ns, clock_ns;
 };
 
 enum event_flags {
@@ -186,7 +210,7 @@ struct kernel_function_record {
 #define OUR_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 			 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
-/* In a sample's header.misc: its chain stops short of the thread's first function. */
+/* In a sample's header.misc: its chain stops short of its root, or may lack a frame. */
 #define SAMPLE_CHAIN_CUT	(1U << 13)
 /* Likewise: the chain has both ends, but no record has room for its middle. */
 #define SAMPLE_CHAIN_SHORTENED	(1U << 12)

@@ -116,6 +116,10 @@ static bool read_header(struct reader *reader)
 	if (reader->ours && stamp.version > FORMAT_VERSION)
 		return fail(reader, "has format version %u, which needs a newer perf-counter",
 			    stamp.version);
+	if (reader->ours && stamp.version > 1) {
+		set_feature(header, FEATURE_EVENT_FLAGS);
+		set_feature(header, FEATURE_NAMES);
+	}
 	return true;
 }
 
@@ -200,6 +204,9 @@ static void read_features(struct reader *reader)
 			section.offset = late;
 			late += section.size;
 		}
+		/* Ours say which events are stand-ins, so that need not be guessed from this. */
+		if (reader->ours && feature == FEATURE_CPU_BRAND)
+			continue;
 		if (features_wants(feature) && !read_feature(reader, feature, section))
 			reader->lacks_features = true;
 	}

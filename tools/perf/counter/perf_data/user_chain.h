@@ -11,7 +11,8 @@ struct user_chain {
 	const uint64_t *addresses;
 	size_t nr;
 	size_t nr_old;		/* so many at its end were in the thread's last chain too */
-	bool is_cut;		/* it stops short of the function that the thread started in */
+	bool is_cut;		/* it stops short of its root, or may lack a frame */
+	bool lacks_goroutine;	/* and that is because Go has changed stacks */
 };
 
 #endif /* PERF_DATA_USER_CHAIN_H */

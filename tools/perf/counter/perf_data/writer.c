@@ -10,9 +10,12 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "perf_data/cpu.h"
 #include "perf_data/writer.h"
+#include "util/util.h"
 
 #define TABLE_COPY	(sizeof(struct file_header) + sizeof(struct file_stamp))
 #define ATTR_SIZE	PERF_ATTR_SIZE_VER5
@@ -20,7 +23,8 @@
 /* Places in the table of features. */
 enum {
 	BUILD_ID_INDEX		= 0,
-	EVENT_FLAGS_INDEX	= 7,
+	SAMPLE_TIME_INDEX	= 10,
+	EVENT_FLAGS_INDEX	= 12,
 	NAMES_INDEX,
 	NR_FEATURES,
 };
@@ -101,13 +105,24 @@ static void add_event_flags(struct buffer *out, const struct events *events)
 		add_u32(out, events->list[i].flags);
 }
 
+static void add_clock_data(struct buffer *out)
+{
+	struct clock_data data = { .version = 1, .clock = CLOCK_MONOTONIC, .clock_ns = now_ns() };
+	struct timespec wall;
+
+	clock_gettime(CLOCK_REALTIME, &wall);
+	data.wall_ns = wall.tv_sec * NSEC_PER_SEC + wall.tv_nsec;
+	buffer_add(out, &data, sizeof(data));
+}
+
 /* What was added to @out since *@start is @feature. They come in rising order. */
 static void end_feature(struct writer *writer, const struct buffer *out, size_t *start,
 			enum file_feature feature)
 {
 	struct file_section section = { *start, out->size - *start };
 
-	writer->header.features[feature / 64] |= 1ULL << feature % 64;
+	if (feature < FEATURE_EVENT_FLAGS)
+		set_feature(&writer->header, feature);
 	buffer_add(&writer->features, &section, sizeof(section));
 	*start = out->size;
 }
@@ -115,6 +130,7 @@ static void end_feature(struct writer *writer, const struct buffer *out, size_t 
 static void add_features(struct writer *writer, struct buffer *out,
 			 const struct events *events, char *const argv[])
 {
+	char *brand = cpu_brand(), *identity = cpu_identity();
 	size_t start = out->size;
 	struct utsname uts;
 
@@ -124,18 +140,30 @@ static void add_features(struct writer *writer, struct buffer *out,
 	end_feature(writer, out, &start, FEATURE_HOSTNAME);
 	add_string(out, uts.release);
 	end_feature(writer, out, &start, FEATURE_OSRELEASE);
+	add_string(out, "perf-counter");
+	end_feature(writer, out, &start, FEATURE_RECORDER);
 	add_string(out, uts.machine);
 	end_feature(writer, out, &start, FEATURE_ARCH);
 	add_u32(out, sysconf(_SC_NPROCESSORS_CONF));
 	add_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
 	end_feature(writer, out, &start, FEATURE_NRCPUS);
+	add_string(out, brand);
+	end_feature(writer, out, &start, FEATURE_CPU_BRAND);
+	add_string(out, identity);
+	end_feature(writer, out, &start, FEATURE_CPUID);
 	add_command_line(out, argv);
 	end_feature(writer, out, &start, FEATURE_CMDLINE);
 	add_event_names(out, events);
 	end_feature(writer, out, &start, FEATURE_EVENT_DESC);
+	buffer_add_zeros(out, sizeof(writer->times));
+	end_feature(writer, out, &start, FEATURE_SAMPLE_TIME);
+	add_clock_data(out);
+	end_feature(writer, out, &start, FEATURE_CLOCK_DATA);
 	add_event_flags(out, events);
 	end_feature(writer, out, &start, FEATURE_EVENT_FLAGS);
 	end_feature(writer, out, &start, FEATURE_NAMES);
+	free(identity);
+	free(brand);
 }
 
 /* Return: how many bytes were written. If not all, writer->error says why. */
@@ -212,11 +240,18 @@ static void list_build_id(struct writer *writer, const struct mmap2_record *reco
 	memcpy(entry->path, path, len);
 }
 
+static void count_sample(struct writer *writer, const struct our_sample *sample)
+{
+	if (!writer->samples++ || sample->time < writer->times.first)
+		writer->times.first = sample->time;
+	writer->times.last = MAX(writer->times.last, sample->time);
+}
+
 /* Counts in the file those pending records that lie whole in the first @size bytes. */
 static void commit_records(struct writer *writer, size_t size)
 {
 	const char *data = writer->pending.data;
-	size_t at = 0, samples = 0;
+	size_t at = 0;
 
 	while (at < size) {
 		const struct perf_event_header *record = (const void *)(data + at);
@@ -225,13 +260,12 @@ static void commit_records(struct writer *writer, size_t size)
 			break;
 		at += record->size;
 		if (record->type == PERF_RECORD_SAMPLE)
-			samples++;
+			count_sample(writer, (const void *)record);
 		else if (record->type == PERF_RECORD_MMAP2 &&
 			 record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 			list_build_id(writer, (const void *)record);
 	}
 	writer->header.data.size += at;
-	writer->samples += samples;
 }
 
 static void cut_at_end(const struct writer *writer)
@@ -292,6 +326,7 @@ void writer_add_ending(struct writer *writer, const struct events *events,
 	add_event_flags(&flags, events);
 	write_at(writer, flags.data, flags.size, table[EVENT_FLAGS_INDEX].offset);
 	buffer_free(&flags);
+	write_at(writer, &writer->times, sizeof(writer->times), table[SAMPLE_TIME_INDEX].offset);
 
 	add_late_feature(writer, BUILD_ID_INDEX, &writer->build_ids);
 	add_late_feature(writer, NAMES_INDEX, names);

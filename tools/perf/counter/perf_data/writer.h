@@ -9,6 +9,7 @@ struct writer {
 	int fd;
 	int error;		/* the first errno; nothing is written after it */
 	uint64_t samples;	/* in the file */
+	struct sample_times times;	/* of those */
 	struct file_header header;
 	struct buffer features;	/* the sections that follow the data */
 	struct buffer pending;	/* the user adds whole records */

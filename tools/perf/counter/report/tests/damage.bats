@@ -53,8 +53,8 @@ poke()
 	refuses 'No such file' perf-counter report -i missing
 	poke big.data 0 2ELIFREP
 	refuses big-endian perf-counter report -i big.data
-	poke future.data 112 '\2'
-	refuses 'format version 2, which needs a newer' perf-counter report -i future.data
+	poke future.data 112 '\3'
+	refuses 'format version 3, which needs a newer' perf-counter report -i future.data
 }
 
 # spoil FILE SECTION [SKIP]: a copy of shapes in which SECTION is all ones, after SKIP bytes.
