@@ -76,6 +76,15 @@ static void note_losses(const struct sampler *sampler, uint64_t samples)
 		     sampler->lost_other);
 }
 
+static void advise_pause(const struct sampler *sampler)
+{
+	uint64_t nr = sampler->pipeline.callers.nr_without_goroutine;
+
+	if (nr && !sampler->options.pause && !sampler->options.no_pause)
+		note("%" PRIu64 " stacks end where Go left its goroutine's; --pause follows it%s",
+		     nr, target_is_cpus(&sampler->options.target) ? ", with -p" : "");
+}
+
 int cmd_record(int argc, char **argv)
 {
 	const char *path = "perf.data";
@@ -121,6 +130,7 @@ int cmd_record(int argc, char **argv)
 		note("wrote %" PRIu64 " samples to %s (%.1f MB)", writer.samples, path,
 		     writer_size(&writer) / 1e6);
 	note_losses(&sampler, writer.samples);
+	advise_pause(&sampler);
 
 	/* A full disk is no reason to end the user's job. */
 	while (goes_on && sampler.workload.pid)

@@ -241,6 +241,7 @@ int cmd_top(int argc, char **argv)
 	run(&top);
 
 	machine_explain(&top.profile.machine);
+	machine_advise(&top.profile.machine, top.view.callers);
 	profile_free(&top.profile);
 	ran_out = !top.views_left && !sampler->is_partial && !sampler->workload.exited;
 	status = sampler_finish(sampler);

@@ -10,9 +10,16 @@
 /* Bounds the memory for a thread that never leaves the kernel. */
 #define MAX_HELD	(4 << 20)
 
+/* How long after a sample its state is expected. A thread in the kernel may go to sleep. */
+#define USER_PATIENCE_NS	(20 * NSEC_PER_MSEC)
+#define KERNEL_PATIENCE_NS	(NSEC_PER_MSEC / 4)
+
 struct thread {
 	uint32_t tid;
 	struct buffer samples;
+	uint64_t sampled;		/* the time of the last */
+	bool was_in_user;
+	uint64_t resume;		/* the number of the one that ends its last pause */
 	struct thread *next, **link;	/* in callers->waiting, while it has @samples */
 	struct perf_counter_stack_image *image;
 	struct unwind_memory memory;
@@ -94,6 +101,31 @@ void callers_hold(struct callers *callers, const struct raw_sample *sample)
 		callers->waiting = thread;
 	}
 	buffer_add(&thread->samples, sample, sample->header.size);
+	thread->sampled = sample->time;
+	thread->was_in_user = sample->header.flags & PERF_COUNTER_FLAG_USER;
+}
+
+void callers_resume(struct callers *callers)
+{
+	callers->resumed = now_ns();
+	callers->nr_resumes++;
+}
+
+/* A thread that we have resumed may be sampled again before we have read the clock. */
+static bool is_paused(const struct callers *callers, const struct thread *thread)
+{
+	return callers->resumed && (thread->sampled > callers->resumed ||
+				    (thread->was_in_user && thread->resume == callers->nr_resumes));
+}
+
+bool callers_expect_state(const struct callers *callers)
+{
+	for (const struct thread *thread = callers->waiting; thread; thread = thread->next) {
+		if (is_paused(callers, thread) && now_ns() - thread->sampled <
+		    (thread->was_in_user ? USER_PATIENCE_NS : KERNEL_PATIENCE_NS))
+			return true;
+	}
+	return false;
 }
 
 static void check(int result)
@@ -123,6 +155,11 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 		return;
 	memcpy(state.regs, record->regs, sizeof(state.regs));
 	state.is_32bit = record->header.flags & PERF_COUNTER_FLAG_32BIT;
+	state.pid = record->pid;
+	state.time = thread->sampled;
+	state.is_paused = is_paused(callers, thread);
+	if (state.is_paused)
+		thread->resume = callers->nr_resumes + 1;
 	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
 		state.stacks[i] = (struct stack_copy){ stacks[i].start, stacks[i].size,
 						       stacks[i].bytes };
@@ -131,6 +168,7 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 		callers->unwinder = unwinder_new(&callers->machine->objects);
 	chain = unwind(callers->unwinder, machine_space(callers->machine, record->pid), &state,
 		       &thread->memory);
+	callers->nr_without_goroutine += chain.lacks_goroutine;
 	release(callers, thread, &chain);
 }
 

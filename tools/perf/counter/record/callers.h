@@ -18,6 +18,10 @@ struct callers {
 	callers_fn *deliver;
 	void *arg;
 
+	uint64_t resumed;		/* when threads last were, or 0 if they do not pause */
+	uint64_t nr_resumes;
+	uint64_t nr_without_goroutine;	/* of the chains */
+
 	struct unwinder *unwinder;
 	struct hash threads;		/* by tid */
 	struct thread *last;		/* that was looked up */
@@ -27,6 +31,12 @@ struct callers {
 void callers_hold(struct callers *callers, const struct raw_sample *sample);
 void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record);
 void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record);
+
+/* Call it when the kernel has let all threads go on. Each pauses at its next sample. */
+void callers_resume(struct callers *callers);
+
+/* Whether the state of a thread that is pausing should come at any moment. */
+bool callers_expect_state(const struct callers *callers);
 
 /* The thread has exited, or has another program. Delivers its samples with no callers. */
 void callers_end_thread(struct callers *callers, uint32_t tid);

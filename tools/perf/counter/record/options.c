@@ -86,6 +86,14 @@ void sampling_option(struct sampling_options *options, int option, char **argv)
 	case OPTION_LOSSLESS:
 		options->lossless = true;
 		break;
+	case OPTION_PAUSE:
+	case OPTION_NO_PAUSE:
+		options->pause = option == OPTION_PAUSE;
+		options->no_pause = !options->pause;
+		break;
+	case OPTION_JIT:
+		options->jit = true;
+		break;
 	default:
 		target_option(&options->target, option, optarg);
 	}
@@ -95,8 +103,11 @@ void sampling_options_check(const struct sampling_options *options)
 {
 	if (options->period && options->frequency)
 		die("give -c or -F, not both");
-	if (options->lossless && target_is_cpus(&options->target))
-		die("--lossless makes threads wait, so it cannot go with -a or -C");
+	if ((options->lossless || options->pause) && target_is_cpus(&options->target))
+		die("%s makes threads wait, so it cannot go with -a or -C",
+		    options->pause ? "--pause" : "--lossless");
+	if (options->pause && options->call_graph != CALL_GRAPH_DWARF)
+		die("--pause is for reading stacks, so it needs -g");
 	if (options->pages && options->stack_size > options->pages * getpagesize() / 2)
 		die("the ring of -m must be twice as large as the stack of --call-graph");
 }

@@ -25,11 +25,16 @@ struct sampling_options {
 	uint32_t stack_size;
 	bool nmi;
 	bool lossless;
+	bool pause, no_pause;
+	bool jit;
 };
 
 enum {
 	OPTION_NMI = LONG_ONLY,
 	OPTION_LOSSLESS,
+	OPTION_PAUSE,
+	OPTION_NO_PAUSE,
+	OPTION_JIT,
 	OPTION_CALL_GRAPH,
 	OPTION_AFTER_SAMPLING,
 };
@@ -45,7 +50,10 @@ enum {
 	TARGET_OPTIONS,								\
 	{ "no-inherit",	no_argument,		NULL, 'i' },			\
 	{ "nmi",	no_argument,		NULL, OPTION_NMI },		\
-	{ "lossless",	no_argument,		NULL, OPTION_LOSSLESS }
+	{ "lossless",	no_argument,		NULL, OPTION_LOSSLESS },	\
+	{ "pause",	no_argument,		NULL, OPTION_PAUSE },		\
+	{ "no-pause",	no_argument,		NULL, OPTION_NO_PAUSE },	\
+	{ "jit",	no_argument,		NULL, OPTION_JIT }
 
 #define SAMPLING_HELP									\
 	"  -e, --event EVENTS      what to sample; cycles, if the machine counts them\n"	\
@@ -56,7 +64,10 @@ enum {
 	"  -i, --no-inherit        leave out new threads and processes\n"		\
 	"  -m, --mmap-pages N      the size of the ring, in pages or as 512K or 8M\n"	\
 	"      --nmi               also sample code that runs with interrupts off\n"	\
-	"      --lossless          make the program wait rather than lose a sample\n"
+	"      --lossless          make the program wait rather than lose a sample\n"	\
+	"      --pause             make it wait at each sample, to read all of its stacks\n" \
+	"      --no-pause          do not, though -g does so for a command written in Go\n" \
+	"      --jit               have Node, Java, Python and .NET name their code\n"
 
 /* Takes one of SAMPLING_OPTIONS from next_option(), with its optarg and its @argv. */
 void sampling_option(struct sampling_options *options, int option, char **argv);

@@ -6,6 +6,9 @@
 #include "symbols/locate.h"
 #include "util/util.h"
 
+/* When threads pause, the ring is emptied for each sample, which is not worth a write. */
+#define MIN_PAUSED_ROUND_NS	(50 * NSEC_PER_MSEC)
+
 /* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
 static size_t new_part(struct last_chain *last, const struct raw_sample *sample)
 {
@@ -174,6 +177,16 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 	if (samples_kernel(events) &&
 	    !running_kernel_describe(&pipeline->kernel, &pipeline->translator))
 		note("kernel functions will have no names: /proc/kallsyms hides their addresses");
+}
+
+void pipeline_end_round(struct pipeline *pipeline)
+{
+	if (pipeline->callers.resumed) {
+		if (now_ns() - pipeline->round_ended < MIN_PAUSED_ROUND_NS)
+			return;
+		pipeline->round_ended = now_ns();
+	}
+	translate_end_round(&pipeline->translator);
 }
 
 void pipeline_end(struct pipeline *pipeline)

@@ -19,6 +19,7 @@ struct pipeline {
 	bool unwinds;
 	bool keeps_names;	/* @machine notes the sampled addresses, for keep_names() */
 	bool throttled;
+	uint64_t round_ended;
 };
 
 void pipeline_start(struct pipeline *pipeline, const struct events *events,
@@ -26,6 +27,9 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 
 /* A perf_counter_record_fn. */
 int pipeline_add(const struct perf_counter_event_header *record, void *pipeline);
+
+/* The ring has been emptied once more. */
+void pipeline_end_round(struct pipeline *pipeline);
 
 /* Passes on the samples that still wait for their callers. */
 void pipeline_end(struct pipeline *pipeline);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 
+#include "record/command.h"
 #include "record/sampler.h"
 #include "record/snapshot.h"
 #include "util/util.h"
@@ -14,6 +17,7 @@ void sampler_open(struct sampler *sampler, char **command)
 	struct sources *sources = &sampler->sources;
 
 	sampling_options_check(&sampler->options);
+	suit_command(&sampler->options, command);
 	workload_prepare(&sampler->workload, command);
 	target_resolve(&sampler->options.target, sampler->workload.pid);
 	sources_open(sources, &sampler->options);
@@ -27,6 +31,8 @@ void sampler_start(struct sampler *sampler, const struct record_sink *sink, bool
 	const struct target *target = &sampler->options.target;
 
 	pipeline_start(&sampler->pipeline, &sampler->events, sink, keeps_names);
+	if (sampler->options.pause)
+		callers_resume(&sampler->pipeline.callers);
 	if (!target_is_command(target)) {
 		sources_control(&sampler->sources, PERF_COUNTER_IOC_ENABLE);
 		snapshot_target(target, pipeline_add, &sampler->pipeline);
@@ -60,7 +66,22 @@ static void drain(struct sampler *sampler)
 	if (perf_counter_ring_drain(sampler->sources.ring, pipeline_add, &sampler->pipeline))
 		die("the ring holds something that the kernel did not write");
 	count_losses(sampler);
-	translate_end_round(&sampler->pipeline.translator);
+	pipeline_end_round(&sampler->pipeline);
+}
+
+/* A restart also lets go the threads that are only about to wait, so see their stacks first. */
+static void restart(struct sampler *sampler)
+{
+	struct callers *callers = &sampler->pipeline.callers;
+
+	while (callers_expect_state(callers)) {
+		sched_yield();
+		drain(sampler);
+	}
+	/* Just once, which serves all that write to the ring. */
+	ioctl(sampler->sources.list[0].fd, PERF_COUNTER_IOC_RESTART, 0);
+	if (sampler->options.pause)
+		callers_resume(callers);
 }
 
 /*
@@ -82,7 +103,7 @@ bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 
 	drain(sampler);
 	if (sampler->options.lossless && fds[0].revents & POLLIN)
-		sources_control(&sampler->sources, PERF_COUNTER_IOC_RESTART);
+		restart(sampler);
 	return goes_on;
 }
 

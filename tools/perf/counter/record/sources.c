@@ -83,6 +83,7 @@ static void configure(struct perf_counter_event *event, size_t index,
 	hw->build_id = !index;
 	hw->nmi = options->nmi;
 	hw->block = options->lossless;
+	hw->wakeup_events = options->pause;
 	target_configure(&options->target, hw, !(event->flags & PERF_COUNTER_MEMBER));
 }
 

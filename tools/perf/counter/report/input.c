@@ -275,6 +275,7 @@ bool input_explain(const struct input *input)
 	const struct profile *profile = &input->profile;
 
 	machine_explain(&profile->machine);
+	machine_advise(&profile->machine, profile->use_chains && input_has_chains(input));
 	explain_left_out(input);
 	explain_events(input);
 	if (profile->lost_records)

@@ -164,6 +164,8 @@ void profile_init(struct profile *profile, const struct events *events)
 		.stack.machine = &profile->machine,
 	};
 	machine_init(&profile->machine);
+	profile->machine.jit.has_other_clock = !events->list->attr.use_clockid ||
+					       events->list->attr.clockid != CLOCK_MONOTONIC;
 	profile_clear(profile);
 }
 

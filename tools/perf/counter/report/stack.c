@@ -166,6 +166,7 @@ void stack_resolve(struct stack *stack, const struct sample *sample)
 
 	stack->sites.size = 0;
 	stack->incomplete = false;
+	machine_set_time(stack->machine, sample->pid, sample->time);
 	if (!stack->with_callers || !has_chains(sample->event)) {
 		add_chain(stack, sample, &walk, true, &progress);
 		return;

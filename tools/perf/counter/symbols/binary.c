@@ -11,6 +11,7 @@
 #include "symbols/debug_info.h"
 #include "symbols/eh_frame.h"
 #include "symbols/elf_symbols.h"
+#include "symbols/go_table.h"
 #include "symbols/plt.h"
 #include "symbols/sections.h"
 #include "symbols/segments.h"
@@ -32,6 +33,10 @@ struct binary {
 	struct symtab symbols;
 	Elf_Scn *eh_frame;		/* until it is read into @functions */
 	struct symtab functions;
+
+	struct go_table go;
+	void **go_words;		/* for binary_describe(), by the function's index */
+	bool has_go_details;
 
 	bool has_own_dwarf;
 	bool dwarf_loaded;
@@ -115,6 +120,8 @@ static void load(struct binary *binary, uint64_t file_size, bool is_vdso)
 		binary->damage = "its symbol table is damaged";
 	if (!find_sections(binary, file_size) || !binary->segments.size)
 		binary->damage = "it is cut off or damaged";
+	go_table_init(&binary->go, binary->elf);
+	binary->go_words = xcalloc(binary->go.module.nr_functions, sizeof(void *));
 	plt_add_stubs(&binary->symbols, binary->elf);
 	if (is_vdso)
 		follow_jumps(binary);
@@ -214,6 +221,23 @@ static void load_dwarf(struct binary *binary)
 		binary->debug_info.damaged = binary->has_own_dwarf;
 }
 
+/* Go's table has all that its DWARF has, and need not be unpacked. */
+static void **describe_go(struct binary *binary, const struct go_function *function,
+			  uint64_t address, bool in_detail, struct buffer *scopes)
+{
+	const struct symbol *symbol = symtab_find(&binary->symbols, address);
+	struct scope scope = { .function.name = function->name };
+
+	/* A symbol has the types of a generic function, which older tables leave out. */
+	if (symbol && symbol->start == function->start)
+		find_function(binary, address, &scope.function);
+	buffer_add(scopes, &scope, sizeof(scope));
+	if (in_detail)
+		go_describe(&binary->go, function, address, scopes);
+	binary->has_go_details |= in_detail;
+	return &binary->go_words[function->index];
+}
+
 /*
  * Fills the empty @scopes with the function at @offset, if one is known. @in_detail,
  * those that are inlined there follow, outermost first, and each has its line.
@@ -223,12 +247,18 @@ static void load_dwarf(struct binary *binary)
 void **binary_describe(struct binary *binary, uint64_t offset, bool in_detail,
 		       struct buffer *scopes)
 {
-	struct symbol *symbol = NULL;
+	struct go_function function;
 	struct scope scope = {};
-	uint64_t address;
+	struct symbol *symbol;
+	uint64_t address, end;
 
-	if (segments_address(&binary->segments, offset, &address))
-		symbol = find_function(binary, address, &scope.function);
+	if (!segments_address(&binary->segments, offset, &address))
+		return NULL;
+	/* C code that Go's own linker has put in lies between its functions, with no frames. */
+	if (go_table_find(&binary->go, address, &function) &&
+	    go_frame_size(&binary->go, &function, address, &end) >= 0)
+		return describe_go(binary, &function, address, in_detail, scopes);
+	symbol = find_function(binary, address, &scope.function);
 	if (!symbol)
 		return NULL;
 	buffer_add(scopes, &scope, sizeof(scope));
@@ -243,7 +273,7 @@ void **binary_describe(struct binary *binary, uint64_t offset, bool in_detail,
 /* Return: whether it has been described in detail, and had debug information for that. */
 bool binary_has_details(const struct binary *binary)
 {
-	return binary->debug_info.units.size;
+	return binary->debug_info.units.size || binary->has_go_details;
 }
 
 /* Return: whether its symbols are from a package of debug files. */
@@ -258,7 +288,7 @@ bool binary_has_system_debug_file(struct binary *binary)
 /* Return: what was found to be wrong with it so far, or NULL. */
 const char *binary_damage(const struct binary *binary)
 {
-	return binary->damage ?:
+	return binary->damage ?: binary->go.is_damaged ? GO_TABLE_DAMAGE :
 	       binary->debug_info.damaged ? "its debug information is damaged" : NULL;
 }
 
@@ -267,6 +297,7 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	debug_info_free(&binary->debug_info);
+	free(binary->go_words);
 	symtab_free(&binary->functions);
 	symtab_free(&binary->symbols);
 	buffer_free(&binary->segments);

@@ -19,11 +19,14 @@ static bool is_outermost(const char *name)
 	static const char *const names[] = {
 		"main", "_start", "_dl_start_user", "__libc_start_main", "__libc_start_call_main",
 		"start_thread", "clone", "__clone", "clone3", "__clone3", "runtime.goexit",
-		"runtime.goexit.abi0",
+		"runtime.mcall", "runtime.morestack", "runtime.mstart", "runtime.rt0_go",
 	};
 
 	for (size_t i = 0; name && i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(name, names[i]))
+		size_t len = strlen(names[i]);
+
+		/* Go's symbols mark the functions that are written in assembly. */
+		if (!strncmp(name, names[i], len) && (!name[len] || !strcmp(name + len, ".abi0")))
 			return true;
 	}
 	return false;

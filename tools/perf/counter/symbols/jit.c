@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -134,41 +135,120 @@ static int open_live(const struct jit_process *process)
 	return fd;
 }
 
-/* A list that the recorder looked for in vain is that of a later process with the same pid. */
 static int open_afterwards(const struct objects *objects, uint32_t pid)
+{
+	char *path = xasprintf("%s/tmp/" MAP_NAME, objects->symfs ?: "", pid);
+	int fd = open_regular(AT_FDCWD, path);
+
+	free(path);
+	return fd;
+}
+
+/* A compiler tells profilers of its dump by mapping it. */
+void jit_add_dump(struct jit *jit, uint32_t pid, struct object *dump)
+{
+	struct jit_process *process = jit_get(jit, pid);
+	struct object **known = (void *)process->dumps.data;
+
+	for (size_t i = 0; i < buffer_count(&process->dumps, dump); i++) {
+		if (known[i] == dump)
+			return;
+	}
+	buffer_add(&process->dumps, &dump, sizeof(dump));
+	jit->has_dumps = true;
+}
+
+/* Its times show whether a dump is of the process, which may have added to it since. */
+static int open_dump(const struct objects *objects, const struct object *dump)
 {
 	char *path;
 	int fd;
 
-	if (objects->origin.has_names && !objects->symfs)
-		return -1;
-	path = xasprintf("%s/tmp/" MAP_NAME, objects->symfs ?: "", pid);
+	errno = ENOENT;
+	if (objects->live)
+		return dump->fd < 0 ? -1 : fcntl(dump->fd, F_DUPFD_CLOEXEC, 0);
+	path = xasprintf("%s%s", objects->symfs ?: "", dump->file.path);
 	fd = open_regular(AT_FDCWD, path);
 	free(path);
 	return fd;
 }
 
-/* Return: NULL if @pid has no list. Nothing is kept of the many processes that have none. */
+static void read_dump(struct jit *jit, struct objects *objects, struct jit_process *process,
+		      const struct object *dump)
+{
+	struct strings *strings = &objects->frames.strings;
+	int fd = open_dump(objects, dump);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	struct buffer list = {};
+	char *problem;
+
+	problem = file ? jit_dump_read(file, &list, strings) : xasprintf("cannot be read: %m");
+	if (file)
+		fclose(file);
+	if (problem)
+		process->damage = strings_take(strings,
+					       xasprintf("%s %s", dump->file.path, problem));
+	for (size_t i = 0; i < buffer_count(&list, struct jit_code); i++) {
+		const struct jit_code *code = (struct jit_code *)list.data + i;
+
+		if (code->time && !jit->has_other_clock)
+			buffer_add(&process->history.list, code, sizeof(*code));
+		else
+			jit_map_add(&process->code, strings, (struct mapping){
+				.start = code->start, .end = code->end, .symbol = code->name,
+			});
+	}
+	buffer_free(&list);
+	free(problem);
+}
+
+static void read_dumps(struct jit *jit, struct objects *objects, struct jit_process *process)
+{
+	struct object **dumps = (void *)process->dumps.data;
+
+	jit_history_free(&process->history);
+	process->damage = NULL;
+	for (size_t i = 0; i < buffer_count(&process->dumps, *dumps); i++)
+		read_dump(jit, objects, process, dumps[i]);
+	jit_history_sort(&process->history);
+}
+
+/* Return: NULL if @pid has no files. Nothing is kept of the many processes that have none. */
 struct jit_process *jit_load(struct jit *jit, struct objects *objects, uint32_t pid)
 {
-	int fd = objects->live ? open_live(jit_get(jit, pid)) : open_afterwards(objects, pid);
 	struct jit_process *process;
 	FILE *file;
+	int fd;
 
-	if (fd < 0 && !objects->live)
+	/* What the recorder looked for in vain can only be of a later process with the same pid. */
+	if (objects->origin.has_names && !objects->symfs)
+		return NULL;
+	fd = objects->live ? open_live(jit_get(jit, pid)) : open_afterwards(objects, pid);
+	if (fd < 0 && !hash_find(&jit->by_pid, pid, 0))
 		return NULL;
 	process = jit_get(jit, pid);
 	process->loaded = true;
 	file = fd < 0 ? NULL : fdopen(fd, "r");
-	if (file) {
+	if (file || process->dumps.size)
 		space_clear(&process->code);
+	if (file) {
 		process->bad_lines = jit_map_read(file, &process->code, &objects->frames.strings);
 		fclose(file);
 	}
+	read_dumps(jit, objects, process);
 	return process;
 }
 
-/* Return: the interned name of the function at @address, or NULL. */
+/* Call it for each sample. Return: whether addresses of @pid now have other names. */
+bool jit_set_time(struct jit *jit, uint32_t pid, uint64_t time)
+{
+	struct jit_process *process = jit->has_dumps ? hash_find(&jit->by_pid, pid, 0) : NULL;
+
+	jit->now = time;
+	return process && jit_history_play(&process->history, time);
+}
+
+/* Return: the interned name of the function that is now at @address, or NULL. */
 const char *jit_find(struct jit *jit, struct objects *objects, uint32_t pid, uint64_t address)
 {
 	struct jit_process *process = hash_find(&jit->by_pid, pid, 0);
@@ -176,11 +256,26 @@ const char *jit_find(struct jit *jit, struct objects *objects, uint32_t pid, uin
 
 	if (!process || !process->loaded)
 		process = jit_load(jit, objects, pid);
-	function = process ? space_find(&process->code, address) : NULL;
+	if (!process)
+		return NULL;
+	jit_history_play(&process->history, jit->now);
+	function = space_find(&process->history.now, address);
+	if (function)
+		return function->symbol;
+	function = space_find(&process->code, address);
 	if (!function)
 		return NULL;
-	process->on_trust = !objects->live && !objects->symfs && !objects->origin.has_names;
+	process->on_trust = !objects->live && !objects->symfs && !objects->origin.has_names &&
+			    !process->dumps.size;
 	return function->symbol;
+}
+
+/* Return: whether @pid, as far as jit_find() has seen, was told to name its code. */
+bool jit_has_names(const struct jit *jit, uint32_t pid)
+{
+	const struct jit_process *process = hash_find(&jit->by_pid, pid, 0);
+
+	return process && (process->code.root || process->dumps.size);
 }
 
 /* The lists of live processes grow: each is read again when it is next needed. */
@@ -199,6 +294,9 @@ void jit_explain(const struct jit *jit)
 		if (process->bad_lines)
 			note("/tmp/" MAP_NAME " has %" PRIu64 " damaged lines, which are left out",
 			     process->inner_pid, process->bad_lines);
+		if (process->damage)
+			note("names of compiled code may be missing or out of date: %s",
+			     process->damage);
 	}
 }
 
@@ -209,6 +307,8 @@ void jit_free(struct jit *jit)
 
 		jit->list = process->next;
 		space_clear(&process->code);
+		jit_history_free(&process->history);
+		buffer_free(&process->dumps);
 		buffer_free(&process->sampled);
 		free(process);
 	}

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of code that processes compile as they run, from /tmp/perf-PID.map. */
+/* The names of code that processes compile as they run, from their maps and dumps. */
 #ifndef SYMBOLS_JIT_H
 #define SYMBOLS_JIT_H
 
 #include <sys/types.h>
 
+#include "symbols/jit_history.h"
 #include "symbols/objects.h"
-#include "symbols/space.h"
 
 struct jit_process {
 	struct jit_process *next;
 	uint32_t pid;
-	struct space code;	/* each mapping has a symbol */
+	struct space code;	/* what has no times; each mapping has a symbol */
+	struct jit_history history;
+	struct buffer dumps;	/* pointers to the objects of the files that tell it */
+	const char *damage;	/* a sentence on one of those, or NULL */
 	bool loaded;
 	bool on_trust;		/* a name came from a list that only has the right pid */
 	uint64_t bad_lines;
@@ -27,6 +30,9 @@ struct jit_process {
 /* Zeroed, it is empty. */
 struct jit {
 	time_t began;		/* when live: the recording */
+	bool has_other_clock;	/* than dumps have, so their times are of no use */
+	bool has_dumps;
+	uint64_t now;		/* the time of the sample in hand */
 	struct jit_process *list;
 	struct hash by_pid;
 	struct hash tmps;	/* descriptors, by device and inode */
@@ -34,6 +40,9 @@ struct jit {
 
 struct jit_process *jit_get(struct jit *jit, uint32_t pid);
 void jit_reach(struct jit *jit, uint32_t pid);
+void jit_add_dump(struct jit *jit, uint32_t pid, struct object *dump);
+bool jit_set_time(struct jit *jit, uint32_t pid, uint64_t time);
+bool jit_has_names(const struct jit *jit, uint32_t pid);
 struct jit_process *jit_load(struct jit *jit, struct objects *objects, uint32_t pid);
 const char *jit_find(struct jit *jit, struct objects *objects, uint32_t pid, uint64_t address);
 void jit_refresh(struct jit *jit);

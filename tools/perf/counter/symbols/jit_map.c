@@ -17,23 +17,27 @@ static bool take_number(char **at, uint64_t *number)
 	return isblank((unsigned char)**at);
 }
 
+/* For a @function with no time. Where it overlaps another, a sample may be of either. */
+void jit_map_add(struct space *code, struct strings *names, struct mapping function)
+{
+	const struct mapping *old = space_next(code, function.start);
+
+	if (old && old->start < function.end && old->symbol != function.symbol)
+		function.symbol = strings_take(names, xasprintf("%s" REUSED, function.symbol));
+	space_add(code, &function);
+}
+
 /* A line is "START SIZE NAME", in hexadecimal. Return: false if it is not. */
 static bool add_line(struct space *code, struct strings *names, char *line)
 {
 	struct mapping function = {};
-	const struct mapping *old;
 	uint64_t size;
 
 	if (!take_number(&line, &function.start) || !take_number(&line, &size) ||
 	    __builtin_add_overflow(function.start, size, &function.end))
 		return false;
 	function.symbol = strings_intern(names, line + strspn(line, " \t"));
-
-	/* The list has no times, so a sample here may be of either. */
-	old = space_next(code, function.start);
-	if (old && old->start < function.end && old->symbol != function.symbol)
-		function.symbol = strings_take(names, xasprintf("%s" REUSED, function.symbol));
-	space_add(code, &function);
+	jit_map_add(code, names, function);
 	return true;
 }
 

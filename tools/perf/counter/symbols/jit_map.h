@@ -8,6 +8,7 @@
 #include "symbols/space.h"
 #include "util/containers.h"
 
+void jit_map_add(struct space *code, struct strings *names, struct mapping function);
 uint64_t jit_map_read(FILE *file, struct space *code, struct strings *names);
 
 #endif /* SYMBOLS_JIT_MAP_H */

@@ -210,11 +210,36 @@ static void add_object(struct keeper *keeper, struct objects *objects, struct ob
 		add_place(keeper, offsets[i], objects_place_at(objects, object, offsets[i]));
 }
 
+static int compare_with_code(const void *key, const void *item)
+{
+	const uint64_t *address = item;
+	const struct jit_code *code = key;
+
+	return *address >= code->end ? -1 : *address < code->start;
+}
+
+/* All that was ever at one of the @nr sorted @addresses. */
+static void add_history(struct keeper *keeper, const struct jit_history *history,
+			const uint64_t *addresses, size_t nr)
+{
+	const struct jit_code *code = (void *)history->list.data;
+
+	for (size_t left = buffer_count(&history->list, *code); left--; code++) {
+		struct kept_jit_event event = { { code->start, code->end, 0, 0 }, code->time };
+
+		if (!bsearch(code, addresses, nr, sizeof(*addresses), compare_with_code))
+			continue;
+		event.code.name = add_string(keeper, code->name);
+		add_entry(keeper, KEPT_JIT_EVENT, &event, sizeof(event));
+	}
+}
+
 static void add_process(struct keeper *keeper, struct machine *machine, struct jit_process *process)
 {
 	size_t nr = compact(&process->sampled);
 	const uint64_t *addresses = (void *)process->sampled.data;
 	struct kept_jit_code code = {};
+	uint32_t damage;
 
 	if (!nr)
 		return;
@@ -222,6 +247,10 @@ static void add_process(struct keeper *keeper, struct machine *machine, struct j
 	add_entry(keeper, KEPT_PROCESS,
 		  &(struct kept_process){ process->pid, process->inner_pid, process->bad_lines },
 		  sizeof(struct kept_process));
+	damage = add_string(keeper, process->damage);
+	if (damage)
+		add_entry(keeper, KEPT_JIT_DAMAGE, &damage, sizeof(damage));
+	add_history(keeper, &process->history, addresses, nr);
 	for (size_t i = 0; i < nr; i++) {
 		const struct mapping *function = space_find(&process->code, addresses[i]);
 

@@ -104,6 +104,23 @@ static bool load_jit_code(struct loader *loader, const struct kept_jit_code *kep
 	return true;
 }
 
+static bool load_jit_event(struct loader *loader, const struct kept_jit_event *kept)
+{
+	struct jit_code code = {
+		kept->code.start, kept->code.end, kept->time, string_of(loader, kept->code.name),
+	};
+
+	buffer_add(&loader->process->history.list, &code, sizeof(code));
+	loader->process->loaded = true;
+	return true;
+}
+
+static bool load_jit_damage(struct loader *loader, const uint32_t *string)
+{
+	loader->process->damage = string_of(loader, *string);
+	return true;
+}
+
 static bool load_entry(struct loader *loader, uint32_t type, const void *body, size_t size)
 {
 	switch (type) {
@@ -122,6 +139,11 @@ static bool load_entry(struct loader *loader, uint32_t type, const void *body, s
 	case KEPT_JIT_CODE:
 		return size >= sizeof(struct kept_jit_code) && loader->process &&
 		       load_jit_code(loader, body);
+	case KEPT_JIT_EVENT:
+		return size >= sizeof(struct kept_jit_event) && loader->process &&
+		       load_jit_event(loader, body);
+	case KEPT_JIT_DAMAGE:
+		return size && loader->process && load_jit_damage(loader, body);
 	default:
 		/* A later release may add types, but none is 0. */
 		return type;

@@ -19,6 +19,8 @@ enum kept_type {
 	KEPT_PLACE	= 4,	/* likewise */
 	KEPT_PROCESS	= 5,
 	KEPT_JIT_CODE	= 6,	/* of the last process */
+	KEPT_JIT_EVENT	= 7,	/* likewise, in order of time */
+	KEPT_JIT_DAMAGE	= 8,	/* likewise: the number of a string, in 32 bits */
 };
 
 struct kept_object {
@@ -57,6 +59,11 @@ struct kept_jit_code {
 	uint64_t start, end;
 	uint32_t name;
 	uint32_t reserved;
+};
+
+struct kept_jit_event {
+	struct kept_jit_code code;
+	uint64_t time;		/* from which the code is there */
 };
 
 #endif /* SYMBOLS_KEPT_FORMAT_H */

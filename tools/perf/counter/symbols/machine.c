@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/sysmacros.h>
@@ -97,6 +98,26 @@ static struct object *object_of(struct machine *machine, const struct mmap_recor
 	return objects_get_file(&machine->objects, &file);
 }
 
+static void note_runtime(struct machine *machine, struct space *space,
+			 const struct mapping *mapping)
+{
+	struct object *object = mapping->object;
+
+	if (object->runtime) {
+		space->runtime = object->runtime;
+		space->jit_frames = machine->objects.live ?
+				    runtime_frames(object->runtime, mapping->pid) :
+				    object->runtime->frames;
+	}
+	if (object->kind == OBJECT_MEMORY && space->runtime)
+		machine->uses[space->runtime - runtimes].has_made_code = true;
+	if (object->kind != OBJECT_FILE || fnmatch(JIT_DUMP_PATTERN, object->name, 0))
+		return;
+	if (machine->objects.live)
+		jit_reach(&machine->jit, mapping->pid);
+	jit_add_dump(&machine->jit, mapping->pid, object);
+}
+
 static bool on_mmap(struct machine *machine, const struct mmap_record *record)
 {
 	const struct perf_event_header *header = &record->header;
@@ -123,6 +144,7 @@ static bool on_mmap(struct machine *machine, const struct mmap_record *record)
 		.pid = record->pid,
 	};
 	space_add(tasks_space(&machine->tasks, record->pid), &mapping);
+	note_runtime(machine, tasks_space(&machine->tasks, record->pid), &mapping);
 	if (machine->objects.live && mapping.object->kind == OBJECT_MEMORY)
 		jit_reach(&machine->jit, record->pid);
 	else if (machine->objects.live)
@@ -184,6 +206,13 @@ bool machine_update(struct machine *machine, const struct perf_event_header *rec
 	}
 }
 
+/* Call it before the addresses of a sample are looked up. */
+void machine_set_time(struct machine *machine, uint32_t pid, uint64_t time)
+{
+	if (jit_set_time(&machine->jit, pid, time))
+		space_renew(tasks_space(&machine->tasks, pid));
+}
+
 /* Return: the address space of @pid. It lasts until the next record. */
 const struct space *machine_space(struct machine *machine, uint32_t pid)
 {
@@ -214,6 +243,17 @@ static const struct frame *jit_frame(struct machine *machine, const struct mappi
 			  &function);
 }
 
+static void note_use(struct machine *machine, const struct runtime *runtime,
+		     const struct mapping *mapping, uint32_t pid)
+{
+	struct runtime_use *use = &machine->uses[runtime - runtimes];
+
+	use->was_sampled = true;
+	use->lacks_names |= mapping->object->kind == OBJECT_MEMORY &&
+			    !jit_has_names(&machine->jit, pid) &&
+			    !jit_has_names(&machine->jit, mapping->pid);
+}
+
 /* Return: what is at @address in @space, which is that of @pid; or NULL if no code is. */
 const struct place *machine_place(struct machine *machine, const struct space *space, uint32_t pid,
 				  uint64_t address)
@@ -229,6 +269,8 @@ const struct place *machine_place(struct machine *machine, const struct space *s
 	else if (mapping)
 		entry->place = objects_place_at(objects, mapping->object,
 						mapping_offset(mapping, address));
+	if (mapping && space->runtime)
+		note_use(machine, space->runtime, mapping, pid);
 	return entry->place;
 }
 
@@ -263,6 +305,21 @@ void machine_explain(const struct machine *machine)
 		     machine->kernel.kallsyms);
 	else if (machine->kernel.lacks_names)
 		note("no symbols for a part of the kernel; --kallsyms takes its /proc/kallsyms");
+}
+
+/* Says how the code of the sampled runtimes would get names. */
+void machine_advise(const struct machine *machine, bool shows_callers)
+{
+	for (size_t i = 0; i < NR_RUNTIMES; i++) {
+		const struct runtime_use *use = &machine->uses[i];
+		const struct runtime *runtime = &runtimes[i];
+
+		if (runtime->only_interprets ?
+		    shows_callers && use->was_sampled && !use->has_made_code : use->lacks_names)
+			note("%s has not named its code; run it with %s%s", runtime->name,
+			     runtime->flags,
+			     runtime->settings->variable ? ", as record --jit does" : "");
+	}
 }
 
 void machine_init(struct machine *machine)

@@ -52,6 +52,7 @@ struct object {
 	enum object_kind kind;
 	struct file_identity file;
 	struct frame rest;
+	const struct runtime *runtime;	/* that it holds, or NULL */
 
 	int fd;
 	bool searched;			/* for @fd */

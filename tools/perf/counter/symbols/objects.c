@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Nothing is read or demangled until a sample needs it. */
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "symbols/binary.h"
 #include "symbols/objects.h"
+#include "symbols/runtimes.h"
 #include "util/util.h"
 
 static bool starts_with(const char *text, const char *start)
@@ -25,6 +27,9 @@ static enum object_kind kind_of(const struct file_identity *file)
 		if (starts_with(file->path, memory[i]))
 			return OBJECT_MEMORY;
 	}
+	/* Only the runtime of .NET can name the code that its libraries bring. */
+	if (!file->build_id.size && !fnmatch("/*.dll", file->path, 0))
+		return OBJECT_MEMORY;
 	return *file->path == '/' || !strcmp(file->path, VDSO_NAME) ? OBJECT_FILE : OBJECT_OTHER;
 }
 
@@ -37,12 +42,13 @@ static struct object *new_object(struct objects *objects, const struct file_iden
 	object->kind = kind_of(file);
 	if (!strcmp(name, "//anon"))
 		name = "[anon]";
-	else if (object->kind == OBJECT_FILE)
+	else if (object->kind == OBJECT_FILE || strstr(name, ".dll"))
 		name = basename(name);
 
 	object->file = *file;
 	object->fd = -1;
 	object->name = strings_intern(strings, name);
+	object->runtime = object->kind == OBJECT_FILE ? runtime_of_file(name) : NULL;
 	frame_init(&object->rest, object, "[unknown]",
 		   strings_take(strings, xasprintf(*name == '[' ? "%s" : "[%s]", name)));
 	object->next = objects->list;

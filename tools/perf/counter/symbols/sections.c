@@ -87,6 +87,17 @@ static bool unpack_section(int copy, Elf *elf, Elf_Scn *section, const GElf_Chdr
 			  header.sh_size) && write_header(copy, elf, section, &header);
 }
 
+/* gelf_getchdr() would copy all of the section to tell. */
+static bool has_zstd(int fd, Elf_Scn *section)
+{
+	GElf_Shdr header;
+	uint32_t type;
+
+	return gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED &&
+	       pread(fd, &type, sizeof(type), header.sh_offset) == sizeof(type) &&
+	       type == COMPRESSED_WITH_ZSTD;
+}
+
 int unpack_zstd_sections(int fd)
 {
 	Elf_Scn *section = NULL;
@@ -95,11 +106,11 @@ int unpack_zstd_sections(int fd)
 	Elf *elf;
 
 	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
 	while ((section = elf_nextscn(elf, section))) {
 		GElf_Chdr packing;
 
-		if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSED_WITH_ZSTD)
+		if (!has_zstd(fd, section) || !gelf_getchdr(section, &packing))
 			continue;
 		if (copy < 0)
 			copy = copy_of(fd);

@@ -146,7 +146,7 @@ void space_add(struct space *space, const struct mapping *new)
 	split(above, new->end, &replaced, &above);
 	put(replaced);
 	space->root = join(join(below, added), above);
-	space->version = next_number();
+	space_renew(space);
 }
 
 void space_copy(struct space *to, const struct space *from)
@@ -154,7 +154,15 @@ void space_copy(struct space *to, const struct space *from)
 	struct space_node *root = get(from->root);
 
 	put(to->root);
-	*to = (struct space){ root, next_number() };
+	*to = *from;
+	to->root = root;
+	space_renew(to);
+}
+
+/* Gives @space another version, so that nothing that was cached of it is used again. */
+void space_renew(struct space *space)
+{
+	space->version = next_number();
 }
 
 void space_clear(struct space *space)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "symbols/runtimes.h"
+
 struct mapping {
 	uint64_t start, end;
 	uint64_t offset;	/* of @start, in the object's file or in the function */
@@ -18,11 +20,14 @@ struct mapping {
 struct space {
 	struct space_node *root;
 	uint64_t version;	/* no two states of any spaces have the same, unless empty */
+	const struct runtime *runtime;	/* the last that was mapped, or NULL */
+	enum jit_frames jit_frames;
 };
 
 void space_add(struct space *space, const struct mapping *mapping);
 const struct mapping *space_next(const struct space *space, uint64_t address);
 void space_copy(struct space *to, const struct space *from);
+void space_renew(struct space *space);
 void space_clear(struct space *space);
 
 /* Return: the mapping that holds @address, or NULL. It lasts until @space changes. */

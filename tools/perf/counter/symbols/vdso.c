@@ -81,16 +81,16 @@ static int make_copier(void)
 static int copy_32bit(void)
 {
 	int copier = make_copier(), copy = file_of("", 0), status = -1;
-	char *argv[] = { xasprintf("/proc/self/fd/%d", copier), NULL };
+	char *path = xasprintf("/proc/self/fd/%d", copier), *argv[2] = { path };
 	posix_spawn_file_actions_t actions;
 	pid_t pid;
 
 	posix_spawn_file_actions_init(&actions);
 	if (!posix_spawn_file_actions_adddup2(&actions, copy, STDOUT_FILENO) &&
-	    !posix_spawn(&pid, argv[0], &actions, NULL, argv, argv + 1))
+	    !posix_spawn(&pid, path, &actions, NULL, argv, argv + 1))
 		waitpid(pid, &status, 0);
 	posix_spawn_file_actions_destroy(&actions);
-	free(argv[0]);
+	free(path);
 	close(copier);
 	if (status)
 		close(copy);

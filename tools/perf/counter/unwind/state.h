@@ -19,6 +19,11 @@ struct user_state {
 	uint64_t regs[NR_USER_REGS];	/* in DWARF's order */
 	bool is_32bit;
 	struct stack_copy stacks[2];	/* the second is for a signal handler's sake */
+
+	/* While it is being recorded, and else zero: */
+	uint32_t pid;
+	uint64_t time;
+	bool is_paused;			/* so the rest of its stack is as it was */
 };
 
 /* DWARF's numbers of the registers that every frame has. */

@@ -14,6 +14,11 @@ struct cursor {
 	uint64_t regs[NR_USER_REGS];
 };
 
+static inline uint64_t rule_cfa(const struct rule *rule, const struct cursor *cursor)
+{
+	return (rule->cfa_from_bp ? cursor->bp : cursor->sp) + rule->cfa_offset;
+}
+
 /*
  * Each returns false if the caller cannot be found. A plain step follows only the
  * three registers that nearly every frame is found by, and forgets the others.
@@ -23,7 +28,7 @@ bool step_in_full(struct cursor *cursor, struct rule *rule, const struct user_st
 static inline bool step_plain(struct cursor *cursor, const struct rule *rule,
 			      const struct user_state *state)
 {
-	uint64_t cfa = (rule->cfa_from_bp ? cursor->bp : cursor->sp) + rule->cfa_offset;
+	uint64_t cfa = rule_cfa(rule, cursor);
 
 	if (cfa <= cursor->sp ||
 	    !read_stack(state, cfa - architecture(state->is_32bit).word_size, &cursor->ip))

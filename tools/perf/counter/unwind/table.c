@@ -14,6 +14,7 @@
 
 #include "symbols/sections.h"
 #include "symbols/segments.h"
+#include "unwind/go_rule.h"
 #include "unwind/state.h"
 #include "unwind/table.h"
 #include "util/containers.h"
@@ -35,6 +36,7 @@ struct unwind_table {
 	uint64_t entry;
 	struct architecture arch;
 	Dwarf_CFI *eh_frame;
+	struct go_table go;
 	struct debug_search search;
 	bool debug_frame_sought;
 	Dwarf *dwarf;		/* for .debug_frame */
@@ -61,6 +63,7 @@ struct unwind_table *unwind_table_open(int fd, const struct debug_search *search
 	segments_read(&table->segments, table->elf);
 	table->entry = header.e_entry;
 	table->arch = architecture(header.e_machine == EM_386);
+	go_table_init(&table->go, table->elf);
 	table->eh_frame = dwarf_getcfi_elf(table->elf);
 	table->is_damaged = !table->eh_frame && section_size(table->elf, ".eh_frame");
 	return table;
@@ -92,7 +95,7 @@ void unwind_table_free(void *arg)
 
 bool unwind_table_is_damaged(const struct unwind_table *table)
 {
-	return table->is_damaged;
+	return table->is_damaged || table->go.is_damaged;
 }
 
 static Dwarf_Frame *look_up(struct unwind_table *table, Dwarf_CFI *cfi, uint64_t address)
@@ -130,7 +133,8 @@ static Dwarf_CFI *second_table(struct unwind_table *table)
 {
 	char *path = NULL;
 
-	if (!table->debug_frame_sought &&
+	/* Go's has only what its own table has. */
+	if (!table->debug_frame_sought && !table->go.module.nr_functions &&
 	    !open_debug_frame(table, fcntl(table->fd, F_DUPFD_CLOEXEC, 0))) {
 		/* A download holds up the recorder, so it must be worth that. */
 		table->search.may_fetch = section_size(table->elf, ".eh_frame") < TOKEN_TABLE_SIZE;
@@ -229,8 +233,8 @@ static struct rule *read_rule(struct unwind_table *table, uint64_t address)
 
 	if (frame)
 		rule->kind = boil_down(rule, frame, table->arch);
-	else
-		rule->kind = is_bare_entry_code(table, address) ? RULE_ROOT : RULE_MISSING;
+	else if (!go_rule_read(&table->go, address, table->arch.word_size == 4, rule))
+		rule->kind = is_bare_entry_code(table, address) ? RULE_NEAR_ENTRY : RULE_MISSING;
 	free(frame);
 	rule->table = table;
 	rule->start = address;
@@ -259,6 +263,14 @@ struct rule *unwind_table_rule(struct unwind_table *table, uint64_t offset)
 		hash_insert(&table->rules, address / NEIGHBOURHOOD, 0, rule);
 	}
 	return rule;
+}
+
+uint64_t unwind_table_address(const struct unwind_table *table, uint64_t offset)
+{
+	uint64_t address = 0;
+
+	segments_address(&table->segments, offset, &address);
+	return address;
 }
 
 Dwarf_Frame *rule_in_full(struct rule *rule)

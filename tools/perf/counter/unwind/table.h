@@ -14,7 +14,13 @@ enum rule_kind {
 	RULE_COMPLEX,		/* only rule_in_full() does */
 	RULE_ROOT,		/* a thread starts here */
 	RULE_MISSING,		/* there is code, but no table tells of it */
+	RULE_NEAR_ENTRY,	/* likewise, and it is a root unless it returns */
 	RULE_NO_CODE,
+
+	/* Of Go's runtime, with the fields of a plain rule: */
+	RULE_GO_SWITCH,		/* it may have changed stacks */
+	RULE_GO_INJECTED,	/* a signal handler made it look called */
+	RULE_GO_SIGNAL,		/* a signal handler returns here */
 };
 
 /*
@@ -30,6 +36,7 @@ struct rule {
 
 	struct unwind_table *table;	/* NULL for code that is in no file */
 	uint64_t start, end;		/* linked addresses for which it is known to hold */
+	uint64_t go_function;		/* likewise, where its function starts; 0 unless Go's */
 	struct rule *next;		/* of those near it */
 	Dwarf_Frame *full;
 };
@@ -40,6 +47,9 @@ void unwind_table_free(void *table);
 
 /* The rule of the instruction at @offset in the file. It lasts as long as @table. */
 struct rule *unwind_table_rule(struct unwind_table *table, uint64_t offset);
+
+/* Return: the linked address of the code at @offset in the file. */
+uint64_t unwind_table_address(const struct unwind_table *table, uint64_t offset);
 
 /* Whether some of what has been asked of @table could not be read. */
 bool unwind_table_is_damaged(const struct unwind_table *table);

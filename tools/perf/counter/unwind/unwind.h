@@ -14,10 +14,11 @@ struct unwinder *unwinder_new(struct objects *objects);
 void unwinder_free(struct unwinder *unwinder);
 
 /*
- * @memory belongs to the thread, and saves time; it may be NULL.
+ * @memory belongs to the thread, and saves time; it may be NULL. The second stack
+ * of a @state that is paused may be replaced.
  * Return: a chain that lasts until the next call.
  */
 struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
-			 const struct user_state *state, struct unwind_memory *memory);
+			 struct user_state *state, struct unwind_memory *memory);
 
 #endif /* UNWIND_UNWIND_H */

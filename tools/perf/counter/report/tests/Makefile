@@ -7,8 +7,8 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_names fuzz_recording shapes \
-			  shapes-clang shapes-small)
+all: $(addprefix $(O)/,busy busy-fixed fabricate fuzz_go fuzz_names fuzz_recording \
+			  shapes shapes-clang shapes-small)
 
 include ../../../../lib/perf_counter/use.mk
 
@@ -60,7 +60,7 @@ $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
 	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
-$(O)/fuzz_names $(O)/fuzz_recording: %: %.fuzz.o $(O)/tool.fuzz.a
+$(O)/fuzz_go $(O)/fuzz_names $(O)/fuzz_recording: %: %.fuzz.o $(O)/tool.fuzz.a
 	$(CLANG) $(sanitize) -o $@ $^ $(libs)
 
 -include $(wildcard $(O)/*.d $(O)/*/*.d)

@@ -387,6 +387,8 @@ static void make_events(char *names, bool call_chains)
 			.sample_period = period,
 			.sample_type = OUR_SAMPLE_TYPE | (call_chains ? PERF_SAMPLE_CALLCHAIN : 0),
 			.sample_id_all = 1,
+			.use_clockid = 1,
+			.clockid = CLOCK_MONOTONIC,
 		};
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For libFuzzer: reads its input as an ELF file, as a JIT's map, as kallsyms and as a name. */
+/* For libFuzzer: reads its input as an ELF file, a JIT's map and dump, kallsyms and a name. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -7,6 +7,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
+#include "symbols/jit_history.h"
 #include "symbols/jit_map.h"
 #include "symbols/kallsyms.h"
 #include "util/util.h"
@@ -51,6 +52,20 @@ static void read_as_lists(const char *path)
 	symtab_free(&symtab);
 }
 
+static void read_as_dump(const char *path)
+{
+	struct jit_history history = {};
+	FILE *file = fopen(path, "r");
+	struct strings names = {};
+
+	free(jit_dump_read(file, &history.list, &names));
+	jit_history_sort(&history);
+	jit_history_play(&history, UINT64_MAX);
+	jit_history_free(&history);
+	strings_free(&names);
+	fclose(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *name = xasprintf("%.*s", (int)size, size ? (const char *)data : "");
@@ -61,6 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	read_as_elf(fd, size);
 	read_as_lists(path);
+	read_as_dump(path);
 	free(shorten_templates(name, size % 64));
 	free(path);
 	free(name);

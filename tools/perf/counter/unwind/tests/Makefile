@@ -8,9 +8,9 @@ TOOL_O	:= $(abspath $(LIB_O)/../tool)
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-callees	:= $(addprefix $(O)/callee,-64 -32 -static -debug-frame)
+callees	:= $(addprefix $(O)/callee,-64 -32 -static -debug-frame -no-table)
 
-all: $(callees) $(O)/stepper $(O)/stray $(O)/fuzz_table
+all: $(callees) $(addprefix $(O)/,compare_code fuzz_code fuzz_table stepper stray)
 
 include ../../../../lib/perf_counter/use.mk
 
@@ -21,6 +21,7 @@ libs	:= -ldw -lelf -liberty -lz -lzstd
 $(O)/callee-32: kind := -m32
 $(O)/callee-static: kind := -static
 $(O)/callee-debug-frame: kind := -g -fno-asynchronous-unwind-tables
+$(O)/callee-no-table: kind := -fno-asynchronous-unwind-tables
 $(callees): callee.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(strict) -O2 -fomit-frame-pointer -Wl,--build-id,-z,lazy $(kind) -pthread -o $@ $<
@@ -35,19 +36,21 @@ $(O)/recorder.a: always | $(LIB_A)
 	$(RM) $@
 	$(AR) qcsT $@ $(recorder)
 
-$(O)/stepper $(O)/stray: $(O)/%: %.c $(O)/recorder.a $(LIB_A)
+$(O)/compare_code $(O)/stepper $(O)/stray: $(O)/%: %.c $(O)/recorder.a $(LIB_A)
 	$(CC) $(flags) $(CFLAGS) -o $@ $^ $(libs)
 
 vpath %.c .. ../../symbols ../../util
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-fuzzed	:= fuzz_table build_id containers debug_file debuginfod expression locate memory quote \
-	   sections segments step table util vdso
+fuzzed	:= fuzz_table build_id containers debug_file debuginfod expression go_module go_rule \
+	   go_table locate memory quote sections segments step table util vdso
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
 	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
 $(O)/fuzz_table: $(fuzzed:%=$(O)/%.fuzz.o)
+$(O)/fuzz_code: $(patsubst %,$(O)/%.fuzz.o,fuzz_code follow instruction)
+$(O)/fuzz_code $(O)/fuzz_table:
 	$(CLANG) $(sanitize) -o $@ $^ $(libs)
 
 -include $(wildcard $(O)/*.d)

@@ -214,6 +214,33 @@ static __frame void compiled(void)
 	keep(0);
 }
 
+#ifdef __x86_64__
+/* Neither has a table or a frame. The first saves two registers; the second cannot be followed. */
+__asm__(".pushsection .text\n"
+	"saving: push %rbx; push %r12\n"
+	"1: dec %rdi; jnz 1b\n"
+	"pop %r12; pop %rbx; ret\n"
+	"winding: mov %rsp, %rax; push $0; push $0\n"
+	"1: dec %rdi; jnz 1b\n"
+	"mov %rax, %rsp; ret\n"
+	".popsection");
+
+#define call(name)	__asm__ volatile("mov %0, %%rdi; call " name : : "m"(turns) : "rax", "rdi")
+#else
+#define call(name)	keep(name)
+#endif
+
+/* Its frame pointer leads from those straight to its caller. */
+static __frame void by_hand(void)
+{
+	char *room = alloca(depth + 1);
+
+	call("saving");
+	call("winding");
+	leaf();
+	keep(room);
+}
+
 /* For a debugger to follow, from one trap to the next. */
 static __frame void stepped(void)
 {
@@ -235,7 +262,7 @@ int main(int argc, char **argv)
 		{ "sorted", sorted }, { "deep", deep }, { "by_turns", by_turns },
 		{ "signalled", signalled }, { "in_vdso", in_vdso }, { "in_kernel", in_kernel },
 		{ "threaded", threaded }, { "compiled", compiled }, { "stepped", stepped },
-		{ "crowd", crowd },
+		{ "crowd", crowd }, { "by_hand", by_hand },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(jobs) / sizeof(*jobs); i++) {

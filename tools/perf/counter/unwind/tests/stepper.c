@@ -4,7 +4,7 @@
  *
  * Follows PROGRAM one instruction at a time, from one int3 to the next, and notes
  * each call and return. At every STRIDEth instruction it plays the kernel to the
- * recorder, and checks the chain that comes out against those notes.
+ * recorder, and checks the chain that comes out against those notes, unless it is marked.
  */
 #include <inttypes.h>
 #include <signal.h>
@@ -47,7 +47,7 @@ static size_t depth;
 /* The callers of the function that has the traps, as found at the first. */
 static uint64_t base[MAX_DEPTH];
 static size_t base_depth;
-static unsigned long nr_checked;
+static unsigned long nr_checked, nr_marked;
 
 static size_t peek(uint64_t address, void *data, size_t size)
 {
@@ -91,6 +91,9 @@ static void check_chain(const struct raw_sample *sample)
 	uint64_t found[MAX_DEPTH];
 	size_t nr = 0;
 
+	nr_marked += is_cut;
+	if (is_cut)
+		return;
 	for (size_t i = 2; i < sample->nr && nr < MAX_DEPTH; i++) {
 		if (sample->chain[i] != PERF_CONTEXT_USER)
 			found[nr++] = sample->chain[i];
@@ -100,9 +103,8 @@ static void check_chain(const struct raw_sample *sample)
 		memcpy(base, found, nr * sizeof(*found));
 	}
 
-	if (is_cut || nr != depth + base_depth)
-		die("at %" PRIx64 ": %zu callers%s, not %zu", sample->ip, nr,
-		    is_cut ? " and a cut" : "", depth + base_depth);
+	if (nr != depth + base_depth)
+		die("at %" PRIx64 ": %zu callers, not %zu", sample->ip, nr, depth + base_depth);
 	for (size_t i = 0; i < nr; i++) {
 		if (found[i] != (i < depth ? calls[depth - 1 - i].returns_to : base[i - depth]))
 			die("at %" PRIx64 ": caller %zu is not %" PRIx64, sample->ip, i, found[i]);
@@ -228,6 +230,7 @@ int main(int argc, char **argv)
 		if (!(nr_steps++ % stride))
 			take_sample();
 	}
-	printf("%lu chains, with %zu callers in common\n", nr_checked, base_depth);
+	printf("%lu chains, with %zu callers in common, and %lu marked\n", nr_checked, base_depth,
+	       nr_marked);
 	return 0;
 }

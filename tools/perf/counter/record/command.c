@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "record/command.h"
+#include "symbols/go_module.h"
+#include "symbols/locate.h"
+#include "symbols/runtimes.h"
+#include "util/util.h"
+
+/* The rest is read from a paused thread as it is needed. The kernel would copy 64K of a heap. */
+#define PAUSED_STACK_SIZE	4096
+
+/* Return: a descriptor of what execvp() would run, or -1. */
+static int open_program(const char *name)
+{
+	char *list = xstrdup(strchr(name, '/') ? "" : getenv("PATH") ?: ""), *rest = list;
+	int fd = -1;
+
+	while (fd < 0 && rest) {
+		const char *directory = strsep(&rest, ":");
+		char *path = xasprintf("%s%s%s", directory, *directory ? "/" : "", name);
+
+		if (!access(path, X_OK))
+			fd = open_regular(AT_FDCWD, path);
+		free(path);
+	}
+	free(list);
+	return fd;
+}
+
+static bool is_written_in_go(const char *name)
+{
+	int fd = open_program(name);
+	bool is_go;
+	Elf *elf;
+
+	if (fd < 0)
+		return false;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	is_go = is_go_program(elf);
+	elf_end(elf);
+	close(fd);
+	return is_go;
+}
+
+/* What the user has set stays, and comes last so as to win. */
+static void apply(const struct setting *setting, const char *runtime)
+{
+	const char *old = getenv(setting->variable) ?: "";
+	char *value;
+
+	if (*old && !setting->is_list) {
+		note("--jit leaves %s=%s for %s", setting->variable, old, runtime);
+		return;
+	}
+	value = xasprintf("%s%s%s", setting->value, *old ? " " : "", old);
+	if (setenv(setting->variable, value, 1))
+		die("cannot set %s: %m", setting->variable);
+	note("--jit sets %s='%s' for %s", setting->variable, value, runtime);
+	free(value);
+}
+
+/* For all of them, since the command may be a script that starts any. */
+static void ask_for_names(void)
+{
+	for (size_t i = 0; i < NR_RUNTIMES; i++) {
+		for (size_t j = 0; j < NR_SETTINGS && runtimes[i].settings[j].variable; j++)
+			apply(&runtimes[i].settings[j], runtimes[i].name);
+	}
+}
+
+void suit_command(struct sampling_options *options, char *const *command)
+{
+	if (options->jit && !*command)
+		die("--jit sets flags for a command, so it needs one");
+	if (options->jit)
+		ask_for_names();
+
+	/* On the system stack, as in all C code, the callers are on another: the goroutine's. */
+	if (options->call_graph == CALL_GRAPH_DWARF && !options->no_pause && *command &&
+	    target_is_command(&options->target))
+		options->pause = options->pause || is_written_in_go(*command);
+	if (options->pause) {
+		options->lossless = true;
+		options->stack_size = options->stack_size ?: PAUSED_STACK_SIZE;
+	}
+}

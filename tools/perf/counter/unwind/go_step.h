@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Steps out of the functions of Go's runtime that are not left by a plain return. */
+#ifndef UNWIND_GO_STEP_H
+#define UNWIND_GO_STEP_H
+
+#include "unwind/walk.h"
+
+/* For the kinds RULE_GO_*. Return: false if the caller cannot be found. */
+bool go_step(struct walk *walk, struct cursor *cursor, const struct rule *rule);
+
+#endif /* UNWIND_GO_STEP_H */

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/param.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "unwind/walk.h"
+#include "util/util.h"
+
+#define WINDOW_SIZE	(8 << 10)
+
+struct rule no_code_rule = { .kind = RULE_NO_CODE };
+static struct rule no_file_rule = { .kind = RULE_MISSING };
+
+struct rule *walk_read_rule(const struct walk *walk, uint64_t address)
+{
+	const struct mapping *mapping = space_find(walk->space, address);
+	struct objects *objects = walk->unwinder->objects;
+	struct object *object;
+	struct rule *rule;
+
+	if (!mapping)
+		return &no_code_rule;
+	object = mapping->object;
+	if (!object->unwind) {
+		int fd = object_fd(objects, object);
+		struct debug_search search;
+
+		if (fd < 0)
+			return &no_file_rule;
+		search = object_debug_search(objects, object);
+		object->unwind = unwind_table_open(fd, &search);
+	}
+	rule = unwind_table_rule(object->unwind, mapping_offset(mapping, address));
+	if (unwind_table_is_damaged(object->unwind))
+		object_complain(objects, object,
+				"its unwind table is damaged, so callers are missing");
+	return rule;
+}
+
+enum return_check walk_check_return(const struct walk *walk, uint64_t slot)
+{
+	const struct mapping *mapping;
+	struct rule *rule;
+	uint64_t address;
+
+	if (!read_stack(walk->state, slot, &address))
+		return NO_RETURN;
+	mapping = space_find(walk->space, --address);
+	if (!mapping)
+		return NO_RETURN;
+	rule = walk_rule(walk, address);
+	if (!rule->table)
+		return MAY_RETURN;
+	if (rule->is_signal ||
+	    unwind_table_ends_call(rule->table, mapping_offset(mapping, address)))
+		return RETURNS;
+	/* A handler returns to the very start of the table's entry, in the i386 vDSO of Linux 7. */
+	return walk_rule(walk, address + 1)->is_signal ? RETURNS : NO_RETURN;
+}
+
+static size_t read_process(uint32_t pid, uint64_t address, void *data, size_t size)
+{
+	struct iovec here = { data, size }, there = { (void *)address, size };
+	ssize_t done = pid ? process_vm_readv(pid, &here, 1, &there, 1, 0) : 0;
+
+	return MAX(done, 0);
+}
+
+size_t walk_read_code(const void *arg, uint64_t address, void *code, size_t size)
+{
+	const struct walk *walk = arg;
+	const struct mapping *mapping = space_find(walk->space, address);
+	ssize_t done;
+
+	if (!mapping)
+		return 0;
+	if (mapping->object->kind == OBJECT_MEMORY)
+		return read_process(walk->state->pid, address, code, size);
+	done = pread(mapping->object->fd, code, MIN(size, mapping->end - address),
+		     mapping_offset(mapping, address));
+	return MAX(done, 0);
+}
+
+void walk_reach(struct walk *walk, uint64_t start, uint64_t size)
+{
+	struct unwinder *unwinder = walk->unwinder;
+	struct user_state *state = walk->state;
+
+	if (!state->is_paused || stack_holds(&state->stacks[0], start, size) ||
+	    stack_holds(&state->stacks[1], start, size))
+		return;
+	unwinder->window = unwinder->window ?: xcalloc(1, WINDOW_SIZE);
+	state->stacks[1] = (struct stack_copy){
+		start, read_process(state->pid, start, unwinder->window, WINDOW_SIZE),
+		unwinder->window,
+	};
+	walk->has_left_copy = true;
+}
