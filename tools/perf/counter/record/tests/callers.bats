@@ -24,6 +24,14 @@ make_recordings()
 	sample shapes "${user[@]}" sh -ec 'for job in sorted threaded signalled; do
 		callee-64 $job 1000000; callee-32 $job 1000000; done
 		callee-64 in_vdso 8000000; callee-64 compiled 1000000'
+	sample hand "${user[@]}" callee-64 by_hand 1000000
+	# The recorder sleeps until the process is gone.
+	# shellcheck disable=SC2016 # that shell expands it
+	sample short "${user[@]}" sh -c 'kill -STOP $PPID; callee-32 in_vdso 2000000; kill -CONT $PPID'
+	sample split "${user[@]}" ./split sorted 1000000
+	# shellcheck disable=SC2016 # that shell expands them
+	NODE_OPTIONS=--mine PYTHONPERFSUPPORT=0 sample jit --jit \
+		sh -c 'echo "$NODE_OPTIONS,$PYTHONPERFSUPPORT,$JAVA_TOOL_OPTIONS" >flags'
 	sample kernel -e instructions callee-static in_kernel 5000000
 	sample deep "${user[@]}" callee-64 deep 1000000 2000
 	sample deeper "${user[@]}" callee-64 deep 1000000 11000
@@ -56,22 +64,13 @@ setup_file()
 	objcopy --dump-section .eh_frame=table callee unused
 	truncate -r table rubbish
 	objcopy --update-section .eh_frame=rubbish --remove-section .note.gnu.build-id callee damaged
+	objcopy --only-keep-debug --compress-debug-sections=zstd \
+		"$OUT/tests/unwind/callee-debug-frame" split.debug
+	objcopy --strip-all --add-gnu-debuglink=split.debug "$OUT/tests/unwind/callee-debug-frame" split
 	perf-counter-vm --smp 2 --discard-tmp --timeout 300 -- \
 		bash -exc "$(declare -f make_recordings); make_recordings \"\$0\"" \
 		"$OUT/tests/unwind/callee-static" </dev/null 2>guest.log ||
 		die "the guest failed: $(tail guest.log ./*.said)"
-}
-
-# stacks NAME [OPTION]...: for samples_with.
-stacks()
-{
-	perf-counter report -i "$1.data" --folded "${@:2}" >stacks
-}
-
-# samples_with PATTERN: those whose whole stack matches, the command's name first.
-samples_with()
-{
-	grep -E "^$1 [0-9]+\$" stacks | awk '{ n += $NF } END { print n + 0 }'
 }
 
 @test "reaches the root without frame pointers" {
@@ -89,6 +88,31 @@ samples_with()
 	same 0 "$(samples_with 'callee-64;[^_].*clock_gettime.*')"
 	near 20 1 "$(samples_with '.*;_start;.*;main;compiled;framed;leaf')"
 	near 20 1 "$(samples_with '.*;_start;.*;main;compiled;bare;leaf')"
+}
+
+@test "from the vDSO of a 32-bit process that has gone" {
+	stacks short
+	(($(rows short.data object | samples_in '[vdso]') > 5))
+	same 0 "$(samples_with 'callee-32;\[incomplete\].*')"
+}
+
+@test "from code with no table, and a step that may skip a caller marks its chain" {
+	stacks hand
+	near 20 1 "$(samples_with 'callee-64;_start;.*;main;by_hand;saving')"
+	near 20 1 "$(samples_with 'callee-64;\[incomplete\];.*winding')"
+}
+
+@test "by the .debug_frame of a debug file" {
+	stacks split
+	near 20 1 "$(samples_with "split;_start;.*;main;$SORTED")"
+}
+
+@test "--jit adds to the user's flags, and says so" {
+	has "$(<flags)" '--perf-basic-prof --interpreted-frames-native-stack --mine,0,-XX:'
+	has "$(<flags)" -XX:+DumpPerfMapAtExit
+	has "$(<jit.said)" "sets NODE_OPTIONS='--perf-basic-prof"
+	has "$(<jit.said)" 'leaves PYTHONPERFSUPPORT=0'
+	refuses 'needs one' perf-counter record --jit -p $$
 }
 
 @test "from the kernel" {

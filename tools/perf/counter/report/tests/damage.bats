@@ -105,12 +105,14 @@ beside_busy()
 
 @test "fuzzer finds nothing in recordings" {
 	unpack version-1
+	unpack version-2
 	marked names.data "$SHAPES" 1 in_inner 1 in_parse_int 1 in_parse_text
-	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data version-1
+	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data version-1 version-2
 }
 
 @test "fuzzer finds nothing in programs and maps" {
 	strip -o stripped "$SHAPES"
 	lines '1000 10 a<b<c>>' '1008 10 operator<<' 'ffffffff81000000 T _text [module]' >list
-	fuzz fuzz_names $((${RUNS:-3000} / 10)) 32768 "$SHAPES" stripped list
+	objcopy --compress-debug-sections=zstd "$SHAPES" packed
+	fuzz fuzz_names $((${RUNS:-3000} / 10)) 32768 "$SHAPES" stripped packed list
 }

@@ -42,6 +42,18 @@ all_samples()
 	awk '{ n += $0 } END { print n + 0 }'
 }
 
+# stacks NAME [OPTION]...: for samples_with.
+stacks()
+{
+	perf-counter report -i "$1.data" --folded "${@:2}" >stacks
+}
+
+# samples_with PATTERN: those whose whole stack matches, the command's name first.
+samples_with()
+{
+	grep -E "^$1 [0-9]+\$" stacks | awk '{ n += $NF } END { print n + 0 }'
+}
+
 # near WANTED TOLERANCE GOT
 near()
 {
@@ -84,5 +96,5 @@ fuzz()
 		2>err || { tail -n 40 err; false; }
 	has "$(<err)" "Done $2 runs"
 	# A fuzzer that is turned away at the door covers a few dozen branches.
-	[[ $(<err) =~ DONE\ +cov:\ ([0-9]+) ]] && ((BASH_REMATCH[1] > 200))
+	[[ $(<err) =~ DONE\ +cov:\ ([0-9]+) ]] && ((BASH_REMATCH[1] > ${MIN_BRANCHES:-200}))
 }

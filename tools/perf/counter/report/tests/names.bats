@@ -6,12 +6,7 @@
 # shellcheck source=tools/perf/counter/report/tests/made_up.sh
 . "$BATS_TEST_DIRNAME/made_up.sh"
 
-JIT=0x7e0000000000
-
-teardown()
-{
-	rm -f "/tmp/perf-$$.map"
-}
+VDSO=0x7e0000000000
 
 @test "overloads and local namesakes have rows of their own" {
 	marked o.data "$SHAPES" 4 in_parse_int 3 in_parse_text 2 in_first_helper 1 in_second_helper
@@ -68,10 +63,10 @@ teardown()
 @test "the vDSO has names" {
 	local address steps=()
 
-	for ((address = JIT; address < JIT + 0x2000; address += 32)); do
+	for ((address = VDSO; address < VDSO + 0x2000; address += 32)); do
 		steps+=(sample 1 "$address")
 	done
-	fabricate v.data -k cycles mmap $JIT 0x2000 0 '[vdso]' "${steps[@]}"
+	fabricate v.data -k cycles mmap $VDSO 0x2000 0 '[vdso]' "${steps[@]}"
 	has "$(rows v.data object,symbol)" '[vdso],clock_gettime'
 }
 
@@ -120,51 +115,4 @@ replaced()
 	one_sample d.data "$PWD/service (deleted)"
 	mv 'service (deleted)' service
 	same 1,service,sixty "$(rows d.data object,symbol)"
-}
-
-# jit_steps PID: four samples in the code of jit_map.
-jit_steps()
-{
-	STEPS=(thread "$1" "$1" exec node mmap "$JIT" 0x1000 0 //anon sample 3 $((JIT + 0x1f))
-	       sample 2 $((JIT + 0x100)) sample 1 $((JIT + 0x20)))
-}
-
-jit_map()
-{
-	printf '%x 20 JS:*fib a.js:1\n0x%016x 0x10 int J.run(int)\n' $JIT $((JIT + 0x100))
-}
-
-@test "a JIT compiler's names travel in the recording" {
-	jit_steps $$
-	jit_map >"/tmp/perf-$$.map"
-	fabricate j.data -k cycles "${STEPS[@]}"
-	rm "/tmp/perf-$$.map"
-	same "$(lines '3,[jit],JS:*fib a.js:1' '2,[jit],int J.run(int)' '1,[anon],[unknown]')" \
-		"$(rows j.data object,symbol)"
-}
-
-@test "the map of another process with the same pid is not taken" {
-	jit_steps $$
-	jit_map >"/tmp/perf-$$.map"
-	touch -d yesterday "/tmp/perf-$$.map"
-	fabricate j.data -k cycles "${STEPS[@]}"
-	same '6,[anon]' "$(rows j.data symbol)"
-	touch "/tmp/perf-$$.map"
-	same '6,[anon]' "$(rows j.data symbol)"
-}
-
-@test "a map may be untidy or damaged, and may use an address twice" {
-	local wanted
-
-	wanted=$(lines '3,JS:*fib a.js:1' '2,int J.run(int)' '1,[anon]')
-	jit_steps 100
-	fabricate j.data cycles "${STEPS[@]}"
-	mkdir -p root/tmp
-	{ printf '\xef\xbb\xbf'; jit_map | sed 's/$/ \r/'; echo; } >root/tmp/perf-100.map
-	same "$wanted" "$(rows j.data symbol --symfs root 2>&1)"
-	{ lines 'no numbers' 'ffffffffffffffff 10 wraps' 12; jit_map; } >root/tmp/perf-100.map
-	same "$wanted" "$(rows j.data symbol --symfs root 2>err)"
-	has "$(<err)" 'perf-100.map has 3 damaged lines'
-	{ jit_map; printf '%x 20 later\n' $JIT; } >root/tmp/perf-100.map
-	has "$(rows j.data symbol --symfs root)" '3,later [reused address]'
 }

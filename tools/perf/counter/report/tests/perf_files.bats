@@ -15,6 +15,8 @@ setup_file()
 {
 	setup
 	cp "$BUSY" "$PROGRAMS/libbusy.so" .
+	gcc -pthread -D_GNU_SOURCE -Wl,--build-id="0x$(printf 'ab%.0s' {1..32})" -o long \
+		"$HERE"/{busy,libbusy}.c
 	cp busy rebuilt
 	cp busy replaced
 	objcopy -R .note.gnu.build-id --redefine-sym sixty=wrong busy other
@@ -24,6 +26,7 @@ setup_file()
 		record -o copies.data --call-graph dwarf,2048 -z -e instructions:u ./busy shares 20
 		record -o - --call-graph dwarf,2048 -e instructions:u ./busy shares 20 >piped.data
 		perf-counter record -q -o ours.data -e instructions:u -c 200003 ./busy shares 20
+		record -o long.data -e instructions:u ./long shares 20
 		record -o group.data -e '{instructions:u,branches:u,cycles:u}:S' ./rebuilt shares 20
 		record -o script.data -e instructions:u sh -c './replaced shares 2; cp busy a; mv a replaced'
 	EOF
@@ -53,6 +56,37 @@ check_stacks()
 
 @test "perf annotate opens our recording" {
 	has "$(stock annotate --stdio -i ours.data sixty 2>&1 | grep -E '^ +[1-9][0-9.]+ +:')" jne
+}
+
+@test "perf inject keeps all of our samples" {
+	stock script -F time,ip -i ours.data >before
+	near 100 2 "$(wc -l <before)"
+	stock inject -b -i ours.data -o injected.data
+	stock script -F time,ip -i injected.data | diff before -
+	near 60 1 "$(rows injected.data sym | samples_in sixty)"
+}
+
+@test "perf knows the times of our samples" {
+	local half halves=0
+
+	for half in 1 2; do
+		half=$(stock report -i ours.data --stdio -q -F sample -s comm --time 50%/$half | all_samples)
+		((half))
+		halves=$((halves + half))
+	done
+	near "$(rows ours.data comm | all_samples)" 1 $halves
+	near "$(stat -c %Y ours.data)" 600 "$(date +%s -d "$(stock script -F tod -i ours.data | head -1)")"
+}
+
+@test "perf converts our recording, which tells the processor as its own do" {
+	stock data convert -i ours.data --to-json ours.json
+	near 100 2 "$(jq '.samples | length' ours.json)"
+	stock report -i long.data --header-only | grep -E '^# cpu(desc|id) ' >wanted
+	stock report -i ours.data --header-only | grep -E '^# cpu(desc|id) ' | diff wanted -
+}
+
+@test "a build ID of 32 bytes is known by its start" {
+	near 60 1 "$(rows long.data sym | samples_in sixty)"
 }
 
 @test "each member of a group gets what it counted" {

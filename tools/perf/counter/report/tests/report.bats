@@ -266,6 +266,20 @@ setup_file()
 		"$stack;__x64_sys_vfork;kernel_clone 2"
 }
 
+# The program is gone, so all names are from the recording.
+@test "so do those with names, of both versions" {
+	local name
+
+	for name in version-1-names version-2; do
+		unpack $name
+		same 0 "$(status_of perf-counter report -i $name -s symbol,srcline -t ,)"
+		has "$(<out)" 'instructions:u,60.00,6,sixty,busy.c:'
+		has "$(<out)" 'instructions:u,30.00,3,thirty,busy.c:'
+		has "$(<err)" "cycles:u in $name is"
+		has "$(perf-counter report -i $name --folded 2>err)" ';main;shares;right;ten 1'
+	done
+}
+
 @test "stacks weigh what their periods say" {
 	fabricate w.data -g cycles "${START[@]}" period 900 sample 1 "$(stack sixty main)" \
 		period 10 sample 10 "$(stack ten main)"

@@ -8,17 +8,18 @@
 
 PROGRAMS=$OUT/tests/unwind
 
-# steps CALLEE: with long strides, less of a chain is left from the one before.
+# steps CALLEE [PERCENT_MARKED]: with long strides, less of a chain is left from the one before.
 steps()
 {
-	local stride chains callers
+	local stride chains callers marked
 
 	for stride in 1 37; do
 		"$PROGRAMS/stepper" $stride "$PROGRAMS/$1" stepped 2 2 >"$SCRATCH/said"
-		read -r chains _ _ callers _ <"$SCRATCH/said"
+		read -r chains _ _ callers _ _ _ _ marked _ <"$SCRATCH/said"
 		((chains * stride > 700))
 		# main, two functions of the C library, and _start.
 		same 4 "$callers"
+		((100 * marked <= ${2:-0} * chains)) || die "$(<"$SCRATCH/said")"
 	done
 }
 
@@ -36,6 +37,34 @@ steps()
 
 @test "of one that has only .debug_frame" {
 	steps callee-debug-frame
+}
+
+# The stack pointer of "realigned" is beyond following, which marks the chains through it.
+@test "of one that has no table, where a chain is right or marked" {
+	steps callee-no-table 10
+}
+
+# compare_code FILE WRONG_IN_1000: tables that were written by hand have faults too.
+compare_code()
+{
+	local sizes wrong_sizes shapes wrong_shapes
+
+	objdump -dw -j .text "$1" | "$PROGRAMS/compare_code" "$1" 23 >"$SCRATCH/said" 2>"$SCRATCH/log"
+	read -r sizes wrong_sizes shapes wrong_shapes <"$SCRATCH/said"
+	((sizes > 200000 && !wrong_sizes && shapes > 8000 && 1000 * wrong_shapes <= $2 * shapes)) ||
+		die "$(cat "$SCRATCH/said"; head "$SCRATCH/log")"
+}
+
+@test "code is read as objdump does, and gives the frames that the C library's table has" {
+	compare_code "$(gcc -print-file-name=libc.so.6)" 3
+	compare_code "$(gcc -m32 -print-file-name=libc.so.6)" 30
+}
+
+@test "damaged code" {
+	mkdir -p "$SCRATCH/code" "$OUT/fuzz"
+	"$PROGRAMS/fuzz_code" -seed="${SEED:-1}" -runs=$((100 * ${FUZZ_RUNS:-300})) \
+		-artifact_prefix="$OUT/fuzz/code-" "$SCRATCH/code" 2>"$SCRATCH/log" ||
+		die "SEED=${SEED:-1}: $(tail -n 40 "$SCRATCH/log")"
 }
 
 # Address 0 of such a process has the key of an unused slot in the cache of rules.
