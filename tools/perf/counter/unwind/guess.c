@@ -113,7 +113,9 @@ static bool may_hide_frame(const struct walk *walk, const struct cursor *cursor,
 	if (nr_words > MAX_SEARCHED_WORDS)
 		return true;
 	for (uint64_t i = 0; i < nr_words; i++) {
-		if (walk_check_return(walk, cursor->sp + i * word_size(walk)))
+		uint64_t slot = cursor->sp + i * word_size(walk), word;
+
+		if (!read_stack(walk->state, slot, &word) || walk_check_return(walk, slot))
 			return true;
 	}
 	return false;

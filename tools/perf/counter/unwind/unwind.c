@@ -16,6 +16,9 @@
 /* Frames must lie ever higher, so only a leap to another stack could lead a walk in a circle. */
 #define MAX_LEAPS	256
 
+/* Of one that is not plain, such as a signal's. */
+#define USUAL_FRAME_SIZE	1024
+
 enum outcome {
 	WENT_ON,
 	REACHED_ROOT,
@@ -109,6 +112,8 @@ static enum outcome step_out(struct walk *walk, struct cursor *cursor, struct ru
 	if (rule->kind == RULE_PLAIN && !(walk->all_registers && rule->table && !rule->go_function))
 		return step_plain(cursor, rule, walk->state) ? WENT_ON : LOST_THE_WAY;
 
+	if (rule->kind != RULE_ROOT)
+		walk_reach(walk, cursor->sp, USUAL_FRAME_SIZE);
 	switch (rule->kind) {
 	case RULE_PLAIN:
 	case RULE_COMPLEX:
