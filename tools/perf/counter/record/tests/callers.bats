@@ -92,8 +92,9 @@ setup_file()
 
 @test "from the vDSO of a 32-bit process that has gone" {
 	stacks short
-	(($(rows short.data object | samples_in '[vdso]') > 5))
+	(($(rows short.data object,symbol | grep -F '[vdso],' | grep -vF '[unknown]' | all_samples) > 5))
 	same 0 "$(samples_with 'callee-32;\[incomplete\].*')"
+	same '' "$(<short.said)"
 }
 
 @test "from code with no table, and a step that may skip a caller marks its chain" {
