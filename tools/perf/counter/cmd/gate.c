@@ -152,7 +152,6 @@ static void open_output(struct gate *gate, struct output *output)
 		return;
 	output_file_open(&output->file, output->option, output->path, OUTPUT_WHOLE);
 	keep_unlisted(gate, output->path);
-	keep_unlisted(gate, output->file.draft);
 }
 
 static void open_outputs(struct gate *gate)

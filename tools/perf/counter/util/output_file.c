@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A file that exists is written in place, as by a shell, so it keeps its owner,
- * mode and other names. A new one, or one that must be whole, is written as a
- * draft beside it and renamed.
+ * A file that exists is written in place, as by a shell, so it keeps its owner, mode and
+ * other names. A new one is made when there is something to write. What must be whole
+ * gathers in memory, and a recording starts as a draft. So a command that is killed
+ * before it writes leaves nothing behind.
  *
- * Writers keep each other out with flock(). A path's draft has a fixed name, and
- * its lock moves to the path with the rename. So a writer that locks first the
- * draft and then the path cannot miss another.
+ * Writers keep each other out with a lock on the name, and with flock() on the file,
+ * which may have other names.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,71 +17,76 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "util/output_file.h"
+#include "util/replace.h"
 #include "util/util.h"
 
-#define DRAFT_SUFFIX	".perf-counter-draft"
 #define OPEN_FLAGS	(O_CLOEXEC | O_NOCTTY)
 
-/* A file that this process uses. */
+/* A file that this process uses, or a name in a directory. */
 static struct claim {
 	struct claim *next;
 	struct stat st;
+	const char *name;			/* in @st, or "" */
 	const char *what;
 	const struct output_file *owner;	/* NULL for an input */
-	char *draft;				/* to remove at exit */
 } *claims;
 
-static void remove_drafts(void)
+/* There is at most one, since a command makes one recording. */
+static char *unpublished_draft;
+
+static void remove_draft(void)
 {
-	for (const struct claim *claim = claims; claim; claim = claim->next) {
-		if (claim->draft)
-			unlink(claim->draft);
-	}
+	if (unpublished_draft)
+		unlink(unpublished_draft);
 }
 
-static void add_claim(int fd, const char *what, const struct output_file *owner, char *draft)
+static void add_claim(int fd, const char *name, const char *what, const struct output_file *owner)
 {
 	struct claim *claim = xcalloc(1, sizeof(*claim));
-	static bool registered;
 
-	if (!registered)
-		registered = !atexit(remove_drafts);
-	*claim = (struct claim){ .next = claims, .what = what, .owner = owner, .draft = draft };
+	*claim = (struct claim){ .next = claims, .name = name, .what = what, .owner = owner };
 	fstat(fd, &claim->st);
 	claims = claim;
 }
 
 void output_file_protect(int fd, const char *what)
 {
-	add_claim(fd, what, NULL, NULL);
+	add_claim(fd, "", what, NULL);
 }
 
-static void refuse_clash(const struct output_file *file, const char *option, const struct stat *st)
+static void refuse_clash(const struct output_file *file, const struct stat *st, const char *name)
 {
 	for (const struct claim *claim = claims; claim; claim = claim->next) {
-		if (!S_ISREG(st->st_mode) || !is_same_file(st, &claim->st))
+		if (!is_same_file(st, &claim->st) || strcmp(name, claim->name))
 			continue;
 		if (claim->owner)
 			die("%s and %s both name %s; give each a file of its own", claim->what,
-			    option, file->path);
-		die("%s is %s; give %s a file to write", file->path, claim->what, option);
+			    file->option, file->path);
+		die("%s is %s; give %s a file to write", file->path, claim->what, file->option);
 	}
 }
 
+static __noreturn void refuse_second_writer(const struct output_file *file)
+{
+	die("another command is writing %s; wait for it, or give %s another file", file->path,
+	    file->option);
+}
+
 /* Locks @fd, or dies. A file system that has no locks is no reason to refuse. */
-static void lock(const struct output_file *file, const char *option, int fd)
+static void lock_file(const struct output_file *file, int fd)
 {
 	struct stat st;
 
 	if (fstat(fd, &st) || !S_ISREG(st.st_mode))
 		return;
-	refuse_clash(file, option, &st);
+	refuse_clash(file, &st, "");
 	if (flock(fd, (file->flags & OUTPUT_APPEND ? LOCK_SH : LOCK_EX) | LOCK_NB) &&
 	    errno == EWOULDBLOCK)
-		die("another command is writing %s; wait for it, or give %s another file",
-		    file->path, option);
+		refuse_second_writer(file);
+	add_claim(fd, "", file->option, file);
 }
 
 static int length_of_directory(const char *path)
@@ -118,85 +123,69 @@ static mode_t new_mode(const struct output_file *file)
 	return file->flags & OUTPUT_PRIVATE ? 0600 : 0666;
 }
 
-static bool is_named(int fd, const char *name)
+/*
+ * A byte of the directory stands for the name, so the lock needs no file. A directory
+ * can be locked only for reading, but a test for writing sees who else has done that.
+ */
+static void lock_name(struct output_file *file, const char *directory)
 {
-	struct stat opened, named;
+	const char *name = basename(file->target);
+	struct flock byte = {
+		.l_type = F_RDLCK, .l_start = crc32(0, (void *)name, strlen(name)), .l_len = 1,
+	};
+	struct stat st;
 
-	return !fstat(fd, &opened) && !lstat(name, &named) && is_same_file(&opened, &named);
+	file->directory = open(directory, O_RDONLY | O_DIRECTORY | OPEN_FLAGS);
+	if (file->directory < 0 || fstat(file->directory, &st))
+		return;
+	refuse_clash(file, &st, name);
+	add_claim(file->directory, name, file->option, file);
+	if (file->flags & OUTPUT_APPEND || fcntl(file->directory, F_OFD_SETLK, &byte))
+		return;
+	byte.l_type = F_WRLCK;
+	if (!fcntl(file->directory, F_OFD_GETLK, &byte) && byte.l_type != F_UNLCK)
+		refuse_second_writer(file);
 }
 
-/* Return: false if it could not be removed. Dies if its writer is still there. */
-static bool remove_stale_draft(const struct output_file *file, const char *option,
-			       const char *name)
+static void claim_target(struct output_file *file, bool exists)
 {
-	int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | OPEN_FLAGS);
-	bool is_gone;
+	char *directory = xasprintf("%.*s.", length_of_directory(file->target), file->target);
 
-	if (fd < 0)
-		return errno == ENOENT;
-	lock(file, option, fd);
-	is_gone = !is_named(fd, name) || !unlink(name);
-	close(fd);
-	return is_gone;
+	if (!exists && faccessat(AT_FDCWD, directory, W_OK | X_OK, AT_EACCESS))
+		die("cannot create %s: %m", file->path);
+	lock_name(file, directory);
+	free(directory);
 }
 
-static bool open_draft(struct output_file *file, const char *option)
+/* Locks the file that is to be replaced, if there is one. */
+static void hold_earlier(struct output_file *file, int mode)
 {
-	int room = NAME_MAX - sizeof(DRAFT_SUFFIX);
-	char *name = xasprintf("%.*s.%.*s" DRAFT_SUFFIX, length_of_directory(file->target),
-			       file->target, room, basename(file->target));
+	file->earlier = open(file->target, mode | OPEN_FLAGS);
+	if (file->earlier >= 0)
+		lock_file(file, file->earlier);
+	else if (errno != ENOENT && mode != O_RDONLY)
+		die("cannot write %s: %m", file->path);
+}
 
-	for (;;) {
-		file->fd = open(name, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, new_mode(file));
-		if (file->fd >= 0) {
-			lock(file, option, file->fd);
-			/* Before the lock, another writer may have taken it for stale. */
-			if (is_named(file->fd, name))
-				break;
-			close(file->fd);
-		} else if (errno != EEXIST || !remove_stale_draft(file, option, name)) {
-			free(name);
-			return false;
-		}
-	}
-	file->draft = name;
-	add_claim(file->fd, option, file, name);
+/* Return: false if the file that exists has to be written in place. */
+static bool open_draft(struct output_file *file, bool exists)
+{
+	if (!can_rename_over(file->target))
+		return false;
+	file->fd = create_draft(file->target, new_mode(file), &unpublished_draft);
+	/* On a full disk, to write in place would lose the earlier contents. */
+	if (file->fd < 0 && (!exists || errno == ENOSPC || errno == EDQUOT))
+		die("cannot create %s: %m", file->path);
+	if (file->fd < 0)
+		return false;
+	atexit(remove_draft);
+	file->draft = unpublished_draft;
+	lock_file(file, file->fd);
+	hold_earlier(file, O_RDONLY);
 	return true;
 }
 
-/* Locks the file that the draft is to replace, and gives the draft its mode. */
-static void hold_earlier(struct output_file *file, const char *option)
-{
-	bool is_kept = file->flags & OUTPUT_KEEP_OLD;
-	struct stat st;
-
-	file->earlier = open(file->target, (is_kept ? O_RDONLY : O_WRONLY) | OPEN_FLAGS);
-	if (file->earlier < 0) {
-		if (errno != ENOENT && !is_kept)
-			die("cannot write %s: %m", file->path);
-		return;
-	}
-	lock(file, option, file->earlier);
-	add_claim(file->earlier, option, file, NULL);
-	if (!is_kept && !fstat(file->earlier, &st))
-		fchmod(file->fd, st.st_mode & ACCESSPERMS);
-}
-
-/* Whether a new file could stand in for @st with nobody the wiser. */
-static bool can_replace(const struct output_file *file, const struct stat *st)
-{
-	struct statx more;
-
-	if (!S_ISREG(st->st_mode) ||
-	    (!statx(AT_FDCWD, file->target, 0, 0, &more) &&
-	     more.stx_attributes & STATX_ATTR_MOUNT_ROOT))
-		return false;
-	if (file->flags & OUTPUT_KEEP_OLD)
-		return true;
-	return file->flags & OUTPUT_WHOLE && st->st_nlink == 1 && st->st_uid == geteuid();
-}
-
-static void open_in_place(struct output_file *file, const char *option)
+static void open_in_place(struct output_file *file)
 {
 	bool adds = file->flags & OUTPUT_APPEND || !file->target;
 	struct stat st;
@@ -205,8 +194,7 @@ static void open_in_place(struct output_file *file, const char *option)
 			new_mode(file));
 	if (file->fd < 0 || fstat(file->fd, &st))
 		die("cannot write %s: %m", file->path);
-	lock(file, option, file->fd);
-	add_claim(file->fd, option, file, NULL);
+	lock_file(file, file->fd);
 	file->must_empty = S_ISREG(st.st_mode) && !adds;
 }
 
@@ -230,7 +218,7 @@ static void share_stream(struct output_file *file, int stream)
 		die("cannot write %s: %m", file->path);
 }
 
-static void open_path(struct output_file *file, const char *option)
+static void open_path(struct output_file *file)
 {
 	struct stat st;
 	/* The kernel decides whether the links may be followed. */
@@ -239,49 +227,53 @@ static void open_path(struct output_file *file, const char *option)
 	if (!exists && errno != ENOENT)
 		die("cannot write %s: %m", file->path);
 	if (exists && standard_stream(&st) >= 0) {
-		refuse_clash(file, option, &st);
+		if (S_ISREG(st.st_mode))
+			refuse_clash(file, &st, "");
 		share_stream(file, standard_stream(&st));
 		return;
 	}
 
 	file->target = follow_links(file->path);
-	if (file->target && !(file->flags & OUTPUT_APPEND) && (!exists || can_replace(file, &st))) {
-		if (open_draft(file, option)) {
-			hold_earlier(file, option);
-			return;
-		}
-		/* On a full disk, to write in place would lose the earlier contents. */
-		if (!exists || errno == ENOSPC || errno == EDQUOT)
-			die("cannot create %s: %m", file->path);
+	if (!file->target || (exists && !S_ISREG(st.st_mode))) {
+		open_in_place(file);
+		return;
 	}
-	open_in_place(file, option);
+	claim_target(file, exists);
+	if (file->flags & OUTPUT_WHOLE) {
+		hold_earlier(file, O_RDWR);
+		file->stream = allocated(open_memstream(&file->contents, &file->size));
+	} else if (file->flags & OUTPUT_KEEP_OLD ? !open_draft(file, exists) : exists) {
+		open_in_place(file);
+	}
 }
 
 void output_file_open(struct output_file *file, const char *option, const char *path,
 		      unsigned int flags)
 {
-	*file = (struct output_file){ .path = path, .flags = flags, .earlier = -1 };
+	*file = (struct output_file){
+		.path = path, .option = option, .flags = flags,
+		.fd = -1, .earlier = -1, .directory = -1,
+	};
 	if (!*path)
 		die("%s needs the name of a file, and was given an empty one", option);
 	if (strcmp(path, "-")) {
-		open_path(file, option);
+		open_path(file);
 	} else {
 		file->path = "standard output";
 		share_stream(file, STDOUT_FILENO);
 	}
-	file->stream = fdopen(file->fd, "w");
-	if (!file->stream)
-		die("cannot write %s: %m", file->path);
 }
 
 FILE *output_file_start(struct output_file *file)
 {
 	fflush(stdout);
-	if (file->must_empty && ftruncate(file->fd, 0))
+	if (file->stream)
+		return file->stream;
+	if (file->fd < 0)
+		open_in_place(file);
+	file->stream = fdopen(file->fd, "w");
+	if (!file->stream || (file->must_empty && ftruncate(file->fd, 0)))
 		die("cannot write %s: %m", file->path);
-	file->must_empty = false;
-	if (!(file->flags & (OUTPUT_WHOLE | OUTPUT_KEEP_OLD)) && !output_file_publish(file))
-		exit(EXIT_TROUBLE);
 	return file->stream;
 }
 
@@ -306,16 +298,13 @@ bool output_file_publish(struct output_file *file)
 
 	if (!draft)
 		return true;
-	ok = !(file->flags & OUTPUT_KEEP_OLD) || keep_old(file);
+	ok = keep_old(file);
 	if (ok && rename(draft, file->target)) {
 		note("cannot replace %s: %m; writing %s instead", file->target, draft);
 		ok = false;
 	}
 
-	for (struct claim *claim = claims; claim; claim = claim->next) {
-		if (claim->owner == file)
-			claim->draft = NULL;
-	}
+	unpublished_draft = NULL;
 	file->draft = NULL;
 	if (ok)
 		free(draft);
@@ -324,7 +313,6 @@ bool output_file_publish(struct output_file *file)
 	return ok;
 }
 
-/* All but closing the stream. */
 static void release(struct output_file *file)
 {
 	struct claim **link = &claims, *claim;
@@ -337,26 +325,19 @@ static void release(struct output_file *file)
 			link = &claim->next;
 		}
 	}
-	if (file->draft)
-		unlink(file->draft);
 	if (file->earlier >= 0)
 		close(file->earlier);
-	free(file->draft);
+	if (file->directory >= 0)
+		close(file->directory);
+	free(file->contents);
 	free(file->target);
 }
 
 void output_file_close(struct output_file *file)
 {
-	if (fflush(file->stream) || (file->draft && fsync(file->fd) && errno != EINVAL))
-		die("cannot write %s: %m", file->path);
-	if (!ferror(file->stream) && !output_file_publish(file))
-		exit(EXIT_TROUBLE);
-	release(file);
 	xfclose(file->stream, file->path);
-}
-
-void output_file_abandon(struct output_file *file)
-{
+	if (file->contents &&
+	    !replace_contents(file->target, file->earlier, file->contents, file->size))
+		die("cannot write %s: %m", file->path);
 	release(file);
-	fclose(file->stream);
 }

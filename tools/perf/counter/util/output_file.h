@@ -21,24 +21,27 @@
 enum output_flags {
 	/* Add to the file. Other commands may do so at the same time. */
 	OUTPUT_APPEND	= 1 << 0,
-	/* The earlier contents stay until the new ones are published. */
+	/* The earlier contents stay, unless all of the new ones can be written at the close. */
 	OUTPUT_WHOLE	= 1 << 1,
-	/* As OUTPUT_WHOLE, and they then become FILE.old. */
+	/* They stay until the file is published, and then become FILE.old. */
 	OUTPUT_KEEP_OLD	= 1 << 2,
 	/* A new file is for its owner's eyes only. */
 	OUTPUT_PRIVATE	= 1 << 3,
 };
 
 struct output_file {
-	const char *path;	/* for messages */
-	int fd;
-	FILE *stream;		/* on @fd */
+	const char *path, *option;	/* for messages */
+	int fd;			/* from the start for OUTPUT_KEEP_OLD; else it may be -1 */
+	FILE *stream;
 
 	unsigned int flags;
 	bool must_empty;	/* it is written in place, and has earlier contents */
-	int earlier;		/* holds the lock on the file that a draft will replace */
+	int earlier;		/* holds the lock on the file that is to be replaced */
+	int directory;		/* holds the lock on the name */
 	char *target;		/* @path, with its links followed */
-	char *draft;		/* the file's name until it is published, or NULL */
+	char *draft;		/* OUTPUT_KEEP_OLD: the name until it is published, or NULL */
+	char *contents;		/* OUTPUT_WHOLE: what @stream has been given */
+	size_t size;
 };
 
 /*
@@ -55,14 +58,11 @@ void output_file_protect(int fd, const char *what);
 /* Call it before the first write. */
 FILE *output_file_start(struct output_file *file);
 
-/* Puts an OUTPUT_WHOLE file in its place before it is closed. False after a message. */
+/* Puts an OUTPUT_KEEP_OLD file in its place. False after a message. */
 bool output_file_publish(struct output_file *file);
 
-/* Publishes the file, or dies if not all of it was written. */
+/* Dies if not all of it was written. */
 void output_file_close(struct output_file *file);
-
-/* Closes it and says nothing. What was not published is removed. */
-void output_file_abandon(struct output_file *file);
 
 static inline bool is_same_file(const struct stat *a, const struct stat *b)
 {
