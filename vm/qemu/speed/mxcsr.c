@@ -3,18 +3,20 @@
  * While a CPU runs, the host's MXCSR has the guest's modes and gathers its
  * flags, so that the host's instructions can stand for the guest's. Exceptions
  * stay masked, as they do in QEMU's own arithmetic. The CPU leaves for each
- * translation, since that uses floating point and would raise flags.
+ * translation, each device and each helper that uses floating point of its own,
+ * since they would raise flags.
  */
 #include "qemu/osdep.h"
 #include <immintrin.h>
 #include "mxcsr.h"
 #include "speed.h"
+#include "suspend.h"
 
 #define FLAGS		0x003f
 #define MASKS		0x1f80
 #define MODES		0xe040
 
-static __thread CPUX86State *running;
+static __thread CPUX86State *running, *suspended;
 
 void speed_enter(CPUX86State *env)
 {
@@ -29,6 +31,20 @@ void speed_leave(CPUX86State *env)
 	speed_gather_mxcsr(env);
 	_mm_setcsr(MASKS);
 	running = NULL;
+}
+
+void speed_suspend(void)
+{
+	suspended = running;
+	if (suspended)
+		speed_leave(suspended);
+}
+
+void speed_resume(void)
+{
+	if (suspended)
+		speed_enter(suspended);
+	suspended = NULL;
 }
 
 void speed_load_mxcsr(CPUX86State *env)
