@@ -11,7 +11,7 @@
 . "${BASH_SOURCE[0]%/*}/linux-source.sh"
 
 # Our directories that the kernel image is made from, and all that Linux gets.
-KERNEL_DIRS=(arch include kernel)
+KERNEL_DIRS=(arch fs include kernel)
 TREE_DIRS=("${KERNEL_DIRS[@]}" Documentation samples tools)
 OBJ=build
 

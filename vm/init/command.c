@@ -24,7 +24,7 @@ static int duplicate(int fd)
 	return fd;
 }
 
-static void connect_stream(struct link *link, int stream, int fd)
+static void connect_terminal(struct link *link, int stream, int fd)
 {
 	fcntl(fd, F_SETFL, O_NONBLOCK);
 	if (stream == STDIN_FILENO)
@@ -33,22 +33,12 @@ static void connect_stream(struct link *link, int stream, int fd)
 		link_add_source(link, stream, fd);
 }
 
-/* The command must own its streams to open them again as /dev/stdout. */
+/* The command must own its terminal to open it again as /dev/stdout. */
 static int give_away(int fd, const struct identity *user)
 {
 	if (fchown(fd, user->uid, user->gid))
-		die("cannot give a stream to user %u", user->uid);
+		die("cannot give the terminal to user %u", user->uid);
 	return fd;
-}
-
-static int open_pipe(struct link *link, int stream)
-{
-	int theirs = stream != STDIN_FILENO, ends[2];
-
-	if (pipe2(ends, O_CLOEXEC))
-		die("cannot make a pipe");
-	connect_stream(link, stream, ends[!theirs]);
-	return ends[theirs];
 }
 
 static int open_terminal(struct command *command, const struct job_settings *settings)
@@ -87,18 +77,15 @@ static void open_streams(struct command *command, const struct job *job, struct 
 
 	for (int i = 0; i < NR_STREAMS; i++) {
 		switch (settings->stdio[i]) {
-		case STDIO_PIPE:
-			fds[i] = give_away(open_pipe(link, i), job->user);
+		case STDIO_STREAM:
+			fds[i] = host_take_stream(VMHOST_INPUT + i);
 			break;
 		case STDIO_TERMINAL:
 			fds[i] = give_away(open_terminal(command, settings), job->user);
-			connect_stream(link, i, duplicate(command->terminal));
+			connect_terminal(link, i, duplicate(command->terminal));
 			break;
 		case STDIO_FILE:
 			fds[i] = open_stdin_file(command, job);
-			break;
-		case STDIO_CHANNEL:
-			fds[i] = job->channel_input;
 			break;
 		case STDIO_AS_OUTPUT:
 			fds[i] = duplicate(fds[STDOUT_FILENO]);

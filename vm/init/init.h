@@ -11,13 +11,8 @@
 /* The message goes to the console, which the host shows when init has died. */
 #define die(...) err(EXIT_VM_FAILED, __VA_ARGS__)
 
-/* Where each JVM keeps a file by its pid, which means nothing on another machine. */
-#define JAVA_PID_FILES	"/tmp/hsperfdata_root"
-
-/* The files of vm/qemu/repeatable/channel.c, until the change of root. */
-#define CHANNEL		"/channel"
-
-#define PIECE_SIZE	(128 * 1024)
+/* The host's root, until the change of ours. Nothing is mounted below it. */
+#define HOST_FILES	"/files"
 
 /* An array that ends in NULL. */
 struct strings {
@@ -26,13 +21,13 @@ struct strings {
 };
 
 struct job {
-	struct strings argv, env, scratch;
+	struct strings argv, env, temporary;
 	char *cwd, *tool, *tool_dir, *stdin_file;
 	const struct identity *user;
 	struct job_settings settings;
 
-	/* Kept open, since the change of root puts some of them out of reach. */
-	int scratch_layers[MAX_SCRATCH], cwd_fd, channel_input;
+	/* Where discarded files are. The change of root puts these directories out of reach. */
+	int layers[MAX_TEMPORARY];
 };
 
 struct command {
@@ -43,23 +38,21 @@ struct command {
 
 /* machine.c */
 void machine_reach(enum snapshot_stage stage);
+void machine_mount_devices(void);
 void machine_prepare(const struct job_settings *settings);
 void machine_set_date(const struct job_settings *settings);
 unsigned int machine_taint(void);
 
+/* host.c */
+void host_connect(void);
+int host_take_stream(enum vmhost_stream which);
+struct vmhost_time host_date(void);
+
 /* mounts.c */
-void mount_devices(void);
-void mount_channel(void);
 void enter_host_files(struct job *job);
 
-/* save.c */
-void save_files(const struct job *job, struct link *link);
-void save_piece(struct link *link, enum message_type type, int fd, off_t offset, size_t size);
-
-/* random.c */
-void random_seed_kernel(const uint8_t *seed);
-int random_take_over(void);
-void random_answer_calls(void);
+/* lost.c */
+void tell_of_lost_files(const struct job *job, struct link *link);
 
 /* totals.c */
 void totals_start(void);

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Make the machine what the job asks for: its date, name and network. */
+/* Make the machine what the job asks for: its date, name, network and random numbers. */
 #include <cpuid.h>
+#include <fcntl.h>
 #include <net/if.h>
 #include <stdio.h>
+#include <sys/mount.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/timex.h>
 #include <time.h>
 #include <unistd.h>
+#include <linux/random.h>
 
 #include "init.h"
 
@@ -33,11 +38,38 @@ static void start_loopback(void)
 	close(fd);
 }
 
+void machine_mount_devices(void)
+{
+	mkdir("/dev", 0755);
+	if (mount("devtmpfs", "/dev", "devtmpfs", 0, NULL))
+		die("cannot mount devtmpfs");
+}
+
+/*
+ * The guest has no source of its own. Until it is seeded getrandom() waits or
+ * fails, and a program that falls back on something else has another count.
+ * A kernel that counted as seeded before a snapshot would not use the seed unasked.
+ */
+static void seed_kernel(const uint8_t *seed)
+{
+	struct {
+		int bits, bytes;
+		uint8_t data[SEED_BYTES];
+	} entropy = { .bits = 8 * SEED_BYTES, .bytes = SEED_BYTES };
+	int fd = open("/dev/urandom", O_WRONLY);
+
+	memcpy(entropy.data, seed, SEED_BYTES);
+	if (ioctl(fd, RNDADDENTROPY, &entropy) || ioctl(fd, RNDRESEEDCRNG))
+		die("cannot seed /dev/urandom");
+	close(fd);
+}
+
 void machine_prepare(const struct job_settings *settings)
 {
 	if (sethostname(settings->hostname, strlen(settings->hostname)))
 		die("cannot take the host's name");
 	start_loopback();
+	seed_kernel(settings->seed);
 }
 
 /* However long the preparations took, the command then meets the same ticks and timers. */
@@ -50,13 +82,39 @@ static void await_whole_second(void)
 	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &now, NULL);
 }
 
-/* The RTC is up to a second behind, which make would notice. */
+/*
+ * The host dates the files, and make warns of one that is later than our clock. So
+ * ours is read first, and ends up ahead by the time between the two readings.
+ */
+static int catch_up_with_host(void)
+{
+	struct timex step = { .modes = ADJ_SETOFFSET | ADJ_NANO };
+	struct vmhost_time host;
+	struct timespec ours;
+	bool borrows;
+
+	clock_gettime(CLOCK_REALTIME, &ours);
+	host = host_date();
+	borrows = host.nsec < ours.tv_nsec;
+	step.time.tv_sec = host.sec - ours.tv_sec - borrows;
+	step.time.tv_usec = host.nsec - ours.tv_nsec + borrows * 1000000000L;
+	return adjtimex(&step) < 0;
+}
+
 void machine_set_date(const struct job_settings *settings)
 {
-	if (settings->repeatable)
+	bool failed;
+
+	if (settings->repeatable) {
 		await_whole_second();
-	if (clock_settime(CLOCK_REALTIME,
-			  &(struct timespec){ settings->now_sec, settings->now_nsec }))
+		failed = clock_settime(CLOCK_REALTIME,
+				       &(struct timespec){ settings->fixed_date, 0 });
+	} else {
+		/* The first time is slow, since the emulator has yet to translate it. */
+		catch_up_with_host();
+		failed = catch_up_with_host();
+	}
+	if (failed)
 		die("cannot set the date");
 }
 

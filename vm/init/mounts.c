@@ -24,9 +24,8 @@
 #define NEUTRAL_DEPTH	4
 #define STEP_LAYER	LAYERS "/step"
 
-#define P9_OPTIONS	"trans=virtio,version=9p2000.L,msize=262144,access=any,noxattr"
-#define P9_CACHED	P9_OPTIONS ",cache=loose"
-#define P9_LIVE		P9_OPTIONS ",cache=mmap"
+/* Where each JVM keeps a file by its pid, which means nothing on another machine. */
+#define JAVA_PID_FILES	"/tmp/hsperfdata_root"
 
 static const struct {
 	const char *type, *path, *options;
@@ -93,10 +92,15 @@ static void make_directory(const char *path, mode_t mode)
 		die("cannot make %s", path);
 }
 
-static void mount_export(const char *tag, const char *path, int flags, const char *options)
+/* Show the host's @dir at @path, whatever has been mounted over either. */
+static void mount_host_directory(const char *dir, const char *path)
 {
-	if (mount(tag, mount_point(path), "9p", flags | MS_NOATIME, options))
-		die("cannot mount the host's %s by 9p over virtio", path);
+	char *source;
+
+	if (asprintf(&source, HOST_FILES "%s", dir) < 0 ||
+	    mount(source, mount_point(path), NULL, MS_BIND, NULL))
+		die("cannot mount the host's %s", dir);
+	free(source);
 }
 
 static void mount_kernel_files(void)
@@ -124,22 +128,38 @@ static void mount_overlay(const char *path, const char *options)
 }
 
 /* Keep the host's files in sight, and take what is written into the layer that is returned. */
-static int mount_scratch(const char *path, size_t nr, bool repeatable)
+static int mount_throwaway(const char *path, size_t nr)
 {
 	char upper[48], work[48], options[128];
-	int layer;
 
 	snprintf(upper, sizeof(upper), LAYERS "/upper%zu", nr);
 	snprintf(work, sizeof(work), LAYERS "/work%zu", nr);
 	snprintf(options, sizeof(options), "lowerdir=.,upperdir=%s,workdir=%s", upper, work);
 	make_directory(upper, 01777);
 	make_directory(work, 0700);
-	layer = open_directory(upper);
-	/* Each JVM would read the host's. To an overlay, device 0 is a removed file. */
-	if (repeatable && !strcmp(path, "/tmp"))
-		mknodat(layer, strrchr(JAVA_PID_FILES, '/') + 1, S_IFCHR, 0);
 	mount_overlay(path, options);
-	return layer;
+	return open_directory(upper);
+}
+
+/* Return whether one of them hides the current directory. */
+static bool mount_temporary(struct job *job)
+{
+	bool discards = job->settings.discard_temporary, is_hidden = false;
+
+	for (size_t i = 0; i < job->temporary.count; i++) {
+		const char *dir = job->temporary.items[i];
+
+		if (discards)
+			job->layers[i] = mount_throwaway(dir, i);
+		else if (path_within(dir, "/dev/shm"))
+			mount_host_directory(dir, dir);
+		is_hidden |= discards && path_within(job->cwd, dir);
+	}
+	/* Ours would read those of the host, and remove them as stale. There may be none. */
+	if (discards && !path_within("/tmp", job->cwd))
+		mkdir(in_new_root(JAVA_PID_FILES), 0755);
+	mount("tmpfs", in_new_root(JAVA_PID_FILES), "tmpfs", 0, "mode=755");
+	return is_hidden;
 }
 
 static void mount_tool(const char *tool, const char *dir)
@@ -148,28 +168,6 @@ static void mount_tool(const char *tool, const char *dir)
 	if (symlink(tool, TOOL_LAYER "/perf-counter"))
 		die("cannot link to %s", tool);
 	mount_overlay(dir, "lowerdir=" TOOL_LAYER ":.");
-}
-
-void mount_devices(void)
-{
-	mkdir("/dev", 0755);
-	if (mount("devtmpfs", "/dev", "devtmpfs", 0, NULL))
-		die("cannot mount devtmpfs");
-}
-
-void mount_channel(void)
-{
-	make_directory(CHANNEL, 0755);
-	if (mount(CHANNEL_TAG, CHANNEL, "9p", 0, P9_OPTIONS))
-		die("cannot mount the channel to the host");
-}
-
-static void mount_repeatable_files(void)
-{
-	if (mount(CHANNEL "/random", NEW_ROOT "/dev/random", NULL, MS_BIND, NULL) ||
-	    mount(CHANNEL "/random", NEW_ROOT "/dev/urandom", NULL, MS_BIND, NULL))
-		die("cannot replace /dev/urandom");
-	make_directory(NEW_ROOT FIXED_HOME, 0777);
 }
 
 /*
@@ -196,38 +194,31 @@ static const char *mount_neutral_parents(const char *cwd)
 	return path;
 }
 
+/* A second mount would make a rename across its edge fail, so there is none without need. */
 void enter_host_files(struct job *job)
 {
-	const char *cwd_options = job->settings.live_cwd ? P9_LIVE : P9_CACHED;
 	const char *cwd_path = job->cwd;
-	bool cwd_is_root = !strcmp(job->cwd, "/");
+	bool is_hidden;
 
 	make_directory(NEW_ROOT, 0755);
 	make_directory(LAYERS, 0755);
 	if (mount("tmpfs", LAYERS, "tmpfs", 0, NULL))
 		die("cannot mount tmpfs");
 
-	if (cwd_is_root)
-		mount_export(CWD_TAG, "/", 0, cwd_options);
-	else
-		mount_export(ROOT_TAG, "/", MS_RDONLY, P9_CACHED);
+	mount_host_directory("/", "/");
 	mount_kernel_files();
 	if (job->settings.repeatable)
-		mount_repeatable_files();
-	for (size_t i = 0; i < job->scratch.count; i++)
-		job->scratch_layers[i] =
-			mount_scratch(job->scratch.items[i], i, job->settings.repeatable);
+		make_directory(NEW_ROOT FIXED_HOME, 0777);
+	is_hidden = mount_temporary(job) || path_within(job->cwd, "/dev/shm");
 	if (job->tool)
 		mount_tool(job->tool, job->tool_dir);
 	if (job->settings.neutral_cwd)
 		cwd_path = mount_neutral_parents(job->cwd);
-	if (!cwd_is_root && (!path_is_guests(job->cwd) || path_within(job->cwd, "/dev/shm")))
-		mount_export(CWD_TAG, cwd_path, 0, cwd_options);
+	if (is_hidden || job->settings.neutral_cwd)
+		mount_host_directory(job->cwd, cwd_path);
 
 	if (chdir(NEW_ROOT) || mount(".", "/", NULL, MS_MOVE, NULL) || chroot("."))
 		die("cannot change the root");
 	if (chdir(cwd_path))
 		die("cannot enter %s", job->cwd);
-	/* This fails in a directory that the caller may enter but not list. */
-	job->cwd_fd = open(".", O_DIRECTORY | O_CLOEXEC);
 }

@@ -32,7 +32,14 @@ void totals_start(void)
 
 void totals_stop(struct link *link)
 {
+	static char piece[128 * 1024];
+	ssize_t size;
+
 	ask_emulator(SIM_STOP);
-	for (off_t at = 0, size = lseek(regions, 0, SEEK_END); at < size; at += PIECE_SIZE)
-		save_piece(link, MSG_REGIONS, regions, at, PIECE_SIZE);
+	while ((size = read(regions, piece, sizeof(piece))) > 0) {
+		link_send(link, MSG_REGIONS, 0, piece, size);
+		link_flush(link);
+	}
+	if (size < 0)
+		die("cannot read " REGIONS_FILE);
 }

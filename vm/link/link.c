@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Messages and the three standard streams over one descriptor; both the host
- * and the guest run this code.
+ * Messages, and the streams of a terminal, over one descriptor; both the host and the
+ * guest run this code.
  *
  * A source may be only WINDOW bytes ahead of its sink. The link can therefore
  * always be read, and a stream that nobody drains holds up neither the other
- * streams nor a signal. A one-way link has no such window: the host stops reading,
- * and the whole guest waits.
+ * streams nor a signal.
  */
 #include <err.h>
 #include <errno.h>
@@ -17,7 +16,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "link.h"
@@ -91,12 +89,9 @@ void link_add_source(struct link *link, int stream, int fd)
 /* The host shares its descriptors with other programs, so they stay blocking. */
 void link_add_sink(struct link *link, int stream, int fd)
 {
-	struct stat st;
-	bool regular = !fstat(fd, &st) && S_ISREG(st.st_mode);
-
 	link->streams[stream] = (struct stream){
 		.fd = fd,
-		.max_write = regular || fcntl(fd, F_GETFL) & O_NONBLOCK ? WINDOW : PIPE_BUF,
+		.max_write = fcntl(fd, F_GETFL) & O_NONBLOCK ? WINDOW : PIPE_BUF,
 	};
 }
 
@@ -117,7 +112,7 @@ void link_send_string(struct link *link, enum message_type type, const char *tex
 	link_send(link, type, 0, text, strlen(text));
 }
 
-void link_send_note(struct link *link, bool failure, const char *format, ...)
+void link_send_note(struct link *link, const char *format, ...)
 {
 	va_list args;
 	char *text;
@@ -126,7 +121,7 @@ void link_send_note(struct link *link, bool failure, const char *format, ...)
 	if (vasprintf(&text, format, args) < 0)
 		err(EXIT_VM_FAILED, "cannot make a string");
 	va_end(args);
-	link_send(link, MSG_NOTE, failure, text, strlen(text));
+	link_send_string(link, MSG_NOTE, text);
 	free(text);
 }
 
@@ -145,7 +140,7 @@ static void source_read(struct link *link, int nr)
 
 	if (size > 0) {
 		link_send(link, MSG_DATA, nr, data, size);
-		source->in_flight += link->deaf ? 0 : size;
+		source->in_flight += size;
 	} else if (!try_again(size)) {
 		/* EIO is how a terminal says that its other side has closed. */
 		if (size < 0 && errno != EIO)
@@ -172,7 +167,6 @@ static void sink_write(struct link *link, int nr)
 	} else if (!try_again(size)) {
 		if (errno != EPIPE)
 			sink->error = errno;
-		sink->overrun = true;
 		sink_break(link, nr);
 	}
 }
@@ -206,8 +200,6 @@ static void dispatch(struct link *link, const struct message *message)
 	case MSG_DATA:
 		if (stream->fd >= 0)
 			buffer_append(&stream->pending, message->data, message->size);
-		else
-			stream->overrun = true;
 		break;
 	case MSG_EOF:
 		stream->eof = true;
@@ -270,9 +262,6 @@ static struct pollfd port_poll(const struct link *link)
 {
 	struct pollfd port = { .events = link->deaf ? 0 : POLLIN };
 
-	for (const struct stream *sink = link->streams; sink < link->streams + NR_STREAMS; sink++)
-		if (link->mute && sink->fd >= 0 && buffer_size(&sink->pending) > WINDOW)
-			port.events = 0;
 	if (buffer_size(&link->out))
 		port.events |= POLLOUT;
 	port.fd = link->hung_up || !port.events ? -1 : link->fd;

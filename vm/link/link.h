@@ -11,7 +11,7 @@ struct buffer {
 	size_t start, end, capacity;
 };
 
-/* One end of a standard stream: a source is read, a sink is written. */
+/* One end of a terminal's stream: a source is read, a sink is written. */
 struct stream {
 	int fd;			/* -1 when finished or unused */
 	bool source;
@@ -19,7 +19,6 @@ struct stream {
 	size_t max_write;	/* sink: what cannot block once poll() allows it */
 	struct buffer pending;	/* sink: received, and not yet written */
 	bool eof;		/* sink: close once @pending is written */
-	bool overrun;		/* sink: data has come that it could not take */
 	int error;		/* the errno that made it lose data */
 };
 
@@ -38,8 +37,8 @@ void link_add_source(struct link *link, int stream, int fd);
 void link_add_sink(struct link *link, int stream, int fd);
 void link_send(struct link *link, enum message_type type, int arg, const void *data, size_t size);
 void link_send_string(struct link *link, enum message_type type, const char *text);
-void link_send_note(struct link *link, bool failure, const char *format, ...)
-	__attribute__((__format__(printf, 3, 4)));
+void link_send_note(struct link *link, const char *format, ...)
+	__attribute__((__format__(printf, 2, 3)));
 void link_write_job(struct link *link, int fd);
 void link_read_job(struct link *link, int fd);
 void link_flush(struct link *link);

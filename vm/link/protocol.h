@@ -1,18 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What perf-counter-vm and the guest's init say to each other over one virtio
- * port. They are always installed together, so this is not a stable interface,
- * but the layouts must be the same for a 32-bit init.
+ * What perf-counter-vm and the guest's init say to each other over one socket. They
+ * are always installed together, so this is not a stable interface, but the layouts
+ * must be the same for a 32-bit init.
  *
  *	guest: READY
- *	host:  ARG... ENV... CWD SCRATCH... [TOOL TOOL_DIR] [STDIN_FILE] [USER] START
- *	both:  the streams, and signals
- *	host:  SAVE, if the time runs out
- *	guest: (FILE [FILE_PIECE... FILE_END])... SAVED
+ *	host:  ARG... ENV... [TOOL TOOL_DIR] CWD TEMPORARY... [STDIN_FILE] [USER] START
+ *	both:  the terminal's streams, and signals
  *	guest: EXIT
  *
- * A repeatable guest has no port, since the host's messages would arrive when they
- * liked. It reads the job from a file, writes to another, and hears nothing more.
+ * The host's messages would reach a repeatable guest when they liked. It reads the job
+ * from a file, and hears nothing more.
  */
 #ifndef VM_PROTOCOL_H
 #define VM_PROTOCOL_H
@@ -23,14 +21,9 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
+#include "../../fs/vmhost/protocol.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-
-#define ROOT_TAG	"root"
-#define CWD_TAG		"cwd"
-#define CHANNEL_TAG	"channel"
-
-/* A variable that the kernel's command line gives to init. */
-#define REPEATABLE	"repeatable"
 
 /* In the guest's own /dev, which is in memory. */
 #define FIXED_HOME	"/dev/home"
@@ -52,7 +45,7 @@ enum message_type {
 	MSG_ARG,
 	MSG_ENV,
 	MSG_CWD,
-	MSG_SCRATCH,		/* a directory to make writable */
+	MSG_TEMPORARY,		/* a temporary directory */
 	MSG_TOOL,		/* where perf-counter is */
 	MSG_TOOL_DIR,		/* the directory in which to show it */
 	MSG_STDIN_FILE,
@@ -63,17 +56,13 @@ enum message_type {
 	MSG_SIGNAL,		/* send the argument to the command */
 	MSG_SIGNAL_GROUP,	/* or to its process group */
 	MSG_RESIZE,		/* struct winsize */
-	MSG_SAVE,		/* get all that was written so far to the host */
 
 	/* From the guest. */
 	MSG_READY,
 	MSG_SIGNALLED,
-	MSG_NOTE,		/* a string for the user; the argument says if it is a failure */
-	MSG_FILE,		/* struct scratch_file */
-	MSG_FILE_PIECE,		/* struct scratch_piece */
-	MSG_FILE_END,
-	MSG_SAVED,
-	MSG_REGIONS,		/* struct scratch_piece, of REGIONS_FILE */
+	MSG_NOTE,		/* a string for the user */
+	MSG_DISCARDED,		/* the path of a temporary file that is discarded */
+	MSG_REGIONS,		/* the next bytes of REGIONS_FILE */
 	MSG_EXIT,		/* struct job_result */
 };
 
@@ -87,15 +76,14 @@ struct message {
 /* What one of the command's standard descriptors is. */
 enum stdio_kind {
 	STDIO_CLOSED,
-	STDIO_PIPE,
-	STDIO_TERMINAL,
+	STDIO_STREAM,		/* the launcher's own, by way of the emulator */
+	STDIO_TERMINAL,		/* one of the guest's, which the link connects to the host's */
 	STDIO_FILE,		/* input only: the host's file itself */
-	STDIO_CHANNEL,		/* input only: a file that QEMU fills on demand */
 	STDIO_AS_OUTPUT,	/* error only: a copy of standard output */
 };
 
 #define NR_STREAMS	3
-#define MAX_SCRATCH	3
+#define MAX_TEMPORARY	3
 #define NR_LIMITS	16
 #define SEED_BYTES	32
 
@@ -116,32 +104,19 @@ struct identity {
 };
 
 struct job_settings {
-	int64_t now_sec, now_nsec;
+	int64_t fixed_date;		/* of a repeatable run */
 	int64_t stdin_offset;
 	struct process_state process;
 	uint32_t stdio[NR_STREAMS];
 	uint32_t nr_cpus;
-	bool live_cwd;			/* see the host's changes as they happen */
 	bool neutral_cwd;		/* show it under the same path, wherever it is */
-	bool discard_scratch;
+	bool discard_temporary;
 	bool repeatable;
 	bool totals;
 	struct winsize window;
 	struct termios termios;
 	char hostname[68];
 	uint8_t seed[SEED_BYTES];
-};
-
-/* A file, directory or symbolic link that the command left in a SCRATCH directory. */
-struct scratch_file {
-	int64_t size, mtime_sec;
-	uint32_t mtime_nsec, mode;
-	char names[];			/* two strings: its path, and a link's target */
-};
-
-struct scratch_piece {
-	int64_t offset;
-	char data[];
 };
 
 struct job_result {

@@ -14,6 +14,8 @@ static const char fixed_arguments[] =
 	"nokaslr norandmaps "
 	/* To patch out each LOCK prefix for one CPU takes long, and gains nothing here. */
 	"noreplace-smp "
+	/* A large allocation must not just fail where the host's memory would have served. */
+	"sysctl.vm.overcommit_memory=1 "
 	/* Leave the PMU to the command. */
 	"nmi_watchdog=0 "
 	/* A busy host can starve a CPU for any time; --timeout finds real hangs. */
@@ -74,8 +76,7 @@ unsigned long guest_tsc_khz(const struct options *options)
 
 char *kernel_command_line(const struct options *options)
 {
-	char *line = format("%s tsc_early_khz=%lu%s%s%s", fixed_arguments, guest_tsc_khz(options),
-			    options->repeatable ? " " REPEATABLE "=1" : "",
+	char *line = format("%s tsc_early_khz=%lu%s%s", fixed_arguments, guest_tsc_khz(options),
 			    options->report_fd >= 0 ? gate_arguments : "", options->append);
 
 	if (strlen(line) > MAX_CMDLINE)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Describe the command and its surroundings to the guest. */
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "runner.h"
@@ -17,10 +16,9 @@ static void send_arguments(struct link *link, char **command)
 }
 
 /* The cover is read-only, and hides whatever the guest has mounted below it. */
-static bool can_cover(const char *dir, const char *cwd)
+static bool can_cover(const char *dir)
 {
-	return !path_within(dir, cwd) && !path_is_guests(dir) &&
-	       !path_within("/tmp", dir) && !path_within("/var/tmp", dir);
+	return !path_is_guests(dir) && !directories_overlap(dir);
 }
 
 /*
@@ -29,7 +27,7 @@ static bool can_cover(const char *dir, const char *cwd)
  * first directory there that it can cover with an overlay. Return the value
  * that PATH needs if there is none, else NULL.
  */
-static char *send_tool(struct link *link, const char *cwd)
+static char *send_tool(struct link *link)
 {
 	char *tool = realpath(installed_path("perf-counter"), NULL);
 	const char *path = getenv("PATH") ?: DEFAULT_PATH;
@@ -45,7 +43,7 @@ static char *send_tool(struct link *link, const char *cwd)
 		found = realpath(format("%s/perf-counter", dir), NULL);
 		if (found && !strcmp(found, tool))
 			return NULL;
-		if (can_cover(dir, cwd)) {
+		if (can_cover(dir)) {
 			link_send_string(link, MSG_TOOL, tool);
 			link_send_string(link, MSG_TOOL_DIR, dir);
 			return NULL;
@@ -64,44 +62,37 @@ static void send_environment(struct link *link, const char *new_path)
 
 static void describe_host(struct job_settings *settings)
 {
-	struct timespec now;
-
 	if (getentropy(settings->seed, sizeof(settings->seed)))
 		die("cannot get random bytes for the guest");
 	gethostname(settings->hostname, sizeof(settings->hostname) - 1);
-	clock_gettime(CLOCK_REALTIME, &now);
-	settings->now_sec = now.tv_sec;
-	settings->now_nsec = now.tv_nsec;
 }
 
 static void describe_fixed_host(struct job_settings *settings, uint32_t seed)
 {
 	memcpy(settings->seed, &seed, sizeof(seed));
 	memcpy(settings->hostname, "localhost", sizeof("localhost"));
-	settings->now_sec = FIXED_SECONDS;
+	settings->fixed_date = FIXED_SECONDS;
 }
 
-void job_send(struct link *link, const struct options *options, const char *cwd,
+void job_send(struct link *link, const struct options *options,
 	      const struct process_state *process)
 {
 	struct job_settings settings = {
 		.process = *process,
 		.nr_cpus = options->smp,
-		.live_cwd = !options->command,
-		.discard_scratch = options->discard_tmp,
+		.discard_temporary = options->discard_tmp,
 		.neutral_cwd = options->neutral_cwd,
 		.repeatable = options->repeatable,
 		.totals = options->report_fd >= 0,
 	};
 
 	send_arguments(link, options->command);
-	send_environment(link, send_tool(link, cwd));
-	link_send_string(link, MSG_CWD, cwd);
-	scratch_send_directories(link, cwd);
+	send_environment(link, send_tool(link));
+	directories_send(link);
 	stdio_connect(link, &settings);
 
 	if (options->user)
-		process_send_user(link);
+		process_send_user(link, options);
 	if (options->repeatable)
 		describe_fixed_host(&settings, options->seed);
 	else

@@ -48,18 +48,39 @@ static FILE *log_open(int log)
 	return file;
 }
 
-bool kernel_complained(int log, unsigned int taint)
+static char *find_line(int log, const char *const *texts, const char *const *exceptions)
 {
-	bool found = taint & BAD_TAINTS;
 	FILE *file = log_open(log);
 	char *line = NULL;
+	bool found = false;
 	size_t size;
 
 	while (!found && getline(&line, &size, file) > 0)
-		found = holds_any(line, complaints) && !holds_any(line, notices);
-	free(line);
+		found = holds_any(line, texts) && !holds_any(line, exceptions);
 	fclose(file);
-	return found;
+	return found ? line : NULL;
+}
+
+bool kernel_complained(int log, unsigned int taint)
+{
+	return taint & BAD_TAINTS || find_line(log, complaints, notices);
+}
+
+/*
+ * Return NULL if the guest's memory was enough. If not, return the name of the first
+ * process that was killed, or "". The limit of a cgroup is the command's own affair.
+ */
+const char *log_lack_of_memory(int log)
+{
+	char *line = find_line(log, (const char *[]){ "Out of memory", NULL }, notices);
+	char *start = line ? strstr(line, "Killed process") : NULL, *end;
+
+	start = start ? strchr(start, '(') : NULL;
+	end = start ? strstr(start, ") total-vm") : NULL;
+	if (!end)
+		return line ? "" : NULL;
+	*end = '\0';
+	return start + 1;
 }
 
 void log_show(int log)

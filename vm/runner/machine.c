@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -49,6 +50,15 @@ static void check_host_pmu(void)
 		diex("--pmu host: KVM gives guests no PMU here (kvm.enable_pmu is off)");
 }
 
+/* As under systemd's MemoryDenyWriteExecute=. QEMU then maps its code twice, which is slower. */
+bool machine_lacks_writable_code(void)
+{
+	void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
+
+	return page == MAP_FAILED || munmap(page, 1);
+}
+
 static const char *simulation(const struct options *options, const struct machine *machine)
 {
 	if (options->report_fd >= 0)
@@ -68,31 +78,13 @@ static void add_processor(struct arguments *args, const struct options *options,
 		add(args, "-cpu", "host");
 		return;
 	}
-	add(args, "-accel", options->icount ? "tcg,thread=single" : "tcg,thread=multi");
+	add(args, "-accel",
+	    format("tcg,thread=%s,split-wx=%s", options->icount ? "single" : "multi",
+		   machine_lacks_writable_code() ? "on" : "off"));
 	add(args, "-cpu", format("pmu-%s%s,pmu-skid=%lu%s", options->pmu, athlon ? "-32" : "",
 				 options->skid, simulation(options, machine)));
 	if (options->icount)
 		add(args, "-icount", options->repeatable ? "shift=0,sleep=off" : "shift=0");
-}
-
-/* In the value of a QEMU option, a comma is written twice. */
-static char *quote(const char *value)
-{
-	const char *comma = strchr(value, ',');
-
-	if (!comma)
-		return format("%s", value);
-	return format("%.*s,,%s", (int)(comma - value), value, quote(comma + 1));
-}
-
-static void add_export(struct arguments *args, const char *tag, const char *path, bool writable,
-		       uid_t owner)
-{
-	add(args, "-fsdev",
-	    format("local,id=%s,security_model=none,multidevs=remap,readonly=%s,path=%s",
-		   tag, writable ? "off" : "on", quote(path)));
-	add(args, "-device", format("virtio-9p-pci,fsdev=%s,mount_tag=%s,owner=%u,ioeventfd=off",
-				    tag, tag, owner));
 }
 
 /* Return our end of a socket; QEMU inherits the other, @theirs. */
@@ -107,25 +99,29 @@ static int make_socket(int *theirs)
 	return ends[0];
 }
 
-/* The guest's name for the port depends on its being the first virtio device. */
-static void add_port(struct arguments *args, int socket)
-{
-	add(args, "-chardev", format("socket,id=port,fd=%d", socket));
-	add(args, "-device", "virtio-serial-pci,max_ports=2");
-	add(args, "-device", "virtserialport,nr=1,chardev=port");
-}
-
 /* See vm/qemu/repeatable/. */
-static void add_channel(struct arguments *args, const struct options *options,
-			const struct machine *machine, int socket)
+static void add_repeatable(struct arguments *args, const struct options *options,
+			   const struct machine *machine)
 {
 	add(args, "-rtc", "clock=vm,base=" FIXED_DATE);
-	add(args, "-fsdev", "synth,id=channel");
-	add(args, "-device", "virtio-9p-pci,fsdev=channel,ioeventfd=off,mount_tag=" CHANNEL_TAG);
 	add(args, "-device",
-	    format("repeatable,job=%d,input=%d,output=%d,opened=%d,seed=%lu,date=%d,hidden=%s",
-		   machine->job, machine->input, socket, machine->opened, options->seed,
-		   FIXED_SECONDS, repeatable_hidden_files(options)));
+	    format("repeatable,opened=%d,seed=%lu,date=%d,hidden=%s", machine->opened,
+		   options->seed, FIXED_SECONDS, repeatable_hidden_files(options)));
+}
+
+/* See vm/qemu/host/. */
+static void add_host(struct arguments *args, const struct options *options,
+		     const struct machine *machine)
+{
+	const int *streams = machine->streams;
+	struct identity user;
+
+	process_choose_user(options, &user);
+	add(args, "-device",
+	    format("host,input=%d,output=%d,error=%d,link=%d,job=%d,writable=%s,uid=%u,gid=%u",
+		   streams[VMHOST_INPUT], streams[VMHOST_OUTPUT], streams[VMHOST_ERROR],
+		   streams[VMHOST_LINK_STREAM], streams[VMHOST_JOB],
+		   directories_open_writable(options), user.uid, user.gid));
 }
 
 static void __attribute__((__noreturn__)) execute(struct arguments *args, int log, pid_t parent)
@@ -152,12 +148,11 @@ static void __attribute__((__noreturn__)) execute(struct arguments *args, int lo
 	_exit(EXIT_VM_FAILED);
 }
 
-void machine_start(struct machine *machine, const struct options *options, const char *cwd)
+void machine_start(struct machine *machine, const struct options *options)
 {
-	uid_t owner = options->user && !geteuid() ? NOBODY : 0;
 	struct arguments args = {};
 	pid_t self = getpid();
-	int port, monitor;
+	int monitor;
 
 	add(&args, library_file(EMULATOR), NULL);
 	add(&args, "-L", library_file(FIRMWARE));
@@ -180,13 +175,11 @@ void machine_start(struct machine *machine, const struct options *options, const
 	if (machine->snapshot)
 		add(&args, "-device", machine->snapshot);
 
-	machine->port = make_socket(&port);
 	if (options->repeatable)
-		add_channel(&args, options, machine, port);
-	else
-		add_port(&args, port);
-	add_export(&args, ROOT_TAG, "/", false, owner);
-	add_export(&args, CWD_TAG, cwd, true, owner);
+		add_repeatable(&args, options, machine);
+	stdio_hand_over(machine->streams);
+	machine->link = make_socket(&machine->streams[VMHOST_LINK_STREAM]);
+	add_host(&args, options, machine);
 	machine->monitor = make_socket(&monitor);
 	add(&args, "-chardev", format("socket,id=monitor,fd=%d", monitor));
 	add(&args, "-mon", "monitor");
@@ -199,7 +192,8 @@ void machine_start(struct machine *machine, const struct options *options, const
 		die("cannot start the emulator");
 	if (!machine->pid)
 		execute(&args, machine->log, self);
-	close(port);
+	for (int i = 0; i < VMHOST_NR_STREAMS; i++)
+		close(machine->streams[i]);
 	close(monitor);
 }
 

@@ -20,12 +20,11 @@
 #define PATIENCE_NS		10000000000LL
 
 static struct options options;
-static struct machine machine = { .opened = -1 };
+static struct machine machine = { .streams[VMHOST_JOB] = -1, .opened = -1 };
 static struct link guest;
 static struct job_result result;
 static struct process_state process;
-static char *cwd;
-static bool started, saved, finished, lost_output;
+static bool started, finished;
 
 /* What the guest has to say waits until the terminal is ours again. */
 static const char *notes = "";
@@ -42,18 +41,11 @@ static void stop(void)
 	notes = "";
 }
 
-static void warn_if_unsaved(void)
-{
-	if (started && !saved)
-		warnx("writes to temporary directories and to mapped files may be lost");
-}
-
 static void __attribute__((__noreturn__)) die_by_signal(int sig)
 {
 	sigset_t set;
 
 	stop();
-	warn_if_unsaved();
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(sig, SIG_DFL);
 	sigemptyset(&set);
@@ -63,11 +55,22 @@ static void __attribute__((__noreturn__)) die_by_signal(int sig)
 	exit(128 + sig);
 }
 
+/* Return false if the guest had enough. */
+static bool tell_lack_of_memory(void)
+{
+	const char *victim = log_lack_of_memory(machine.log);
+
+	if (victim)
+		warnx("the guest ran out of memory%s; give it more than %lu MiB with --memory",
+		      *victim ? format(", and killed '%s'", victim) : "", options.memory);
+	return victim;
+}
+
 static void __attribute__((__noreturn__)) fail(int status, const char *reason)
 {
 	stop();
 	log_show(machine.log);
-	warn_if_unsaved();
+	tell_lack_of_memory();
 	errx(status, "%s", reason);
 }
 
@@ -76,7 +79,7 @@ static void receive(const struct message *message)
 	switch (message->type) {
 	case MSG_READY:
 		if (!options.repeatable)
-			job_send(&guest, &options, cwd, &process);
+			job_send(&guest, &options, &process);
 		started = true;
 		break;
 	case MSG_SIGNALLED:
@@ -85,18 +88,10 @@ static void receive(const struct message *message)
 	case MSG_NOTE:
 		notes = format("%s%s: %.*s\n", notes, program_invocation_short_name,
 			       (int)message->size, message->data);
-		lost_output |= message->arg;
 		break;
-	case MSG_FILE:
-	case MSG_FILE_PIECE:
-	case MSG_FILE_END:
-		scratch_receive(message);
-		break;
+	case MSG_DISCARDED:
 	case MSG_REGIONS:
-		report_receive_regions(message);
-		break;
-	case MSG_SAVED:
-		saved = true;
+		report_receive(message);
 		break;
 	case MSG_EXIT:
 		memcpy(&result, message->data, sizeof(result));
@@ -159,28 +154,13 @@ static int milliseconds_until(int64_t deadline)
 
 static void time_out(void)
 {
-	int64_t deadline = clock_ns() + PATIENCE_NS;
-
-	link_send(&guest, MSG_SAVE, 0, NULL, 0);
-	while (started && !guest.mute && !saved && !guest.hung_up && clock_ns() < deadline)
-		link_step(&guest, -1, milliseconds_until(deadline));
-
 	machine_ask_for_backtrace(&machine);
 	fail(EXIT_TIMEOUT, format("timed out after %g seconds%s", options.timeout,
 				  started ? "; the guest was stopped with an NMI" :
 					    ", before the guest had booted"));
 }
 
-/* A repeatable guest cannot be told that its output goes nowhere. */
-static void break_pipe(void)
-{
-	stop();
-	if (stdio_finish(&guest, &result))
-		die_by_signal(SIGPIPE);
-	exit(EXIT_VM_FAILED);
-}
-
-/* Carry the streams until the command or the machine has ended and all output is out. */
+/* Carry the terminal until the command or the machine has ended and all output is out. */
 static void run(int signals)
 {
 	int64_t deadline = options.timeout ? clock_ns() + (int64_t)(options.timeout * 1e9) : NEVER;
@@ -194,8 +174,6 @@ static void run(int signals)
 			time_out();
 		if (link_step(&guest, signals, milliseconds_until(MIN(deadline, signal_deadline))))
 			pass_signal(signals);
-		if (guest.mute && stdio_overrun(&guest))
-			break_pipe();
 	}
 }
 
@@ -203,10 +181,14 @@ static const char *why_it_stopped(void)
 {
 	int status = machine.wait_status;
 
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGBUS)
+		return "the guest used a part of a mapped file that has been cut off on the host";
 	if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
 		return format("the emulator died: %s", strsignal(WTERMSIG(status)));
 	if (WIFEXITED(status) && WEXITSTATUS(status))
-		return "the emulator failed";
+		return !started && machine_lacks_writable_code() ?
+		       "the emulator failed; this host denies it executable memory" :
+		       "the emulator failed";
 	return started ? "the guest stopped before the command had ended" :
 			 "the guest did not boot";
 }
@@ -220,19 +202,20 @@ static bool ended_by(int sig)
 }
 
 /* Such a guest has its whole job before it boots. */
-static void prepare_repeatable_job(void)
+static void prepare_repeatable_job(const char *cwd)
 {
 	repeatable_prepare(&options, cwd, &process);
 	if (options.report_fd >= 0)
 		report_prepare(&machine);
-	machine.input = stdio_make_repeatable();
-	machine.job = memory_file("job");
-	job_send(&guest, &options, cwd, &process);
-	link_write_job(&guest, machine.job);
+	stdio_make_repeatable();
+	machine.streams[VMHOST_JOB] = memory_file("job");
+	job_send(&guest, &options, &process);
+	link_write_job(&guest, machine.streams[VMHOST_JOB]);
 }
 
 int main(int argc, char **argv)
 {
+	const char *cwd;
 	int signals;
 
 	stdio_inspect();
@@ -240,6 +223,7 @@ int main(int argc, char **argv)
 	cwd = getcwd(NULL, 0);
 	if (!cwd)
 		die("cannot find the current directory");
+	directories_find(cwd);
 
 	options.kernel = find_kernel(options.kernel);
 	process_describe(&process);
@@ -248,9 +232,9 @@ int main(int argc, char **argv)
 	machine.snapshot = snapshot_prepare(&options);
 	link_init(&guest, receive);
 	if (options.repeatable)
-		prepare_repeatable_job();
-	machine_start(&machine, &options, cwd);
-	link_connect(&guest, machine.port);
+		prepare_repeatable_job(cwd);
+	machine_start(&machine, &options);
+	link_connect(&guest, machine.link);
 	run(signals);
 	stop();
 
@@ -259,7 +243,7 @@ int main(int argc, char **argv)
 	if (kernel_complained(machine.log, result.kernel_taint))
 		fail(EXIT_VM_FAILED, "the guest's kernel gave a warning");
 	snapshot_keep(&options);
-	if (!stdio_finish(&guest, &result) || !scratch_all_written() || lost_output)
+	if (!stdio_finish(&guest, &result) || tell_lack_of_memory())
 		return EXIT_VM_FAILED;
 	if (options.report_fd >= 0)
 		report_write(&options, &machine);

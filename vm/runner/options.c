@@ -23,7 +23,7 @@ static const char usage[] =
 	"  --kernel KERNEL  default, debug, distro, i386, or the path of a bzImage\n"
 	"  --append ARGS    add to the kernel's command line\n"
 	"  --user           run as an ordinary user, not as root\n"
-	"  --discard-tmp    do not copy back what the command leaves in /tmp\n"
+	"  --discard-tmp    keep what the command does in /tmp from the host\n"
 	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
 	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
 	"  --simulate       simulate caches and branch prediction, and estimate cycles\n"

@@ -36,8 +36,15 @@ void process_describe(struct process_state *state)
 	}
 }
 
+/* Who the command runs as. Our own files are shown as theirs. */
+void process_choose_user(const struct options *options, struct identity *user)
+{
+	user->uid = !options->user ? 0 : geteuid() ?: NOBODY;
+	user->gid = !options->user ? 0 : geteuid() ? getegid() : NOBODY;
+}
+
 /* For --user. */
-void process_send_user(struct link *link)
+void process_send_user(struct link *link, const struct options *options)
 {
 	int nr_groups = geteuid() ? getgroups(0, NULL) : 0;
 	size_t size = sizeof(struct identity) + nr_groups * sizeof(gid_t);
@@ -45,8 +52,7 @@ void process_send_user(struct link *link)
 
 	if (!identity || (nr_groups && getgroups(nr_groups, identity->groups) != nr_groups))
 		die("cannot list the caller's groups");
-	identity->uid = geteuid() ?: NOBODY;
-	identity->gid = geteuid() ? getegid() : NOBODY;
+	process_choose_user(options, identity);
 	identity->nr_groups = nr_groups;
 	link_send(link, MSG_USER, 0, identity, size);
 	free(identity);

@@ -9,6 +9,7 @@
  *	files		the path of each file that the guest opened, with a NUL
  *	code		the emulator's totals by address
  *	regions		the file in which libperf_counter has counted named regions
+ *	discarded	the path of one such temporary file, if there is any
  */
 #include <stdio.h>
 #include <sys/sendfile.h>
@@ -18,6 +19,7 @@
 #include "runner.h"
 
 static int regions;
+static const char *discarded = "";
 
 void report_prepare(struct machine *machine)
 {
@@ -26,12 +28,11 @@ void report_prepare(struct machine *machine)
 	regions = memory_file("regions");
 }
 
-void report_receive_regions(const struct message *message)
+void report_receive(const struct message *message)
 {
-	const struct scratch_piece *piece = (const void *)message->data;
-	ssize_t size = message->size - sizeof(*piece);
-
-	if (pwrite(regions, piece->data, size, piece->offset) != size)
+	if (message->type == MSG_DISCARDED)
+		discarded = format("%.*s", (int)message->size, message->data);
+	else if (write(regions, message->data, message->size) != message->size)
 		die("cannot keep the counts of the named regions");
 }
 
@@ -68,4 +69,5 @@ void report_write(const struct options *options, const struct machine *machine)
 	put_file(out, "files", machine->opened);
 	put_file(out, "code", machine->totals);
 	put_file(out, "regions", regions);
+	put_text(out, "discarded", discarded);
 }

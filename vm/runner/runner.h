@@ -43,9 +43,9 @@ struct options {
 struct machine {
 	pid_t pid;		/* 0 once it has stopped */
 	int wait_status;
-	int port, monitor;
+	int link, monitor;
 	int log;		/* the kernel's console and QEMU's own messages */
-	int job, input;		/* --repeatable: what the guest reads */
+	int streams[VMHOST_NR_STREAMS];	/* for QEMU to take, or -1 */
 	int opened, totals;	/* --report-fd: what QEMU writes */
 	const char *snapshot;	/* the device that loads or saves one, or NULL */
 };
@@ -67,13 +67,15 @@ void model_explain_illegal_instruction(const char *name);
 
 /* process.c */
 void process_describe(struct process_state *state);
-void process_send_user(struct link *link);
+void process_choose_user(const struct options *options, struct identity *user);
+void process_send_user(struct link *link, const struct options *options);
 void process_raise_limits(void);
 
-/* scratch.c */
-void scratch_send_directories(struct link *link, const char *cwd);
-void scratch_receive(const struct message *message);
-bool scratch_all_written(void);
+/* directories.c */
+void directories_find(const char *cwd);
+bool directories_overlap(const char *dir);
+void directories_send(struct link *link);
+const char *directories_open_writable(const struct options *options);
 
 /* repeatable.c */
 void repeatable_prepare(struct options *options, const char *cwd, struct process_state *process);
@@ -81,7 +83,7 @@ const char *repeatable_hidden_files(const struct options *options);
 
 /* report.c */
 void report_prepare(struct machine *machine);
-void report_receive_regions(const struct message *message);
+void report_receive(const struct message *message);
 void report_write(const struct options *options, const struct machine *machine);
 
 /* kernel.c */
@@ -95,7 +97,8 @@ const char *snapshot_prepare(const struct options *options);
 void snapshot_keep(const struct options *options);
 
 /* machine.c */
-void machine_start(struct machine *machine, const struct options *options, const char *cwd);
+void machine_start(struct machine *machine, const struct options *options);
+bool machine_lacks_writable_code(void);
 void machine_ask_for_backtrace(struct machine *machine);
 void machine_stop(struct machine *machine);
 
@@ -104,13 +107,13 @@ unsigned long guest_tsc_khz(const struct options *options);
 char *kernel_command_line(const struct options *options);
 
 /* job.c */
-void job_send(struct link *link, const struct options *options, const char *cwd,
+void job_send(struct link *link, const struct options *options,
 	      const struct process_state *process);
 
 /* stdio.c */
 void stdio_inspect(void);
-int stdio_make_repeatable(void);
-bool stdio_overrun(const struct link *link);
+void stdio_make_repeatable(void);
+void stdio_hand_over(int *streams);
 void stdio_connect(struct link *link, struct job_settings *settings);
 void stdio_send_window(struct link *link);
 void stdio_restore_terminal(void);
@@ -118,6 +121,7 @@ bool stdio_finish(const struct link *link, const struct job_result *result);
 
 /* log.c */
 bool kernel_complained(int log, unsigned int taint);
+const char *log_lack_of_memory(int log);
 void log_show(int log);
 
 #endif /* VM_RUNNER_H */

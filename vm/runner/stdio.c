@@ -42,12 +42,12 @@ static bool find_stdin_file(void)
 void stdio_inspect(void)
 {
 	for (int fd = 0; fd < NR_STREAMS; fd++) {
-		kinds[fd] = fcntl(fd, F_GETFD) < 0 ? STDIO_CLOSED : STDIO_PIPE;
+		kinds[fd] = fcntl(fd, F_GETFD) < 0 ? STDIO_CLOSED : STDIO_STREAM;
 		if (kinds[fd] == STDIO_CLOSED && open("/dev/null", O_RDWR) < 0)
 			die("/dev/null");
 	}
 
-	/* One stream for both keeps what is written to them in order. */
+	/* The command can tell that they are one, and a terminal keeps their order. */
 	if (kinds[STDOUT_FILENO] && kinds[STDERR_FILENO] &&
 	    same_file(STDOUT_FILENO, "/proc/self/fd/2"))
 		kinds[STDERR_FILENO] = STDIO_AS_OUTPUT;
@@ -97,29 +97,36 @@ static bool input_is_out_of_reach(void)
 	       (fcntl(STDIN_FILENO, F_GETFL) & O_ACCMODE) == O_WRONLY;
 }
 
-/*
- * A program's work depends on what its streams are, so make them the same for any
- * caller. Return the descriptor from which QEMU is to read the input.
- */
-int stdio_make_repeatable(void)
+/* A program's work depends on what its streams are, so make them the same for any caller. */
+void stdio_make_repeatable(void)
 {
 	terminal = -1;
-	kinds[STDOUT_FILENO] = STDIO_PIPE;
-	kinds[STDERR_FILENO] = STDIO_PIPE;
+	kinds[STDOUT_FILENO] = STDIO_STREAM;
+	kinds[STDERR_FILENO] = STDIO_STREAM;
 	if (kinds[STDIN_FILENO] != STDIO_FILE)
-		kinds[STDIN_FILENO] = STDIO_CHANNEL;
-	return input_is_out_of_reach() ? open("/dev/null", O_RDONLY) : dup(STDIN_FILENO);
+		kinds[STDIN_FILENO] = STDIO_STREAM;
 }
 
-/* Whether the command writes to a stream that cannot take it. */
-bool stdio_overrun(const struct link *link)
+/*
+ * Fill @streams with descriptors for QEMU. We keep none but standard error, so that the
+ * other end of a pipe notices when the command closes it.
+ */
+void stdio_hand_over(int *streams)
 {
-	return link->streams[STDOUT_FILENO].overrun || link->streams[STDERR_FILENO].overrun;
-}
+	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-static bool is_relayed(int fd)
-{
-	return kinds[fd] == STDIO_PIPE || kinds[fd] == STDIO_TERMINAL;
+	if (kinds[STDIN_FILENO] == STDIO_STREAM && input_is_out_of_reach())
+		dup2(nothing, STDIN_FILENO);
+	for (int fd = 0; fd < NR_STREAMS; fd++) {
+		streams[VMHOST_INPUT + fd] = -1;
+		if (kinds[fd] != STDIO_STREAM)
+			continue;
+		streams[VMHOST_INPUT + fd] = dup(fd);
+		if (streams[VMHOST_INPUT + fd] < 0 ||
+		    (fd != STDERR_FILENO && dup2(nothing, fd) < 0))
+			die("cannot pass on standard %s", names[fd]);
+	}
+	close(nothing);
 }
 
 void stdio_connect(struct link *link, struct job_settings *settings)
@@ -132,15 +139,13 @@ void stdio_connect(struct link *link, struct job_settings *settings)
 	if (kinds[STDIN_FILENO] == STDIO_FILE) {
 		link_send(link, MSG_STDIN_FILE, 0, stdin_path, strlen(stdin_path));
 		settings->stdin_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-	} else if (is_relayed(STDIN_FILENO)) {
-		link_add_source(link, STDIN_FILENO, input_is_out_of_reach() ?
-				open("/dev/null", O_RDONLY) : STDIN_FILENO);
+	} else if (kinds[STDIN_FILENO] == STDIO_TERMINAL) {
+		link_add_source(link, STDIN_FILENO, STDIN_FILENO);
 	}
-	if (is_relayed(STDOUT_FILENO))
-		link_add_sink(link, STDOUT_FILENO, STDOUT_FILENO);
 	/* The link closes what it is given, and we may still have something to say. */
-	if (is_relayed(STDERR_FILENO))
-		link_add_sink(link, STDERR_FILENO, dup(STDERR_FILENO));
+	for (int fd = STDOUT_FILENO; fd < NR_STREAMS; fd++)
+		if (kinds[fd] == STDIO_TERMINAL)
+			link_add_sink(link, fd, dup(fd));
 }
 
 void stdio_send_window(struct link *link)
@@ -151,7 +156,7 @@ void stdio_send_window(struct link *link)
 		link_send(link, MSG_RESIZE, 0, &window, sizeof(window));
 }
 
-/* Leave an input file where the command left it. Return false if a stream lost data. */
+/* Leave an input file where the command left it. Return false if the terminal lost data. */
 bool stdio_finish(const struct link *link, const struct job_result *result)
 {
 	bool whole = true;

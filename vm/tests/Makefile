@@ -11,7 +11,8 @@ hosted := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(HARNESS_CFLAGS)
 freestanding := -m32 -ffreestanding -nostdlib -mgeneral-regs-only -fno-stack-protector \
 		-Wl,-n,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments
 
-programs := $(addprefix $(O)/,bare referee referee32 power vector misses)
+programs := $(addprefix $(O)/,bare referee referee32 power vector flags misses file_steps \
+			      file_steps32 file_sharing)
 
 all: $(programs)
 
@@ -24,7 +25,13 @@ $(O)/power: power.c $(harness)
 $(O)/referee $(O)/referee32 $(O)/power: flags += $(hosted)
 $(O)/referee32: flags += -m32
 
+$(O)/file_steps $(O)/file_steps32: file_steps.c
+$(O)/file_sharing: file_sharing.c
+$(O)/file_steps $(O)/file_steps32 $(O)/file_sharing: flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+$(O)/file_steps32: flags += -m32
+
 $(O)/vector: vector.c
+$(O)/flags: flags.c
 $(O)/misses: misses.c
 
 $(programs):

@@ -29,6 +29,12 @@ agrees()
 	diff "$SCRATCH/host" "$SCRATCH/guest"
 }
 
+@test "the emulator's own arithmetic raises no flag" {
+	"$programs/flags" >"$SCRATCH/host"
+	"${vm[@]}" --repeatable -- "$programs/flags" >"$SCRATCH/guest"
+	diff "$SCRATCH/host" "$SCRATCH/guest"
+}
+
 @test "misses agree with cachegrind" {
 	valgrind -q --tool=cachegrind --cache-sim=yes --cachegrind-out-file="$SCRATCH/theirs" \
 		--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64 "$programs/misses"

@@ -29,6 +29,15 @@ localhost
 2035-01-01 00:00:00.000000000 +0000' "$(<out)"
 }
 
+# Python, for one, counts more or less by these. The hash is Bernstein's, of "./a".
+@test "what stored baselines depend on stays" {
+	local hash=$((((5381 * 33 + 46) * 33 + 47) * 33 + 97))
+
+	touch a
+	exits 0 vm --repeatable -- sh -c 'stat -c "%i %o" a; stat -c %o -' </dev/null
+	same "$((2 * (2 ** 29 + hash) + 3)) 262144 262120" "$(xargs <out)"
+}
+
 # bash reads ahead in a file, and seeks back.
 @test "streams" {
 	head -c 1500000 /dev/urandom >data
@@ -36,6 +45,25 @@ localhost
 		< <(echo first; cat data)
 	same first "$(<err)"
 	cmp data out
+}
+
+@test "a signal does not interrupt a short getrandom" {
+	cc -x c -o random - <<-'EOF'
+		#include <signal.h>
+		#include <sys/random.h>
+		#include <sys/time.h>
+		static void tick(int sig) {}
+		int main(void)
+		{
+			char bytes[256];
+			sigaction(SIGALRM, &(struct sigaction){ .sa_handler = tick }, 0);
+			setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 100 }, { 0, 100 } }, 0);
+			for (int i = 0; i < 5000; i++)
+				if (getrandom(bytes, sizeof(bytes), 0) != sizeof(bytes))
+					return 1;
+		}
+	EOF
+	exits 0 vm --repeatable -- ./random
 }
 
 @test "reader leaves" {

@@ -115,106 +115,79 @@ completions()
 }
 
 @test "full disk" {
-	refuses 'standard output: No space left' sh -c '"$0" --timeout 300 echo x >/dev/full' "$VM"
+	refuses 'write error: No space left' sh -c '"$0" --timeout 300 echo x >/dev/full' "$VM"
 }
 
-@test "files" {
-	local outside=/usr/written-by-guest
-
+@test "input is read only as the command asks" {
 	enter
-	echo old >old
-	exits 0 vm --smp 3 -- sh -ec '
-		mkdir new; mv old new/moved; echo more >>new/moved; ln -s new link
-		mount -o remount,rw / 2>/dev/null || :
-		touch "$0" 2>/dev/null || echo read-only
-		readlink -f "$(command -v perf-counter)"
-		id -u; nproc; ls /sys/class/net 2>/dev/null | grep -vx lo || :
-		sleep 1000 &' "$outside"
-	same "read-only $(realpath "$OUT/bin/perf-counter") 0 3" "$(xargs <out)"
-	same $'old\nmore' "$(<link/moved)"
-	[[ ! -e $outside ]]
+	seq 5 | {
+		vm -- true
+		vm -- sh -c 'read -r line; echo "guest $line"'
+		vm --repeatable -- dd bs=2 count=1 status=none
+		cat
+	} >out
+	same 'guest 1 2 3 4 5' "$(xargs <out)"
 }
 
-@test "temporary files reach the host" {
+@test "the reader sees the end when the command closes its output" {
 	enter
-	export TMPDIR=$PWD/tmp
-	mkdir tmp work
-	echo host | tee tmp/{added,removed} >tmp/both
-	ln tmp/added tmp/alias
-	ln -s removed tmp/replaced
-	ln -s ../work tmp/new
-	mkfifo ready go
-	cd work
-	vm -- sh -ec 'cd "$TMPDIR"; echo guest | tee -a added >>both; echo ready; read -r _
-		rm removed replaced new; echo file >replaced; mkfifo fifo; echo x >/dev/shm/left
-		mkdir -p new/dir; cp /bin/sh new/dir/; ln -s dir/sh new/link
-		printf end | dd of=sparse bs=1 seek=20G status=none' >../ready <../go 2>err 3>&- &
-	{
-		read -r _
-		echo meanwhile >>../tmp/both
-		echo >&4
-	} <../ready 4>../go
+	mkfifo input output
+	"$VM" --timeout 300 -- sh -c 'echo early; exec >&-; head -n 1 >file' <>input >output 3>&- &
+	cat output >out
+	cat out >input
 	wait $!
-	says err '/dev/shm is the guest'
-	says err 'both was also written on the host'
-
-	cd ../tmp
-	same 'host guest, host guest, host meanwhile, host, file' \
-		"$(for file in alias both both.~* removed replaced; do
-			xargs <"$file"
-		done | paste -sd, | sed 's/,/, /g')"
-	cmp /bin/sh new/link
-	[[ -x new/link && ! -e fifo && ! -e ../work/link ]]
-	same "$((20 * 2 ** 30 + 3)) end" "$(stat -c %s sparse) $(tail -c 3 sparse)"
+	same early "$(<file)"
 }
 
-@test "temporary files can be discarded" {
+@test "the machine" {
 	enter
-	mkdir tmp work
-	cd work
-	TMPDIR=$PWD/../tmp exits 0 vm --discard-tmp -- sh -ec 'echo x >"$TMPDIR/left"'
-	same '' "$(ls ../tmp)"
+	exits 0 vm --smp 3 -- sh -ec 'readlink -f "$(command -v perf-counter)"
+		id -u; nproc; ls /sys/class/net 2>/dev/null | grep -vx lo || :
+		sleep 1000 &'
+	same "$(realpath "$OUT/bin/perf-counter") 0 3" "$(xargs <out)"
 }
 
-# The guest's root lifts its own limit, so the host's stands in for a full disk.
-@test "the host has no room" {
+@test "out of memory" {
 	enter
-	mkdir tmp work
-	cd work
-	ulimit -f 100
-	TMPDIR=$PWD/../tmp exits 125 vm -- sh -c 'ulimit -f unlimited
-		head -c 200k /dev/zero >here; echo "$?"; head -c 200k /dev/zero >"$TMPDIR/there"'
-	same 1 "$(<out)"
-	says err 'head: error writing'
-	says err 'tmp/there on the host: File too large'
+	exits 125 vm --memory 128 -- sh -c 'dd if=/dev/zero of=/dev/null bs=200M count=1; echo after'
+	same after "$(<out)"
+	says err "ran out of memory, and killed 'dd'; give it more than 128 MiB with --memory"
 }
 
-@test "shared mappings" {
+# As under PR_SET_MDWE or systemd's MemoryDenyWriteExecute=, but on any Linux.
+@test "a host that forbids writable code" {
 	enter
-	cc -x c -o poke - <<-'EOF'
-		#include <stdlib.h>
+	cc -x c -o deny - <<-'EOF'
+		#include <errno.h>
+		#include <stddef.h>
+		#include <linux/filter.h>
+		#include <linux/seccomp.h>
 		#include <sys/mman.h>
+		#include <sys/prctl.h>
+		#include <sys/syscall.h>
+		#include <unistd.h>
 		int main(int argc, char **argv)
 		{
-			char *file = mmap(NULL, 1 << 20, PROT_WRITE, MAP_SHARED, 0, 0);
-			file[atoi(argv[1])] = 'x';
+			struct sock_filter code[] = {
+				BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+				BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mmap, 1, 0),
+				BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_mprotect, 0, 3),
+				BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+				BPF_JUMP(BPF_JMP | BPF_JEQ, PROT_READ | PROT_WRITE | PROT_EXEC, 0, 1),
+				BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EPERM),
+				BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+			};
+			return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+			       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 7, code }) ||
+			       execv(argv[1], argv + 1);
 		}
 	EOF
-	truncate -s 1M file
-	ulimit -f 100
-	exits 125 vm -- sh -c './poke 5 <>file; ./poke 500000 <>file'
-	same x "$(tr -d '\0' <file)"
-	says err 'on the host: File too large'
-}
-
-@test "killed with a file open" {
-	enter
-	mkfifo fifo
-	"$VM" --timeout 300 -- sh -c 'exec 5>file; echo kept >&5; echo; sleep 1000' >fifo 3>&- &
-	read -r _ <fifo
-	kill -KILL $!
-	wait $! || :
-	same kept "$(<file)"
+	vm --repeatable --simulate -- perf-counter stat -x, -e instructions:u,cycles:u -- seq 3 >wanted 2>&1
+	for _ in boots resumes; do
+		./deny "$VM" --timeout 300 --repeatable --simulate -- \
+			perf-counter stat -x, -e instructions:u,cycles:u -- seq 3 >out 2>&1
+		diff wanted out
+	done
 }
 
 @test "limits priority and signal mask" {
@@ -360,7 +333,7 @@ completions()
 	cd work
 
 	exits 0 "${as_user[@]}" env PATH=/usr/bin:/bin ./link --timeout 300 -- \
-		sh -ec 'id -u >made; readlink -f "$(command -v perf-counter)"'
+		sh -ec 'id -u >made; test -O made; readlink -f "$(command -v perf-counter)"'
 	same "0 ${PWD%/*}/bin/perf-counter" "$(<made) $(<out)"
 	exits 125 ./link --kernel debug -- true
 	says err 'bzImage-debug is not built or not installed'

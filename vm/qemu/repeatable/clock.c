@@ -7,6 +7,7 @@
 #include "system/cpus.h"
 #include "system/cpu-timers-internal.h"
 #include "system/runstate.h"
+#include "vmhost/protocol.h"
 #include "repeatable.h"
 
 bool repeatable_clock;
@@ -25,6 +26,13 @@ void repeatable_spend(CPUState *cpu, int64_t ns)
 		return;
 	advance(ns);
 	cpu_exit(cpu);
+}
+
+/* How often the guest asks the host depends on what it has cached, so that takes no time. */
+void repeatable_use_port(CPUState *cpu, uint32_t port)
+{
+	if (port != VMHOST_REQUEST_PORT)
+		repeatable_spend(cpu, REPEATABLE_PORT_NS);
 }
 
 /* QEMU's main thread would do the same, after two host wake-ups for each timer. */

@@ -7,16 +7,13 @@
 
 struct repeatable {
 	DeviceState parent;
-	int32_t job, input, output, opened;	/* descriptors */
+	int32_t opened;		/* a descriptor */
 	uint32_t seed;
 	int64_t date;
 	char *hidden;
 };
 
 static const Property properties[] = {
-	DEFINE_PROP_INT32("job", struct repeatable, job, -1),
-	DEFINE_PROP_INT32("input", struct repeatable, input, -1),
-	DEFINE_PROP_INT32("output", struct repeatable, output, -1),
 	DEFINE_PROP_INT32("opened", struct repeatable, opened, -1),
 	DEFINE_PROP_UINT32("seed", struct repeatable, seed, 0),
 	DEFINE_PROP_INT64("date", struct repeatable, date, 0),
@@ -28,8 +25,8 @@ static void realize(DeviceState *device, Error **errp)
 	struct repeatable *settings = (struct repeatable *)device;
 
 	repeatable_clock = true;
-	repeatable_open_channel(settings->job, settings->input, settings->output, settings->seed);
-	repeatable_steady_files(settings->date, settings->hidden ?: "", settings->opened);
+	repeatable_start_random(settings->seed);
+	repeatable_start_files(settings->date, settings->hidden ?: "", settings->opened);
 }
 
 static void init_class(ObjectClass *class, void *data)

@@ -1,259 +1,169 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Show the host's files without what differs between two copies of them, or from
- * one day to the next: inode numbers, the order of a directory, free space and
- * most times. This wraps the operations of the "local" 9p driver.
+ * one day to the next: inode numbers, free space and most times.
  */
 #include "qemu/osdep.h"
-#include "fsdev/qemu-fsdev.h"
-#include "hw/9pfs/9p.h"
+#include "qemu/timer.h"
+#include "vmhost/protocol.h"
 #include "repeatable.h"
 
 #define BLOCK_SIZE_SHOWN	4096
 #define BLOCKS_SHOWN		(1 << 24)
-#define V9FS_MAGIC		0x01021997
 
-/* Numbers of one length, which a 32-bit stat() can hold */
+/* Numbers of one length, which a 32-bit stat() can hold. Baselines depend on them. */
 #define FIRST_NUMBER		(1 << 29)
+#define INODE_SHOWN(number)	(2 * (number) + 3)
 
-struct listing {
-	GPtrArray *entries;	/* of struct dirent, by name */
-	guint next;
+struct known_file {
+	uint64_t device, inode;
+	uint32_t path_hash, number;
+	bool is_dated;		/* the guest has changed it, at @date by its own clock */
+	struct vmhost_time date;
 };
 
-static FileOperations plain;
-static time_t guest_date;
-static double start;
+static int64_t guest_start, host_start_ns;
 static char **hidden_files;
-static int opened_files;
+static int opened_files = -1;
 
-static GHashTable *numbers;	/* from identity() to the inode number that is shown */
+static GHashTable *known_files;
 static GHashTable *numbers_used;
-static GHashTable *listings;	/* by DIR */
 
-static char *identity(const FsContext *export, const struct stat *st)
+static guint hash_file(const void *file)
 {
-	return g_strdup_printf("%p-%ju-%ju", export, (uintmax_t)st->st_dev, (uintmax_t)st->st_ino);
+	return ((const struct known_file *)file)->inode;
 }
 
-/* A file's number comes from the path by which it was first seen. */
-static guint number_of(const FsContext *export, const struct stat *st, const char *path)
+static gboolean is_same_file(const void *first, const void *second)
 {
-	g_autofree char *key = identity(export, st);
-	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+	const struct known_file *a = first, *b = second;
 
-	if (number)
-		return number;
-	number = FIRST_NUMBER + g_str_hash(path) % FIRST_NUMBER;
-	while (!g_hash_table_add(numbers_used, GUINT_TO_POINTER(number)))
-		number = FIRST_NUMBER + (number * 5 + 1) % FIRST_NUMBER;
-	g_hash_table_insert(numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
-	return number;
+	return a->device == b->device && a->inode == b->inode;
 }
 
-/* The host may or may not give a new file the inode of one that was removed. */
-static void forget_number(FsContext *export, V9fsPath *dir, const char *name)
+static struct known_file *find_file(const struct vmhost_id *id)
 {
-	V9fsPath path;
-	struct stat st;
+	struct known_file key = { id->device, id->inode };
 
-	v9fs_path_init(&path);
-	if (!plain.name_to_path(export, dir, name, &path) && !plain.lstat(export, &path, &st)) {
-		g_autofree char *key = identity(export, &st);
-
-		g_hash_table_remove(numbers, key);
-	}
-	v9fs_path_free(&path);
+	return known_files ? g_hash_table_lookup(known_files, &key) : NULL;
 }
 
-/* An old file keeps its second, by which make and Python tell what is up to date. */
-static void steady_stat(const FsContext *export, struct stat *st, const char *path)
+/* Go on with what g_str_hash() does. */
+static uint32_t add_to_hash(uint32_t hash, const char *text)
 {
-	bool is_new = st->st_mtim.tv_sec + st->st_mtim.tv_nsec / 1e9 > start;
-
-	st->st_ino = number_of(export, st, path);
-	st->st_dev = 1;
-	if (S_ISDIR(st->st_mode)) {
-		st->st_size = BLOCK_SIZE_SHOWN;
-		st->st_nlink = 1;
-	}
-	st->st_blksize = BLOCK_SIZE_SHOWN;
-	st->st_blocks = DIV_ROUND_UP(st->st_size, 512);
-	st->st_mtim.tv_sec = is_new || S_ISDIR(st->st_mode) ? guest_date : st->st_mtim.tv_sec;
-	st->st_mtim.tv_nsec = 0;
-	st->st_atim = st->st_mtim;
-	st->st_ctim = st->st_mtim;
-}
-
-static int steady_lstat(FsContext *export, V9fsPath *path, struct stat *st)
-{
-	if (plain.lstat(export, path, st))
-		return -1;
-	steady_stat(export, st, path->data);
-	return 0;
-}
-
-static int steady_fstat(FsContext *export, int type, V9fsFidOpenState *file, struct stat *st)
-{
-	if (plain.fstat(export, type, file, st))
-		return -1;
-	steady_stat(export, st, "");
-	return 0;
-}
-
-static int steady_statfs(FsContext *export, V9fsPath *path, struct statfs *fs)
-{
-	*fs = (struct statfs){
-		.f_type = V9FS_MAGIC,
-		.f_bsize = BLOCK_SIZE_SHOWN,
-		.f_blocks = BLOCKS_SHOWN,
-		.f_bfree = BLOCKS_SHOWN,
-		.f_bavail = BLOCKS_SHOWN,
-		.f_namelen = NAME_MAX,
-	};
-	return 0;
-}
-
-static int steady_open(FsContext *export, V9fsPath *path, int flags, V9fsFidOpenState *file)
-{
-	int fd = plain.open(export, path, flags, file);
-
-	if (fd >= 0 && opened_files >= 0)
-		dprintf(opened_files, "%s/%s%c", export->fs_root, path->data, '\0');
-	return fd;
-}
-
-static int steady_create(FsContext *export, V9fsPath *dir, const char *name, int flags,
-			 FsCred *owner, V9fsFidOpenState *file)
-{
-	int fd = plain.open2(export, dir, name, flags, owner, file);
-
-	if (fd >= 0)
-		forget_number(export, dir, name);
-	return fd;
-}
-
-static int steady_mkdir(FsContext *export, V9fsPath *dir, const char *name, FsCred *owner)
-{
-	if (plain.mkdir(export, dir, name, owner))
-		return -1;
-	forget_number(export, dir, name);
-	return 0;
-}
-
-static int steady_symlink(FsContext *export, const char *target, V9fsPath *dir, const char *name,
-			  FsCred *owner)
-{
-	if (plain.symlink(export, target, dir, name, owner))
-		return -1;
-	forget_number(export, dir, name);
-	return 0;
-}
-
-static int compare_entries(const void *a, const void *b)
-{
-	return strcmp((*(struct dirent **)a)->d_name, (*(struct dirent **)b)->d_name);
-}
-
-static void free_listing(void *opaque)
-{
-	struct listing *listing = opaque;
-
-	g_ptr_array_unref(listing->entries);
-	g_free(listing);
-}
-
-static struct listing *listing_of(FsContext *export, V9fsFidOpenState *dir)
-{
-	struct listing *listing = g_hash_table_lookup(listings, dir->dir.stream);
-	struct dirent *entry;
-
-	if (listing)
-		return listing;
-	listing = g_new0(struct listing, 1);
-	listing->entries = g_ptr_array_new_with_free_func(g_free);
-	plain.rewinddir(export, dir);
-	while ((entry = plain.readdir(export, dir)))
-		g_ptr_array_add(listing->entries, g_memdup2(entry, entry->d_reclen));
-	g_ptr_array_sort(listing->entries, compare_entries);
-	g_hash_table_insert(listings, dir->dir.stream, listing);
-	return listing;
-}
-
-static bool is_hidden(const struct stat *st)
-{
-	g_autofree char *id = g_strdup_printf("%ju-%ju", (uintmax_t)st->st_dev,
-					      (uintmax_t)st->st_ino);
-
-	return g_strv_contains((const char **)hidden_files, id);
-}
-
-static struct dirent *steady_readdir(FsContext *export, V9fsFidOpenState *dir)
-{
-	struct listing *listing = listing_of(export, dir);
-	struct stat st;
-
-	while (listing->next < listing->entries->len) {
-		struct dirent *entry = listing->entries->pdata[listing->next++];
-
-		if (fstatat(dirfd(dir->dir.stream), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) ||
-		    is_hidden(&st))
-			continue;
-		entry->d_off = listing->next;
-		entry->d_type = IFTODT(st.st_mode);
-		return entry;
-	}
-	errno = 0;
-	return NULL;
-}
-
-static off_t steady_telldir(FsContext *export, V9fsFidOpenState *dir)
-{
-	return listing_of(export, dir)->next;
-}
-
-static void steady_seekdir(FsContext *export, V9fsFidOpenState *dir, off_t offset)
-{
-	listing_of(export, dir)->next = offset;
-}
-
-static void steady_rewinddir(FsContext *export, V9fsFidOpenState *dir)
-{
-	g_hash_table_remove(listings, dir->dir.stream);
-}
-
-static int steady_closedir(FsContext *export, V9fsFidOpenState *dir)
-{
-	g_hash_table_remove(listings, dir->dir.stream);
-	return plain.closedir(export, dir);
+	while (*text)
+		hash = hash * 33 + *text++;
+	return hash;
 }
 
 /*
- * @date is shown for what changes during the run. @hidden names the files that no
- * listing shows, as "DEVICE-INODE:...". The path of each file that the guest opens
- * is written to @opened_fd, with a NUL.
+ * A file's number comes from the path by which it was first seen, from the current
+ * directory or the root. Those have no @parent.
  */
-void repeatable_steady_files(int64_t date, const char *hidden, int opened_fd)
+static struct known_file *add_file(const struct vmhost_id *id, const struct vmhost_id *parent,
+				   const char *name)
 {
-	guest_date = date;
-	start = g_get_real_time() / 1e6;
+	const struct known_file *dir = parent ? find_file(parent) : NULL;
+	uint32_t hash = dir ? add_to_hash(add_to_hash(dir->path_hash, "/"), name) : g_str_hash(".");
+	uint32_t number = FIRST_NUMBER + hash % FIRST_NUMBER;
+	struct known_file *file = g_new(struct known_file, 1);
+
+	while (!g_hash_table_add(numbers_used, GUINT_TO_POINTER(number)))
+		number = FIRST_NUMBER + (number * 5 + 1) % FIRST_NUMBER;
+	*file = (struct known_file){ id->device, id->inode, hash, number };
+	g_hash_table_add(known_files, file);
+	return file;
+}
+
+/* An old file keeps its second, by which make and Python tell what is up to date. */
+void repeatable_steady_attr(struct vmhost_attr *attr, const struct vmhost_id *parent,
+			    const char *name)
+{
+	const struct known_file *file = find_file(&attr->id) ?: add_file(&attr->id, parent, name);
+	int64_t changed = attr->mtime.sec * NANOSECONDS_PER_SECOND + attr->mtime.nsec;
+
+	attr->number = INODE_SHOWN(file->number);
+	attr->version = (changed + attr->size) | 1;
+	if (S_ISDIR(attr->mode)) {
+		attr->size = BLOCK_SIZE_SHOWN;
+		attr->nlink = !!attr->nlink;
+	}
+	attr->block_size = REPEATABLE_IO_SIZE;
+	attr->blocks = DIV_ROUND_UP(attr->size, 512);
+
+	if (file->is_dated)
+		attr->mtime = file->date;
+	else if (S_ISDIR(attr->mode) || changed > host_start_ns)
+		attr->mtime = (struct vmhost_time){ guest_start };
+	else
+		attr->mtime.nsec = 0;
+	attr->atime = attr->mtime;
+	attr->ctime = attr->mtime;
+}
+
+void repeatable_steady_statfs(struct vmhost_statfs *fs)
+{
+	*fs = (struct vmhost_statfs){
+		.block_size = BLOCK_SIZE_SHOWN,
+		.blocks = BLOCKS_SHOWN,
+		.free_blocks = BLOCKS_SHOWN,
+		.available_blocks = BLOCKS_SHOWN,
+		.max_name = NAME_MAX,
+	};
+}
+
+void repeatable_set_date(const struct vmhost_id *id, const struct vmhost_time *date)
+{
+	struct known_file *file = find_file(id);
+
+	if (!file)
+		return;
+	file->is_dated = true;
+	file->date = *date;
+}
+
+/* The host may or may not have given it the inode of one that was removed. */
+void repeatable_note_new_file(int fd, const struct vmhost_id *parent, const char *name,
+			      const struct vmhost_time *date)
+{
+	struct vmhost_id id = {};
+	struct stat st;
+
+	if (!known_files || fstat(fd, &st))
+		return;
+	id.device = st.st_dev;
+	id.inode = st.st_ino;
+	add_file(&id, parent, name);
+	repeatable_set_date(&id, date);
+}
+
+/* @link is a descriptor's, in /proc. */
+void repeatable_note_open(const char *link)
+{
+	g_autofree char *path = opened_files >= 0 ? g_file_read_link(link, NULL) : NULL;
+
+	if (path)
+		dprintf(opened_files, "%s%c", path, '\0');
+}
+
+bool repeatable_hides(const struct vmhost_id *id)
+{
+	g_autofree char *text = g_strdup_printf("%llu-%llu", id->device, id->inode);
+
+	return g_strv_contains((const char **)hidden_files, text);
+}
+
+/*
+ * @date is when the guest's clock starts. @hidden names the files that no listing
+ * shows, as "DEVICE-INODE:...". The path of each file that the guest opens is written
+ * to @opened_fd, with a NUL.
+ */
+void repeatable_start_files(int64_t date, const char *hidden, int opened_fd)
+{
+	guest_start = date;
+	host_start_ns = g_get_real_time() * SCALE_US;
 	hidden_files = g_strsplit(hidden, ":", 0);
 	opened_files = opened_fd;
-	numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	known_files = g_hash_table_new_full(hash_file, is_same_file, g_free, NULL);
 	numbers_used = g_hash_table_new(NULL, NULL);
-	listings = g_hash_table_new_full(NULL, NULL, NULL, free_listing);
-
-	plain = local_ops;
-	local_ops.lstat = steady_lstat;
-	local_ops.fstat = steady_fstat;
-	local_ops.statfs = steady_statfs;
-	local_ops.open = steady_open;
-	local_ops.open2 = steady_create;
-	local_ops.mkdir = steady_mkdir;
-	local_ops.symlink = steady_symlink;
-	local_ops.readdir = steady_readdir;
-	local_ops.telldir = steady_telldir;
-	local_ops.seekdir = steady_seekdir;
-	local_ops.rewinddir = steady_rewinddir;
-	local_ops.closedir = steady_closedir;
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 i386_system_ss.add(files(
-  'channel.c',
   'clock.c',
   'device.c',
   'files.c',
+  'random.c',
 ))

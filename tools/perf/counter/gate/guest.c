@@ -32,6 +32,8 @@ static __noreturn void execute(const struct buffer *arguments, char **command, i
 	struct buffer words = {};
 
 	add_word(&words, LAUNCHER);
+	/* The next run would choose the same random names, and find them taken. */
+	add_word(&words, "--discard-tmp");
 	/* A copy above 2, in case a standard stream is closed. */
 	guest_add_option(&words, "--report-fd",
 			 xasprintf("%d", fcntl(report, F_DUPFD, STDERR_FILENO + 1)));
@@ -65,7 +67,7 @@ static struct buffer read_section(FILE *file, const char *name)
 
 static void read_report(FILE *file, struct guest_report *report)
 {
-	struct buffer weights;
+	struct buffer weights, discarded;
 	double *of = report->weights.of;
 
 	rewind(file);
@@ -74,6 +76,10 @@ static void read_report(FILE *file, struct guest_report *report)
 	report->files = read_section(file, "files");
 	report->code = read_section(file, "code");
 	report->regions = read_section(file, "regions");
+	discarded = read_section(file, "discarded");
+	if (discarded.size)
+		note("the gate keeps no temporary file, such as %s", discarded.data);
+	buffer_free(&discarded);
 
 	of[COST_INSTRUCTIONS] = 1;
 	if (sscanf(weights.data, "%lf %lf %lf %lf", &of[COST_L1_MISSES], &of[COST_LL_MISSES],
@@ -95,7 +101,8 @@ int guest_run(const struct buffer *arguments, char **command, struct guest_repor
 		execute(arguments, command, fileno(file));
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
 		die("cannot run " LAUNCHER ": %m");
-	if (!status)
+	/* A command that fails has a report, and a launcher that fails has none. */
+	if (!status || lseek(fileno(file), 0, SEEK_END))
 		read_report(file, report);
 	fclose(file);
 	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

@@ -123,6 +123,13 @@ setup()
 	same 'base.json err out' "$(find . -type f -printf '%P\n' | sort | xargs)"
 }
 
+@test "a run that lost a process for lack of memory is no pass" {
+	exits 125 gate --memory 128 --save new.json -- \
+		sh -c 'dd if=/dev/zero bs=200M count=1 | cat'
+	says err 'with --memory'
+	[[ ! -e new.json ]]
+}
+
 @test "what cannot be compared is refused" {
 	local options message words
 
