@@ -28,7 +28,7 @@ _perf_counter_vm()
 		;;
 	--pmu)
 		words='intel-v4 intel-v2 intel-v5 intel-v6 intel-hybrid amd-k7 amd-15h amd-core
-			amd-v2 amd-zen5 none intel-v1 intel-fake host'
+			amd-v2 amd-zen5 intel-tsx none intel-v1 intel-fake host'
 		;;
 	--kernel)
 		words='default debug distro i386'

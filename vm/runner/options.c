@@ -16,6 +16,7 @@ static const char usage[] =
 	"\n"
 	"  --pmu MODEL      intel-v4 (default), intel-v2, amd-k7, amd-15h, amd-core, amd-v2;\n"
 	"                   intel-v5, intel-v6, intel-hybrid or amd-zen5, which have AVX2;\n"
+	"                   intel-tsx, which is intel-v4 with an erratum;\n"
 	"                   none, intel-v1 or intel-fake, which perf_counter cannot drive;\n"
 	"                   or host, for this machine's own PMU through KVM\n"
 	"  --smp N          number of CPUs (1)\n"

@@ -151,6 +151,7 @@ static const struct pmu_vendor amd = {
 	.write		= amd_write,
 	.decode		= amd_decode,
 	.rdpmc		= amd_rdpmc,
+	.late_nmis	= true,
 };
 
 static const struct pmu_code k7_codes[] = {

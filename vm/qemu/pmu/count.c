@@ -4,6 +4,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/timer.h"
 #include "hw/i386/apic.h"
+#include "hw/i386/apic_internal.h"
 #include "model.h"
 
 #define BUS_CYCLE_NS	10
@@ -77,10 +78,25 @@ void pmu_decode(struct X86PMU *pmu)
 	}
 }
 
+static bool is_routed_as_nmi(const struct X86PMU *pmu)
+{
+	DeviceState *apic = pmu->cpu->apic_state;
+	uint32_t entry = apic ? APIC_COMMON(apic)->lvt[APIC_LVT_PERFORM] : APIC_LVT_MASKED;
+
+	return !(entry & APIC_LVT_MASKED) && extract32(entry, 8, 3) == APIC_DM_NMI;
+}
+
+static void begin_skid(struct X86PMU *pmu)
+{
+	pmu->skid_left = pmu->skid;
+	pmu->skid_is_nmi = pmu->model->vendor->late_nmis && is_routed_as_nmi(pmu);
+}
+
 void pmu_interrupt(struct X86PMU *pmu)
 {
 	CPUState *cs = CPU(pmu->cpu);
 	bool can_do_io = cs->neg.can_do_io;
+	bool is_nmi = pmu->skid_left && pmu->skid_is_nmi;
 
 	pmu->skid_left = 0;
 	if (!pmu->cpu->apic_state)
@@ -89,7 +105,10 @@ void pmu_interrupt(struct X86PMU *pmu)
 	/* -icount allows this only at the end of a block, which is where we are. */
 	cs->neg.can_do_io = true;
 	BQL_LOCK_GUARD();
-	apic_deliver_pmi(pmu->cpu->apic_state, pmu->model->vendor->masks_lvt);
+	if (is_nmi)
+		cpu_interrupt(cs, CPU_INTERRUPT_NMI);
+	else
+		apic_deliver_pmi(pmu->cpu->apic_state, pmu->model->vendor->masks_lvt);
 	cs->neg.can_do_io = can_do_io;
 }
 
@@ -125,6 +144,17 @@ static int status_bit(int index)
 	return index >= PMU_FIXED ? GLOBAL_FIXED_SHIFT + index - PMU_FIXED : index;
 }
 
+/* The counter that has this @bit of the status has overflowed. Reload those that ask for it. */
+static void reload_after(struct X86PMU *pmu, int bit)
+{
+	for_each_counting(i, pmu) {
+		struct pmu_counter *counter = &pmu->counters[i];
+
+		if (counter->reload_after & BIT_ULL(bit))
+			counter->value = deposit64(pmu_value_mask(pmu), 0, 32, counter->reload);
+	}
+}
+
 /* Add @progress to a counter, and return whether that wants a PMI. */
 static bool advance(struct X86PMU *pmu, int index, const struct progress *progress)
 {
@@ -138,6 +168,7 @@ static bool advance(struct X86PMU *pmu, int index, const struct progress *progre
 
 	counter->value &= pmu_value_mask(pmu);
 	pmu->global_status |= BIT_ULL(status_bit(index));
+	reload_after(pmu, status_bit(index));
 	return counter->interrupts;
 }
 
@@ -185,5 +216,5 @@ void pmu_update(struct X86PMU *pmu)
 	else if (pmu->skid_left || (overflow && !pmu->skid))
 		pmu_interrupt(pmu);
 	else if (overflow)
-		pmu->skid_left = pmu->skid;
+		begin_skid(pmu);
 }

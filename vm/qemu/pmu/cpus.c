@@ -47,6 +47,7 @@ static const struct cpu_type cpu_types[] = {
 	{ "intel-v2",	  &pmu_intel_v2,     INTEL(0x17, 0x0d), X86_64_V2 },	/* Penryn */
 	{ "intel-v4",	  &pmu_intel_v4,     INTEL(0x5e, 0x0d), X86_64_V2 },
 	{ "intel-fake",	  &pmu_intel_fake,   INTEL(0x5e, 0x0d), X86_64_V2 },
+	{ "intel-tsx",	  &pmu_intel_tsx,    INTEL(0x5e, 0x0d), X86_64_V2 },
 	{ "intel-v5",	  &pmu_intel_v5,     INTEL(0x8f, 0x20), X86_64_V3 },
 	{ "intel-hybrid", &pmu_intel_hybrid, INTEL(0x97, 0x20), X86_64_V3 },
 	{ "intel-v6",	  &pmu_intel_v6,     INTEL(0xbd, 0x23), X86_64_V3 },

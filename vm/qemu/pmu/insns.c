@@ -25,6 +25,7 @@ static bool is_pmu_msr(uint32_t msr)
 {
 	switch (msr) {
 	case 0xc1 ... 0xcb:		/* IA32_PMCx */
+	case 0x10f:			/* TSX_FORCE_ABORT */
 	case 0x186 ... 0x190:		/* IA32_PERFEVTSELx */
 	case 0x309 ... 0x310:		/* IA32_FIXED_CTRx */
 	case 0x329:			/* IA32_PERF_METRICS */

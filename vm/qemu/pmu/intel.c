@@ -4,6 +4,7 @@
 #include "model.h"
 
 #define PMC0			0xc1
+#define TSX_FORCE_ABORT		0x10f
 #define PERFEVTSEL0		0x186
 #define FIXED_CTR0		0x309
 #define PERF_METRICS		0x329
@@ -21,7 +22,11 @@
 #define V6_GENERAL0		0x1900
 #define V6_SELECT0		0x1901
 #define V6_FIXED0		0x1980
+#define V6_CFG_B		2	/* columns */
+#define V6_CFG_C		3
 #define V6_ROW			4
+
+#define TSX_COUNTER		3
 
 #define CAP_SMM_FREEZE		BIT_ULL(12)
 #define CAP_FULL_WIDTH		BIT_ULL(13)
@@ -142,6 +147,19 @@ static struct pmu_counter *full_width(struct X86PMU *pmu, uint32_t msr)
 	return fixed(pmu, msr - FIXED_CTR0);
 }
 
+static uint64_t *reload_register(struct X86PMU *pmu, uint32_t msr)
+{
+	uint32_t column = msr % V6_ROW;
+	struct pmu_counter *counter;
+
+	if (msr < V6_GENERAL0 || column < V6_CFG_B)
+		return NULL;
+	counter = full_width(pmu, msr - column);
+	if (!counter)
+		return NULL;
+	return column == V6_CFG_C ? &counter->reload : &counter->reload_after;
+}
+
 static unsigned int fixed_field(const struct X86PMU *pmu, int index)
 {
 	return extract64(pmu->fixed_control, index * FIXED_FIELD_BITS,
@@ -197,6 +215,9 @@ static uint64_t in_use(struct X86PMU *pmu)
 static bool read_global(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 {
 	switch (msr) {
+	case TSX_FORCE_ABORT:
+		*value = pmu->aborts_transactions;
+		return pmu->model->tsx_erratum;
 	case PERF_CAPABILITIES:
 		*value = CAP_SMM_FREEZE | (has_aliases(pmu) ? CAP_FULL_WIDTH : 0) |
 			 (pmu->model->metrics ? CAP_METRICS : 0);
@@ -231,6 +252,11 @@ static bool read_global(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 static bool write_global(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 {
 	switch (msr) {
+	case TSX_FORCE_ABORT:
+		if (!pmu->model->tsx_erratum || value > 1)
+			return false;
+		pmu->aborts_transactions = value;
+		return true;
 	case PERF_METRICS:
 		if (pmu->model->metrics)
 			write_metrics(pmu, value);
@@ -259,7 +285,12 @@ static bool write_global(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 static bool intel_read(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 {
 	struct pmu_counter *counter = select_of(pmu, msr);
+	const uint64_t *reload = reload_register(pmu, msr);
 
+	if (reload) {
+		*value = *reload;
+		return true;
+	}
 	if (counter) {
 		*value = counter->select;
 		return true;
@@ -275,7 +306,10 @@ static bool intel_read(struct X86PMU *pmu, uint32_t msr, uint64_t *value)
 static bool intel_write(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 {
 	struct pmu_counter *counter = select_of(pmu, msr);
+	uint64_t *reload = reload_register(pmu, msr);
 
+	if (reload)
+		return pmu_store(reload, value, UINT64_MAX);
 	if (counter)
 		return pmu_store(&counter->select, value, valid_select(pmu));
 
@@ -312,6 +346,8 @@ static void intel_decode(struct X86PMU *pmu)
 		pmu_decode_select(pmu, i,
 				  pmu->counters[i].select & (SELECT_EVENT | SELECT_SECOND_MASK),
 				  pmu->global_control & BIT_ULL(i));
+	if (pmu->model->tsx_erratum && !pmu->aborts_transactions)
+		pmu->counters[TSX_COUNTER].event = PMU_NOTHING;
 
 	for (int i = 0; i < MAX_FIXED; i++)
 		if (fixed(pmu, i))

@@ -9,6 +9,7 @@
 #define LEAF_CORE_TYPE		0x1a
 #define LEAF_MORE_PERFMON	0x23
 
+#define HAS_TSX_FORCE_ABORT	BIT(13)		/* 0x07.0, EDX */
 #define HYBRID			BIT(15)		/* 0x07.0, EDX */
 #define HAS_MORE_PERFMON	BIT(8)		/* 0x07.1, EAX */
 #define ANY_THREAD_DEPRECATED	BIT(15)		/* 0x0a, EDX */
@@ -61,6 +62,8 @@ void pmu_intel_cpuid(const struct pmu_model *model, uint32_t leaf, uint32_t subl
 			regs[R_ECX] |= CPUID_EXT_PDCM;
 		break;
 	case LEAF_MORE_FEATURES:
+		if (subleaf == 0 && model->tsx_erratum)
+			regs[R_EDX] |= HAS_TSX_FORCE_ABORT;
 		if (subleaf == 0 && model->core_type)
 			regs[R_EDX] |= HYBRID;
 		if (subleaf == 0 && model->version >= 6)

@@ -153,6 +153,11 @@ const struct pmu_model pmu_intel_fake = {
 	.version = 4, .general = 4, .fixed = 0x7, .width = 48,
 };
 
+const struct pmu_model pmu_intel_tsx = {
+	.vendor = &pmu_intel, .codes = { architectural, skylake }, .events = BASIC,
+	.version = 4, .general = 4, .fixed = 0x7, .width = 48, .tsx_erratum = true,
+};
+
 /* Sapphire Rapids */
 const struct pmu_model pmu_intel_v5 = {
 	.vendor = &pmu_intel, .codes = { architectural, golden_cove }, .events = BASIC | SLOTS,

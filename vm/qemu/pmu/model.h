@@ -35,6 +35,8 @@ struct pmu_code {
 struct pmu_counter {
 	uint64_t value;
 	uint64_t select;	/* general counters only */
+	uint64_t reload_after;	/* CFG_B: the overflows that reload it, as bits of the status */
+	uint64_t reload;	/* CFG_C: the low half is what it then gets */
 	uint32_t fraction;	/* of a modelled event, not yet in @value */
 
 	/* What the control registers ask for, as the vendor decodes them */
@@ -57,10 +59,12 @@ struct X86PMU {
 	uint64_t global_status;
 	uint64_t fixed_control;
 	bool freezes_in_smm;
+	bool aborts_transactions;
 
 	uint64_t seen[PMU_LEVELS];	/* tally + block at the last update */
 	uint32_t skid;			/* instructions from overflow to PMI */
 	uint32_t skid_left;		/* 0 when no PMI is on its way */
+	bool skid_is_nmi;		/* and stays one, whatever the APIC is told meanwhile */
 	uint32_t msr_reads;
 	uint32_t msr_writes;
 	uint32_t rdpmcs;
@@ -82,6 +86,7 @@ struct pmu_vendor {
 	void (*decode)(struct X86PMU *pmu);
 	bool (*rdpmc)(struct X86PMU *pmu, uint32_t ecx, uint64_t *value);
 	bool masks_lvt;		/* a PMI masks its own APIC entry */
+	bool late_nmis;		/* an NMI is past the APIC as soon as its skid begins */
 };
 
 /* pmu_model.version on AMD */
@@ -99,6 +104,7 @@ struct pmu_model {
 
 	/* On Intel */
 	bool metrics;		/* it has IA32_PERF_METRICS */
+	bool tsx_erratum;	/* counter 3 works only while transactions are made to abort */
 	uint32_t events;	/* architectural ones, as bits of CPUID */
 	uint32_t core_type;	/* on a hybrid CPU, as CPUID gives it */
 	const struct pmu_model *other_core;	/* on a hybrid CPU, the other kind */
@@ -107,6 +113,7 @@ struct pmu_model {
 extern const struct pmu_vendor pmu_intel;
 extern const struct pmu_model pmu_intel_v1, pmu_intel_v2, pmu_intel_v4, pmu_intel_v5;
 extern const struct pmu_model pmu_intel_hybrid, pmu_intel_v6, pmu_intel_fake, pmu_none;
+extern const struct pmu_model pmu_intel_tsx;
 extern const struct pmu_model pmu_amd_k7, pmu_amd_15h, pmu_amd_zen, pmu_amd_v2, pmu_amd_zen5;
 
 static inline uint64_t pmu_value_mask(const struct X86PMU *pmu)

@@ -214,6 +214,7 @@ void pmu_reset(struct X86PMU *pmu)
 	pmu->global_status = 0;
 	pmu->fixed_control = 0;
 	pmu->freezes_in_smm = false;
+	pmu->aborts_transactions = false;
 	pmu->skid_left = 0;
 
 	/* So that software which knows no global control finds its counters working */

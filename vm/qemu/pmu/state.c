@@ -10,6 +10,8 @@ static const VMStateDescription counter_state = {
 	.fields = (const VMStateField[]) {
 		VMSTATE_UINT64(value, struct pmu_counter),
 		VMSTATE_UINT64(select, struct pmu_counter),
+		VMSTATE_UINT64(reload_after, struct pmu_counter),
+		VMSTATE_UINT64(reload, struct pmu_counter),
 		VMSTATE_UINT32(fraction, struct pmu_counter),
 		VMSTATE_END_OF_LIST()
 	},
@@ -63,7 +65,9 @@ const VMStateDescription pmu_state = {
 		VMSTATE_UINT64(global_status, struct X86PMU),
 		VMSTATE_UINT64(fixed_control, struct X86PMU),
 		VMSTATE_BOOL(freezes_in_smm, struct X86PMU),
+		VMSTATE_BOOL(aborts_transactions, struct X86PMU),
 		VMSTATE_UINT32(skid_left, struct X86PMU),
+		VMSTATE_BOOL(skid_is_nmi, struct X86PMU),
 		VMSTATE_UINT32(msr_reads, struct X86PMU),
 		VMSTATE_UINT32(msr_writes, struct X86PMU),
 		VMSTATE_UINT32(rdpmcs, struct X86PMU),

@@ -5,6 +5,8 @@
 #define LEAF_EMULATOR	0x40000f00
 #define V6_GENERAL0	0x1900
 #define V6_FIXED0	0x1980
+#define V6_CFG_B	2
+#define V6_CFG_C	3
 #define PDCM		BIT(15)
 #define HYPERVISOR	BIT(31)
 #define SYSCALL		BIT(11)
@@ -200,8 +202,24 @@ TEST(v6_addresses, is_intel(6))
 		wrmsr(V6_FIXED0 + 4 * i, 200 + i);
 		CHECK_EQ(rdpmc(INTEL_RDPMC_FIXED + i), 200 + i);
 	}
-	check_absent(V6_GENERAL0 + 2);
+	check_absent(V6_GENERAL0 + 4 * model->general + V6_CFG_B);
 	check_absent(V6_FIXED0 + 1);
+}
+
+/* Counter 0 overflows early in a loop of 100 instructions, and that reloads both. */
+TEST(v6_reload, is_intel(6))
+{
+	for (int i = 0; i < 2; i++) {
+		wrmsr(V6_GENERAL0 + 4 * i + V6_CFG_B, BIT(0));
+		wrmsr(V6_GENERAL0 + 4 * i + V6_CFG_C, (__u32)(i ? -5000 : -1000));
+		start_counter(i, INSTRUCTIONS | USER | ENABLE | (i ? 0 : INTERRUPT),
+			      i ? 0 : -10);
+	}
+	run(loop, 50, 3, 0);
+	CHECK_RANGE(rdpmc(0), value_mask() - 1000, value_mask() - 900);
+	CHECK_RANGE(rdpmc(1), value_mask() - 5000, value_mask() - 4900);
+	for (int i = 0; i < 2; i++)
+		wrmsr(V6_GENERAL0 + 4 * i + V6_CFG_B, 0);
 }
 
 TEST(amd_writes_take_the_width, !model->intel)
