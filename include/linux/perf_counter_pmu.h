@@ -79,6 +79,7 @@ struct perf_counter_peer {
  * @global: one write starts or stops any set of slots, and the back end stops them
  *	all around perf_counter_interrupt()
  * @may_restart: firmware can start a slot that was stopped
+ * @transient: those that cost the machine something while they are programmed
  * @max_period: the farthest from its overflow that a register can start
  * @index: for each slot, the argument of arch_perf_counter_read()
  * @encode: translate an event for a kind of core, or say why not; @hw is zeroed
@@ -88,7 +89,8 @@ struct perf_counter_peer {
  * @leave: stop doing so; @slots are this CPU's, and none is programmed
  * @displace: have the peer choose its slots again, around perf_counter_kept_slots()
  * @program: make a stopped slot count an event, or with a @config of 0 nothing
- * @write: set a register; it is stopped, if the PMU is @global
+ * @write: set a register. If the PMU is @global, it is stopped or leaves out the kernel,
+ *	so that it cannot count or overflow meanwhile
  * @run: make exactly @slots run, where @before did
  * @route: have overflows come as NMIs, or as ordinary interrupts
  * @dump: log the registers of @slots
@@ -105,6 +107,7 @@ struct perf_counter_pmu {
 	u32 fixed;
 	bool global;
 	bool may_restart;
+	u32 transient;
 	u64 max_period;
 	u32 index[PERF_COUNTER_MAX_SLOTS];
 
@@ -132,7 +135,7 @@ struct perf_counter_user_clock {
 /* The core provides these. */
 void perf_counter_register_pmu(const struct perf_counter_pmu *pmu);
 bool perf_counter_interrupt(struct pt_regs *regs);
-bool perf_counter_wrapped_lately(void);
+unsigned long perf_counter_last_overflow(void);
 u32 perf_counter_kept_slots(enum perf_counter_rank rank, bool by_right);
 void perf_counter_peer_changed(const struct perf_counter_peer *peer);
 u32 perf_counter_scrub(u64 process);

@@ -20,16 +20,40 @@ struct narrowed {
 
 static DEFINE_PER_CPU(struct narrowed, narrowed);
 
-/* The driver has no other use for pmu_private: any pointer there means privilege. */
+/* As the setting allow_tsx_force_abort */
+static bool tsx_counter_allowed = true;
+
+#ifndef CONFIG_PERF_GUEST_MEDIATED_PMU
+static int perf_exclude_mediated_pmu(bool on)
+{
+	return 0;
+}
+#endif
+
+/* This fails if a guest has the whole PMU, which later versions of KVM can give it. */
+int x86_share_set_sharing(bool on)
+{
+	int err = perf_exclude_mediated_pmu(on);
+
+	if (err)
+		return err;
+
+	if (on)
+		static_branch_enable(&x86_share_key);
+	else
+		static_branch_disable(&x86_share_key);
+	return 0;
+}
+
 void x86_share_note_opener(struct perf_event *event)
 {
 	const struct cred *cred = current_cred();
 
 	if (event->parent)
-		event->pmu_private = event->parent->pmu_private;
+		event->hw.flags |= event->parent->hw.flags & PERF_X86_EVENT_PERFMON;
 	else if (cred->user_ns == &init_user_ns && (cap_raised(cred->cap_effective, CAP_PERFMON) ||
 						    cap_raised(cred->cap_effective, CAP_SYS_ADMIN)))
-		event->pmu_private = &init_user_ns;
+		event->hw.flags |= PERF_X86_EVENT_PERFMON;
 }
 
 static enum perf_counter_rank rank_of(struct perf_event *event)
@@ -40,7 +64,7 @@ static enum perf_counter_rank rank_of(struct perf_event *event)
 
 	if (in_kernel && pinned && event->cpu >= 0)
 		return PERF_COUNTER_RANK_WATCHDOG;
-	return perf_counter_rank(in_kernel || event->pmu_private, pinned);
+	return perf_counter_rank(in_kernel || (event->hw.flags & PERF_X86_EVENT_PERFMON), pinned);
 }
 
 /* The counters that @event occupies if it is given number @idx */
@@ -109,6 +133,9 @@ void x86_share_describe_peer(struct perf_counter_peer *peer)
 		peer->slots[rank_of(cpuc->event_list[i])] |= x86_bits_to_slots(bits);
 		all |= bits;
 	}
+	/* A counter that nobody may use is as one that no rank can take. */
+	if (!READ_ONCE(tsx_counter_allowed))
+		peer->slots[0] |= X86_GENERAL_SLOTS(BIT(X86_TSX_COUNTER));
 	for (i = 1; i < PERF_COUNTER_NR_RANKS; i++)
 		peer->slots[i] |= peer->slots[i - 1];
 
@@ -119,6 +146,34 @@ void x86_share_describe_peer(struct perf_counter_peer *peer)
 	share->peer_wants_all = cpuc->lbr_users || (all & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS));
 }
 
+static void abort_transactions(bool on)
+{
+	u64 value = on ? MSR_TFA_RTM_FORCE_ABORT : 0;
+
+	if (__this_cpu_read(cpu_hw_events.tfa_shadow) != value) {
+		__this_cpu_write(cpu_hw_events.tfa_shadow, value);
+		wrmsrl(MSR_TSX_FORCE_ABORT, value);
+	}
+}
+
+static bool perf_has_tsx_counter(void)
+{
+	return __this_cpu_read(x86_share.peer_bits) & BIT(X86_TSX_COUNTER);
+}
+
+/* Transactions abort for as long as either side has that counter. */
+void x86_share_hold_tsx_counter(bool hold)
+{
+	__this_cpu_write(x86_share.holds_tsx_counter, hold);
+	abort_transactions(hold || perf_has_tsx_counter());
+}
+
+/* perf_counter has zeroed the reload registers of counter @idx. */
+void x86_share_forget_reload(unsigned int idx)
+{
+	intel_pmu_forget_reload(this_cpu_ptr(&cpu_hw_events), idx);
+}
+
 /* perf_events has settled on its counters, and is about to program them. */
 void x86_share_take_counters(void)
 {
@@ -126,6 +181,18 @@ void x86_share_take_counters(void)
 
 	x86_share_describe_peer(&peer);
 	perf_counter_peer_changed(&peer);
+
+	/* An NMI may have let that counter go since perf_events chose it. */
+	if ((x86_pmu.flags & PMU_FL_TFA) && perf_has_tsx_counter())
+		abort_transactions(true);
+}
+
+/* Called on each CPU when the administrator changes that setting. */
+void x86_share_allow_tsx_counter(bool allow)
+{
+	WRITE_ONCE(tsx_counter_allowed, allow);
+	if (x86_pmu_is_shared())
+		x86_share_take_counters();
 }
 
 void x86_share_displace_peer(void)

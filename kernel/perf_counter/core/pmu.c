@@ -9,6 +9,7 @@ struct perf_counter_pmu perf_counter_pmu __ro_after_init = { .name = "none" };
 unsigned int perf_counter_pmu_shift __ro_after_init;
 DEFINE_STATIC_CALL_NULL(perf_counter_pmu_run, *perf_counter_pmu.run);
 DEFINE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
+DEFINE_STATIC_KEY_FALSE(perf_counter_pmu_has_transient);
 
 u32 perf_counter_kind_slots[PERF_COUNTER_MAX_KINDS] __read_mostly;
 unsigned long perf_counter_kinds_seen __read_mostly;
@@ -27,6 +28,8 @@ void __init perf_counter_register_pmu(const struct perf_counter_pmu *pmu)
 	static_call_update(perf_counter_pmu_run, pmu->run);
 	if (pmu->may_restart)
 		static_branch_enable(&perf_counter_pmu_may_restart);
+	if (pmu->transient)
+		static_branch_enable(&perf_counter_pmu_has_transient);
 	for (kind = 0; kind < pmu->nr_kinds; kind++)
 		perf_counter_kind_slots[kind] = pmu->slots;
 }

@@ -19,6 +19,7 @@ extern struct perf_counter_pmu perf_counter_pmu;
 extern unsigned int perf_counter_pmu_shift;	/* 64 - width */
 DECLARE_STATIC_CALL(perf_counter_pmu_run, *perf_counter_pmu.run);
 DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
+DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_has_transient);
 
 /* For each kind of core, the slots that all such CPUs have. Hotplug may change them. */
 extern u32 perf_counter_kind_slots[PERF_COUNTER_MAX_KINDS];

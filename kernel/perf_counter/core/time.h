@@ -2,8 +2,8 @@
 /*
  * The clock behind all times. Only differences on one CPU are ever used.
  *
- * Every switch and every toggle reads it, so where the scheduler's clock is a scaled
- * cycle counter, we scale that ourselves, at a sixth of the cost. A thread can do
+ * Every switch and every toggle reads it, so where there is a steady cycle
+ * counter, we scale that ourselves, at a sixth of the cost. A thread can do
  * the same from its control page.
  */
 #ifndef _PERF_COUNTER_CORE_TIME_H

@@ -133,6 +133,8 @@ perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter_instan
 		cpu->regs[inst->slot].stopped_at = inst->prev;
 	if (unlikely(perf_counter_has_wrapped(inst) || inst->needs_slow_path))
 		__perf_counter_pmu_unload(cpu, inst);
+	if (static_branch_unlikely(&perf_counter_pmu_has_transient))
+		perf_counter_pmu_give_up(cpu, inst->slot_bit & perf_counter_pmu.transient);
 }
 
 #endif /* _PERF_COUNTER_HW_REGS_H */

@@ -28,6 +28,7 @@ bool perf_counter_take_over_period(struct perf_counter_instance *inst,
 		     !owes_nothing(last) || !owes_nothing(inst)))
 		return false;
 
+	lockdep_assert_once(!(last->ctx->cpu->kernel & inst->slot_bit));
 	perf_counter_pmu_arm(inst);
 	/* If it gets the register back, that is only to be unloaded. */
 	last->prev = inst->prev;

@@ -18,9 +18,6 @@
 #define ID_OP		GENMASK(7, 4)
 #define ID_RESULT	GENMASK(3, 0)
 
-/* How long after an overflow its NMI may still come; perf_events allows the same. */
-#define LATE_NMI_MS	100
-
 static bool is_known(u64 config)
 {
 	const u64 fields = ID_CACHE | ID_OP | ID_RESULT;
@@ -199,14 +196,14 @@ bool perf_counter_interrupt(struct pt_regs *regs)
 }
 
 /**
- * perf_counter_wrapped_lately - could an NMI that nobody claims be a late one of ours?
+ * perf_counter_last_overflow - when this CPU last saw one of our registers pass zero
  *
  * An overflow is often dealt with before its interrupt arrives: along with
  * another, or when its counter leaves the CPU.
  *
- * Return: true if this CPU has just seen an overflow.
+ * Return: a time in jiffies.
  */
-bool perf_counter_wrapped_lately(void)
+unsigned long perf_counter_last_overflow(void)
 {
-	return jiffies - this_cpu_read(perf_counter_cpus.wrapped) <= msecs_to_jiffies(LATE_NMI_MS);
+	return this_cpu_read(perf_counter_cpus.wrapped);
 }

@@ -15,6 +15,9 @@
 #define X86_FIXED_SLOTS			(BIT(X86_FIRST_GENERAL_SLOT) - 1)
 #define X86_GENERAL_SLOTS(counters)	(((counters) & 0xffff) << X86_FIRST_GENERAL_SLOT)
 
+/* The general counter that some processors' microcode uses in a TSX transaction */
+#define X86_TSX_COUNTER			3
+
 /* The global registers, and perf_events, have the fixed counters from bit 32. */
 static __always_inline u64 x86_slots_to_bits(u32 slots)
 {

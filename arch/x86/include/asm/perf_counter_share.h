@@ -30,6 +30,7 @@ struct perf_guest_switch_msr;
  * struct x86_share - who has what of one CPU's PMU
  * @joined: perf_counter is here, and the other fields hold
  * @peer_wants_all: perf_events must see every interrupt, for its LBR or BTS
+ * @holds_tsx_counter: perf_counter needs TSX transactions to abort
  * @lvt: what the local APIC's entry should hold
  * @peer_bits: perf_events' counters, as bits of the global control
  * @peer_running: those that it wants running
@@ -43,6 +44,7 @@ struct perf_guest_switch_msr;
 struct x86_share {
 	bool joined;
 	bool peer_wants_all;
+	bool holds_tsx_counter;
 	u32 lvt;
 	u64 peer_bits;
 	u64 peer_running;
@@ -73,6 +75,9 @@ static __always_inline void x86_share_write_global(const struct x86_share *share
 
 /* For the back end */
 bool x86_share_has_peer(void);
+int x86_share_set_sharing(bool on);
+void x86_share_forget_reload(unsigned int idx);
+void x86_share_hold_tsx_counter(bool hold);
 void x86_share_describe_peer(struct perf_counter_peer *peer);
 void x86_share_displace_peer(void);
 void x86_share_write_fixed(u64 control);
@@ -103,6 +108,17 @@ static __always_inline u64 x86_share_fixed_control(void)
 	return x86_pmu_is_shared() ? __this_cpu_read(x86_share.fixed_control) : 0;
 }
 
+/* May perf_events write to the counter that it numbers @idx? */
+static inline bool x86_share_may_touch(unsigned int idx)
+{
+	return !x86_pmu_is_shared() || (__this_cpu_read(x86_share.peer_bits) & BIT_ULL(idx));
+}
+
+static inline bool x86_share_holds_tsx_counter(void)
+{
+	return __this_cpu_read(x86_share.holds_tsx_counter);
+}
+
 /* Only a thread's counter opens rdpmc, so with none of those there is nothing to load. */
 static __always_inline bool x86_perf_counter_is_mapped(struct mm_struct *mm)
 {
@@ -118,6 +134,7 @@ static __always_inline int x86_perf_counter_nmi(struct pt_regs *regs)
 }
 
 void x86_share_note_opener(struct perf_event *event);
+void x86_share_allow_tsx_counter(bool allow);
 void x86_perf_counter_republish(void);
 
 #else /* !CONFIG_PERF_COUNTERS */
@@ -128,6 +145,9 @@ static inline u64 x86_share_fixed_control(void) { return 0; }
 static inline bool x86_perf_counter_is_mapped(struct mm_struct *mm) { return false; }
 static inline int x86_perf_counter_nmi(struct pt_regs *regs) { return 0; }
 static inline void x86_share_note_opener(struct perf_event *event) { }
+static inline bool x86_share_may_touch(unsigned int idx) { return true; }
+static inline bool x86_share_holds_tsx_counter(void) { return false; }
+static inline void x86_share_allow_tsx_counter(bool allow) { }
 static inline void x86_perf_counter_republish(void) { }
 
 #endif /* CONFIG_PERF_COUNTERS */

@@ -16,6 +16,7 @@ static const struct model {
 } models[] = {
 	{ "intel-v2",	  "intel", "core2",	  2, 5,  3, 40, INTEL },
 	{ "intel-v4",	  "intel", "skylake",	  4, 7,  3, 48, INTEL },
+	{ "intel-tsx",	  "intel", "skylake",	  4, 7,  3, 48, INTEL },
 	{ "intel-v5",	  "intel", "golden-cove", 5, 12, 4, 48, INTEL },
 	{ "intel-hybrid", "intel", "hybrid",	  5, 9,  3, 48, INTEL },
 	{ "intel-v6",	  "intel", "hybrid",	  6, 11, 3, 48, INTEL },

@@ -254,6 +254,7 @@ static void __init find_registers(struct perf_counter_pmu *pmu, unsigned int gen
 	else
 		x86_describe_general(pmu, MSR_ARCH_PERFMON_EVENTSEL0, counter, 1, general_width);
 
+	x86_registers.may_reload = v6;
 	x86_registers.global_control = MSR_CORE_PERF_GLOBAL_CTRL;
 	x86_registers.status = MSR_CORE_PERF_GLOBAL_STATUS;
 	x86_registers.status_clear = MSR_CORE_PERF_GLOBAL_OVF_CTRL;
@@ -304,10 +305,10 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 	else
 		fixed_width = general_width;
 
-	/* A TSX transaction spoils this counter, unless all are made to abort. */
+	/* A TSX transaction spoils this counter, so all must abort while it is in use. */
 	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) &&
 	    !boot_cpu_has(X86_FEATURE_RTM_ALWAYS_ABORT))
-		usable_slots &= ~X86_GENERAL_SLOTS(BIT(3));
+		pmu->transient = X86_GENERAL_SLOTS(BIT(X86_TSX_COUNTER));
 
 	common_slots = (BIT(FIELD_GET(GENMASK(4, 0), edx)) - 1) | (pmu->version >= 5 ? ecx : 0);
 	common_slots = (common_slots & X86_FIXED_SLOTS) | X86_GENERAL_SLOTS(BIT(nr_general) - 1);

@@ -8,6 +8,7 @@
  */
 #include <linux/hardirq.h>
 #include <linux/init.h>
+#include <linux/jiffies.h>
 
 #include <asm/apic.h>
 #include <asm/idtentry.h>
@@ -23,10 +24,15 @@ struct found {
 	int ours, peers;
 };
 
+/* When the entry was last changed, in jiffies */
+static DEFINE_PER_CPU(unsigned long, rerouted);
+
 static void route(bool nmi)
 {
 	u32 lvt = nmi ? APIC_DM_NMI : PERF_COUNTER_VECTOR;
 
+	__this_cpu_write(rerouted, jiffies);
+	barrier();
 	__this_cpu_write(x86_share.lvt, lvt);
 	apic_write(APIC_LVTPC, lvt);
 }
@@ -119,9 +125,17 @@ DEFINE_IDTENTRY_SYSVEC(sysvec_perf_counter)
 	}
 }
 
+/* Could an NMI that was raised at @then, in jiffies, still come? perf_events waits as long. */
+static bool may_be_late(unsigned long then)
+{
+	return x86_registers.late_nmis && jiffies - then <= HZ / 10;
+}
+
+/* On AMD, an NMI can still be on its way when the entry has been changed to our vector. */
 static __always_inline bool routed_as_nmi(void)
 {
-	return __this_cpu_read(x86_share.lvt) == APIC_DM_NMI;
+	return __this_cpu_read(x86_share.lvt) == APIC_DM_NMI ||
+	       may_be_late(__this_cpu_read(rerouted));
 }
 
 /* How many NMIs @found accounts for. An overflow that was @routed by vector is none. */
@@ -130,7 +144,7 @@ static __always_inline int claim(struct found found, bool routed)
 	if (unlikely(!routed))
 		return found.peers;
 	if (unlikely(!found.ours))
-		return found.peers ?: x86_registers.late_nmis && perf_counter_wrapped_lately();
+		return found.peers ?: may_be_late(perf_counter_last_overflow());
 
 	inc_irq_stat(perf_counter_irqs);
 	return found.ours + found.peers;

@@ -23,11 +23,15 @@
 #define FIXED_INTERRUPT	BIT_ULL(3)
 #define FIXED_FIELD	GENMASK_ULL(3, 0)
 
+/* In version 6, these follow the MSR of a counter's value. */
+#define CFG_B		2
+#define CFG_C		3
+
 static_assert(X86_FIRST_GENERAL_SLOT + X86_MAX_GENERAL == PERF_COUNTER_MAX_SLOTS);
 
 struct x86_registers x86_registers __ro_after_init;
 
-/* Without a global control: what each event select holds while it runs */
+/* What each slot was last programmed for */
 static DEFINE_PER_CPU(u64 [PERF_COUNTER_MAX_SLOTS], event_selects);
 
 void __init x86_describe_slot(unsigned int slot, u32 select, u32 counter, unsigned int width)
@@ -101,8 +105,27 @@ static void program_fixed(unsigned int slot, u64 config)
 	x86_share_write_fixed(others | field << 4 * slot);
 }
 
+/*
+ * perf_events leaves its settings for automatic reload and for PEBS behind, since they
+ * do nothing while a counter is off. Not every counter has these registers.
+ */
+static void clear_reload(unsigned int slot)
+{
+	wrmsrl_safe(x86_registers.slots[slot].counter + CFG_B, 0);
+	wrmsrl_safe(x86_registers.slots[slot].counter + CFG_C, 0);
+	x86_share_forget_reload(__ffs64(x86_slots_to_bits(BIT(slot))));
+}
+
 static void program_under_global(unsigned int slot, u64 config)
 {
+	bool is_new = !__this_cpu_read(event_selects[slot]);
+
+	__this_cpu_write(event_selects[slot], config);
+	if (is_new && x86_registers.may_reload)
+		clear_reload(slot);
+	if (BIT(slot) & x86_registers.tsx_slot)
+		x86_share_hold_tsx_counter(config);
+
 	if (slot < X86_FIRST_GENERAL_SLOT)
 		program_fixed(slot, config);
 	else
@@ -126,15 +149,6 @@ static void run_global(u32 slots, u32 before)
 	if (likely(!__this_cpu_read(x86_share.paused)))
 		wrmsrl(x86_registers.global_control,
 		       __this_cpu_read(x86_share.peer_running) | running);
-}
-
-static int set_sharing(bool on)
-{
-	if (on)
-		static_branch_enable(&x86_share_key);
-	else
-		static_branch_disable(&x86_share_key);
-	return 0;
 }
 
 static void join(struct perf_counter_peer *peer)
@@ -200,9 +214,10 @@ static void dump(u32 slots)
 /* Give @pmu the operations that suit the registers, once they are described. */
 void __init x86_use_registers(struct perf_counter_pmu *pmu)
 {
+	x86_registers.tsx_slot = pmu->transient;
 	pmu->fixed = X86_FIXED_SLOTS;
 	pmu->global = x86_registers.global_control;
-	pmu->share = set_sharing;
+	pmu->share = x86_share_set_sharing;
 	pmu->join = join;
 	pmu->leave = leave;
 	pmu->displace = x86_share_displace_peer;

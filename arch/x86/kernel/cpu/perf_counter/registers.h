@@ -16,6 +16,8 @@
  * @status: with that, shows which have overflowed
  * @status_clear: and clears its bits
  * @late_nmis: an NMI can come long after its overflow
+ * @may_reload: a counter may have registers that make it reload itself
+ * @tsx_slot: as a set, the one that needs TSX transactions to abort; or 0
  */
 struct x86_registers {
 	struct {
@@ -24,6 +26,8 @@ struct x86_registers {
 	} slots[PERF_COUNTER_MAX_SLOTS];
 	u32 global_control, status, status_clear;
 	bool late_nmis;
+	bool may_reload;
+	u32 tsx_slot;
 };
 
 extern struct x86_registers x86_registers;
