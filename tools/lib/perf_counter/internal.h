@@ -39,6 +39,20 @@
 #define HW_CONFIG(id)	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_HARDWARE, PERF_COUNTER_HW_##id)
 #define SW_CONFIG(id)	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, PERF_COUNTER_SW_##id)
 
+/*
+ * A processor may run rdpmc or rdtsc before the instructions ahead of it have retired, or
+ * after later ones have. This lets none pass. CPUs without SSE2 have no such instruction.
+ */
+static inline __attribute__((__always_inline__)) void fence(void)
+{
+#if defined(__SSE2__)
+	__asm__ __volatile__("lfence" : : : "memory");
+#elif defined(__i386__)
+	if (__builtin_cpu_supports("sse2"))
+		__asm__ __volatile__("lfence" : : : "memory");
+#endif
+}
+
 static inline bool is_raw(__u64 config)
 {
 	return config & PERF_COUNTER_RAW_FLAG;

@@ -141,8 +141,10 @@ void __perf_counter_region_start(struct perf_counter_region *region,
 	region->__next = STARTED;
 	region->__result[BEGIN] = RAW;
 	region->__result[END] = -EINVAL;
+	fence();
 	if (unlikely(!read_registers(region, group, BEGIN)))
 		start_otherwise(region, group);
+	fence();
 }
 
 static __attribute__((__noinline__)) void end_otherwise(struct perf_counter_region *region)
@@ -162,12 +164,14 @@ static __attribute__((__noinline__)) void take_next_mark(struct perf_counter_reg
 
 void perf_counter_region_end(struct perf_counter_region *region)
 {
+	fence();
 	if (unlikely(region->__next != STARTED))
 		take_next_mark(region);
 	else if (likely(read_registers(region, region->__group, END)))
 		region->__result[END] = RAW;
 	else
 		end_otherwise(region);
+	fence();
 }
 
 void __perf_counter_region_init(struct perf_counter_region *region,

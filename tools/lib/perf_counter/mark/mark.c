@@ -154,8 +154,10 @@ static void begin(struct marker *marker, const char *name)
 
 	if (!named || !named->record || named->record->depth++)
 		return;
+	fence();
 	for (size_t i = 0; i < watcher.nr_groups; i++)
 		take_reading(marker, i, &named->begun[i]);
+	fence();
 }
 
 static void add_up(struct mark_tally *tallies, unsigned int nr, struct source *source,
@@ -187,8 +189,10 @@ static void end(struct marker *marker, const char *name)
 	struct mark_tally *tallies;
 	struct named *named;
 
+	fence();
 	for (size_t i = 0; i < watcher.nr_groups; i++)
 		take_reading(marker, i, &marker->sources[i].ended);
+	fence();
 
 	named = look_up(marker, name);
 	if (!named || !named->record)

@@ -2,6 +2,7 @@
 /* Reading groups and regions. */
 #include <sys/param.h>
 #include <sys/time.h>
+#include <x86intrin.h>
 
 #include "support.h"
 
@@ -166,6 +167,54 @@ TEST_IF(region_of_registers, has_pmu())
 		least = MIN(least, values.count[0]);
 	}
 	CHECK_RANGE(least, 2000, 2002);
+}
+
+/* The fences (f) and reads of a register (r) that were run, and the test's own marks (|) */
+static char steps[64];
+static size_t nr_steps;
+
+static void note_step(int sig __maybe_unused, siginfo_t *info, void *context __maybe_unused)
+{
+	const char *next = info->si_addr;
+
+	if (nr_steps < sizeof(steps) - 1 && !strncmp(next, "\x0f\xae\xe8", 3))
+		steps[nr_steps++] = 'f';
+	else if (nr_steps < sizeof(steps) - 1 && !strncmp(next, "\x0f\x33", 2))
+		steps[nr_steps++] = 'r';
+}
+
+static noinline void toggle_single_steps(void)
+{
+	const unsigned long trap_flag = 0x100;
+
+	__writeeflags(__readeflags() ^ trap_flag);
+}
+
+/* The emulator runs instructions in order, so only they can show this. */
+TEST_IF(no_read_can_pass_into_a_region, has_pmu() && __builtin_cpu_supports("sse2"))
+{
+	const struct sigaction action = { .sa_sigaction = note_step, .sa_flags = SA_SIGINFO };
+	struct perf_counter_region region;
+
+	group = open_group("instructions:u");
+	perf_counter_region_begin(&region, group);
+	CHECK_SYS(sigaction(SIGTRAP, &action, NULL));
+
+	/* A reading that is preempted starts again. */
+	for (int try = 0; try < 20 && strcmp(steps, "frf|frf"); try++) {
+		memset(steps, 0, sizeof(steps));
+		nr_steps = 0;
+		toggle_single_steps();
+		perf_counter_region_begin(&region, group);
+		toggle_single_steps();
+		strcat(steps, nr_steps < sizeof(steps) - 1 ? "|" : "");
+		nr_steps = strlen(steps);
+		toggle_single_steps();
+		perf_counter_region_end(&region);
+		toggle_single_steps();
+	}
+	context("%s", steps);
+	CHECK(!strcmp(steps, "frf|frf"));
 }
 
 TEST(region_must_end)

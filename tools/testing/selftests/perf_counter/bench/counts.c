@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Both sides count loops of known length, and must agree with arithmetic and with
- * each other. This is for a PMU that the driver has not met before.
+ * each other, and the library must find nothing in an empty region. This is for a PMU
+ * that the driver has not met before.
  */
 #include <fnmatch.h>
 #include <limits.h>
+#include <perf_counter/perf_counter.h>
 #include <sched.h>
 #include <sys/param.h>
 
 #include "bench.h"
 
 #define RUNS		10
+#define EMPTY_REGIONS	101
 #define PLACES		2	/* the first CPU and the last, which may differ in kind */
 
 static const unsigned long lengths[] = { 1000, 100000, 10000000 };
@@ -31,6 +34,7 @@ struct tallies {
 	enum side side;
 	int cpus[PLACES];
 	long counts[PLACES][ARRAY_SIZE(events)][ARRAY_SIZE(lengths)];
+	long empty[PLACES];	/* the instructions of an empty region, in the median */
 };
 
 static bool picked;
@@ -47,6 +51,35 @@ static long least_count(int fd, unsigned long turns)
 		least = MIN(least, count);
 	}
 	return least;
+}
+
+static int by_size(const void *a, const void *b)
+{
+	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
+}
+
+/* The least would hide a read that only sometimes slips. */
+static long count_empty_region(enum side side)
+{
+	unsigned int only = side == OURS ? PERF_COUNTER_ONLY_NATIVE : PERF_COUNTER_ONLY_PERF_EVENTS;
+	struct perf_counter_error error;
+	struct perf_counter_group *group;
+	struct perf_counter_region region;
+	struct perf_counter_values values;
+	long counts[EMPTY_REGIONS];
+
+	group = perf_counter_group_open_with("instructions:u", only, &error);
+	require(group, "%s", error.message);
+	for (int i = 0; i < EMPTY_REGIONS; i++) {
+		perf_counter_region_begin(&region, group);
+		perf_counter_region_end(&region);
+		require(!perf_counter_region_values(&region, PERF_COUNTER_NET, &values),
+			"cannot read a region");
+		counts[i] = values.count[0];
+	}
+	perf_counter_group_close(group);
+	qsort(counts, EMPTY_REGIONS, sizeof(*counts), by_size);
+	return counts[EMPTY_REGIONS / 2];
 }
 
 static void count_loops(void *arg)
@@ -66,6 +99,7 @@ static void count_loops(void *arg)
 								 least_count(fd, 1);
 			close(fd);
 		}
+		tallies->empty[cpu] = count_empty_region(tallies->side);
 	}
 }
 
@@ -94,6 +128,21 @@ static void show(struct table *table, struct verdicts *verdicts, const struct ta
 		table_broken(table, verdicts);
 }
 
+static void show_empty(struct table *table, struct verdicts *verdicts, const struct tallies *sides,
+		       int cpu)
+{
+	table_cell(table, "%d", sides[OURS].cpus[cpu]);
+	table_cell(table, "empty region");
+	table_cell(table, "0");
+	table_cell(table, "0");
+	table_cell(table, "%ld", sides[OURS].empty[cpu]);
+	table_cell(table, "%ld", sides[PEER].empty[cpu]);
+	if (!sides[OURS].empty[cpu] && !sides[PEER].empty[cpu])
+		table_verdict(table, verdicts, true);
+	else
+		table_broken(table, verdicts);
+}
+
 static void run(struct results *results)
 {
 	static const char *const titles[] = {
@@ -112,10 +161,12 @@ static void run(struct results *results)
 		}
 	}
 	table_start(&table, titles, ARRAY_SIZE(titles));
-	for (int cpu = 0; cpu < MIN(PLACES, nr_usable_cpus()); cpu++)
+	for (int cpu = 0; cpu < MIN(PLACES, nr_usable_cpus()); cpu++) {
 		for (int event = 0; event < ARRAY_SIZE(events); event++)
 			for (int length = 0; length < ARRAY_SIZE(lengths); length++)
 				show(&table, &results->verdicts, sides, cpu, event, length);
+		show_empty(&table, &results->verdicts, sides, cpu);
+	}
 	table_print(&table);
 }
 
