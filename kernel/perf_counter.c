@@ -169,11 +169,3 @@ static int __init perf_counter_init(void)
 	return perf_counter_init_hotplug() ?: perf_counter_init_sysfs();
 }
 subsys_initcall(perf_counter_init);
-
-/* Anonymous inodes come later than the PMU, and before the first program. */
-static int __init perf_counter_late_init(void)
-{
-	perf_counter_init_files();
-	return 0;
-}
-fs_initcall_sync(perf_counter_late_init);

@@ -8,6 +8,7 @@
 #include <linux/jump_label_ratelimit.h>
 #include <linux/sched.h>
 
+struct file;
 struct linux_binprm;
 struct pt_regs;
 struct vm_area_struct;
@@ -45,6 +46,7 @@ void __perf_counter_before_exec(void);
 void __perf_counter_exec(struct linux_binprm *bprm);
 void __perf_counter_flush_stack(bool new_program);
 void __perf_counter_resume(void);
+void __perf_counter_work_done(void);
 void __perf_counter_tick(void);
 void __perf_counter_prctl(bool enable);
 void __perf_counter_fault(struct pt_regs *regs, unsigned long address);
@@ -146,6 +148,13 @@ static inline void perf_counter_resume(void)
 		__perf_counter_resume();
 }
 
+/* Called when all of that work is done, and user code or a guest is about to run. */
+static inline void perf_counter_work_done(void)
+{
+	if (perf_counter_wants(user_work))
+		__perf_counter_work_done();
+}
+
 static inline void perf_counter_tick(void)
 {
 	if (perf_counter_wants(frequencies))
@@ -190,6 +199,12 @@ static __always_inline void perf_counter_irq(bool enter)
 		__perf_counter_irq(enter);
 }
 
+#ifdef CONFIG_SECURITY
+int security_perf_counter_permission(struct file *file, int mask);
+#else
+static inline int security_perf_counter_permission(struct file *file, int mask) { return 0; }
+#endif
+
 #else /* !CONFIG_PERF_COUNTERS */
 
 static inline void perf_counter_sched_out(struct task_struct *prev, struct task_struct *next) { }
@@ -203,6 +218,7 @@ static inline void perf_counter_exit(void) { }
 static inline void perf_counter_before_exec(void) { }
 static inline void perf_counter_exec(struct linux_binprm *bprm) { }
 static inline void perf_counter_resume(void) { }
+static inline void perf_counter_work_done(void) { }
 static inline void perf_counter_tick(void) { }
 static inline void perf_counter_comm(struct task_struct *task) { }
 static inline void perf_counter_mmap(struct vm_area_struct *vma) { }

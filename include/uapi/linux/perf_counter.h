@@ -15,7 +15,7 @@
 #define PERF_COUNTER_NR_OPEN		390
 
 #define PERF_COUNTER_MAX_MEMBERS	32		/* in a group */
-#define PERF_COUNTER_MAX_COUNTERS	1024		/* on a thread or a CPU */
+#define PERF_COUNTER_MAX_COUNTERS	1024		/* on a thread or a CPU; see abi.rst */
 #define PERF_COUNTER_MAX_RING_SIZE	(1UL << 30)	/* bytes */
 #define PERF_COUNTER_MAX_FRAMES		127		/* in a call chain */
 #define PERF_COUNTER_MAX_STACK_SIZE	(8U << 20)	/* bytes of a user stack */
@@ -224,6 +224,7 @@ enum perf_counter_reason {
  * @await_cpu: accept a CPU that is offline, and count once it is online
  * @core_type: count only on this kind of core, from &enum perf_counter_core_type
  * @explain: if the open is refused, the kernel writes @reason
+ * @stagger: a copy starts at a random point of its first period
  * @__reserved_1: must be zero
  * @stack_size: the most bytes of a user stack that are captured
  * @id: any number, for the counter's samples to carry
@@ -259,7 +260,8 @@ struct perf_counter_hw_event {
 			await_cpu	: 1,
 			core_type	: 2,
 			explain		: 1,
-			__reserved_1	: 42;
+			stagger		: 1,
+			__reserved_1	: 41;
 	__u32		stack_size;
 	__u16		id;
 	__u8		reason;
@@ -426,7 +428,8 @@ enum perf_counter_event_flags {
 	PERF_COUNTER_FLAG_BUILD_ID	= 1U << 3,	/* MMAP: ends in a build ID */
 	PERF_COUNTER_FLAG_STATE_FOLLOWS	= 1U << 4,	/* SAMPLE: await USER_STATE */
 	PERF_COUNTER_FLAG_32BIT		= 1U << 5,	/* USER_STATE: of 32-bit code */
-	PERF_COUNTER_FLAG_CUT		= 1U << 6,	/* USER_STATE: stack_size cut it */
+	PERF_COUNTER_FLAG_CUT		= 1U << 6,	/* USER_STATE: there was more */
+	PERF_COUNTER_FLAG_THROTTLED	= 1U << 7,	/* USER_STATE: CUT for want of time */
 };
 
 /* In a call chain, the markers that precede the kernel's and the user's part. */

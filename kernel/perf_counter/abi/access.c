@@ -9,13 +9,20 @@
 #include "abi/access.h"
 #include "core/refuse.h"
 
-int perf_counter_paranoid __read_mostly = 2;
+int perf_counter_paranoid __read_mostly;
+
+/* A machine that keeps its users from perf_events must not be opened up by booting us. */
+int perf_counter_paranoid_level(void)
+{
+	return READ_ONCE(perf_counter_paranoid) ?:
+	       clamp(READ_ONCE(sysctl_perf_event_paranoid), 2, 3);
+}
 
 /* What in this open, if anything, takes the capability. */
 static enum perf_counter_reason needs_capability(const struct perf_counter_hw_event *event,
 						 bool on_thread)
 {
-	int paranoid = READ_ONCE(perf_counter_paranoid);
+	int paranoid = perf_counter_paranoid_level();
 
 	if (!on_thread)
 		return PERF_COUNTER_REASON_WHOLE_CPU;

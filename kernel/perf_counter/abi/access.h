@@ -7,8 +7,9 @@
 
 #include "core/counter.h"
 
-extern int perf_counter_paranoid;
+extern int perf_counter_paranoid;	/* 0 until the administrator sets it */
 
+int perf_counter_paranoid_level(void);
 int perf_counter_may_open(const struct perf_counter_hw_event *event, bool on_thread,
 			  enum perf_counter_reason *why);
 int perf_counter_may_watch(const struct perf_counter *counter, struct task_struct *task,

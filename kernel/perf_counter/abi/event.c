@@ -75,7 +75,8 @@ static enum perf_counter_reason conflict(const struct perf_counter_hw_event *eve
 	if (event->block && event->signal_self)
 		return PERF_COUNTER_REASON_BLOCK_AND_SIGNAL;
 	if (!event->irq_period &&
-	    (event->block || event->signal_self || event->restart_period || event->freq))
+	    (event->block || event->signal_self || event->restart_period || event->freq ||
+	     event->stagger))
 		return PERF_COUNTER_REASON_NEEDS_PERIOD;
 	if (event->freq && (event->restart_period || event->irq_period > NSEC_PER_SEC ||
 			    event->irq_period > READ_ONCE(perf_counter_max_irq_rate)))

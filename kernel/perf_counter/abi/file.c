@@ -34,24 +34,8 @@ const struct file_operations perf_counter_fops = {
 	.release	= perf_counter_release,
 };
 
-/* All files share the dentry of this one: making and freeing one is a sixth of an open. */
-static struct file *model __ro_after_init;
-
 struct file *perf_counter_new_file(struct perf_counter *counter)
 {
-	struct file *file = alloc_file_clone(model, O_RDWR, &perf_counter_fops);
-
-	if (!IS_ERR(file)) {
-		file->f_mode = model->f_mode;
-		file->private_data = counter;
-	}
-	return file;
-}
-
-void __init perf_counter_init_files(void)
-{
-	model = anon_inode_getfile_fmode("[perf_counter]", &perf_counter_fops, NULL, O_RDWR,
-					 FMODE_STREAM | FMODE_NONOTIFY);
-	if (IS_ERR(model))
-		panic("perf_counter: cannot make a file: %pe\n", model);
+	return anon_inode_getfile_fmode("[perf_counter]", &perf_counter_fops, counter, O_RDWR,
+					FMODE_STREAM | FMODE_NONOTIFY);
 }

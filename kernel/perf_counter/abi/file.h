@@ -12,6 +12,5 @@
 extern const struct file_operations perf_counter_fops;
 
 struct file *perf_counter_new_file(struct perf_counter *counter);
-void perf_counter_init_files(void);
 
 #endif /* _PERF_COUNTER_ABI_FILE_H */

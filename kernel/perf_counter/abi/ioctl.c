@@ -177,6 +177,7 @@ static void reset(struct perf_counter_instance *inst, void *unused)
 
 	for (member = inst; member != end; member = member->next) {
 		change_count(member, 0, now);
+		member->period_began -= perf_counter_time_running(member, now);
 		member->enabled = member->state != STATE_OFF ? -now : 0;
 		member->running = member->state == STATE_ACTIVE ? -now : 0;
 		if (is_original(member))
@@ -284,6 +285,10 @@ static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned l
 /* The first three surround what a program measures, so they carry nothing of the others. */
 long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
+	int err = security_perf_counter_permission(file, MAY_WRITE);
+
+	if (err)
+		return err;
 	if (cmd == PERF_COUNTER_IOC_ENABLE)
 		return toggle(file->private_data, true);
 	if (cmd == PERF_COUNTER_IOC_DISABLE)

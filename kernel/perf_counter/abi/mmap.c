@@ -52,8 +52,10 @@ int perf_counter_mmap_file(struct file *file, struct vm_area_struct *vma)
 	unsigned long size = vma->vm_end - vma->vm_start - PAGE_SIZE;
 	struct perf_counter *counter = file->private_data;
 	struct perf_counter_ring *ring = &counter->ring;
-	int err;
+	int err = security_perf_counter_permission(file, MAY_READ);
 
+	if (err)
+		return err;
 	if (!(vma->vm_flags & VM_SHARED) || vma->vm_pgoff)
 		return -EINVAL;
 	if (size && (!is_power_of_2(size) || size > PERF_COUNTER_MAX_RING_SIZE))

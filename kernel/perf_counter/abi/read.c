@@ -211,8 +211,11 @@ static noinline ssize_t read_one(struct perf_counter *counter, char __user *buf,
 ssize_t perf_counter_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
 {
 	struct perf_counter *counter = file->private_data;
+	int err = security_perf_counter_permission(file, MAY_READ);
 	u64 count;
 
+	if (err)
+		return err;
 	if (unlikely(counter->event.read_format || size < sizeof(u64) || counter->event.inherit))
 		return read_formatted(counter, buf, size);
 	if (!peek_at_sleeper(counter, &count))

@@ -62,13 +62,33 @@ static const struct attribute *const attrs[] = {
 	NULL
 };
 
+/* A read gives the level in force. The word "default" takes back what was written. */
+static int paranoid_handler(const struct ctl_table *table, int write, void *buffer, size_t *size,
+			    loff_t *pos)
+{
+	int level = 0, err;
+	struct ctl_table copy = *table;
+
+	if (write && sysfs_streq(buffer, "default")) {
+		WRITE_ONCE(perf_counter_paranoid, 0);
+		return 0;
+	}
+
+	if (!write)
+		level = perf_counter_paranoid_level();
+	copy.data = &level;
+	err = proc_dointvec_minmax(&copy, write, buffer, size, pos);
+	if (write && level && !err)
+		WRITE_ONCE(perf_counter_paranoid, level);
+	return err;
+}
+
 static struct ctl_table perf_counter_sysctls[] = {
 	{
 		.procname	= "perf_counter_paranoid",
-		.data		= &perf_counter_paranoid,
 		.maxlen		= sizeof(int),
 		.mode		= 0644,
-		.proc_handler	= proc_dointvec_minmax,
+		.proc_handler	= paranoid_handler,
 		.extra1		= SYSCTL_ONE,
 		.extra2		= SYSCTL_THREE,
 	},

@@ -24,6 +24,7 @@ struct perf_counter_budget {
 	long overflows_left;
 	struct perf_counter_debt irq;	/* interrupts that can feed themselves */
 	struct perf_counter_debt stolen;	/* work that the next thread may pay for */
+	struct perf_counter_debt stacks;	/* capturing user stacks */
 	ktime_t clocks_resume;		/* the user's clocks do not interrupt before this */
 };
 

@@ -30,6 +30,11 @@
 #define REASSIGN_CROWDED	BIT(1)	/* some are waiting for a turn */
 #define REASSIGN_BOUND		BIT(2)	/* some count on one CPU only */
 
+/* Hooks that are on for the whole machine, but that few contexts have a use for */
+#define HOOK_TRACK	BIT(0)
+#define HOOK_IRQ	BIT(1)
+#define HOOK_TICK	BIT(2)
+
 /* Groups queue by the rights of their leader's opener, and the first queue is served first. */
 enum perf_counter_queue {
 	QUEUE_PRIVILEGED,
@@ -44,7 +49,7 @@ struct perf_counter_context {
 	struct perf_counter_cpu *cpu;	/* where it is loaded, or NULL */
 	u64 time;			/* spent loaded; add the clock if it is now */
 	u64 irq_time;			/* of that, in handlers, while the hooks were on */
-	u64 migrations;			/* of @task, when last looked at */
+	u32 migrations;			/* of @task, when last looked at */
 	seqcount_t seq;			/* odd while it has an owner, until @dead */
 
 	u32 slots;			/* of the active instances */
@@ -59,12 +64,14 @@ struct perf_counter_context {
 	struct list_head parked;	/* pinned or bound, and not active */
 	struct list_head waiting[NR_QUEUES];	/* for a turn, next first */
 	u64 turn;			/* the time when the present turn began */
-	int assigned_on;		/* the CPU where slots were last assigned */
+	u16 assigned_on;		/* the CPU where slots were last assigned */
 	u8 kind;			/* of that CPU */
 	u8 reassign;			/* REASSIGN_ bits */
 
 	/* [owner] */
-	u16 users;			/* instances and pins; together they hold one of @refs */
+	u32 users;			/* instances and pins; together they hold one of @refs */
+	u16 nr_instances[NR_QUEUES];	/* by the rights of their openers */
+	u8 hooks;			/* HOOK_ bits, of all of them */
 	bool dead;			/* @task has exited */
 	bool forking;			/* pinned until @task is born */
 	bool attached;			/* it has gained copies since @task began to fork */

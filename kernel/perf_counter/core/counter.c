@@ -19,6 +19,8 @@ struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *even
 	counter->cpu = cpu;
 	counter->slot_use = (event->irq_period ? SLOT_SAMPLES : 0) | (event->nmi ? SLOT_NMI : 0) |
 			    (event->exclude_irq ? SLOT_NO_IRQ : 0);
+	counter->hooks = (event->track ? HOOK_TRACK : 0) | (event->exclude_irq ? HOOK_IRQ : 0) |
+			 (event->freq ? HOOK_TICK : 0);
 	counter->output = counter;
 	refcount_set(&counter->output_users, 1);
 	atomic_set(&counter->writers, 1);

@@ -75,6 +75,7 @@ struct perf_counter {
 	struct perf_counter_probe *probe;	/* on its tracepoint */
 	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
 	u8 slot_use;			/* SLOT_ bits */
+	u8 hooks;			/* HOOK_ bits */
 	u32 interval;			/* ns between samples, if we choose the period */
 
 	/* [const] the opener */
@@ -107,6 +108,7 @@ struct perf_counter {
 
 	/* [atomic] */
 	struct perf_counter *output;	/* whose ring and readers it uses; changes once */
+	unsigned long last_period;	/* that we chose for any instance, if it staggers */
 	atomic_t overflows;		/* for wakeup_events */
 	atomic64_t lost, lost_weight;
 
@@ -149,6 +151,7 @@ static inline struct perf_counter *output_of(const struct perf_counter *counter)
 /* That of the counter's user on this CPU. Interrupts are off. */
 static inline struct perf_counter_budget *budget_of(const struct perf_counter *counter)
 {
+	lockdep_assert_irqs_disabled();
 	return this_cpu_ptr(counter->budgets);
 }
 

@@ -79,6 +79,8 @@ struct perf_counter_cpu {
 	u64 irq_since;			/* perf_counter_clock() as this handler began, or 0 */
 	bool switching;			/* the scheduler charges the next thread by now */
 	struct perf_counter *to_wake;	/* as a SECTION_OF_HANDLER ends */
+	struct task_struct *worker;	/* see sample/request.h; only ever compared */
+	u8 passes;			/* that it has made */
 	u16 burst[2];			/* samples in this section: ordinary, privileged */
 
 	int id;				/* [const] */
@@ -104,6 +106,14 @@ static inline struct perf_counter_context *loaded_after(const struct perf_counte
 #define for_each_loaded(ctx, cpu) \
 	for (typeof(ctx) *__pos = &(ctx), __at = first_loaded(cpu); (*__pos = __at); \
 	     __at = loaded_after(__at))
+
+/* Does a context that is loaded on this CPU have any use for @hook? Interrupts are off. */
+static inline bool perf_counter_hook_is_used(u8 hook)
+{
+	const struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+
+	return (cpu->ctx.hooks & hook) || (cpu->task_ctx && (cpu->task_ctx->hooks & hook));
+}
 
 static __always_inline struct perf_counter_cpu *perf_counter_enter_as(enum perf_counter_section how)
 {

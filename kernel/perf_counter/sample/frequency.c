@@ -53,6 +53,10 @@ void perf_counter_retune(struct perf_counter_instance *inst)
 	else
 		inst->period = 2 * fit < old ? fit : (old + fit + 1) / 2;
 	inst->period_began = now;
+
+	/* What a copy gains at its start must match what it loses at its end. */
+	if (inst->counter->event.stagger)
+		WRITE_ONCE(inst->counter->last_period, min_t(u64, inst->period, ULONG_MAX));
 }
 
 static void shorten(struct perf_counter_instance *inst)

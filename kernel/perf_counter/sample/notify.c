@@ -47,8 +47,11 @@ static void wake_work(struct irq_work *work)
 	else
 		wake(counter);
 
+	/* Under PREEMPT_RT this is a thread, with interrupts on, and pays for its own time. */
+	guard(irqsave)();
 	perf_counter_charge_irq(counter, start);
-	perf_counter_charge_stolen(counter, start);
+	if (in_hardirq())
+		perf_counter_charge_stolen(counter, start);
 }
 
 static void wake_timer(struct timer_list *timer)

@@ -1,10 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/math64.h>
+#include <linux/random.h>
 
 #include "buffer/page.h"
 #include "hw/count.h"
 #include "sample/output.h"
 #include "sample/period.h"
+
+/*
+ * A thread that ends before its first period does is never sampled. With `stagger` it
+ * starts at a random point of that period, so that each of its events is as likely to
+ * be sampled as any other. The sample still stands for a whole period.
+ */
+void perf_counter_inherit_period(struct perf_counter_instance *copy,
+				 const struct perf_counter_instance *from)
+{
+	const struct perf_counter *counter = copy->counter;
+	u32 part;
+
+	copy->period = READ_ONCE(counter->last_period) ?: READ_ONCE(from->period);
+	copy->due = copy->period;
+	if (!counter->event.stagger)
+		return;
+
+	part = get_random_u32();
+	copy->due -= mul_u64_u32_shr(copy->period, part, 32);
+	copy->period_began = -mul_u64_u32_shr(counter->interval, part, 32);
+}
 
 /* Drop the rest of this period, and overflow @length events from now. */
 void perf_counter_begin_period(struct perf_counter_instance *inst, u64 length)

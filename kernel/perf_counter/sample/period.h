@@ -18,6 +18,8 @@ static inline u64 perf_counter_this_period(const struct perf_counter_instance *i
 	return inst->this_period ?: inst->period;
 }
 
+void perf_counter_inherit_period(struct perf_counter_instance *copy,
+				 const struct perf_counter_instance *from);
 void perf_counter_begin_period(struct perf_counter_instance *inst, u64 length);
 u64 perf_counter_skip_due(struct perf_counter_instance *inst);
 void perf_counter_lose_due(struct perf_counter_instance *inst);

@@ -2,7 +2,11 @@
 #include <linux/irq_work.h>
 #include <linux/sched/signal.h>
 
+#include "core/cpu.h"
 #include "sample/request.h"
+
+/* The second is for the events of other task work, such as the end of a close(). */
+#define MAX_PASSES	2
 
 DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_user_work, HZ);
 
@@ -13,10 +17,37 @@ static void pass_by(struct irq_work *work)
 
 static DEFINE_PER_CPU(struct irq_work, interrupt_self) = IRQ_WORK_INIT_HARD(pass_by);
 
+/* The current thread is doing what a sample of @counter has asked of it. */
+void perf_counter_note_pass(const struct perf_counter *counter)
+{
+	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+
+	perf_counter_assert_entered();
+	if (counter->original.source != SOURCE_TRACEPOINT)
+		return;
+
+	cpu->passes = cpu->worker == current ? min(cpu->passes + 1, MAX_PASSES) : 1;
+	cpu->worker = current;
+}
+
+bool perf_counter_out_of_passes(const struct perf_counter *counter)
+{
+	const struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+
+	return counter->original.source == SOURCE_TRACEPOINT && cpu->worker == current &&
+	       cpu->passes == MAX_PASSES;
+}
+
+void __perf_counter_work_done(void)
+{
+	this_cpu_write(perf_counter_cpus.worker, NULL);
+}
+
 static bool can_run_user_work(const struct perf_counter_instance *inst)
 {
 	/* If the sleeps and tracepoints of one request led to another, there would be no end. */
-	if (inst->ctx->in_user_work && !runs_freely(inst))
+	if ((inst->ctx->in_user_work && !runs_freely(inst)) ||
+	    perf_counter_out_of_passes(inst->counter))
 		return false;
 
 	return !(current->flags & (PF_KTHREAD | PF_USER_WORKER | PF_EXITING)) &&

@@ -3,6 +3,11 @@
  * Asking the counted thread to do something before it runs more user code: to
  * take a signal (signal_self), or to wait for the reader (block). The thread
  * answers in task/user_work.c.
+ *
+ * Each request, and each for a stack, sends the thread through Linux's work on the
+ * way to user mode once more. That passes tracepoints, whose samples would ask again.
+ * So a tracepoint is granted only a few passes before user code has run. The CPU
+ * counts them: a thread that is preempted or moved merely gets a few more.
  */
 #ifndef _PERF_COUNTER_SAMPLE_REQUEST_H
 #define _PERF_COUNTER_SAMPLE_REQUEST_H
@@ -12,6 +17,8 @@
 bool __perf_counter_may_stop(const struct perf_counter_instance *inst);
 void perf_counter_request(struct perf_counter_instance *inst, u8 work);
 void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent);
+void perf_counter_note_pass(const struct perf_counter *counter);
+bool perf_counter_out_of_passes(const struct perf_counter *counter);
 void perf_counter_restart(struct perf_counter *counter);
 
 static inline bool perf_counter_may_stop(const struct perf_counter_instance *inst)

@@ -6,9 +6,11 @@
 #include <linux/task_work.h>
 
 #include "core/cpu.h"
+#include "sample/cost.h"
 #include "sample/ids.h"
 #include "sample/notify.h"
 #include "sample/output.h"
+#include "sample/request.h"
 #include "sample/stack.h"
 #include "sample/stack_image.h"
 
@@ -18,6 +20,8 @@
 struct capture {
 	struct perf_counter *counter;
 	struct perf_counter_state_event state;
+	unsigned long affordable;	/* bytes of a stack */
+	cycles_t since;			/* what came before this has been charged */
 	bool notify;
 };
 
@@ -28,7 +32,34 @@ bool perf_counter_can_capture(const struct perf_counter *counter)
 
 	if (!current->mm || (current->flags & (PF_KTHREAD | PF_USER_WORKER | PF_EXITING)))
 		return false;
-	return !pending || output_of(pending) == output_of(counter);
+	return pending ? output_of(pending) == output_of(counter) :
+			 !perf_counter_out_of_passes(counter);
+}
+
+/*
+ * While its user's captures take more than their share of this CPU, deep stacks are cut.
+ * If that is not enough, so are most others, unless an event pays for its own sample.
+ * Whoever may stop the thread may also take its time.
+ */
+static unsigned long affordable_size(const struct perf_counter *counter)
+{
+	const struct perf_counter_debt *debt = &budget_of(counter)->stacks;
+
+	if (!perf_counter_owes(debt, STACKS_LIMIT) || counter->event.block)
+		return PERF_COUNTER_MAX_STACK_SIZE;
+	if (!perf_counter_owes(debt, 2 * STACKS_LIMIT) || !runs_freely(&counter->original))
+		return SZ_64K;
+	return SZ_8K;
+}
+
+static void rest(void *arg)
+{
+	struct capture *capture = arg;
+
+	scoped_guard(irq)
+		perf_counter_charge_stacks(capture->counter, capture->since);
+	cond_resched();
+	capture->since = get_cycles();
 }
 
 static bool has_guard(struct vm_area_struct *vma)
@@ -63,6 +94,10 @@ static unsigned long stack_end(struct capture *capture, unsigned long sp)
 	}
 	mmap_read_unlock(mm);
 
+	if (min(end - sp, most) > capture->affordable) {
+		most = capture->affordable;
+		capture->state.header.flags |= PERF_COUNTER_FLAG_THROTTLED;
+	}
 	if (end - sp <= most)
 		return end;
 	capture->state.header.flags |= PERF_COUNTER_FLAG_CUT;
@@ -117,6 +152,7 @@ static void send_range(struct capture *capture, int index, unsigned long sp,
 {
 	const struct perf_counter_stack_reader reader = {
 		.send		= send_piece,
+		.rest		= rest,
 		.arg		= capture,
 		.ring_size	= output_of(capture->counter)->ring.size,
 	};
@@ -143,17 +179,19 @@ static void send_stacks(struct capture *capture, struct perf_counter_stack **ima
 }
 
 /* Close the capture. Samples from here on need another. */
-static bool send_state(struct capture *capture)
+static void send_state(struct capture *capture)
 {
+	struct perf_counter_context *ctx;
 	struct perf_counter_cpu *cpu;
-	bool written;
 
 	guard(irq)();
 	cpu = perf_counter_enter();
-	written = write_record(capture, &capture->state.header, NULL, 0);
+	ctx = current->perf_counter_ctx;
+	if (!write_record(capture, &capture->state.header, NULL, 0) && ctx)
+		perf_counter_empty_image(ctx->stack);
 	current->perf_counter_stack_for = NULL;
+	perf_counter_charge_stacks(capture->counter, capture->since);
 	leave_and_notify(cpu, capture);
-	return written;
 }
 
 /*
@@ -168,49 +206,58 @@ static struct perf_counter_stack *swap_image(struct perf_counter_stack *image)
 	return image;
 }
 
+static void capture_stacks(struct capture *capture)
+{
+	const struct perf_counter *output = output_of(capture->counter);
+	struct perf_counter_stack *image = swap_image(NULL);
+
+	/* A ring that overwrites itself may have lost what the reader would need. */
+	if (image && (image->reader != output->serial || output->ring.overwrite))
+		perf_counter_empty_image(image);
+
+	if (!arch_perf_counter_user_regs(task_pt_regs(current), capture->state.regs))
+		capture->state.header.flags |= PERF_COUNTER_FLAG_32BIT;
+	send_stacks(capture, &image);
+
+	if (image)
+		image->reader = output->serial;
+	image = swap_image(image);
+	if (image)
+		kvfree(image);
+}
+
+/* The request is no longer queued. Without @with_stack, the state that it gets is empty. */
 static void serve_request(bool with_stack)
 {
 	struct perf_counter *counter = current->perf_counter_stack_for;
 	struct perf_counter *output = output_of(counter);
-	struct perf_counter_stack *image = swap_image(NULL);
 	struct capture capture = {
 		.counter		= counter,
 		.state.header.type	= PERF_COUNTER_EVENT_USER_STATE,
 		.state.header.size	= sizeof(capture.state),
+		.since			= get_cycles(),
 	};
 
-	/* A ring that overwrites itself may have lost what the reader would need. */
-	if (image && (image->reader != output->serial || output->ring.overwrite))
-		image->start = image->end;
+	scoped_guard(irq) {
+		struct perf_counter_cpu *cpu = perf_counter_enter();
+
+		current->perf_counter_stack_work.func = NULL;
+		capture.affordable = affordable_size(counter);
+		if (!(current->flags & PF_EXITING) && !current->in_execve)
+			perf_counter_note_pass(counter);
+		perf_counter_leave(cpu);
+	}
 
 	perf_counter_task_ids(counter, current, &capture.state.pid, &capture.state.tid);
-	if (with_stack) {
-		if (!arch_perf_counter_user_regs(task_pt_regs(current), capture.state.regs))
-			capture.state.header.flags |= PERF_COUNTER_FLAG_32BIT;
-		send_stacks(&capture, &image);
-	}
-
-	if (send_state(&capture) && with_stack && image) {
-		image->reader = output->serial;
-		image = swap_image(image);
-	}
-	kvfree(image);
+	if (with_stack)
+		capture_stacks(&capture);
+	send_state(&capture);
 	perf_counter_put_output(output);
 	perf_counter_put(counter);
 }
 
 static void stack_work(struct callback_head *work)
 {
-	/* If an exec or an exit has served the request, this stayed queued for the next. */
-	scoped_guard(irq) {
-		struct perf_counter_cpu *cpu = perf_counter_enter();
-		bool wanted = current->perf_counter_stack_for;
-
-		work->func = NULL;
-		perf_counter_leave(cpu);
-		if (!wanted)
-			return;
-	}
 	serve_request(true);
 }
 
@@ -226,11 +273,8 @@ void perf_counter_request_stack(struct perf_counter *counter)
 	refcount_inc(&counter->refs);
 	refcount_inc(&output_of(counter)->output_users);
 	current->perf_counter_stack_for = counter;
-	if (!work->func) {
-		init_task_work(work, stack_work);
-		task_work_add(current, work,
-			      in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME | TWAF_NO_ALLOC);
-	}
+	init_task_work(work, stack_work);
+	task_work_add(current, work, in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME | TWAF_NO_ALLOC);
 }
 
 /* After an exec, the reader starts afresh. */
@@ -245,5 +289,6 @@ void perf_counter_forget_stack(void)
  */
 void __perf_counter_flush_stack(bool new_program)
 {
+	task_work_cancel(current, &current->perf_counter_stack_work);
 	serve_request(!new_program);
 }

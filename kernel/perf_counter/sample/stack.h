@@ -3,12 +3,19 @@
  * Capturing a thread's user registers and stack.
  *
  * A sample only asks for that. The thread does it as task work, where it may
- * fault and be preempted, once for all samples since it last ran user code.
+ * fault and be preempted, once for all samples since it last ran user code. The
+ * request stands until the capture is complete, so no sample of that asks for another.
  */
 #ifndef _PERF_COUNTER_SAMPLE_STACK_H
 #define _PERF_COUNTER_SAMPLE_STACK_H
 
 #include "core/counter.h"
+
+/* A request that stands is queued as task work, until the thread begins to serve it. */
+static inline bool perf_counter_is_capturing(void)
+{
+	return current->perf_counter_stack_for && !current->perf_counter_stack_work.func;
+}
 
 bool perf_counter_can_capture(const struct perf_counter *counter);
 void perf_counter_request_stack(struct perf_counter *counter);

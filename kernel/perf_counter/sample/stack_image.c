@@ -10,7 +10,7 @@
 #define MAX_STRIDE	(4 * BLOCK)
 /* The most in one record, which is written with interrupts off */
 #define MAX_RUN		(4 * PAGE_SIZE)
-/* The most that is compared without a break */
+/* The most that is compared or sent without a rest */
 #define MAX_SKIP	(16 * PAGE_SIZE)
 
 static void *image_at(struct perf_counter_stack *image, unsigned long address)
@@ -91,13 +91,12 @@ unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigne
 				      const struct perf_counter_stack_reader *reader)
 {
 	unsigned long address = round_down(start, BLOCK), last = round_up(end, BLOCK);
-	unsigned long most = min(reader->ring_size / 2, MAX_RUN), stop;
+	unsigned long most = min(reader->ring_size / 2, MAX_RUN), rested = address, stop;
 	struct perf_counter_stack *known;
 
 	might_fault();
 	if (start >= end || !fit_image(image, address, end)) {
-		if (*image)
-			(*image)->start = (*image)->end;
+		perf_counter_empty_image(*image);
 		return start;
 	}
 
@@ -105,7 +104,10 @@ unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigne
 	/* The reader may drop what is below the stack pointer, even within a block. */
 	known->start = round_up(known->start, BLOCK);
 	while (address < last) {
-		cond_resched();
+		if (address - rested >= MAX_SKIP) {
+			reader->rest(reader->arg);
+			rested = address;
+		}
 		stop = end_of_run(known, address, address + min(most, last - address));
 		if (stop == address) {
 			address += BLOCK;

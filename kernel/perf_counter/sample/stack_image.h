@@ -11,6 +11,8 @@
 struct perf_counter_stack_reader {
 	/* Writes a record. Returns false if the ring had no room. */
 	bool (*send)(void *arg, unsigned long address, const void *data, unsigned int size);
+	/* Is called between the steps of a long capture. May sleep. */
+	void (*rest)(void *arg);
 	void *arg;
 	unsigned long ring_size;
 };
@@ -23,6 +25,13 @@ struct perf_counter_stack {
 	unsigned long capacity;
 	u8 bytes[] __counted_by(capacity) __aligned(16);
 };
+
+/* The reader can no longer be taken to have any of @image, which may be NULL. */
+static inline void perf_counter_empty_image(struct perf_counter_stack *image)
+{
+	if (image)
+		image->start = image->end;
+}
 
 unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigned long start,
 				      unsigned long end,

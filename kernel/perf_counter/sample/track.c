@@ -24,6 +24,13 @@ DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_tracking, HZ);
 static_assert(STARTS_ALIKE(struct perf_counter_comm_event));
 static_assert(STARTS_ALIKE(struct perf_counter_mmap_event));
 
+/* The hooks are on for everybody, so this comes before any work. */
+static bool is_tracked(void)
+{
+	guard(irqsave)();
+	return perf_counter_hook_is_used(HOOK_TRACK);
+}
+
 static bool tracks(const struct perf_counter_instance *inst, const struct perf_counter_cpu *cpu)
 {
 	const struct perf_counter *counter = inst->counter;
@@ -78,7 +85,8 @@ static void send_task(u32 type, struct task_struct *task, struct task_struct *pa
 {
 	struct perf_counter_task_event record = { .header = { type, 0, sizeof(record) } };
 
-	send(&record, task, parent);
+	if (is_tracked())
+		send(&record, task, parent);
 }
 
 void __perf_counter_track_fork(struct task_struct *child)
@@ -99,6 +107,9 @@ void __perf_counter_track_comm(struct task_struct *task, bool exec)
 		.header.flags	= exec ? PERF_COUNTER_FLAG_EXEC : 0,
 		.header.size	= sizeof(record),
 	};
+
+	if (!is_tracked())
+		return;
 
 	get_task_comm(record.comm, task);
 	send(&record, task, NULL);
@@ -161,7 +172,7 @@ void __perf_counter_track_mmap(struct vm_area_struct *vma)
 	const char *name = "//enomem";
 	size_t length, padded;
 
-	if (!(vma->vm_flags & VM_EXEC))
+	if (!(vma->vm_flags & VM_EXEC) || !is_tracked())
 		return;
 
 	record = kmalloc(sizeof(*record) + PATH_MAX + sizeof(struct perf_counter_build_id),

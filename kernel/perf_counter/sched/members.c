@@ -41,6 +41,44 @@ static void regroup(struct perf_counter_instance *leader, u64 now)
 }
 
 /*
+ * Has their context room for @first and the members after it? Privileged users have
+ * room of their own, so that no ordinary user can keep them out.
+ */
+bool perf_counter_has_room(const struct perf_counter_instance *first)
+{
+	const struct perf_counter_instance *inst;
+	unsigned int nr[NR_QUEUES] = { };
+
+	for_each_in_group(inst, first)
+		if (++nr[queue_of(inst)] + inst->ctx->nr_instances[queue_of(inst)] >
+		    PERF_COUNTER_MAX_COUNTERS)
+			return false;
+	return true;
+}
+
+static void count_in(const struct perf_counter_instance *inst)
+{
+	inst->ctx->nr_instances[queue_of(inst)]++;
+	inst->ctx->hooks |= inst->counter->hooks;
+}
+
+/* @gone is in no group of its context any more. */
+static void count_out(const struct perf_counter_instance *gone)
+{
+	struct perf_counter_context *ctx = gone->ctx;
+	struct perf_counter_instance *leader, *inst;
+
+	ctx->nr_instances[queue_of(gone)]--;
+	if (!gone->counter->hooks || ctx->dead)
+		return;
+
+	ctx->hooks = 0;
+	for_each_group(leader, ctx)
+		for_each_in_group(inst, leader)
+			ctx->hooks |= inst->counter->hooks;
+}
+
+/*
  * Add @inst to the group of @leader. Without one it is a leader itself, and
  * may bring members with it.
  */
@@ -48,7 +86,10 @@ void perf_counter_add(struct perf_counter_instance *inst, void *leader)
 {
 	struct perf_counter_context *ctx = inst->ctx;
 	u64 now = perf_counter_now(ctx);
-	struct perf_counter_instance *last = leader;
+	struct perf_counter_instance *last = leader, *member;
+
+	for_each_in_group(member, inst)
+		count_in(member);
 
 	if (leader) {
 		perf_counter_stop_group(leader, now);
@@ -92,7 +133,18 @@ void perf_counter_take_out(struct perf_counter_instance *inst)
 		before->next = inst->next;
 		regroup(leader, now);
 	}
+	count_out(inst);
 	perf_counter_resched(ctx, now);
+}
+
+/* The same for a whole group that has stopped. */
+void perf_counter_take_out_group(struct perf_counter_instance *leader)
+{
+	struct perf_counter_instance *member;
+
+	list_del(&leader->group_node);
+	for_each_in_group(member, leader)
+		count_out(member);
 }
 
 /* @inst has been given a control page. */

@@ -29,13 +29,6 @@ static void add_groups(struct demand *demand, struct perf_counter_context *ctx)
 	}
 }
 
-static void add_cpu_groups(void *info)
-{
-	struct demand *demand = info;
-
-	add_groups(demand, &per_cpu(perf_counter_cpus, demand->cpu).ctx);
-}
-
 static void add_thread_groups(void *info)
 {
 	struct demand *demand = info;
@@ -63,8 +56,9 @@ static bool fits_on(int cpu, struct task_struct *task)
 
 	perf_counter_assign_init(&demand.assignment, kind,
 				 READ_ONCE(perf_counter_kind_slots[kind]));
+	/* A CPU's groups come and go only under this mutex, so it need not be disturbed. */
 	scoped_guard(mutex, &ctx->mutex)
-		perf_counter_ctx_call(ctx, add_cpu_groups, &demand);
+		add_groups(&demand, ctx);
 	if (task)
 		return thread_fits(&demand, task);
 

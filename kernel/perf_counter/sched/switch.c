@@ -197,7 +197,7 @@ static __always_inline bool can_follow(const struct perf_counter_context *from,
 	/* A tracepoint would count the rest of the switch for the wrong thread. */
 	return to->slots == from->slots && to->taken == from->taken && to->kind == from->kind &&
 	       !(from->reassign | to->reassign | to->overdue | to->has_dormant) &&
-	       to->migrations == to->task->se.nr_migrations &&
+	       to->migrations == (u32)to->task->se.nr_migrations &&
 	       hlist_empty(&to->active[SOURCE_TRACEPOINT]);
 }
 
@@ -253,7 +253,7 @@ void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_stru
 /* Tell a thread of what has happened to it while it was away. */
 static __always_inline void catch_up(struct perf_counter_context *ctx, unsigned long ip)
 {
-	u64 moves = ctx->task->se.nr_migrations - ctx->migrations;
+	u32 moves = ctx->task->se.nr_migrations - ctx->migrations;
 
 	/* Registers and timers interrupt for what they were owed, but this cannot. */
 	if (unlikely(ctx->overdue)) {

@@ -13,15 +13,21 @@ DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_irqs, HZ);
  */
 void __perf_counter_irq(bool enter)
 {
-	struct perf_counter_cpu *cpu = perf_counter_enter();
+	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 	struct perf_counter_context *ctx;
 
+	if (enter ? !perf_counter_hook_is_used(HOOK_IRQ) : !cpu->irq_since) {
+		cpu->irq_since = 0;
+		return;
+	}
+
+	perf_counter_enter();
 	cpu->in_irq = enter && (cpu->loaded & cpu->no_irq);
 	if (enter) {
 		if (cpu->in_irq)
 			perf_counter_pmu_freeze(cpu, cpu->no_irq);
 		cpu->irq_since = perf_counter_clock();
-	} else if (cpu->irq_since) {
+	} else {
 		u64 spent = perf_counter_clock() - cpu->irq_since;
 
 		for_each_loaded(ctx, cpu)

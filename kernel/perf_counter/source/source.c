@@ -96,7 +96,8 @@ static void use_hooks(struct perf_counter *counter, bool on)
 		use_key(&perf_counter_irqs, on);
 	if (counter->event.freq && !is_clock(&counter->original))
 		use_key(&perf_counter_frequencies, on);
-	if (counter->event.block || counter->event.signal_self)
+	if (counter->event.block || counter->event.signal_self ||
+	    (counter->event.stack_size && counter->original.source == SOURCE_TRACEPOINT))
 		use_key(&perf_counter_user_work, on);
 	if (counter->event.track)
 		use_key(&perf_counter_tracking, on);

@@ -4,6 +4,7 @@
 
 #include "core/cpu.h"
 #include "core/refuse.h"
+#include "sample/stack.h"
 #include "sched/advance.h"
 #include "source/tracepoint.h"
 
@@ -31,9 +32,14 @@ void perf_counter_tracepoint(void *call, unsigned long ip)
 	struct perf_counter_cpu *cpu;
 	struct perf_counter_instance *inst;
 
-	guard(irqsave)();
+	/*
+	 * What we cause ourselves is not counted, in a capture or in a section. A thread
+	 * can be preempted while it captures, but the scheduler runs with interrupts off.
+	 */
+	if (perf_counter_is_capturing() && in_task() && !irqs_disabled())
+		return;
 
-	/* What we cause ourselves is not counted, so nothing can recurse. */
+	guard(irqsave)();
 	if (__this_cpu_read(perf_counter_cpus.busy))
 		return;
 

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 
 #include "core/counter.h"
+#include "sample/period.h"
 #include "sched/assign.h"
 #include "sched/call.h"
 #include "sched/members.h"
@@ -19,8 +20,8 @@ static struct perf_counter_instance *copy_instance(struct perf_counter_instance 
 		copy->ctx = ctx;
 		copy->source = from->source;
 		copy->excluded = from->excluded;
-		copy->period = READ_ONCE(from->period);
-		copy->due = copy->period;
+		if (from->period)
+			perf_counter_inherit_period(copy, from);
 		copy->enable_on_exec = from->enable_on_exec;
 		copy->off = READ_ONCE(from->off) & (OFF_DISABLED | OFF_BY_OPENER);
 		copy->muted = from->muted;
@@ -34,8 +35,8 @@ static void add_copies(struct perf_counter_instance *leader, void *err)
 {
 	struct perf_counter_instance *copy;
 
-	if (leader->ctx->dead) {
-		*(int *)err = -ESRCH;
+	if (leader->ctx->dead || !perf_counter_has_room(leader)) {
+		*(int *)err = leader->ctx->dead ? -ESRCH : -ENOSPC;
 		return;
 	}
 

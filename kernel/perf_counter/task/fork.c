@@ -66,8 +66,9 @@ static int inherit_late(struct perf_counter_instance *leader, void *arg)
 {
 	const struct fork *fork = arg;
 	struct perf_counter_instance *member;
+	int err = PTR_ERR_OR_ZERO(fork->ctx) ?: perf_counter_give_copy(leader, fork->ctx);
 
-	if (IS_ERR(fork->ctx) || perf_counter_give_copy(leader, fork->ctx) == -ENOMEM)
+	if (err && err != -ESRCH)
 		for_each_in_group(member, leader)
 			set_bit(PENDING_MISSED, &member->counter->pending);
 	return 0;

@@ -76,6 +76,7 @@ static int check_group(struct perf_counter_instance *inst, struct perf_counter_i
 
 struct install {
 	struct perf_counter_instance *leader;
+	enum perf_counter_reason *why;
 	int err;
 };
 
@@ -85,6 +86,8 @@ static void install(struct perf_counter_instance *inst, void *info)
 
 	if (inst->ctx->dead || (args->leader && (args->leader->off & OFF_GONE)))
 		args->err = -ESRCH;
+	else if (!perf_counter_has_room(inst))
+		args->err = perf_counter_refuse(args->why, PERF_COUNTER_REASON_CONTEXT_FULL);
 	else
 		perf_counter_add(inst, args->leader);
 }
@@ -98,13 +101,11 @@ static void unhold(struct perf_counter_instance *inst, void *unused)
 int perf_counter_install(struct perf_counter *counter, struct task_struct *task, int cpu,
 			 struct perf_counter *leader, enum perf_counter_reason *why)
 {
-	struct install args = { .leader = leader ? &leader->original : NULL };
+	struct install args = { .leader = leader ? &leader->original : NULL, .why = why };
 	struct perf_counter_context *ctx = perf_counter_ctx_pin(task, cpu);
 	struct perf_counter_instance *inst = &counter->original;
 	bool on_trial = inst->source == SOURCE_PMU && !READ_ONCE(perf_counter_overcommit);
 
-	if (ctx == ERR_PTR(-ENOSPC))
-		return perf_counter_refuse(why, PERF_COUNTER_REASON_CONTEXT_FULL);
 	if (IS_ERR(ctx))
 		return PTR_ERR(ctx);
 

@@ -25,14 +25,6 @@ struct pin {
 	struct perf_counter_context *ctx;	/* the result: NULL or an error too */
 };
 
-static struct perf_counter_context *add_user(struct perf_counter_context *ctx)
-{
-	if (ctx->users >= PERF_COUNTER_MAX_COUNTERS)
-		return ERR_PTR(-ENOSPC);
-	ctx->users++;
-	return ctx;
-}
-
 static void pin_task(void *info)
 {
 	struct pin *pin = info;
@@ -41,7 +33,8 @@ static void pin_task(void *info)
 	if (task->flags & PF_EXITING) {
 		pin->ctx = ERR_PTR(-ESRCH);
 	} else if (task->perf_counter_ctx) {
-		pin->ctx = add_user(task->perf_counter_ctx);
+		pin->ctx = task->perf_counter_ctx;
+		pin->ctx->users++;
 	} else if (pin->spare) {
 		swap(pin->ctx, pin->spare);
 		pin->ctx->migrations = task->se.nr_migrations;
@@ -55,12 +48,12 @@ static void pin_cpu(void *info)
 {
 	struct pin *pin = info;
 
-	pin->ctx = add_user(pin->ctx);
+	pin->ctx->users++;
 }
 
 /*
- * Find or make the context of @task, or without one that of @cpu, and keep a
- * place in it. The pin passes to the counter that takes that place.
+ * Find or make the context of @task, or without one that of @cpu, and keep it
+ * there. The pin passes to the counter that is then added to it.
  */
 struct perf_counter_context *perf_counter_ctx_pin(struct task_struct *task, int cpu)
 {
@@ -89,7 +82,7 @@ struct perf_counter_context *perf_counter_ctx_pin(struct task_struct *task, int 
 	return pin.ctx;
 }
 
-/* Pin the caller's context, if it has one, however full it is. */
+/* Pin the caller's context, if it has one. */
 struct perf_counter_context *perf_counter_ctx_pin_current(void)
 {
 	struct perf_counter_context *ctx;

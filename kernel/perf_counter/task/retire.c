@@ -5,6 +5,7 @@
 #include "sched/call.h"
 #include "sched/dormant.h"
 #include "sched/group.h"
+#include "sched/members.h"
 #include "task/copy.h"
 #include "task/retire.h"
 #include "task/walk.h"
@@ -39,7 +40,7 @@ static void take_out_group(struct perf_counter_instance *leader, void *unused)
 {
 	struct perf_counter_instance *member;
 
-	list_del(&leader->group_node);
+	perf_counter_take_out_group(leader);
 	for_each_in_group(member, leader)
 		leader->ctx->users--;
 }

@@ -4,12 +4,13 @@
  * sample/request.h has asked it to. This is not task work, which also runs in
  * the middle of an exit and of other system calls, where a thread must not stop.
  */
-#include <linux/cgroup.h>
+#include <linux/freezer.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
 #include "core/counter.h"
 #include "sample/period.h"
+#include "sample/request.h"
 #include "sched/call.h"
 #include "sched/turns.h"
 #include "task/signal.h"
@@ -21,6 +22,7 @@ struct user_work {
 	u32 restart_seq;
 	u8 what;
 	u8 signals;
+	bool interrupted;		/* while it waited for RESTART */
 };
 
 /* Take the first request of the context. While it waits, the counter is held. */
@@ -45,6 +47,7 @@ static void take(void *info)
 			inst->signals = 0;
 			refcount_inc(&work->counter->refs);
 			ctx->in_user_work = true;
+			perf_counter_note_pass(work->counter);
 			return;
 		}
 	}
@@ -78,22 +81,25 @@ static void finish(void *info)
 	struct perf_counter_instance *leader, *inst;
 
 	work->ctx->in_user_work = false;
-	for_each_group(leader, work->ctx)
-		for_each_in_group(inst, leader)
-			if (inst->counter == work->counter)
-				return resume(inst, work->what & USER_WORK_STOP);
+	for_each_group(leader, work->ctx) {
+		for_each_in_group(inst, leader) {
+			if (inst->counter != work->counter)
+				continue;
+			if (work->interrupted)
+				inst->user_work |= USER_WORK_STOP;
+			else
+				resume(inst, work->what & USER_WORK_STOP);
+			return;
+		}
+	}
 }
 
-/* The freezers, of either cgroup version too, take the thread as it is. */
-static void wait_for_restart(const struct user_work *work)
+/* Returns an error if there is a signal to deal with first. */
+static int perf_counter_await_restart(struct perf_counter *counter, u32 seq)
 {
-	const unsigned int state = TASK_KILLABLE | TASK_FREEZABLE;
-	struct perf_counter *output = output_of(work->counter);
+	struct perf_counter *output = output_of(counter);
 
-	cgroup_enter_frozen();
-	wait_event_state(output->stopped,
-			 atomic_read(&output->restarts) != work->restart_seq, state);
-	cgroup_leave_frozen(false);
+	return wait_event_freezable(output->stopped, atomic_read(&output->restarts) != seq);
 }
 
 /* The current thread is on its way to user mode, and its task work is done. */
@@ -117,13 +123,19 @@ void __perf_counter_resume(void)
 			perf_counter_signal_self(work.counter, work.signals,
 						 work.what & USER_WORK_HANG_UP);
 		if (work.what & USER_WORK_STOP)
-			wait_for_restart(&work);
+			work.interrupted = perf_counter_await_restart(work.counter,
+								      work.restart_seq);
 		else if (work.what & USER_WORK_SLEEP)
 			schedule_timeout_killable(1);
 		if (work.what & (USER_WORK_STOP | USER_WORK_SLEEP))
 			perf_counter_ctx_call(work.ctx, finish, &work);
 
 		perf_counter_put(work.counter);
+		/* Let Linux stop, freeze or signal the thread, and come back before user code. */
+		if (work.interrupted) {
+			set_thread_flag(TIF_NOTIFY_RESUME);
+			break;
+		}
 		cond_resched();
 	}
 	perf_counter_ctx_put(work.ctx);

@@ -20,7 +20,7 @@ static const char *const sentences[] = {
 	WHY(EXCLUDES_ALL, "exclude_user with exclude_kernel leaves nothing to count", "clear one"),
 	WHY(BLOCK_AND_SIGNAL, "a thread that block stops cannot take signal_self's signal",
 	    "clear one"),
-	WHY(NEEDS_PERIOD, "block, signal_self, restart_period and freq need overflows",
+	WHY(NEEDS_PERIOD, "block, signal_self, restart_period, freq and stagger need overflows",
 	    "set irq_period"),
 	WHY(LEADER_ONLY, "only a leader can be pinned or exclusive",
 	    "set that on the group's first event"),
@@ -88,7 +88,8 @@ static const char *const sentences[] = {
 	    "close those counters, or stop that guest"),
 
 	WHY(GROUP_FULL, "a group holds 32 members at most", "split it into smaller groups"),
-	WHY(CONTEXT_FULL, "a thread or a CPU holds 1024 counters at most", "close some"),
+	WHY(CONTEXT_FULL, "a thread or a CPU holds 1024 counters of users like you at most",
+	    "close some"),
 	WHY(NEVER_FITS, "the group would not fit on the PMU", "split it into smaller groups"),
 	WHY(RESERVED_FOR_CPUS, "too few registers are left to threads",
 	    "count fewer events in a group, or lower reserve_percpu in " PMU_DIR),

@@ -67,7 +67,8 @@ static void translate_bits(const struct perf_counter_hw_event *hw, struct perf_e
 static const char *what_it_lacks(const struct perf_counter_hw_event *hw)
 {
 	if (hw->irq_period || hw->restart_period || hw->record_type || hw->wakeup_events ||
-	    hw->track || hw->nmi || hw->signal_self || hw->block || hw->freq || hw->build_id)
+	    hw->track || hw->nmi || hw->signal_self || hw->block || hw->freq || hw->build_id ||
+	    hw->stagger)
 		return "sampling";
 	if (hw->exclude_irq)
 		return "leaving out interrupt handlers (:q)";

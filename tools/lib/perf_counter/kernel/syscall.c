@@ -29,7 +29,13 @@ static unsigned int probe_abi(void)
 	/* Every version refuses the flags, and the second says so. */
 	if (perf_counter_open(&hw, 0, -1, -1, ~0UL) >= 0 || errno != EINVAL)
 		return 0;
-	return hw.reason ? 2 : 1;
+	if (!hw.reason)
+		return 1;
+
+	/* The third knows the bit, and misses a period to go with it. */
+	hw = (struct perf_counter_hw_event){ .explain = 1, .stagger = 1 };
+	perf_counter_open(&hw, -1, -1, -1, 0);
+	return hw.reason == PERF_COUNTER_REASON_NEEDS_PERIOD ? 3 : 2;
 }
 
 unsigned int perf_counter_abi_version(void)

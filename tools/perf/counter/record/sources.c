@@ -81,6 +81,7 @@ static void configure(struct perf_counter_event *event, size_t index,
 	}
 	hw->track = !index;
 	hw->build_id = !index;
+	hw->stagger = 1;
 	hw->nmi = options->nmi;
 	hw->block = options->lossless;
 	hw->wakeup_events = options->pause;
@@ -214,7 +215,7 @@ static __noreturn void refuse(const struct perf_counter_error *error)
 	if (error->code == ENOSYS)
 		die("this kernel has no perf_counter; %s",
 		    "use 'perf record', or put 'perf-counter-vm --' before the command");
-	if (error->code == EINVAL && perf_counter_abi_version() == 1)
+	if (error->code == EINVAL && perf_counter_abi_version() < 3)
 		die("this kernel's perf_counter is too old; use the tool of its own release");
 	die("%s", error->message);
 }

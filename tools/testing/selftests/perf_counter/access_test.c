@@ -84,6 +84,33 @@ TEST(level_3_allows_nothing)
 	check_refused_at_any_level(a_tracepoint);
 }
 
+static void check_ordinary_open(unsigned long allowed)
+{
+	become_user(ORDINARY_UID);
+	if (allowed)
+		open_self(FAULTS());
+	else
+		CHECK_SELF_REFUSED(FAULTS(), EACCES, PARANOID);
+}
+
+TEST(level_is_no_laxer_than_that_of_perf_events_until_it_is_set)
+{
+	set_setting(PARANOID, 2);
+	CHECK_SYS(write_text(PARANOID, "default\n"));
+	for (int level = 4; level >= -1; level--) {
+		context("perf_event_paranoid = %d", level);
+		set_setting("/proc/sys/kernel/perf_event_paranoid", level);
+		CHECK_EQ(read_number(PARANOID), level >= 3 ? 3 : 2);
+		run_child(check_ordinary_open, level < 3);
+	}
+
+	set_setting("/proc/sys/kernel/perf_event_paranoid", 3);
+	CHECK_ERRNO(write_text(PARANOID, "0"), EINVAL);
+	run_child(check_ordinary_open, false);
+	set_setting(PARANOID, 2);
+	run_child(check_ordinary_open, true);
+}
+
 TEST(only_root_sets_a_level_and_only_a_real_one)
 {
 	CHECK_ERRNO(write_text(PARANOID, "0"), EINVAL);
@@ -335,6 +362,28 @@ TEST_IF(counters_on_a_thread_are_limited, thorough())
 	allow_descriptors(2 * PERF_COUNTER_MAX_COUNTERS);
 	become_user(ORDINARY_UID);
 	check_limit(0, -1);
+}
+
+static void fill_own_thread(unsigned long unused __maybe_unused)
+{
+	become_user(ORDINARY_UID);
+	check_limit(0, -1);
+}
+
+TEST_IF(full_thread_has_room_for_root, thorough())
+{
+	struct worker worker;
+	int fd, attached;
+
+	allow_descriptors(2 * PERF_COUNTER_MAX_COUNTERS);
+	worker = start_worker();
+	worker_run(&worker, fill_own_thread, 0);
+	fd = open_thread(RENAMES(), worker.pid);
+	attached = open_self(RENAMES(.inherit = 1));
+	control_arg(attached, ATTACH, worker.pid);
+	worker_run(&worker, rename_self, 7);
+	CHECK_EQ(read_count(fd), 7);
+	CHECK_EQ(read_count(attached), 7);
 }
 
 TEST_IF(counters_on_a_cpu_are_limited, thorough())

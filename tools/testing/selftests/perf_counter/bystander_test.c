@@ -164,3 +164,57 @@ TEST_BESIDE_HOGS(share)
 TEST_BESIDE_HOGS(profile_by_clock)
 TEST_BESIDE_HOGS(profile_by_pmu)
 TEST_BESIDE_HOGS(own_samples)
+
+/* Hooks that one user's counters turn on */
+
+static int kernel_instructions;
+
+static void map_a_program(void)
+{
+	static int file;
+
+	file = file ?: CHECK_SYS(open(SELF, O_RDONLY));
+	munmap(mmap(NULL, PAGE_BYTES, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0), PAGE_BYTES);
+}
+
+static void take_a_name(void)
+{
+	rename_self(1);
+}
+
+static __u64 least_cost(void (*work)(void))
+{
+	__u64 least = -1;
+
+	for (int i = 0; i < 100; i++) {
+		__u64 cost = -read_count(kernel_instructions);
+
+		work();
+		cost += read_count(kernel_instructions);
+		least = cost < least ? cost : least;
+	}
+	return least;
+}
+
+static void track_self(unsigned long unused __maybe_unused)
+{
+	become_user(ORDINARY_UID);
+	open_self(USER_EVENT(SW(TASK_CLOCK), .track = 1));
+}
+
+TEST_IF(tracking_costs_others_only_a_test, has_exact_pmu() && has_steady_time())
+{
+	struct worker worker = start_worker();
+	__u64 mapping, naming;
+
+	/* A hook stays on for a second after its last use. */
+	usleep(1200000);
+	kernel_instructions = open_self(EVENT(HW(INSTRUCTIONS)));
+	mapping = least_cost(map_a_program);
+	naming = least_cost(take_a_name);
+
+	worker_run(&worker, track_self, 0);
+	close(open_self(EVENT(SW(TASK_CLOCK), .track = 1)));
+	CHECK_LE(least_cost(map_a_program), mapping + 100);
+	CHECK_LE(least_cost(take_a_name), naming + 100);
+}

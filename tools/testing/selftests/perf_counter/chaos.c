@@ -129,6 +129,7 @@ static void add_sampling(struct perf_counter_hw_event *event, bool cpu_wide)
 		event->irq_period = 1 + roll(CHAOS_RATE);
 		event->restart_period = 0;
 	}
+	event->stagger = one_in(3);
 	event->nmi = one_in(2) && is_hardware(event);
 	event->signal_self = one_in(4) && !cpu_wide;
 	event->block = one_in(5) && !cpu_wide && !event->signal_self;

@@ -109,7 +109,7 @@ TEST(unknown_bits)
 			CHECK_ERRNO(try_open_self(SAMPLED(.record_type = mask)), EINVAL);
 		if (mask > PERF_COUNTER_FORMAT_GROUP)
 			CHECK_ERRNO(try_open_self(REQUEST(.read_format = mask)), EINVAL);
-		if (bit < 42)
+		if (bit < 41)
 			CHECK_ERRNO(try_open_self(REQUEST(.__reserved_1 = mask)), EINVAL);
 		if (bit < 8) {
 			CHECK_ERRNO(try_open_self(REQUEST(.reason = mask)), EINVAL);

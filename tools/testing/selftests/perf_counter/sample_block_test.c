@@ -20,10 +20,24 @@ static void overflow_thrice(unsigned long source)
 	}
 }
 
+/* Returns false if it exits instead. Its state is that of any sleep, but not its place. */
+static bool comes_to_wait(pid_t pid)
+{
+	char path[32], place[128];
+
+	snprintf(path, sizeof(path), "/proc/%d/wchan", pid);
+	for (; await_states(pid, "SZ") == 'S'; usleep(200)) {
+		CHECK(read_text(path, place, sizeof(place)));
+		if (strstr(place, "perf_counter"))
+			return true;
+	}
+	return false;
+}
+
 static void await_stop(int fd, pid_t pid)
 {
 	CHECK_EQ(poll_wait(fd), POLLIN);
-	await_states(pid, "D");
+	CHECK(comes_to_wait(pid));
 }
 
 /* Gives a counter that has stopped @worker at the first of three overflows. */
@@ -97,7 +111,7 @@ TEST_ONE_SOURCE(only_a_fatal_signal_releases)
 	stop_a_worker(source, &worker);
 	CHECK_SYS(kill(worker.pid, SIGUSR1));
 	usleep(5000);
-	await_states(worker.pid, "D");
+	CHECK(comes_to_wait(worker.pid));
 	CHECK_EQ(READ_ONCE(*progress), 0);
 
 	CHECK_SYS(kill(worker.pid, SIGTERM));
@@ -105,6 +119,27 @@ TEST_ONE_SOURCE(only_a_fatal_signal_releases)
 	CHECK_SYS(waitpid(worker.pid, &status, 0));
 	CHECK(WIFSIGNALED(status));
 	CHECK_EQ(*progress, 0);
+}
+
+TEST_SOURCES(job_control_stops_a_waiting_thread_and_does_not_release_it)
+{
+	struct worker worker;
+	int fd = stop_a_worker(source, &worker), status;
+
+	CHECK_SYS(kill(worker.pid, SIGSTOP));
+	CHECK_SYS(waitpid(worker.pid, &status, WUNTRACED));
+	CHECK(WIFSTOPPED(status));
+	CHECK_SYS(kill(worker.pid, SIGCONT));
+	CHECK(comes_to_wait(worker.pid));
+	CHECK_EQ(READ_ONCE(*progress), 0);
+
+	/* A RESTART that comes meanwhile counts. */
+	CHECK_SYS(kill(worker.pid, SIGSTOP));
+	CHECK_SYS(waitpid(worker.pid, &status, WUNTRACED));
+	control(fd, RESTART);
+	CHECK_SYS(kill(worker.pid, SIGCONT));
+	await_stop(fd, worker.pid);
+	CHECK_EQ(READ_ONCE(*progress), 1);
 }
 
 /* The signal of an ordinary "kill" is fatal too. */
@@ -178,7 +213,7 @@ static void check_freezer(enum source source, const char *type, const char *opti
 	CHECK_SYS(write_text(files[0], words[2]));
 
 	/* Frozen or not, it has run no user code. */
-	await_states(worker.pid, "D");
+	CHECK(comes_to_wait(worker.pid));
 	CHECK_EQ(READ_ONCE(*progress), 0);
 	close(fd);
 	worker_wait(&worker);
@@ -397,7 +432,7 @@ TEST(stops_do_not_cause_one_another)
 
 	worker_begin(&worker, switch_out, 1);
 	worker_begin(&worker, NULL, 0);
-	for (int turn = 0; await_states(worker.pid, "DZ") == 'D'; turn++) {
+	for (int turn = 0; comes_to_wait(worker.pid); turn++) {
 		CHECK_LT(turn, 100);
 
 		/* The state is set a moment before the switch. */

@@ -65,6 +65,23 @@ TEST_DELIVERY_IF(rate_follows_the_program, has_steady_time())
 	check_rate(ring, in_user_mode);
 }
 
+static int being_reset;
+
+static void reset_and_spin(void)
+{
+	control(being_reset, RESET);
+	spin(1000000);
+}
+
+TEST_IF(reset_leaves_the_rate_alone, has_exact_pmu() && has_steady_time())
+{
+	struct ring *ring = open_own_ring(BY_FREQ(HW(INSTRUCTIONS)), 16);
+
+	being_reset = ring->fd;
+	control(ring->fd, ENABLE);
+	check_rate(ring, reset_and_spin);
+}
+
 TEST_IF(rate_of_a_software_event, has_steady_time())
 {
 	struct ring *ring = open_own_ring(BY_FREQ(SW(PAGE_FAULTS)), 16);
@@ -125,4 +142,19 @@ TEST_IF(what_is_lost_keeps_its_weight, has_pmu())
 	drain(ring, &weights);
 	keep_busy(in_user_mode);
 	check_weights(ring, &weights, 1);
+}
+
+/* Each thread lasts for about two thirds of the time between samples. */
+TEST_IF(short_threads_get_their_weight, has_exact_pmu() && has_steady_time())
+{
+	struct ring *ring = open_own_ring(BY_FREQ(HW(INSTRUCTIONS), .inherit = 1, .stagger = 1),
+					  16);
+	struct weights weights = {};
+
+	control(ring->fd, ENABLE);
+	for (int i = 0; i < 600; i++)
+		run_thread(spin, 1000000000 / HZ / 3);
+	control(ring->fd, DISABLE);
+	drain(ring, &weights);
+	CHECK_RANGE(weights.sum, read_count(ring->fd) * 80 / 100, read_count(ring->fd) * 120 / 100);
 }

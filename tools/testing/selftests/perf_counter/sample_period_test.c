@@ -507,3 +507,43 @@ TEST_DELIVERY_IF(sampling_resumes_with_its_cpu, has_cpus(2) && thorough())
 		set_cpu_online(1, true);
 	}
 }
+
+#define SHORT_THREADS	400
+#define SHORT_PERIOD	100
+
+/* Each thread has @events of them, fewer than a period. Gives the samples. */
+static __u64 sample_short_threads(bool stagger, unsigned long events)
+{
+	struct ring *ring = open_own_ring(EVENT(tracepoint("task", "task_rename"), .inherit = 1,
+						.irq_period = SHORT_PERIOD, .stagger = stagger,
+						.record_type = REC(PERIOD)), 4);
+
+	for (int i = 0; i < SHORT_THREADS; i++)
+		run_thread(rename_self, events);
+	CHECK_EQ(read_count(ring->fd), SHORT_THREADS * events);
+	while (next_sample(ring))
+		CHECK_EQ(ring->sample.period, SHORT_PERIOD);
+	control(ring->fd, DISABLE);
+	return total_overflows(ring);
+}
+
+/* A binomial with a deviation of 8.7, of which this allows more than five. */
+TEST_IF(stagger_gives_short_threads_their_share, thorough())
+{
+	CHECK_EQ(sample_short_threads(false, SHORT_PERIOD / 4), 0);
+	CHECK_RANGE(sample_short_threads(true, SHORT_PERIOD / 4), SHORT_THREADS / 4 - 48,
+		    SHORT_THREADS / 4 + 48);
+}
+
+TEST(stagger_keeps_whole_periods_exact)
+{
+	struct ring *ring = open_own_ring(EVENT(tracepoint("task", "task_rename"), .inherit = 1,
+						.irq_period = 5, .stagger = 1), 1);
+
+	rename_self(4);
+	for (int i = 1; i <= 20; i++) {
+		run_thread(rename_self, 10);
+		CHECK_EQ(total_overflows(ring), 2 * i);
+	}
+	CHECK_SELF_REFUSED(EVENT(SW(PAGE_FAULTS), .stagger = 1), EINVAL, NEEDS_PERIOD);
+}

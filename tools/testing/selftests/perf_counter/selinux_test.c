@@ -83,3 +83,40 @@ TEST_POLICY(a_tracepoint_needs_tracepoint)
 	CHECK_ERRNO(try_open_self(RENAMES()), EACCES);
 	open_cpu(EVENT(SW(PAGE_FAULTS)), 0);
 }
+
+TEST_POLICY(reading_and_mapping_need_read)
+{
+	int fd;
+
+	enter("u:r:anything");
+	fd = open_self(FAULTS());
+	CHECK_SYS(write_text("/proc/self/attr/current", "u:r:no_read"));
+	CHECK_ERRNO(read(fd, &(__u64){ 0 }, sizeof(__u64)), EACCES);
+	CHECK_ERRNO(mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, fd, 0), EACCES);
+	control(fd, DISABLE);
+}
+
+TEST_POLICY(an_ioctl_needs_write)
+{
+	int fd;
+
+	enter("u:r:anything");
+	fd = open_self(FAULTS());
+	CHECK_SYS(write_text("/proc/self/attr/current", "u:r:no_write"));
+	CHECK_ERRNO(ioctl(fd, PERF_COUNTER_IOC_DISABLE), EACCES);
+	touch_pages(10);
+	CHECK_ERRNO(ioctl(fd, PERF_COUNTER_IOC_RESET), EACCES);
+	CHECK_GE(read_count(fd), 10);
+}
+
+/* The right is to the opener's counters, as it is to their perf events. */
+TEST_POLICY(a_counter_bears_its_openers_label)
+{
+	int fd;
+
+	enter("u:r:anything");
+	fd = open_self(FAULTS());
+	CHECK_SYS(write_text("/proc/self/attr/current", "u:r:no_cpu"));
+	CHECK_ERRNO(read(fd, &(__u64){ 0 }, sizeof(__u64)), EACCES);
+	check_counts(FAULTS());
+}

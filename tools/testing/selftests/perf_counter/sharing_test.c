@@ -378,6 +378,21 @@ TEST_IF(an_open_makes_no_work_for_other_cpus, has_exact_pmu() && has_cpus(2))
 	CHECK_EQ(pmu_writes_on(1), writes);
 }
 
+TEST_IF(nor_does_it_without_overcommit, has_exact_pmu() && has_cpus(2))
+{
+	const int times = 300;
+	long long calls = times;
+
+	pin_to_cpu(0);
+	set_setting(PMU_DIR "overcommit", 0);
+	for (int round = 0; round < 10 && calls >= times / 4; round++) {
+		calls = -interrupts_on("CAL", 1);
+		run_child(open_and_close, times);
+		calls += interrupts_on("CAL", 1);
+	}
+	CHECK_LT(calls, times / 4);
+}
+
 /* Firmware */
 
 #define SMI_PORT	0xb2

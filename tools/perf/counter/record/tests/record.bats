@@ -66,6 +66,17 @@ teardown()
 	same 600 "$(stat -c %a perf.data)"
 }
 
+# Each of the 200 processes runs a small part of one period. Their samples are a binomial.
+@test "processes that are shorter than a period get their share" {
+	# shellcheck disable=SC2016 # for that shell
+	local script='i=0; while [ $i -lt 200 ]; do /bin/true; i=$((i + 1)); done' whole
+
+	perf-counter stat -x, -o counts -e instructions:u -- sh -c "$script"
+	whole=$(awk -F, '/instructions/ { print $1 }' counts)
+	perf-counter record -q -e instructions:u -c $((whole / 100)) -- sh -c "$script"
+	near 100 40 "$(rows perf.data comm | all_samples)"
+}
+
 @test "a stand-in is sampled only by name" {
 	perf-counter record -q -- true
 	has "$(perf-counter report)" ' of instructions, '
