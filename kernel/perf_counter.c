@@ -14,11 +14,11 @@
 #include "abi/sysfs.h"
 #include "core/cpu.h"
 #include "core/refuse.h"
+#include "sched/hotplug.h"
 #include "sched/turns.h"
 #include "source/clock.h"
 #include "task/close.h"
 #include "task/copy.h"
-#include "task/hotplug.h"
 #include "task/open.h"
 
 /* The arguments of an open, and why it was refused */
@@ -56,7 +56,7 @@ static int install(struct perf_counter *counter, struct request *request)
 }
 
 /* Installing comes last, so that a counter never runs and is then taken back. */
-static struct file *open_file(struct request *request)
+static inline struct file *open_file(struct request *request)
 {
 	bool on_thread = request->pid != -1;
 	struct perf_counter *counter;
@@ -159,6 +159,7 @@ static int __init perf_counter_init(void)
 {
 	int cpu;
 
+	perf_counter_init_counters();
 	perf_counter_init_contexts();
 	perf_counter_init_copies();
 	perf_counter_init_cpus();

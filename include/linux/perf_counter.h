@@ -30,7 +30,7 @@ extern struct static_key_false_deferred perf_counter_user_work;
 
 #define perf_counter_wants(hooks)	static_branch_unlikely(&perf_counter_##hooks.key)
 
-static __always_inline bool perf_counter_watches(struct task_struct *task)
+static inline bool perf_counter_watches(struct task_struct *task)
 {
 	return perf_counter_wants(threads) && READ_ONCE(task->perf_counter_ctx);
 }
@@ -58,8 +58,8 @@ void __perf_counter_track_comm(struct task_struct *task, bool exec);
 void __perf_counter_track_mmap(struct vm_area_struct *vma);
 void perf_counter_print_debug(void);
 
-static __always_inline void perf_counter_sched_out(struct task_struct *prev,
-						   struct task_struct *next)
+static inline void perf_counter_sched_out(struct task_struct *prev,
+					  struct task_struct *next)
 {
 	if (perf_counter_wants(cpu_switches))
 		__perf_counter_cpu_switch();
@@ -67,7 +67,7 @@ static __always_inline void perf_counter_sched_out(struct task_struct *prev,
 		__perf_counter_sched_out(prev->perf_counter_ctx, next);
 }
 
-static __always_inline void perf_counter_sched_in(struct task_struct *next)
+static inline void perf_counter_sched_in(struct task_struct *next)
 {
 	if (perf_counter_wants(threads) && next->perf_counter_ctx)
 		__perf_counter_sched_in(next->perf_counter_ctx);
@@ -180,20 +180,20 @@ static inline void perf_counter_prctl(bool enable)
 }
 
 /* Both fault hooks are called with interrupts on. */
-static __always_inline void perf_counter_fault(struct pt_regs *regs, unsigned long address)
+static inline void perf_counter_fault(struct pt_regs *regs, unsigned long address)
 {
 	if (perf_counter_wants(faults))
 		__perf_counter_fault(regs, address);
 }
 
-static __always_inline void
+static inline void
 perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major)
 {
 	if (perf_counter_wants(faults_done))
 		__perf_counter_fault_done(regs, address, major);
 }
 
-static __always_inline void perf_counter_irq(bool enter)
+static inline void perf_counter_irq(bool enter)
 {
 	if (perf_counter_wants(irqs))
 		__perf_counter_irq(enter);

@@ -6,8 +6,8 @@
  * interrupts when it passes from -1 to 0. It decides which counter has which
  * slot and does all of the arithmetic; the back end only talks to hardware.
  *
- * The slots have another user, the peer, which is perf_events. On each CPU a slot
- * belongs to one side at a time, and passes to the other by rank.
+ * The slots have another user, perf_events. On each CPU a slot belongs to one side
+ * at a time, and passes to the other by rank.
  */
 #ifndef _LINUX_PERF_COUNTER_PMU_H
 #define _LINUX_PERF_COUNTER_PMU_H
@@ -22,8 +22,11 @@ struct pt_regs;
 
 #define PERF_COUNTER_MAX_SLOTS	24
 
-/* Kinds of core. A hybrid's are &enum perf_counter_core_type less one; others have only 0. */
-#define PERF_COUNTER_MAX_KINDS	2
+/*
+ * A CPU's type is its kind of core. In a hybrid that is &enum perf_counter_core_type
+ * less one, and elsewhere it is 0.
+ */
+#define PERF_COUNTER_MAX_CPU_TYPES	2
 
 /**
  * struct perf_counter_hw - a hardware event as one kind of core understands it
@@ -58,11 +61,11 @@ static inline enum perf_counter_rank perf_counter_rank(bool privileged, bool pin
 }
 
 /**
- * struct perf_counter_peer - what the peer has of one CPU's PMU
+ * struct perf_counter_perf_state - what perf_events has of one CPU's PMU
  * @slots: for each rank, those that it holds by that rank or a better one
  * @present: it has events here, and so needs overflows to come as NMIs
  */
-struct perf_counter_peer {
+struct perf_counter_perf_state {
 	u32 slots[PERF_COUNTER_NR_RANKS];
 	bool present;
 };
@@ -71,7 +74,7 @@ struct perf_counter_peer {
  * struct perf_counter_pmu - a back end
  * @name: for sysfs and the log
  * @version: likewise
- * @nr_kinds: 2 on a hybrid CPU, else 1
+ * @nr_cpu_types: 2 on a hybrid CPU, else 1
  * @microarchitecture: for sysfs, the name of each kind of core
  * @width: the bits in a register
  * @slots: those that every CPU has
@@ -85,9 +88,9 @@ struct perf_counter_peer {
  * @encode: translate an event for a kind of core, or say why not; @hw is zeroed
  * @share: get ready for CPUs to @join, or stand down once all have left; may sleep
  * @identify: return the kind of this CPU, and give its slots; NULL if all have @slots
- * @join: begin to use this CPU's PMU, and tell what the peer has
+ * @join: begin to use this CPU's PMU, and tell what perf_events has
  * @leave: stop doing so; @slots are this CPU's, and none is programmed
- * @displace: have the peer choose its slots again, around perf_counter_kept_slots()
+ * @displace: have perf_events choose its slots again, around perf_counter_kept_slots()
  * @program: make a stopped slot count an event, or with a @config of 0 nothing
  * @write: set a register. If the PMU is @global, it is stopped or leaves out the kernel,
  *	so that it cannot count or overflow meanwhile
@@ -100,8 +103,8 @@ struct perf_counter_peer {
 struct perf_counter_pmu {
 	const char *name;
 	unsigned int version;
-	unsigned int nr_kinds;
-	const char *microarchitecture[PERF_COUNTER_MAX_KINDS];
+	unsigned int nr_cpu_types;
+	const char *microarchitecture[PERF_COUNTER_MAX_CPU_TYPES];
 	unsigned int width;
 	u32 slots;
 	u32 fixed;
@@ -112,11 +115,11 @@ struct perf_counter_pmu {
 	u32 index[PERF_COUNTER_MAX_SLOTS];
 
 	enum perf_counter_reason (*encode)(const struct perf_counter_hw_event *event,
-					   unsigned int kind, struct perf_counter_hw *hw);
+					   unsigned int type, struct perf_counter_hw *hw);
 	int (*share)(bool on);
 
 	unsigned int (*identify)(u32 *slots);
-	void (*join)(struct perf_counter_peer *peer);
+	void (*join)(struct perf_counter_perf_state *perf);
 	void (*leave)(u32 slots);
 	void (*displace)(void);
 	void (*program)(unsigned int slot, u64 config);
@@ -137,7 +140,7 @@ void perf_counter_register_pmu(const struct perf_counter_pmu *pmu);
 bool perf_counter_interrupt(struct pt_regs *regs);
 unsigned long perf_counter_last_overflow(void);
 u32 perf_counter_kept_slots(enum perf_counter_rank rank, bool by_right);
-void perf_counter_peer_changed(const struct perf_counter_peer *peer);
+void perf_counter_perf_changed(const struct perf_counter_perf_state *perf);
 u32 perf_counter_scrub(u64 process);
 void perf_counter_republish(void);
 void perf_counter_cpu_dying(void);

@@ -24,10 +24,17 @@
 		abi task source sched sample hw,buffer core
 }
 
-@test "no circle of calls in the back end" {
-	local dir=arch/x86/kernel/cpu/perf_counter
+@test "each layer of the core changes only its own fields" {
+	"$TOP/scripts/lint-owners" "$TOP/kernel/perf_counter" \
+		opener=abi lifetime=task source=source sched=sched sample=sample hw=hw ring=buffer
+}
 
-	"$TOP/scripts/lint-calls" "$TOP/$dir" "$OUT/kernel/default/$dir"
+@test "no circle of calls in the core and the back end together" {
+	"$TOP/scripts/lint-calls" "$TOP" "$OUT/kernel/default"
+}
+
+@test "the kernel code has at most 40 hints on inlining" {
+	(($(cd "$TOP" && grep -rwE '__always_inline|noinline' arch include kernel | wc -l) <= 40))
 }
 
 @test "no circle of calls in the library" {

@@ -66,3 +66,19 @@ layers()
 	refuses 'low/c uses a of low/a' "$TOP/scripts/lint-calls" . .
 	refuses 'is built' "$TOP/scripts/lint-calls" . "$TOP/patches"
 }
+
+@test "a change to another layer's field is found" {
+	local change
+
+	cd "$BATS_TEST_TMPDIR"
+	mkdir core low top
+	echo 'a->low.n = 1;' | tee core/a.c >low/a.c
+	echo 'if (a->low.n == 1 || READ_ONCE(a->low.n) >= 2) a->top.n = a->low.n;' >top/a.c
+	silent "$TOP/scripts/lint-owners" . low=low top=top
+
+	for change in 'a->low.n |= 2;' 'a.low.n[i].m++;' '--a->b->low.n;' 'WRITE_ONCE(a->low.n, 1);' \
+		'set_bit(1, &f(a)->low.n);' 'list_del(&a->low.node);'; do
+		echo "$change" >top/a.c
+		refuses 'only low/ may change that' "$TOP/scripts/lint-owners" . low=low top=top
+	done
+}

@@ -119,31 +119,31 @@ int x86_share_avoid_counters(struct cpu_hw_events *cpuc, int n, int *assign)
 	return 0;
 }
 
-void x86_share_describe_peer(struct perf_counter_peer *peer)
+void x86_share_describe_perf(struct perf_counter_perf_state *perf)
 {
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
 	struct x86_share *share = this_cpu_ptr(&x86_share);
 	u64 all = 0;
 	int i;
 
-	*peer = (struct perf_counter_peer){ .present = cpuc->n_events };
+	*perf = (struct perf_counter_perf_state){ .present = cpuc->n_events };
 	for (i = 0; i < cpuc->n_events; i++) {
 		u64 bits = counters_of(cpuc->event_list[i], cpuc->assign[i]);
 
-		peer->slots[rank_of(cpuc->event_list[i])] |= x86_bits_to_slots(bits);
+		perf->slots[rank_of(cpuc->event_list[i])] |= x86_bits_to_slots(bits);
 		all |= bits;
 	}
 	/* A counter that nobody may use is as one that no rank can take. */
 	if (!READ_ONCE(tsx_counter_allowed))
-		peer->slots[0] |= X86_GENERAL_SLOTS(BIT(X86_TSX_COUNTER));
+		perf->slots[0] |= X86_GENERAL_SLOTS(BIT(X86_TSX_COUNTER));
 	for (i = 1; i < PERF_COUNTER_NR_RANKS; i++)
-		peer->slots[i] |= peer->slots[i - 1];
+		perf->slots[i] |= perf->slots[i - 1];
 
 	/* The top-down metrics are shares of what fixed counter 3 counts. */
 	if (all & INTEL_PMC_MSK_FIXED_SLOTS)
 		all |= BIT_ULL(GLOBAL_CTRL_EN_PERF_METRICS);
-	share->peer_bits = all;
-	share->peer_wants_all = cpuc->lbr_users || (all & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS));
+	share->perf_bits = all;
+	share->perf_wants_all = cpuc->lbr_users || (all & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS));
 }
 
 static void abort_transactions(bool on)
@@ -158,7 +158,7 @@ static void abort_transactions(bool on)
 
 static bool perf_has_tsx_counter(void)
 {
-	return __this_cpu_read(x86_share.peer_bits) & BIT(X86_TSX_COUNTER);
+	return __this_cpu_read(x86_share.perf_bits) & BIT(X86_TSX_COUNTER);
 }
 
 /* Transactions abort for as long as either side has that counter. */
@@ -177,10 +177,10 @@ void x86_share_forget_reload(unsigned int idx)
 /* perf_events has settled on its counters, and is about to program them. */
 void x86_share_take_counters(void)
 {
-	struct perf_counter_peer peer;
+	struct perf_counter_perf_state perf;
 
-	x86_share_describe_peer(&peer);
-	perf_counter_peer_changed(&peer);
+	x86_share_describe_perf(&perf);
+	perf_counter_perf_changed(&perf);
 
 	/* An NMI may have let that counter go since perf_events chose it. */
 	if ((x86_pmu.flags & PMU_FL_TFA) && perf_has_tsx_counter())
@@ -195,12 +195,12 @@ void x86_share_allow_tsx_counter(bool allow)
 		x86_share_take_counters();
 }
 
-void x86_share_displace_peer(void)
+void x86_share_displace_perf(void)
 {
 	perf_pmu_resched(__this_cpu_read(cpu_hw_events.pmu));
 }
 
-bool x86_share_has_peer(void)
+bool x86_share_has_perf(void)
 {
 	return x86_pmu.handle_irq;
 }
@@ -210,7 +210,7 @@ void x86_share_enable_all(u32 msr, u64 value)
 {
 	struct x86_share *share = this_cpu_ptr(&x86_share);
 
-	share->peer_running = value & share->peer_bits;
+	share->perf_running = value & share->perf_bits;
 	x86_share_write_global(share, msr);
 }
 
@@ -219,23 +219,23 @@ void x86_share_guest_switch(struct perf_guest_switch_msr *global_control)
 {
 	const struct x86_share *share = this_cpu_ptr(&x86_share);
 
-	global_control->host = (global_control->host & share->peer_bits) | share->running;
-	global_control->guest = (global_control->guest & share->peer_bits) | share->running;
+	global_control->host = (global_control->host & share->perf_bits) | share->running;
+	global_control->guest = (global_control->guest & share->perf_bits) | share->running;
 }
 
 /* An NMI that throttles one of perf_events' fixed counters changes its part. */
 void x86_share_write_fixed(u64 control)
 {
-	u64 peers;
+	u64 perf;
 
 	__this_cpu_write(x86_share.fixed_control, control);
 	do {
-		peers = this_cpu_read(cpu_hw_events.active_fixed_ctrl_val);
-		wrmsrl(MSR_ARCH_PERFMON_FIXED_CTR_CTRL, peers | control);
-	} while (peers != this_cpu_read(cpu_hw_events.active_fixed_ctrl_val));
+		perf = this_cpu_read(cpu_hw_events.active_fixed_ctrl_val);
+		wrmsrl(MSR_ARCH_PERFMON_FIXED_CTR_CTRL, perf | control);
+	} while (perf != this_cpu_read(cpu_hw_events.active_fixed_ctrl_val));
 }
 
-int x86_share_call_peer(struct pt_regs *regs)
+int x86_share_call_perf(struct pt_regs *regs)
 {
 	u64 start = sched_clock();
 	int handled = x86_pmu.handle_irq(regs);

@@ -81,7 +81,8 @@ int perf_counter_may_watch(const struct perf_counter *counter, struct task_struc
 	if (controls_thread(&counter->event)) {
 		if (!ptrace_may_access(task, PTRACE_MODE_ATTACH_REALCREDS))
 			return perf_counter_refuse(why, PERF_COUNTER_REASON_PTRACE_ATTACH);
-	} else if (!counter->privileged && !ptrace_may_access(task, PTRACE_MODE_READ_REALCREDS)) {
+	} else if (!counter->opener.privileged &&
+		   !ptrace_may_access(task, PTRACE_MODE_READ_REALCREDS)) {
 		return perf_counter_refuse(why, PERF_COUNTER_REASON_PTRACE_READ);
 	}
 	return 0;
@@ -103,7 +104,7 @@ bool perf_counter_may_attach(const struct perf_counter *counter, struct task_str
 {
 	enum perf_counter_reason why;
 
-	if (counter->privileged && !is_privileged())
+	if (counter->opener.privileged && !is_privileged())
 		return false;
 	return !perf_counter_may_watch(counter, task, &why);
 }
@@ -112,24 +113,25 @@ void perf_counter_note_opener(struct perf_counter *counter)
 {
 	const struct perf_counter_hw_event *event = &counter->event;
 
-	counter->uid = current_euid();
-	counter->privileged = is_privileged() && (!controls_thread(event) || has(CAP_SYS_PTRACE));
-	counter->process = arch_perf_counter_process();
-	counter->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	counter->opener.uid = current_euid();
+	counter->opener.privileged = is_privileged() &&
+				     (!controls_thread(event) || has(CAP_SYS_PTRACE));
+	counter->opener.process = arch_perf_counter_process();
+	counter->opener.pid_ns = get_pid_ns(task_active_pid_ns(current));
 	if (event->block)
-		counter->opener = get_pid(task_pid(current));
+		counter->opener.pid = get_pid(task_pid(current));
 }
 
 /*
  * Did a privileged user put @counter on the current thread, without its say? Uid 0
  * alone does not show that they are the same: a container's root has it too.
  */
-bool perf_counter_is_imposed(const struct perf_counter *counter)
+bool perf_counter_is_forced(const struct perf_counter *counter)
 {
-	if (!counter->privileged || counter->event.thread_control)
+	if (!counter->opener.privileged || counter->event.thread_control)
 		return false;
-	if (!uid_eq(counter->uid, current_euid()))
+	if (!uid_eq(counter->opener.uid, current_euid()))
 		return true;
-	return uid_eq(counter->uid, GLOBAL_ROOT_UID) &&
-	       counter->process != arch_perf_counter_process() && !is_privileged();
+	return uid_eq(counter->opener.uid, GLOBAL_ROOT_UID) &&
+	       counter->opener.process != arch_perf_counter_process() && !is_privileged();
 }

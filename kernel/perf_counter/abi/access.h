@@ -16,6 +16,6 @@ int perf_counter_may_watch(const struct perf_counter *counter, struct task_struc
 			   enum perf_counter_reason *why);
 bool perf_counter_may_attach(const struct perf_counter *counter, struct task_struct *task);
 void perf_counter_note_opener(struct perf_counter *counter);
-bool perf_counter_is_imposed(const struct perf_counter *counter);
+bool perf_counter_is_forced(const struct perf_counter *counter);
 
 #endif /* _PERF_COUNTER_ABI_ACCESS_H */

@@ -10,14 +10,6 @@
 #include "sample/notify.h"
 #include "task/close.h"
 
-static int perf_counter_fasync(int fd, struct file *file, int on)
-{
-	struct perf_counter *counter = file->private_data;
-
-	clear_bit(PENDING_MUTED, &counter->pending);
-	return fasync_helper(fd, file, on, &counter->fasync);
-}
-
 static int perf_counter_release(struct inode *inode, struct file *file)
 {
 	perf_counter_close(file->private_data);

@@ -7,13 +7,56 @@
 #include "sched/call.h"
 #include "sched/members.h"
 
+static void note_mapping(struct vm_area_struct *vma, bool mapped)
+{
+	const struct perf_counter *counter = vma->vm_private_data;
+
+	if (counter->ring.may_rdpmc)
+		arch_perf_counter_mapped(vma->vm_mm, mapped);
+}
+
+static void vma_open(struct vm_area_struct *vma)
+{
+	note_mapping(vma, true);
+}
+
+static void vma_close(struct vm_area_struct *vma)
+{
+	note_mapping(vma, false);
+}
+
+static int vma_may_split(struct vm_area_struct *vma, unsigned long addr)
+{
+	return -EINVAL;
+}
+
+/* Every page is mapped from the start, but MADV_DONTNEED can undo that. */
+static vm_fault_t vma_fault(struct vm_fault *vmf)
+{
+	const struct perf_counter *counter = vmf->vma->vm_private_data;
+
+	vmf->page = perf_counter_page_at(&counter->ring, vmf->pgoff);
+	if (!vmf->page)
+		return VM_FAULT_SIGBUS;
+
+	get_page(vmf->page);
+	return 0;
+}
+
+static const struct vm_operations_struct perf_counter_vm_ops = {
+	.open		= vma_open,
+	.close		= vma_close,
+	.may_split	= vma_may_split,
+	.fault		= vma_fault,
+};
+
 /* Only a thread's own group with a hardware event has any use for its registers. */
 static bool needs_rdpmc(const struct perf_counter *counter)
 {
 	const struct perf_counter_instance *member;
 
 	if (counter->sole_task)
-		for_each_in_group(member, counter->original.leader)
+		for_each_in_group(member, counter->original.sched.leader)
 			if (member->source == SOURCE_PMU)
 				return true;
 	return false;
@@ -21,11 +64,7 @@ static bool needs_rdpmc(const struct perf_counter *counter)
 
 static void set_pages(struct perf_counter_instance *inst, void *pages)
 {
-	static atomic64_t last_serial;
-
-	inst->counter->serial = atomic64_inc_return(&last_serial);
-	inst->counter->may_rdpmc = needs_rdpmc(inst->counter);
-	perf_counter_set_pages(&inst->counter->ring, pages);
+	perf_counter_set_pages(&inst->counter->ring, pages, needs_rdpmc(inst->counter));
 	perf_counter_set_mapped(inst);
 }
 
@@ -75,7 +114,11 @@ int perf_counter_mmap_file(struct file *file, struct vm_area_struct *vma)
 		else
 			err = perf_counter_map_pages(ring, vma);
 	}
-	if (!err)
-		perf_counter_own_vma(counter, vma);
-	return err;
+	if (err)
+		return err;
+
+	vma->vm_private_data = counter;
+	vma->vm_ops = &perf_counter_vm_ops;
+	vma_open(vma);
+	return 0;
 }

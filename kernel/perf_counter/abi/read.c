@@ -19,153 +19,97 @@ struct reading {
 	const struct perf_counter *first;	/* of those to be read, among copies */
 };
 
-/* Read @first, and if @group the members after it, as of @now. */
-static __always_inline void read_group(struct reading *r, struct perf_counter_instance *first,
-				       bool group, bool owner, u64 now)
-{
-	struct perf_counter_instance *inst = first;
-	unsigned int nr = 0;
-
-	do {
-		r->words[HEADING + nr++] = owner ? perf_counter_update_at(inst, now) :
-						   perf_counter_peek(inst, now);
-		inst = inst->next;
-	} while (group && inst);
-
-	r->nr = nr;
-	r->enabled = perf_counter_time_enabled(first, now);
-	r->running = perf_counter_time_running(first, now);
-	r->error = first->leader->off & OFF_ERROR;
-}
-
 /* The clock costs as much as several members, and most reads have no use for it. */
-static __always_inline u64 now_if_needed(const struct perf_counter_context *ctx, u64 format)
+static u64 now_if_needed(const struct perf_counter_context *ctx, u64 format)
 {
-	if (!(format & PERF_COUNTER_FORMAT_TIMES) && hlist_empty(&ctx->active[SOURCE_CLOCK]) &&
-	    hlist_empty(&ctx->active[SOURCE_TIMER]))
+	if (!(format & PERF_COUNTER_FORMAT_TIMES) &&
+	    hlist_empty(&ctx->sched.active[SOURCE_CLOCK]) &&
+	    hlist_empty(&ctx->sched.active[SOURCE_TIMER]))
 		return 0;
 	return perf_counter_now(ctx);
 }
 
-static __always_inline void read_as_owner(struct perf_counter_instance *inst, void *info)
+/* Add @inst to the reading, or its whole group. The original comes first, and has all members. */
+static inline void add_instance(struct perf_counter_instance *inst, void *info)
 {
 	struct reading *r = info;
 	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
+	u64 now = now_if_needed(inst->ctx, r->format);
 
-	read_group(r, group ? inst->leader : inst, group, true,
-		   now_if_needed(inst->ctx, r->format));
+	r->error |= inst->sched.leader->sched.off & OFF_ERROR;
+	if (group)
+		inst = inst->sched.leader;
+	r->enabled += perf_counter_time_enabled(inst, now);
+	r->running += perf_counter_time_running(inst, now);
+	do {
+		unsigned int i = group ? inst->counter->original.sched.position : 0;
+
+		if (i == r->nr)
+			r->words[HEADING + r->nr++] = 0;
+		r->words[HEADING + i] += perf_counter_update_at(inst, now);
+		inst = inst->sched.next;
+	} while (group && inst);
 }
 
-/*
- * A thread that sleeps is read without the scheduler's locks. The root's mutex keeps
- * the members of the group, and is all that guards the counts of a thread that is dead.
- */
-static void read_remote(struct reading *r, struct perf_counter_instance *inst)
-{
-	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
-	struct perf_counter_context *ctx = inst->ctx;
-	unsigned int seq = raw_read_seqcount(&ctx->seq);
-
-	if (likely(ctx->task && !(seq & 1))) {
-		read_group(r, group ? inst->leader : inst, group, false, ctx->time);
-		if (likely(!read_seqcount_retry(&ctx->seq, seq)))
-			return;
-	}
-	perf_counter_call(inst, read_as_owner, r);
-}
-
-/* Add the instances in the group of @leader that the reading is of. */
-static __always_inline void add_group(struct perf_counter_instance *leader, void *info)
+static void add_copy(struct perf_counter_instance *leader, void *info)
 {
 	struct reading *r = info;
 	struct perf_counter_instance *inst = perf_counter_find_member(leader, r->first);
-	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
-	u64 now;
 
-	if (!inst)
-		return;
+	if (inst)
+		add_instance(inst, r);
+}
 
-	now = now_if_needed(inst->ctx, r->format);
-	r->enabled += perf_counter_time_enabled(inst, now);
-	r->running += perf_counter_time_running(inst, now);
-	r->error |= leader->off & OFF_ERROR;
-	do {
-		r->words[HEADING + (group ? inst->counter->original.position : 0)] +=
-			perf_counter_update_at(inst, now);
-		inst = inst->next;
-	} while (group && inst);
+/* Add the copies that have exited or are dormant. Returns true if there are others. */
+static bool add_sums(struct reading *r, struct perf_counter *leader)
+{
+	const struct perf_counter_sched_part *sums = &r->first->sched;
+	const struct perf_counter_instance *inst = &r->first->original;
+	bool others;
+
+	perf_counter_lock_dormant(leader);
+	r->error |= leader->sched.exited_in_error;
+	r->enabled += sums->exited.enabled + sums->asleep.enabled;
+	r->running += sums->exited.running + sums->asleep.running;
+	for (unsigned int i = 0; i < r->nr; i++, inst = inst->sched.next) {
+		sums = &inst->counter->sched;
+		r->words[HEADING + i] += sums->exited.count + sums->asleep.count;
+	}
+	others = !list_empty(&leader->sched.copies);
+	perf_counter_unlock_dormant(leader);
+	return others;
 }
 
 /* The mutex keeps copies from exiting, so each is met once: in a sum, or by a visit. */
-static noinline void read_inherited(struct reading *r, struct perf_counter *counter)
+static void read_inherited(struct reading *r, struct perf_counter *counter)
 {
-	bool group = r->format & PERF_COUNTER_FORMAT_GROUP, awake;
-	struct perf_counter *leader = leader_of(counter), *first = group ? leader : counter;
-	struct perf_counter_instance *inst = &first->original;
+	struct perf_counter *leader;
 
-	r->first = first;
-	r->error = leader->exited_in_error;
-	r->nr = 0;
-
-	perf_counter_keep_apart(leader, true);
-	perf_counter_lock_dormant(leader);
-	r->enabled = first->exited.enabled + first->asleep.enabled;
-	r->running = first->exited.running + first->asleep.running;
-	do {
-		r->words[HEADING + r->nr++] = inst->counter->exited.count +
-					      inst->counter->asleep.count;
-		inst = inst->next;
-	} while (group && inst);
-	awake = !list_empty(&leader->copies);
-	perf_counter_unlock_dormant(leader);
-
-	perf_counter_call(&leader->original, add_group, r);
-	if (awake)
-		perf_counter_visit_copies(leader, add_group, r);
-	perf_counter_keep_apart(leader, false);
-}
-
-static __always_inline void read_others(struct reading *r, struct perf_counter *counter)
-{
 	guard(mutex)(&root_of(counter)->mutex);
-	if (counter->event.inherit)
-		read_inherited(r, counter);
-	else
-		read_remote(r, &counter->original);
+	leader = leader_of(counter);
+	r->first = r->format & PERF_COUNTER_FORMAT_GROUP ? leader : counter;
+
+	perf_counter_begin_visit(leader);
+	perf_counter_call(&counter->original, add_instance, r);
+	if (add_sums(r, leader))
+		perf_counter_visit_copies(leader, add_copy, r);
+	perf_counter_end_visit(leader);
 }
 
-static noinline ssize_t read_formatted(struct perf_counter *counter, char __user *buf,
-				       size_t room)
+static ssize_t put_reading(struct reading *r, char __user *buf, size_t room)
 {
-	u64 format = counter->event.read_format;
-	bool group = format & PERF_COUNTER_FORMAT_GROUP;
-	struct reading r __uninitialized;
-	struct perf_counter_cpu *cpu;
-	u64 *first, *end;
+	u64 *first = r->words + HEADING, *end = first + r->nr;
 	size_t size;
 
-	r.format = format;
-	cpu = perf_counter_enter_if_alone(counter);
-	if (likely(cpu)) {
-		read_as_owner(&counter->original, &r);
-		perf_counter_leave_irq(cpu);
-	} else {
-		read_others(&r, counter);
-	}
-	if (unlikely(r.error))
-		return 0;
-
-	first = r.words + HEADING;
-	end = first + r.nr;
-	if (group) {
-		if (format & PERF_COUNTER_FORMAT_TIMES) {
-			*--first = r.running;
-			*--first = r.enabled;
+	if (r->format & PERF_COUNTER_FORMAT_GROUP) {
+		if (r->format & PERF_COUNTER_FORMAT_TIMES) {
+			*--first = r->running;
+			*--first = r->enabled;
 		}
-		*--first = r.nr;
-	} else if (format & PERF_COUNTER_FORMAT_TIMES) {
-		*end++ = r.enabled;
-		*end++ = r.running;
+		*--first = r->nr;
+	} else if (r->format & PERF_COUNTER_FORMAT_TIMES) {
+		*end++ = r->enabled;
+		*end++ = r->running;
 	}
 
 	size = (end - first) * sizeof(u64);
@@ -176,49 +120,62 @@ static noinline ssize_t read_formatted(struct perf_counter *counter, char __user
 	return copy_to_user(buf, first, size) ? -EFAULT : size;
 }
 
-/* Read a lone counter of a thread that sleeps, with no lock at all. */
-static __always_inline bool peek_at_sleeper(struct perf_counter *counter, u64 *count)
+static noinline ssize_t read_in_full(struct perf_counter *counter, char __user *buf, size_t room)
+{
+	struct reading r __uninitialized;
+
+	r.enabled = 0;
+	r.running = 0;
+	r.nr = 0;
+	r.error = false;
+	r.format = counter->event.read_format;
+
+	if (counter->event.inherit)
+		read_inherited(&r, counter);
+	else
+		perf_counter_apply(counter, add_instance, &r);
+	return unlikely(r.error) ? 0 : put_reading(&r, buf, room);
+}
+
+/*
+ * The short cut for the count alone of a counter that is not inherited: it is loaded here,
+ * or it leads its group and its thread sleeps, which needs no lock. Else returns false.
+ */
+static bool read_count(struct perf_counter *counter, u64 *count)
 {
 	struct perf_counter_instance *inst = &counter->original;
 	struct perf_counter_context *ctx = inst->ctx;
-	unsigned int seq = raw_read_seqcount(&ctx->seq);
+	unsigned int seq = raw_read_seqcount(&ctx->sched.seq);
+	struct perf_counter_cpu *cpu;
+	bool error;
 
-	if ((seq & 1) || unlikely(!counter->sole_task || !READ_ONCE(inst->lone) ||
-				  (READ_ONCE(inst->off) & (OFF_ERROR | OFF_GONE))))
+	if (!(seq & 1) && ctx->task) {
+		*count = perf_counter_peek(inst, ctx->sched.time);
+		return READ_ONCE(inst->sched.leader) == inst &&
+		       !(READ_ONCE(inst->sched.off) & (OFF_ERROR | OFF_GONE)) &&
+		       !read_seqcount_retry(&ctx->sched.seq, seq);
+	}
+
+	cpu = perf_counter_try_own(ctx);
+	if (unlikely(!cpu))
 		return false;
 
-	*count = perf_counter_peek(inst, ctx->time);
-	return !read_seqcount_retry(&ctx->seq, seq);
-}
-
-static noinline ssize_t read_one(struct perf_counter *counter, char __user *buf, size_t size)
-{
-	struct perf_counter_cpu *cpu = perf_counter_enter_if_here(counter);
-	struct perf_counter_instance *inst = &counter->original;
-	bool error;
-	u64 count;
-
-	if (unlikely(!cpu))
-		return read_formatted(counter, buf, size);
-
-	count = perf_counter_update(inst);
-	error = inst->leader->off & OFF_ERROR;
+	*count = perf_counter_update(inst);
+	error = inst->sched.leader->sched.off & OFF_ERROR;
 	perf_counter_leave_irq(cpu);
-
-	return likely(!error) ? put_user(count, (u64 __user *)buf) ?: sizeof(u64) : 0;
+	return !error;
 }
 
 ssize_t perf_counter_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
 {
-	struct perf_counter *counter = file->private_data;
 	int err = security_perf_counter_permission(file, MAY_READ);
+	struct perf_counter *counter = file->private_data;
 	u64 count;
 
-	if (err)
+	if (unlikely(err))
 		return err;
-	if (unlikely(counter->event.read_format || size < sizeof(u64) || counter->event.inherit))
-		return read_formatted(counter, buf, size);
-	if (!peek_at_sleeper(counter, &count))
-		return read_one(counter, buf, size);
-	return put_user(count, (u64 __user *)buf) ?: sizeof(u64);
+	if (likely(!counter->event.read_format && size >= sizeof(count) &&
+		   !counter->event.inherit && read_count(counter, &count)))
+		return put_user(count, (u64 __user *)buf) ?: sizeof(count);
+	return read_in_full(counter, buf, size);
 }

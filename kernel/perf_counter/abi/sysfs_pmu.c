@@ -6,22 +6,22 @@
 #include "core/cpu.h"
 #include "core/pmu.h"
 
-static struct kobject *kind_dirs[PERF_COUNTER_MAX_KINDS] __ro_after_init;
+static struct kobject *type_dirs[PERF_COUNTER_MAX_CPU_TYPES] __ro_after_init;
 
-/* Does what @dir shows hold for @kind? The top directory, and NULL, are about all. */
-static bool covers(const struct kobject *dir, unsigned int kind)
+/* Does what @dir shows hold for @type? The top directory, and NULL, are about all. */
+static bool covers(const struct kobject *dir, unsigned int type)
 {
-	return !dir || dir != kind_dirs[!kind];
+	return !dir || dir != type_dirs[!type];
 }
 
 static u32 slots_of(const struct kobject *dir)
 {
-	u32 slots = perf_counter_pmu.nr_kinds ? ALL_SLOTS : 0;
-	unsigned int kind;
+	u32 slots = perf_counter_pmu.nr_cpu_types ? ALL_SLOTS : 0;
+	unsigned int type;
 
-	for (kind = 0; kind < perf_counter_pmu.nr_kinds; kind++)
-		if (covers(dir, kind))
-			slots &= READ_ONCE(perf_counter_kind_slots[kind]);
+	for (type = 0; type < perf_counter_pmu.nr_cpu_types; type++)
+		if (covers(dir, type))
+			slots &= READ_ONCE(perf_counter_type_slots[type]);
 	return slots;
 }
 
@@ -34,12 +34,12 @@ static bool has_event(const struct kobject *dir, u64 config)
 {
 	struct perf_counter_hw_event event = { .config = config };
 	struct perf_counter_hw hw;
-	unsigned int kind;
+	unsigned int type;
 
-	for (kind = 0; kind < perf_counter_pmu.nr_kinds; kind++)
-		if (covers(dir, kind) && perf_counter_encode(&event, kind, &hw))
+	for (type = 0; type < perf_counter_pmu.nr_cpu_types; type++)
+		if (covers(dir, type) && perf_counter_encode(&event, type, &hw))
 			return false;
-	return perf_counter_pmu.nr_kinds;
+	return perf_counter_pmu.nr_cpu_types;
 }
 
 static ssize_t counters_show(struct kobject *dir, struct kobj_attribute *attr, char *buf)
@@ -54,9 +54,9 @@ static ssize_t fixed_counters_show(struct kobject *dir, struct kobj_attribute *a
 
 static ssize_t microarchitecture_show(struct kobject *dir, struct kobj_attribute *attr, char *buf)
 {
-	const char *name = perf_counter_pmu.microarchitecture[dir == kind_dirs[1]];
+	const char *name = perf_counter_pmu.microarchitecture[dir == type_dirs[1]];
 
-	if (perf_counter_pmu.nr_kinds > 1 && covers(dir, 0) && covers(dir, 1))
+	if (perf_counter_pmu.nr_cpu_types > 1 && covers(dir, 0) && covers(dir, 1))
 		name = "hybrid";
 	return sysfs_emit(buf, "%s\n", name ?: "none");
 }
@@ -117,7 +117,7 @@ static ssize_t cpus_show(struct kobject *dir, struct kobj_attribute *attr, char 
 	for_each_possible_cpu(id) {
 		const struct perf_counter_cpu *cpu = per_cpu_ptr(&perf_counter_cpus, id);
 
-		if (READ_ONCE(cpu->slots) && covers(dir, READ_ONCE(cpu->kind)))
+		if (READ_ONCE(cpu->hw.slots) && covers(dir, READ_ONCE(cpu->hw.cpu_type)))
 			cpumask_set_cpu(id, cpus);
 	}
 	length = sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(cpus));
@@ -143,19 +143,21 @@ static const struct attribute *const attrs[] = {
 
 int __init perf_counter_describe_pmu(struct kobject *top)
 {
-	static const char * const names[PERF_COUNTER_MAX_KINDS] = { "performance", "efficiency" };
+	static const char * const names[PERF_COUNTER_MAX_CPU_TYPES] = {
+		"performance", "efficiency"
+	};
 	int err = sysfs_create_files(top, attrs);
-	unsigned int kind;
+	unsigned int type;
 
-	if (perf_counter_pmu.nr_kinds < 2)
+	if (perf_counter_pmu.nr_cpu_types < 2)
 		return err;
 
-	for (kind = 0; kind < PERF_COUNTER_MAX_KINDS && !err; kind++) {
-		kind_dirs[kind] = kobject_create_and_add(names[kind], top);
-		if (!kind_dirs[kind])
+	for (type = 0; type < PERF_COUNTER_MAX_CPU_TYPES && !err; type++) {
+		type_dirs[type] = kobject_create_and_add(names[type], top);
+		if (!type_dirs[type])
 			return -ENOMEM;
-		err = sysfs_create_files(kind_dirs[kind], attrs) ?:
-		      sysfs_create_file(kind_dirs[kind], &cpus_attr.attr);
+		err = sysfs_create_files(type_dirs[type], attrs) ?:
+		      sysfs_create_file(type_dirs[type], &cpus_attr.attr);
 	}
 	return err;
 }

@@ -13,7 +13,8 @@
 int perf_counter_alloc_pages(struct perf_counter_ring *ring, unsigned long size, bool overwrite);
 void perf_counter_free_pages(struct perf_counter_ring *ring);
 int perf_counter_map_pages(struct perf_counter_ring *ring, struct vm_area_struct *vma);
-void perf_counter_set_pages(struct perf_counter_ring *ring, const struct perf_counter_ring *pages);
-void perf_counter_own_vma(struct perf_counter *counter, struct vm_area_struct *vma);
+void perf_counter_set_pages(struct perf_counter_ring *ring, const struct perf_counter_ring *pages,
+			    bool may_rdpmc);
+struct page *perf_counter_page_at(const struct perf_counter_ring *ring, pgoff_t index);
 
 #endif /* _PERF_COUNTER_BUFFER_MEMORY_H */

@@ -13,9 +13,8 @@
 #include "core/counter.h"
 
 void __perf_counter_publish(struct perf_counter_instance *leader);
-void __perf_counter_publish_count(struct perf_counter_instance *inst);
 
-static __always_inline void perf_counter_bump(struct perf_counter_mmap_page *page)
+static inline void perf_counter_bump(struct perf_counter_mmap_page *page)
 {
 	WRITE_ONCE(page->lock, page->lock + 2);
 }
@@ -23,29 +22,29 @@ static __always_inline void perf_counter_bump(struct perf_counter_mmap_page *pag
 /* Bring up to date all control pages of @leader's group. */
 static inline void perf_counter_publish(struct perf_counter_instance *leader)
 {
-	if (unlikely(leader->mapped))
+	if (unlikely(leader->sched.mapped))
 		__perf_counter_publish(leader);
 }
 
-/* The same, when only the count or the register of an active @inst changed. */
-static __always_inline void perf_counter_publish_count(struct perf_counter_instance *inst)
+/* The same, when only the count or the register of an active @inst has changed. */
+static inline void perf_counter_publish_count(struct perf_counter_instance *inst)
 {
-	struct perf_counter_mmap_page *page;
-	u64 offset;
+	struct perf_counter_instance *member = inst->sched.leader;
 
-	if (unlikely(!inst->lone)) {
-		if (inst->leader->mapped && inst->counter->sole_task)
-			__perf_counter_publish_count(inst);
-		return;
-	}
-	if (!inst->mapped || !inst->counter->sole_task)
+	if (!member->sched.readable)
 		return;
 
-	page = inst->counter->ring.page;
-	offset = inst->count - inst->prev;
-	page->offset = offset;
-	page->members[0].offset = offset;
-	perf_counter_bump(page);
+	do {
+		struct perf_counter_mmap_page *page = member->counter->ring.page;
+		u64 offset = inst->hw.count - inst->hw.prev;
+
+		if (unlikely(!page))
+			continue;
+		page->members[inst->sched.position].offset = offset;
+		if (likely(member == inst))
+			page->offset = offset;
+		perf_counter_bump(page);
+	} while (unlikely(member = member->sched.next));
 }
 
 #endif /* _PERF_COUNTER_BUFFER_PAGE_H */

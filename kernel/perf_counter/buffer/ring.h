@@ -44,7 +44,7 @@ static inline u32 perf_counter_ring_position(const struct perf_counter_ring *rin
 }
 
 /* Has half of the ring filled since this last said so? Two CPUs may both be told. */
-static __always_inline bool perf_counter_ring_passed_mark(struct perf_counter_ring *ring)
+static inline bool perf_counter_ring_passed_mark(struct perf_counter_ring *ring)
 {
 	u32 mark = READ_ONCE(ring->mark), position = perf_counter_ring_position(ring);
 
@@ -52,6 +52,15 @@ static __always_inline bool perf_counter_ring_passed_mark(struct perf_counter_ri
 		return false;
 	WRITE_ONCE(ring->mark, position);
 	return true;
+}
+
+/* A record has found no room. Returns false if that is not news. */
+static inline bool perf_counter_ring_set_full(struct perf_counter_ring *ring)
+{
+	bool known = READ_ONCE(ring->full);
+
+	WRITE_ONCE(ring->full, true);
+	return !known;
 }
 
 bool perf_counter_ring_drop_oldest(struct perf_counter_ring *ring, u32 position, u32 size);
@@ -67,7 +76,7 @@ bool perf_counter_ring_unread(struct perf_counter_ring *ring, bool notified);
 /* The way of a sample is inline: the calls would add a sixth to its cost. */
 
 /* A 32-bit kernel, too, must move these fields in one piece. */
-static __always_inline atomic64_t *ring_shared(u64 *field)
+static inline atomic64_t *ring_shared(u64 *field)
 {
 	return (atomic64_t *)field;
 }
@@ -88,7 +97,7 @@ static __always_inline bool ring_reserve(struct perf_counter_ring *ring, u32 siz
 	return true;
 }
 
-static __always_inline void ring_commit(struct perf_counter_ring *ring)
+static inline void ring_commit(struct perf_counter_ring *ring)
 {
 	s64 state = atomic64_read_acquire(&ring->state);
 
@@ -129,7 +138,7 @@ ring_copy_in(struct perf_counter_ring *ring, u32 position, const void *from, uns
 	}
 }
 
-static __always_inline bool ring_has_unreported(const struct perf_counter_ring *ring)
+static inline bool ring_has_unreported(const struct perf_counter_ring *ring)
 {
 	return atomic64_read(&ring->unreported) | atomic64_read(&ring->unreported_other);
 }
@@ -146,7 +155,7 @@ static __always_inline bool ring_begin(struct perf_counter_ring *ring, u32 size,
 	return true;
 }
 
-static __always_inline void ring_end(struct perf_counter_ring *ring)
+static inline void ring_end(struct perf_counter_ring *ring)
 {
 	ring_commit(ring);
 	WRITE_ONCE(ring->full, false);

@@ -39,14 +39,14 @@ struct perf_counter_user {
 };
 
 /* Work from @start to @end has added @amount. All other time pays off as much. */
-static __always_inline void perf_counter_borrow(struct perf_counter_debt *debt, cycles_t start,
-						cycles_t end, u64 amount)
+static inline void perf_counter_borrow(struct perf_counter_debt *debt, cycles_t start,
+				       cycles_t end, u64 amount)
 {
 	debt->owed = max_t(s64, debt->owed - max_t(s64, start - debt->since, 0), 0) + amount;
 	debt->since = end;
 }
 
-static __always_inline bool perf_counter_owes(const struct perf_counter_debt *debt, u64 limit)
+static inline bool perf_counter_owes(const struct perf_counter_debt *debt, u64 limit)
 {
 	return unlikely(debt->owed > limit) && get_cycles() - debt->since < debt->owed - limit;
 }

@@ -11,12 +11,12 @@ static struct kmem_cache *context_cache __ro_after_init;
 
 void perf_counter_ctx_init(struct perf_counter_context *ctx)
 {
-	INIT_LIST_HEAD(&ctx->placed);
-	INIT_LIST_HEAD(&ctx->parked);
-	INIT_LIST_HEAD(&ctx->waiting[QUEUE_PRIVILEGED]);
-	INIT_LIST_HEAD(&ctx->waiting[QUEUE_ORDINARY]);
-	INIT_LIST_HEAD(&ctx->groups);
-	seqcount_init(&ctx->seq);
+	INIT_LIST_HEAD(&ctx->sched.placed);
+	INIT_LIST_HEAD(&ctx->sched.parked);
+	INIT_LIST_HEAD(&ctx->sched.waiting[QUEUE_PRIVILEGED]);
+	INIT_LIST_HEAD(&ctx->sched.waiting[QUEUE_ORDINARY]);
+	INIT_LIST_HEAD(&ctx->sched.groups);
+	seqcount_init(&ctx->sched.seq);
 	refcount_set(&ctx->refs, 1);
 	mutex_init(&ctx->mutex);
 }
@@ -29,7 +29,7 @@ struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task)
 	if (ctx) {
 		perf_counter_ctx_init(ctx);
 		ctx->task = get_task_struct(task);
-		ctx->users = 1;
+		ctx->lifetime.users = 1;
 	}
 	return ctx;
 }

@@ -7,7 +7,11 @@
  * section of core/cpu.h. Otherwise the owner is whoever keeps its thread off the
  * CPU, or its CPU offline. sched/call.h runs a function as the owner.
  *
- * Each field of the core's objects says what guards it:
+ * Each object has a struct for each layer that keeps something in it, which bears that
+ * layer's name; @lifetime is that of task/. Any layer may read it. Once core/ has given
+ * it its first values, only its own layer changes it.
+ *
+ * Each field says what guards it:
  *
  *	[owner]	the owner of the context
  *	[root]	the mutex of the context that the counter was opened on
@@ -42,61 +46,91 @@ enum perf_counter_queue {
 	NR_QUEUES
 };
 
-struct perf_counter_context {
-	struct task_struct *task;	/* [const] NULL in a CPU's context */
+/* [owner] */
+struct perf_counter_context_hw {
+	u64 irq_time;			/* spent loaded in handlers, while HOOK_IRQ was used */
+};
 
-	/* [owner] */
+enum __packed perf_counter_requests {
+	REQUESTS_NONE,
+	REQUESTS_WAITING,		/* some instance has work for the thread */
+	REQUESTS_RUNNING,		/* the thread is doing that of one instance */
+};
+
+/* [owner] */
+struct perf_counter_context_sample {
+	enum perf_counter_requests requests;
+	bool overdue;			/* samples are waiting for the thread to be back */
+};
+
+/* [owner] */
+struct perf_counter_context_sched {
 	struct perf_counter_cpu *cpu;	/* where it is loaded, or NULL */
 	u64 time;			/* spent loaded; add the clock if it is now */
-	u64 irq_time;			/* of that, in handlers, while the hooks were on */
-	u32 migrations;			/* of @task, when last looked at */
-	seqcount_t seq;			/* odd while it has an owner, until @dead */
+	seqcount_t seq;			/* odd while it has an owner, until its thread exits */
+	u32 migrations;			/* of its thread, when it was last loaded */
 
 	u32 slots;			/* of the active instances */
 	u32 taken;			/* the same, or all for an exclusive group */
-	u32 beside;			/* what others had there, when they were assigned */
+	u32 others;			/* what others had of the CPU, when those were assigned */
+	u16 assigned_on;		/* that CPU */
+	u16 nr_instances[NR_QUEUES];	/* by the rights of their openers */
+	u8 cpu_type;			/* of that CPU */
+	u8 reassign;			/* REASSIGN_ bits */
+	u8 hooks;			/* the HOOK_ bits of all instances */
+	bool has_dormant;		/* groups; see sched/dormant.h */
+
 	struct hlist_head active[NR_SOURCES];
-	struct hlist_head mapped;	/* enabled groups that @task can read by itself */
+	struct hlist_head mapped;	/* enabled groups that the thread can read by itself */
 	struct list_head groups;
 
-	/* [owner] Enabled groups that need slots or a certain CPU are on one of these. */
+	/* Enabled groups that need slots or a certain CPU are on one of these. */
 	struct list_head placed;	/* active, in order of merit */
 	struct list_head parked;	/* pinned or bound, and not active */
 	struct list_head waiting[NR_QUEUES];	/* for a turn, next first */
 	u64 turn;			/* the time when the present turn began */
-	u16 assigned_on;		/* the CPU where slots were last assigned */
-	u8 kind;			/* of that CPU */
-	u8 reassign;			/* REASSIGN_ bits */
+};
 
-	/* [owner] */
-	u32 users;			/* instances and pins; together they hold one of @refs */
-	u16 nr_instances[NR_QUEUES];	/* by the rights of their openers */
-	u8 hooks;			/* HOOK_ bits, of all of them */
-	bool dead;			/* @task has exited */
-	bool forking;			/* pinned until @task is born */
-	bool attached;			/* it has gained copies since @task began to fork */
-	bool has_dormant;		/* groups; see sched/dormant.h */
-	bool overdue;			/* samples are waiting for @task to be back */
-	bool has_user_work;
-	bool in_user_work;
+enum __packed perf_counter_thread_state {
+	THREAD_ALIVE,
+	THREAD_FORKING,			/* the context is pinned until it is born */
+	THREAD_DEAD,
+};
 
-	struct perf_counter_stack *stack;	/* for @task alone; see sample/stack.c */
+/* [owner] */
+struct perf_counter_context_lifetime {
+	u32 users;			/* instances and pins; together they hold one reference */
+	enum perf_counter_thread_state state;
+	bool attached;			/* it has gained copies since the thread began to fork */
+};
 
+struct perf_counter_context {
+	struct task_struct *task;	/* [const] NULL in a CPU's context */
+	struct perf_counter_context_sched sched;
+	struct perf_counter_context_sample sample;
 	refcount_t refs;		/* [atomic] */
+	struct perf_counter_context_hw hw;
+	struct perf_counter_context_lifetime lifetime;
+	struct perf_counter_stack *stack;	/* sample/stack.c keeps it, for @task alone */
 	struct mutex mutex;		/* the [root] of the counters opened here */
 };
 
+static inline bool is_dead(const struct perf_counter_context *ctx)
+{
+	return ctx->lifetime.state == THREAD_DEAD;
+}
+
 #define for_each_group(leader, ctx) \
-	list_for_each_entry(leader, &(ctx)->groups, group_node)
+	list_for_each_entry(leader, &(ctx)->sched.groups, sched.group_node)
 
 /* The body may stop instances: one that leaves the list keeps its way forward. */
 #define for_each_active(inst, ctx, source) \
-	hlist_for_each_entry(inst, &(ctx)->active[source], active_node)
+	hlist_for_each_entry(inst, &(ctx)->sched.active[source], sched.active_node)
 
 /* The time of @ctx, for its owner. */
-static __always_inline u64 perf_counter_now(const struct perf_counter_context *ctx)
+static inline u64 perf_counter_now(const struct perf_counter_context *ctx)
 {
-	return ctx->time + (likely(ctx->cpu) ? perf_counter_clock() : 0);
+	return ctx->sched.time + (likely(ctx->sched.cpu) ? perf_counter_clock() : 0);
 }
 
 void perf_counter_ctx_init(struct perf_counter_context *ctx);

@@ -3,7 +3,7 @@
  * A counter is what one perf_counter_open() made: the part that its instances
  * share. It holds the original, whose context is the counter's root.
  *
- * core/context.h explains the marks that say what guards each field.
+ * core/context.h explains how the fields are grouped and marked.
  */
 #ifndef _PERF_COUNTER_CORE_COUNTER_H
 #define _PERF_COUNTER_CORE_COUNTER_H
@@ -26,6 +26,8 @@ struct perf_counter_ring {
 	struct perf_counter_mmap_page *page;
 	struct ucounts *locker;		/* whose RLIMIT_MEMLOCK pays for it */
 	bool overwrite;
+	bool may_rdpmc;			/* its mappings allow that instruction */
+	u64 serial;			/* no other ring has the same */
 
 	/* [atomic] */
 	bool full;			/* the last record found no room */
@@ -38,22 +40,17 @@ struct perf_counter_ring {
 	u64 head;			/* for a writer that is alone: what has been published */
 };
 
-/* Bits of &perf_counter.pending */
-enum perf_counter_pending {
-	PENDING_READY,		/* for the next poll() */
-	PENDING_SPENT,		/* the last signal to be sent is a POLL_HUP */
-	PENDING_SLOW,		/* wake by way of the timer */
-	PENDING_STOPPED,	/* a thread waits for RESTART */
-	PENDING_ENDED,		/* the thread and all copies are gone */
-	PENDING_REVOKED,	/* for the status: an exec ended one of its instances */
-	PENDING_MISSED,		/* for the status: a thread could not be given a copy */
-	PENDING_HANDLED,	/* its signal has been seen to have a handler */
-	PENDING_MUTED,		/* its signal was for a program that is gone */
+/* What readers have yet to learn, as numbers of bits */
+enum perf_counter_wake {
+	WAKE_READY,		/* the next poll() has something to tell */
+	WAKE_SPENT,		/* the last signal to be sent is a POLL_HUP */
+	WAKE_SLOW,		/* they are to be woken by way of the timer */
+	WAKE_STOPPED,		/* a thread waits for RESTART */
 };
 
-/* Why the count of one instance may not pass to another; see sched/hand_over.h */
-#define APART_ALWAYS	BIT(0)
-#define APART_VISITED	BIT(1)
+/* Why a count must stay with the thread that caused it; see hw/hand_over.h */
+#define PER_THREAD_ALWAYS	BIT(0)
+#define PER_THREAD_IN_VISIT	BIT(1)
 
 /* What a slot is used for, beyond its event */
 #define SLOT_SAMPLES	BIT(0)
@@ -64,47 +61,27 @@ struct perf_counter_totals {
 	u64 count, enabled, running;
 };
 
-struct perf_counter {
-	struct perf_counter_instance original;
-
-	/* [const] */
-	struct perf_counter_hw_event event;
-	struct task_struct *sole_task;	/* its thread, unless inherited or CPU-wide */
-	int cpu;			/* the only CPU where its thread is counted, or -1 */
-	struct perf_counter_hw hw[PERF_COUNTER_MAX_KINDS];
-	struct perf_counter_probe *probe;	/* on its tracepoint */
-	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
-	u8 slot_use;			/* SLOT_ bits */
-	u8 hooks;			/* HOOK_ bits */
-	u32 interval;			/* ns between samples, if we choose the period */
-
-	/* [const] the opener */
+/* [const] Who opened it; abi/ fills this in. */
+struct perf_counter_opener {
 	bool privileged;
 	kuid_t uid;
-	struct pid *opener;
+	struct pid *pid;		/* if it has `block` */
 	struct pid_namespace *pid_ns;
 	u64 process;			/* as arch_perf_counter_process() */
+};
+
+struct perf_counter_hw_part {
+	struct list_head node;		/* under claim_lock, for a hardware event */
+};
+
+struct perf_counter_sample_part {
+	/* [const] */
 	struct perf_counter_user *user;	/* NULL unless it can write records */
 	struct perf_counter_budget __percpu *budgets;	/* @user's */
-
-	refcount_t refs;		/* [atomic] see perf_counter_put() */
-	struct list_head pmu_node;	/* under claim_lock, for a hardware event */
-
-	/* [root] */
-	struct list_head copies;
-	struct perf_counter_totals exited;	/* of the copies that are gone */
-	bool exited_in_error;
-	u8 apart;			/* APART_ bits; the context switch reads them */
-
-	/* Under the dormant_lock of its leader; see sched/dormant.h */
-	raw_spinlock_t dormant_lock;
-	struct list_head dormant, woken;	/* a leader's copies that are not in @copies */
-	struct perf_counter_totals asleep;	/* of the dormant copies */
-	u32 toggles;			/* how often it has been enabled or disabled */
-	bool toggled_on;		/* which came last */
+	u32 interval;			/* ns between samples, if we choose the period */
 
 	int allowance;			/* [owner] overflows left, or 0 for any number */
-	bool may_rdpmc;			/* [const] once mapped: its mappings allow that */
+	bool ended;			/* [root] the thread and all copies are gone */
 
 	/* [atomic] */
 	struct perf_counter *output;	/* whose ring and readers it uses; changes once */
@@ -113,8 +90,6 @@ struct perf_counter {
 	atomic64_t lost, lost_weight;
 
 	/* [atomic] As an output: its own, and that of the counters redirected to it */
-	struct perf_counter_ring ring;
-	u64 serial;			/* [const] once mapped: no other ring has it */
 	refcount_t output_users;	/* keep the ring and the wake-ups working */
 	atomic_t writers;		/* counters that have not ended */
 	wait_queue_head_t pollers;
@@ -122,9 +97,59 @@ struct perf_counter {
 	struct fasync_struct *fasync;
 	struct irq_work wake_work;
 	struct timer_list wake_timer;
-	unsigned long pending;		/* PENDING_ bits */
+	unsigned long wake;		/* bits from enum perf_counter_wake */
 	atomic_t signals;		/* not yet sent */
 	atomic_t restarts;
+	bool muted;			/* its signal was for a program that is gone */
+};
+
+struct perf_counter_sched_part {
+	/* [root] */
+	struct list_head copies;
+	struct perf_counter_totals exited;	/* of the copies that are gone */
+	bool exited_in_error;
+	u8 per_thread;			/* PER_THREAD_ bits; the context switch reads them */
+
+	/* Under the dormant_lock of its leader; see sched/dormant.h */
+	bool toggled_on;		/* the last toggle was an ENABLE */
+	u32 toggles;			/* how often it has been enabled or disabled */
+	raw_spinlock_t dormant_lock;
+	struct list_head dormant, woken;	/* a leader's copies that are not in @copies */
+	struct perf_counter_totals asleep;	/* of the dormant copies */
+};
+
+/* [const] */
+struct perf_counter_source_part {
+	struct perf_counter_hw encodings[PERF_COUNTER_MAX_CPU_TYPES];
+	struct perf_counter_probe *probe;	/* on its tracepoint */
+	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
+};
+
+/* [atomic] Each is only ever set. */
+struct perf_counter_lifetime {
+	bool revoked;			/* an exec has ended one of its instances */
+	bool missed;			/* a thread could not be given a copy */
+	bool signal_handled;		/* its signal has been seen to have a handler */
+};
+
+struct perf_counter {
+	struct perf_counter_instance original;
+
+	/* [const] */
+	struct perf_counter_hw_event event;
+	struct task_struct *sole_task;	/* its thread, unless inherited or CPU-wide */
+	int cpu;			/* the only CPU where its thread is counted, or -1 */
+	u8 slot_use;			/* SLOT_ bits */
+	u8 hooks;			/* HOOK_ bits */
+
+	refcount_t refs;		/* [atomic] see perf_counter_put() */
+	struct perf_counter_lifetime lifetime;
+	struct perf_counter_opener opener;
+	struct perf_counter_source_part source;
+	struct perf_counter_sched_part sched;
+	struct perf_counter_hw_part hw;
+	struct perf_counter_ring ring;	/* that of buffer/ */
+	struct perf_counter_sample_part sample;
 };
 
 static inline bool is_original(const struct perf_counter_instance *inst)
@@ -145,14 +170,14 @@ static inline unsigned int perf_counter_event_type(const struct perf_counter_hw_
 
 static inline struct perf_counter *output_of(const struct perf_counter *counter)
 {
-	return READ_ONCE(counter->output);
+	return READ_ONCE(counter->sample.output);
 }
 
 /* That of the counter's user on this CPU. Interrupts are off. */
 static inline struct perf_counter_budget *budget_of(const struct perf_counter *counter)
 {
 	lockdep_assert_irqs_disabled();
-	return this_cpu_ptr(counter->budgets);
+	return this_cpu_ptr(counter->sample.budgets);
 }
 
 static inline void perf_counter_assert_root_held(const struct perf_counter *counter)
@@ -162,5 +187,6 @@ static inline void perf_counter_assert_root_held(const struct perf_counter *coun
 
 struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *event, int cpu);
 void perf_counter_put(struct perf_counter *counter);
+void perf_counter_init_counters(void);
 
 #endif /* _PERF_COUNTER_CORE_COUNTER_H */

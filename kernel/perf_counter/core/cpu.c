@@ -4,7 +4,7 @@
 
 DEFINE_PER_CPU_ALIGNED(struct perf_counter_cpu, perf_counter_cpus);
 
-/* Do the work of the NMIs that found this CPU busy. */
+/* Do the work of the NMIs that found this CPU in a section. */
 void perf_counter_run_deferred(struct perf_counter_cpu *cpu)
 {
 	void (*work)(struct perf_counter_cpu *cpu);
@@ -14,7 +14,7 @@ void perf_counter_run_deferred(struct perf_counter_cpu *cpu)
 		WRITE_ONCE(cpu->deferred, NULL);
 		work(cpu);
 		barrier();
-		WRITE_ONCE(cpu->busy, 0);
+		WRITE_ONCE(cpu->section, SECTION_NONE);
 	}
 }
 
@@ -34,8 +34,8 @@ void __init perf_counter_init_cpus(void)
 		struct perf_counter_cpu *cpu = &per_cpu(perf_counter_cpus, id);
 
 		cpu->id = id;
-		cpu->runnable = ALL_SLOTS;
-		cpu->off_limits = ALL_SLOTS;
+		cpu->hw.runnable = ALL_SLOTS;
+		cpu->hw.off_limits = ALL_SLOTS;
 		perf_counter_ctx_init(&cpu->ctx);
 	}
 }

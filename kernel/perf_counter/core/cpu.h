@@ -28,66 +28,81 @@ struct perf_counter_reg {
 	u64 process;			/* who may see the value that it leaves */
 };
 
-enum perf_counter_section {
-	SECTION_PLAIN = 1,
+enum __packed perf_counter_section {
+	SECTION_NONE,
+	SECTION_PLAIN,
 	SECTION_OF_HANDLER,		/* see sample/notify.h */
 };
 
-/* Its own CPU touches it, inside the section, unless a field is marked. */
-struct perf_counter_cpu {
-	u8 busy;			/* an enum perf_counter_section, or 0 outside */
-	bool in_irq;			/* and some slot here has exclude_irq */
-	bool usable;			/* its PMU is, between coming online and dying */
-	bool joined;			/* we are using that; see hw/peer.h */
-	bool crowded;			/* a group may be waiting for a turn */
-	bool thread_first;		/* whose turn it is to choose slots */
-	bool ticking;
-	bool by_nmi;			/* how overflows are routed */
+struct perf_counter_cpu_hw {
+	bool usable;			/* the PMU is, between coming online and dying */
+	bool joined;			/* we are using it; see hw/share.h */
+	bool in_irq;			/* a handler runs, and some slot has exclude_irq */
+	bool by_nmi;			/* overflows are routed as NMIs */
 	bool reroutes;			/* a start or a stop may change that */
-	u8 kind;			/* of core; others may read it, and @slots */
+	u8 cpu_type;			/* its kind of core; other CPUs may read it, and @slots */
 
-	/* Sets of slots */
+	/* Sets of slots: those that */
 	u32 slots;			/* exist; 0 until the CPU is first online */
 	u32 off_limits;			/* a thread cannot simply take */
 	u32 loaded;			/* hold an active instance of a loaded context */
 	u32 runnable;			/* may run at this moment */
-	u32 running;			/* as the hardware was told */
+	u32 running;			/* the hardware has been told to run */
 	u32 programmed;			/* are set up for one of our events */
 	u32 dirty;			/* hold a value */
-	/* By the event that they were programmed for */
-	u32 nmi, no_irq, kernel;
+	u32 nmi;			/* are set up for an event that asks for NMIs, */
+	u32 no_irq;			/* for one that leaves out interrupt handlers, */
+	u32 kernel;			/* and for one that counts the kernel */
 
-	/* The loaded contexts, or NULL */
-	struct perf_counter_context *task_ctx;
-	struct perf_counter_context *cpu_ctx;
+	unsigned long last_overflow;	/* in jiffies, when we last saw a register pass zero */
 	struct perf_counter_reg regs[PERF_COUNTER_MAX_SLOTS];
 	u8 slot_use[PERF_COUNTER_MAX_SLOTS];	/* SLOT_ bits, which go with each config */
 
-	/* See hw/peer.h */
-	struct perf_counter_peer peer;
-	u32 wanted;			/* slots that the peer is being moved off */
-	bool peers_turn;		/* who wins a tie */
-	bool lost_tie;			/* a group of ours did, at the last assignment */
-	u64 tie_decided;		/* perf_counter_clock() when @peers_turn last changed */
-	struct irq_work reassign_work;	/* follows what the peer has done */
-
-	/* Written by an NMI that finds @busy set */
-	void (*deferred)(struct perf_counter_cpu *cpu);
-	unsigned long deferred_ip;
-	unsigned long wrapped;		/* jiffies when a register was last seen to */
+	/* See hw/share.h */
+	struct perf_counter_perf_state perf;
+	u32 wanted;			/* slots that perf_events is being moved off */
+	bool perf_wins;			/* it is perf_events' turn to win a tie */
+	u64 tie_decided;		/* perf_counter_clock() when that last changed */
 
 	u64 irq_since;			/* perf_counter_clock() as this handler began, or 0 */
-	bool switching;			/* the scheduler charges the next thread by now */
-	struct perf_counter *to_wake;	/* as a SECTION_OF_HANDLER ends */
-	struct task_struct *worker;	/* see sample/request.h; only ever compared */
-	u8 passes;			/* that it has made */
-	u16 burst[2];			/* samples in this section: ordinary, privileged */
-
-	int id;				/* [const] */
-	struct hrtimer tick;		/* for turns and throttling; see sched/turns.h */
-	struct irq_work tick_work;	/* starts it from any context */
 	struct hrtimer clock_timer;	/* see hw/clock.h */
 	u64 clock_deadline;		/* perf_counter_clock() when that is to fire */
+};
+
+struct perf_counter_cpu_sample {
+	u16 burst[2];			/* samples in this section: ordinary, privileged */
+	u8 passes;			/* that @worker has made; see sample/request.h */
+	struct task_struct *worker;	/* is only ever compared */
+	struct perf_counter *to_wake;	/* as a SECTION_OF_HANDLER ends */
+};
+
+struct perf_counter_cpu_sched {
+	/* The loaded contexts, or NULL */
+	struct perf_counter_context *task_ctx;
+	struct perf_counter_context *cpu_ctx;
+
+	bool switching;			/* the scheduler already charges the next thread */
+	bool crowded;			/* a group may be waiting for a turn */
+	bool thread_first;		/* it is the thread's turn to choose slots first */
+	bool lost_tie;			/* a group lost to perf_events at the last assignment */
+	bool ticking;			/* @tick is queued */
+	struct hrtimer tick;		/* for turns and throttling; see sched/turns.h */
+	struct irq_work reassign_work;	/* follows what perf_events has done */
+};
+
+/* Its own CPU touches it, inside the section, unless a field is marked. */
+struct perf_counter_cpu {
+	enum perf_counter_section section;
+	int id;				/* [const] */
+
+	/* Written by an NMI that lands in a section */
+	void (*deferred)(struct perf_counter_cpu *cpu);
+	unsigned long deferred_ip;
+
+	struct perf_counter_cpu_sample sample;
+	struct perf_counter_cpu_hw hw;
+	struct perf_counter_cpu_sched sched;
+	struct irq_work tick_work;	/* [atomic] any layer can have the tick started so */
 	struct perf_counter_context ctx;
 };
 
@@ -95,12 +110,12 @@ DECLARE_PER_CPU_ALIGNED(struct perf_counter_cpu, perf_counter_cpus);
 
 static inline struct perf_counter_context *first_loaded(const struct perf_counter_cpu *cpu)
 {
-	return cpu->cpu_ctx ?: cpu->task_ctx;
+	return cpu->sched.cpu_ctx ?: cpu->sched.task_ctx;
 }
 
 static inline struct perf_counter_context *loaded_after(const struct perf_counter_context *ctx)
 {
-	return ctx->task ? NULL : ctx->cpu->task_ctx;
+	return ctx->task ? NULL : ctx->sched.cpu->sched.task_ctx;
 }
 
 #define for_each_loaded(ctx, cpu) \
@@ -111,45 +126,46 @@ static inline struct perf_counter_context *loaded_after(const struct perf_counte
 static inline bool perf_counter_hook_is_used(u8 hook)
 {
 	const struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
+	const struct perf_counter_context *ctx = cpu->sched.task_ctx;
 
-	return (cpu->ctx.hooks & hook) || (cpu->task_ctx && (cpu->task_ctx->hooks & hook));
+	return (cpu->ctx.sched.hooks & hook) || (ctx && (ctx->sched.hooks & hook));
 }
 
-static __always_inline struct perf_counter_cpu *perf_counter_enter_as(enum perf_counter_section how)
+static inline struct perf_counter_cpu *perf_counter_enter_as(enum perf_counter_section how)
 {
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 
 	lockdep_assert_irqs_disabled();
-	WRITE_ONCE(cpu->busy, how);
+	WRITE_ONCE(cpu->section, how);
 	barrier();
-	memset(cpu->burst, 0, sizeof(cpu->burst));
+	memset(cpu->sample.burst, 0, sizeof(cpu->sample.burst));
 	return cpu;
 }
 
-static __always_inline struct perf_counter_cpu *perf_counter_enter(void)
+static inline struct perf_counter_cpu *perf_counter_enter(void)
 {
 	return perf_counter_enter_as(SECTION_PLAIN);
 }
 
 void perf_counter_run_deferred(struct perf_counter_cpu *cpu);
 
-static __always_inline void perf_counter_leave(struct perf_counter_cpu *cpu)
+static inline void perf_counter_leave(struct perf_counter_cpu *cpu)
 {
 	barrier();
-	WRITE_ONCE(cpu->busy, 0);
+	WRITE_ONCE(cpu->section, SECTION_NONE);
 	if (unlikely(READ_ONCE(cpu->deferred)))
 		perf_counter_run_deferred(cpu);
 }
 
 static inline void perf_counter_assert_entered(void)
 {
-	lockdep_assert_once(raw_cpu_read(perf_counter_cpus.busy));
+	lockdep_assert_once(raw_cpu_read(perf_counter_cpus.section));
 }
 
 static inline void perf_counter_assert_owner(const struct perf_counter_context *ctx)
 {
 	perf_counter_assert_entered();
-	lockdep_assert_once(!ctx->cpu || ctx->cpu == raw_cpu_ptr(&perf_counter_cpus));
+	lockdep_assert_once(!ctx->sched.cpu || ctx->sched.cpu == raw_cpu_ptr(&perf_counter_cpus));
 }
 
 void perf_counter_init_timer(struct hrtimer *timer, enum hrtimer_restart (*fn)(struct hrtimer *),

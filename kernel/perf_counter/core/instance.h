@@ -3,7 +3,7 @@
  * An instance is one event in one context: the original that an open made, or a
  * copy that a thread has inherited. Instances form groups, leader first.
  *
- * core/context.h explains the marks that say what guards each field.
+ * core/context.h explains how the fields are grouped and marked.
  */
 #ifndef _PERF_COUNTER_CORE_INSTANCE_H
 #define _PERF_COUNTER_CORE_INSTANCE_H
@@ -13,7 +13,7 @@
 #include <linux/types.h>
 
 /* What advances an instance. The first three are read; the rest call us. */
-enum perf_counter_source {
+enum __packed perf_counter_source {
 	SOURCE_PMU,
 	SOURCE_CLOCK,
 	SOURCE_TIMER,		/* a clock that samples */
@@ -26,7 +26,7 @@ enum perf_counter_source {
 	NR_SOURCES
 };
 
-enum perf_counter_state {
+enum __packed perf_counter_state {
 	STATE_OFF,		/* it or its leader has a reason to be off */
 	STATE_WAITING,		/* enabled, but without a slot or on the wrong CPU */
 	STATE_ACTIVE,		/* counts whenever its context is loaded */
@@ -53,77 +53,91 @@ enum perf_counter_state {
 #define USER_WORK_SLEEP		BIT(1)	/* wait for the next tick */
 #define USER_WORK_HANG_UP	BIT(2)	/* its last signal is a POLL_HUP */
 
-struct perf_counter_instance {
-	/* [owner] */
+/* What becomes of an overflow */
+enum __packed perf_counter_sampling {
+	SAMPLING_OFF,		/* there is none, since it has no period */
+	SAMPLING_ON,		/* it is delivered */
+	SAMPLING_THROTTLED,	/* it is lost, until the next tick */
+	SAMPLING_STALLED,	/* it stays due, until the thread has done its user work */
+	SAMPLING_SPENT,		/* nothing: the allowance is used up, and sched/ is told so */
+};
+
+/* [owner] */
+struct perf_counter_instance_hw {
 	u64 count;
 	u64 prev;			/* the register or clock when @count was right, or 0 */
+	struct perf_counter_reg *reg;	/* the register that holds @prev, if any still does */
+};
+
+/* [owner] */
+struct perf_counter_instance_sample {
 	u64 due;			/* the count of the next overflow */
 	u64 period;
 	u64 this_period;		/* the length of this one, if it is not @period */
+	u64 period_began;		/* in running time, if we choose the period */
+	unsigned long stalled_addr;	/* of the fault whose sample is waiting */
+	u32 restart_seq;		/* its output's restarts when it was told to stop */
+	enum perf_counter_sampling state;
+	u8 user_work;			/* USER_WORK_ bits */
+	u8 signals;			/* owed to its own thread */
+	bool muted;			/* they were for a program that is gone */
+};
+
+struct perf_counter_instance_sched {
+	/* [both] */
+	struct perf_counter_instance *leader;
+	struct perf_counter_instance *next;	/* the member opened after this one */
+	u8 position;			/* in its group */
+
+	/* [owner] */
+	enum perf_counter_state state;
+	u8 off;				/* OFF_ bits */
+	u8 slot;			/* the one that it has, or had last */
+	u32 slot_bit;			/* BIT(@slot), or 0 for a software event */
 	u64 enabled;			/* add the context's time unless STATE_OFF */
 	u64 running;			/* add it if STATE_ACTIVE */
-	struct perf_counter_reg *reg;	/* where it was last armed, if still rightly */
-	struct hlist_node active_node;	/* in ctx->active[] if STATE_ACTIVE */
+	struct hlist_node active_node;	/* in its context's @active if STATE_ACTIVE */
+	u32 toggles;			/* its counter's, when it became dormant */
+	bool needs_slow_path;		/* an event means more than an addition */
+	bool enable_on_exec;
+
+	/* [owner] Only a leader uses these. */
+	bool dormant;			/* its group is in the sums of its counters */
+	bool mapped;			/* some member has a control page */
+	u32 slots;			/* of the active members */
+	bool readable;			/* its thread can read it from those pages */
+	struct list_head group_node;	/* in its context's @groups */
+	struct list_head queue_node;	/* in its context's @placed, @parked or @waiting */
+
+	union {
+		/* [root] A copy is in its counter's @copies, or see sched/dormant.h. */
+		struct list_head copy_node;
+		/* [owner] An original that leads a group is in its context's @mapped. */
+		struct hlist_node mapped_node;
+	};
+};
+
+struct perf_counter_instance {
+	struct perf_counter_instance_hw hw;
 
 	/* [const] */
 	struct perf_counter *counter;
 	struct perf_counter_context *ctx;
+	enum perf_counter_source source;
+	u8 excluded;			/* MODE_ bits */
 
-	/* [both] */
-	struct perf_counter_instance *leader;
-	struct perf_counter_instance *next;	/* the member opened after this one */
-
-	union {
-		/* [root] a copy: in counter->copies, or see sched/dormant.h */
-		struct list_head copy_node;
-		/* [owner] an original that leads a group: in ctx->mapped */
-		struct hlist_node mapped_node;
-	};
-
-	u8 source;			/* [const] */
-	u8 excluded;			/* [const] MODE_ bits */
-	u8 position;			/* [both] in its group */
-
-	/* [owner] */
-	u8 state;
-	u8 off;				/* OFF_ bits */
-	u8 slot;			/* the one that it has, or had last */
-	bool needs_slow_path;		/* an event means more than an addition */
-	bool enable_on_exec;
-	u32 slot_bit;			/* BIT(@slot), or 0 for a software event */
-
-	/* [owner] sampling */
-	union {
-		struct {
-			bool throttled;	/* overflows are lost until the next tick */
-			bool stalled;	/* overflows stay due until its user work is done */
-			bool spent;	/* its allowance is used up, and it is being stopped */
-		};
-		u32 takes_no_overflow;	/* for any of those reasons */
-	};
-	u8 user_work;			/* USER_WORK_ bits */
-	u8 signals;			/* owed to its own thread */
-	bool muted;			/* they were for a program that is gone */
-	unsigned long stalled_addr;	/* of the fault whose sample is waiting */
-	u64 period_began;		/* in running time, if we choose the period */
-	u32 toggles;			/* its counter's, when it became dormant */
-	u32 restart_seq;		/* its output's restarts when it was told to stop */
-
-	/* [owner] leaders only */
-	bool dormant;			/* its group is in the sums of its counters */
-	bool lone;			/* no members, and not exclusive or bound to a CPU */
-	bool mapped;			/* some member has a control page */
-	u32 slots;			/* of the active members */
-	struct list_head group_node;	/* in ctx->groups */
-	struct list_head queue_node;	/* in ctx->placed, ->parked or ->waiting */
+	struct perf_counter_instance_sched sched;
+	struct perf_counter_instance_sample sample;
 };
 
+/* @leader is not NULL, and is not tested: most groups have only the one member. */
 #define for_each_in_group(member, leader) \
-	for (typeof(member) *__pos = &(member), __at = (leader); (*__pos = __at); __at = __at->next)
+	for (typeof(member) *__pos = &(member), __at = (leader); __pos && (*__pos = __at, true); \
+	     __pos = (__at = __at->sched.next) ? __pos : NULL)
 
 static inline bool is_leader(const struct perf_counter_instance *inst)
 {
-	return inst->leader == inst;
+	return inst->sched.leader == inst;
 }
 
 static inline bool is_clock(const struct perf_counter_instance *inst)
@@ -139,18 +153,33 @@ static inline bool runs_freely(const struct perf_counter_instance *inst)
 
 static inline bool is_due(const struct perf_counter_instance *inst)
 {
-	return inst->period && (s64)(inst->count - inst->due) >= 0;
+	return inst->sample.period && (s64)(inst->hw.count - inst->sample.due) >= 0;
+}
+
+static inline bool takes_overflows(const struct perf_counter_instance *inst)
+{
+	return inst->sample.state == SAMPLING_ON;
+}
+
+static inline bool is_throttled(const struct perf_counter_instance *inst)
+{
+	return inst->sample.state == SAMPLING_THROTTLED;
+}
+
+static inline bool is_stalled(const struct perf_counter_instance *inst)
+{
+	return inst->sample.state == SAMPLING_STALLED;
 }
 
 /* These two take the time of the context. */
 static inline u64 perf_counter_time_enabled(const struct perf_counter_instance *inst, u64 now)
 {
-	return inst->enabled + (inst->state != STATE_OFF ? now : 0);
+	return inst->sched.enabled + (inst->sched.state != STATE_OFF ? now : 0);
 }
 
 static inline u64 perf_counter_time_running(const struct perf_counter_instance *inst, u64 now)
 {
-	return inst->running + (inst->state == STATE_ACTIVE ? now : 0);
+	return inst->sched.running + (inst->sched.state == STATE_ACTIVE ? now : 0);
 }
 
 /* What an original and a copy both start with. @inst is zeroed. */
@@ -158,8 +187,8 @@ static inline void perf_counter_instance_init(struct perf_counter_instance *inst
 					      struct perf_counter *counter)
 {
 	inst->counter = counter;
-	inst->leader = inst;
-	INIT_LIST_HEAD(&inst->queue_node);
+	inst->sched.leader = inst;
+	INIT_LIST_HEAD(&inst->sched.queue_node);
 }
 
 #endif /* _PERF_COUNTER_CORE_INSTANCE_H */

@@ -22,8 +22,8 @@ DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
 DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_has_transient);
 
 /* For each kind of core, the slots that all such CPUs have. Hotplug may change them. */
-extern u32 perf_counter_kind_slots[PERF_COUNTER_MAX_KINDS];
-extern unsigned long perf_counter_kinds_seen;	/* those that have been online */
+extern u32 perf_counter_type_slots[PERF_COUNTER_MAX_CPU_TYPES];
+extern unsigned long perf_counter_types_seen;	/* those that have been online */
 extern unsigned int perf_counter_nr_reserved;	/* the setting reserve_percpu */
 
 /*
@@ -43,6 +43,6 @@ static inline u32 perf_counter_thread_slots(u32 slots)
 
 unsigned int perf_counter_identify(u32 *slots);
 enum perf_counter_reason perf_counter_encode(const struct perf_counter_hw_event *event,
-					     unsigned int kind, struct perf_counter_hw *hw);
+					     unsigned int type, struct perf_counter_hw *hw);
 
 #endif /* _PERF_COUNTER_CORE_PMU_H */

@@ -20,7 +20,7 @@
 DECLARE_STATIC_KEY_FALSE(perf_counter_time_is_cycles);
 extern u32 perf_counter_time_mult;
 
-static __always_inline u64 perf_counter_clock(void)
+static inline u64 perf_counter_clock(void)
 {
 	if (static_branch_likely(&perf_counter_time_is_cycles))
 		return mul_u64_u32_shr(get_cycles(), perf_counter_time_mult, TIME_SHIFT);

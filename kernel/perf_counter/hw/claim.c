@@ -4,7 +4,7 @@
 
 #include "core/refuse.h"
 #include "hw/claim.h"
-#include "hw/peer.h"
+#include "hw/share.h"
 #include "hw/regs.h"
 
 static DEFINE_SPINLOCK(claim_lock);
@@ -13,7 +13,7 @@ static LIST_HEAD(cpu_counters);
 static unsigned int nr_sole_owners;
 
 /*
- * Is the back end ready for CPUs to join the peer? Changing this takes the mutex,
+ * Is the back end ready for CPUs to join perf_events? Changing this takes the mutex,
  * which nests outside CPU hotplug; clearing it takes claim_lock too.
  */
 static bool sharing;
@@ -26,14 +26,14 @@ static bool is_unclaimed(void)
 
 static bool has_joined(int id, void *unused)
 {
-	return READ_ONCE(per_cpu(perf_counter_cpus, id).joined);
+	return READ_ONCE(per_cpu(perf_counter_cpus, id).hw.joined);
 }
 
 static void leave_here(void *unused)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
-	perf_counter_leave_peer(cpu);
+	perf_counter_leave_perf(cpu);
 	perf_counter_leave(cpu);
 }
 
@@ -70,8 +70,8 @@ static bool any_thread_counts(void)
 {
 	struct perf_counter *counter;
 
-	list_for_each_entry(counter, &thread_counters, pmu_node)
-		if (!test_bit(PENDING_ENDED, &counter->pending))
+	list_for_each_entry(counter, &thread_counters, hw.node)
+		if (!READ_ONCE(counter->sample.ended))
 			return true;
 	return false;
 }
@@ -87,7 +87,7 @@ static enum perf_counter_reason enlist(struct perf_counter *counter, bool on_thr
 		reason = PERF_COUNTER_REASON_PMU_IN_USE;
 	} else {
 		nr_sole_owners += counter->event.sole_owner;
-		list_add(&counter->pmu_node, on_thread ? &thread_counters : &cpu_counters);
+		list_add(&counter->hw.node, on_thread ? &thread_counters : &cpu_counters);
 	}
 	spin_unlock(&claim_lock);
 	return reason;
@@ -112,7 +112,7 @@ int perf_counter_claim(struct perf_counter *counter, bool on_thread,
 void perf_counter_unclaim(struct perf_counter *counter)
 {
 	spin_lock(&claim_lock);
-	list_del(&counter->pmu_node);
+	list_del(&counter->hw.node);
 	nr_sole_owners -= counter->event.sole_owner;
 	if (is_unclaimed())
 		schedule_delayed_work(&stop_sharing_work, HZ);

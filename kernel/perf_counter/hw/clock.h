@@ -20,41 +20,46 @@ static inline u64 clock_at(const struct perf_counter_instance *inst, u64 now)
 	if (likely(!(inst->excluded & MODE_IRQ)))
 		return now;
 
-	cpu = READ_ONCE(ctx->cpu);
-	if (cpu && in_hardirq() && cpu->irq_since)
-		now = ctx->time + cpu->irq_since;
-	return now - ctx->irq_time;
+	cpu = READ_ONCE(ctx->sched.cpu);
+	if (cpu && in_hardirq() && cpu->hw.irq_since)
+		now = ctx->sched.time + cpu->hw.irq_since;
+	return now - ctx->hw.irq_time;
 }
 
 /* The count of an instance whose context is not loaded, found without touching it. */
-static __always_inline u64 perf_counter_peek(const struct perf_counter_instance *inst, u64 now)
+static inline u64 perf_counter_peek(const struct perf_counter_instance *inst, u64 now)
 {
-	if (!is_clock(inst) || inst->state != STATE_ACTIVE)
-		return inst->count;
-	return inst->count + clock_at(inst, now) - inst->prev;
+	if (!is_clock(inst) || inst->sched.state != STATE_ACTIVE)
+		return inst->hw.count;
+	return inst->hw.count + clock_at(inst, now) - inst->hw.prev;
 }
 
-static __always_inline void __perf_counter_update_clock(struct perf_counter_instance *inst, u64 now)
+static inline void perf_counter_start_clock(struct perf_counter_instance *inst, u64 now)
+{
+	inst->hw.prev = clock_at(inst, now);
+}
+
+static inline void perf_counter_update_clock(struct perf_counter_instance *inst, u64 now)
 {
 	/* The caller may have taken @now before somebody else's update. */
-	u64 elapsed = max_t(s64, clock_at(inst, now) - inst->prev, 0);
+	u64 elapsed = max_t(s64, clock_at(inst, now) - inst->hw.prev, 0);
 
-	inst->count += elapsed;
-	inst->prev += elapsed;
+	inst->hw.count += elapsed;
+	inst->hw.prev += elapsed;
 }
 
 /* Is the timer sure to fire by the next overflow of @inst, whose context is loaded? */
-static __always_inline bool perf_counter_clock_is_armed(struct perf_counter_cpu *cpu,
-							const struct perf_counter_instance *inst)
+static inline bool perf_counter_clock_is_armed(struct perf_counter_cpu *cpu,
+					       const struct perf_counter_instance *inst)
 {
-	u64 until_timer = inst->ctx->time + cpu->clock_deadline - inst->prev;
-	s64 until_due = inst->due - inst->count;
+	u64 until_timer = inst->ctx->sched.time + cpu->hw.clock_deadline - inst->hw.prev;
+	s64 until_due = inst->sample.due - inst->hw.count;
 
-	return hrtimer_is_queued(&cpu->clock_timer) && !(inst->excluded & MODE_IRQ) &&
+	return hrtimer_is_queued(&cpu->hw.clock_timer) && !(inst->excluded & MODE_IRQ) &&
 	       until_due > 0 && until_timer <= until_due;
 }
 
-void perf_counter_update_clock(struct perf_counter_instance *inst, u64 now);
 void perf_counter_arm_clock(struct perf_counter_instance *inst);
+void perf_counter_cancel_clock(struct perf_counter_cpu *cpu);
 
 #endif /* _PERF_COUNTER_HW_CLOCK_H */

@@ -1,38 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/jiffies.h>
-
 #include "hw/regs.h"
 
+/* This CPU is coming online or is dying. The first time, find out what it has. */
+void perf_counter_pmu_set_usable(struct perf_counter_cpu *cpu, bool usable)
+{
+	u32 slots;
+
+	if (usable && !cpu->hw.slots) {
+		WRITE_ONCE(cpu->hw.cpu_type, perf_counter_identify(&slots));
+		WRITE_ONCE(cpu->hw.slots, slots);
+	}
+	cpu->hw.usable = usable;
+}
+
 /*
- * Overflows are NMIs while the peer is here, or a counter of ours asks for that.
+ * Overflows are NMIs while perf_events is here, or a counter of ours asks for that.
  * An idle PMU keeps its route, which is likely to be wanted again.
  */
 void perf_counter_pmu_route(struct perf_counter_cpu *cpu)
 {
-	bool nmi = cpu->peer.present || (cpu->loaded ? cpu->loaded & cpu->nmi : cpu->by_nmi);
+	bool nmi = cpu->hw.perf.present ||
+		   (cpu->hw.loaded ? cpu->hw.loaded & cpu->hw.nmi : cpu->hw.by_nmi);
 
-	if (nmi != cpu->by_nmi) {
-		cpu->by_nmi = nmi;
+	if (nmi != cpu->hw.by_nmi) {
+		cpu->hw.by_nmi = nmi;
 		perf_counter_pmu.route(nmi);
 	}
-	cpu->reroutes = !cpu->peer.present && (nmi || cpu->nmi);
+	cpu->hw.reroutes = !cpu->hw.perf.present && (nmi || cpu->hw.nmi);
 }
 
 /* The next overflow of @inst has moved. It may be in any state. The caller publishes. */
 void perf_counter_pmu_rearm(struct perf_counter_instance *inst)
 {
-	struct perf_counter_cpu *cpu = inst->ctx->cpu;
+	struct perf_counter_cpu *cpu = inst->ctx->sched.cpu;
 	u32 runnable;
 
-	if (!cpu || inst->state != STATE_ACTIVE) {
-		inst->reg = NULL;
+	if (!cpu || inst->sched.state != STATE_ACTIVE) {
+		perf_counter_pmu_forget(inst);
 		return;
 	}
 
-	runnable = perf_counter_pmu_freeze(cpu, inst->slot_bit);
+	runnable = perf_counter_pmu_freeze(cpu, inst->sched.slot_bit);
 	perf_counter_pmu_update(inst);
-	if (perf_counter_has_wrapped(inst))
-		cpu->wrapped = jiffies;
+	perf_counter_note_wrap(cpu, inst);
 	perf_counter_pmu_arm(inst);
 	perf_counter_pmu_thaw(cpu, runnable);
 }
@@ -42,50 +52,50 @@ static void assign_slot(u32 *set, u32 bit, bool member)
 	*set = member ? *set | bit : *set & ~bit;
 }
 
-static noinline void set_up(struct perf_counter_cpu *cpu, const struct perf_counter_instance *inst)
+static void set_up(struct perf_counter_cpu *cpu, const struct perf_counter_instance *inst)
 {
 	const struct perf_counter *counter = inst->counter;
-	struct perf_counter_reg *reg = &cpu->regs[inst->slot];
-	u32 bit = inst->slot_bit;
+	struct perf_counter_reg *reg = &cpu->hw.regs[inst->sched.slot];
+	u32 bit = inst->sched.slot_bit;
 
-	if (reg->config != counter->hw[cpu->kind].config) {
-		reg->config = counter->hw[cpu->kind].config;
-		perf_counter_pmu.program(inst->slot, reg->config);
-		cpu->programmed |= bit;
+	if (reg->config != counter->source.encodings[cpu->hw.cpu_type].config) {
+		reg->config = counter->source.encodings[cpu->hw.cpu_type].config;
+		perf_counter_pmu.program(inst->sched.slot, reg->config);
+		cpu->hw.programmed |= bit;
 	}
-	cpu->slot_use[inst->slot] = counter->slot_use;
-	assign_slot(&cpu->nmi, bit, counter->event.nmi);
-	assign_slot(&cpu->no_irq, bit, counter->event.exclude_irq);
-	assign_slot(&cpu->kernel, bit, !counter->event.exclude_kernel);
-	if (counter->event.exclude_irq && cpu->in_irq)
-		cpu->runnable &= ~bit;
+	cpu->hw.slot_use[inst->sched.slot] = counter->slot_use;
+	assign_slot(&cpu->hw.nmi, bit, counter->event.nmi);
+	assign_slot(&cpu->hw.no_irq, bit, counter->event.exclude_irq);
+	assign_slot(&cpu->hw.kernel, bit, !counter->event.exclude_kernel);
+	if (counter->event.exclude_irq && cpu->hw.in_irq)
+		cpu->hw.runnable &= ~bit;
 	if (counter->event.nmi)
-		cpu->reroutes = true;
+		cpu->hw.reroutes = true;
 }
 
 void __perf_counter_pmu_load(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst)
 {
 	const struct perf_counter *counter = inst->counter;
-	struct perf_counter_reg *reg = &cpu->regs[inst->slot];
+	struct perf_counter_reg *reg = &cpu->hw.regs[inst->sched.slot];
 
-	if (unlikely(reg->config != counter->hw[cpu->kind].config ||
-		     cpu->slot_use[inst->slot] != counter->slot_use ||
+	if (unlikely(reg->config != counter->source.encodings[cpu->hw.cpu_type].config ||
+		     cpu->hw.slot_use[inst->sched.slot] != counter->slot_use ||
 		     (counter->slot_use & (SLOT_NMI | SLOT_NO_IRQ))))
 		set_up(cpu, inst);
 
 	reg->inst = inst;
 	reg->process = arch_perf_counter_process();
-	inst->reg = reg;
-	cpu->dirty |= inst->slot_bit;
+	inst->hw.reg = reg;
+	cpu->hw.dirty |= inst->sched.slot_bit;
 	perf_counter_pmu_arm(inst);
 }
 
 static void wipe(struct perf_counter_cpu *cpu, unsigned int slot)
 {
 	perf_counter_pmu.write(slot, 0);
-	cpu->regs[slot].inst = NULL;
-	cpu->regs[slot].stopped_at = 0;
-	cpu->dirty &= ~BIT(slot);
+	cpu->hw.regs[slot].inst = NULL;
+	cpu->hw.regs[slot].stopped_at = 0;
+	cpu->hw.dirty &= ~BIT(slot);
 }
 
 /* Leave nothing of ours in @slots, which are not loaded. */
@@ -93,31 +103,46 @@ void perf_counter_pmu_give_up(struct perf_counter_cpu *cpu, u32 slots)
 {
 	unsigned int slot;
 
-	for_each_slot(slot, slots & cpu->programmed) {
+	for_each_slot(slot, slots & cpu->hw.programmed) {
 		perf_counter_pmu.program(slot, 0);
-		cpu->regs[slot].config = 0;
+		cpu->hw.regs[slot].config = 0;
 		wipe(cpu, slot);
 	}
-	cpu->programmed &= ~slots;
-	cpu->nmi &= ~slots;
+	cpu->hw.programmed &= ~slots;
+	cpu->hw.nmi &= ~slots;
 }
 
 void __perf_counter_pmu_unload(struct perf_counter_cpu *cpu, struct perf_counter_instance *inst)
 {
 	struct task_struct *task = inst->ctx->task;
 
-	/* Its interrupt may be on the way, and will find the slot gone. */
-	if (perf_counter_has_wrapped(inst))
-		cpu->wrapped = jiffies;
-
-	if (perf_counter_has_wrapped(inst) || is_due(inst) || inst->throttled)
-		inst->reg = NULL;
+	if (perf_counter_note_wrap(cpu, inst) || is_due(inst) || is_throttled(inst))
+		perf_counter_pmu_forget(inst);
 
 	/* No change of address space need come before user code runs here. */
 	if (!task || (task->flags & PF_KTHREAD)) {
-		wipe(cpu, inst->slot);
-		inst->prev = 0;
+		wipe(cpu, inst->sched.slot);
+		inst->hw.prev = 0;
 	}
+}
+
+/* The registers that we have stopped may run again behind our back. */
+void perf_counter_pmu_forget_stopped(struct perf_counter_cpu *cpu)
+{
+	unsigned int slot;
+
+	for_each_slot(slot, cpu->hw.programmed & ~cpu->hw.loaded)
+		cpu->hw.regs[slot].inst = NULL;
+}
+
+/* The old address space may live on. It must not see what @slots count for the new one. */
+void perf_counter_pmu_note_exec(struct perf_counter_cpu *cpu, u32 slots)
+{
+	unsigned int slot;
+
+	for_each_slot(slot, slots)
+		if (cpu->hw.regs[slot].process != NO_PROCESS)
+			cpu->hw.regs[slot].process = arch_perf_counter_process();
 }
 
 /**
@@ -132,20 +157,20 @@ u32 perf_counter_scrub(u64 process)
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 	unsigned int slot;
 
-	for_each_slot(slot, cpu->programmed & ~cpu->loaded)
-		if (((cpu->dirty & BIT(slot)) && cpu->regs[slot].process != process) ||
-		    perf_counter_pmu_has_strayed(cpu, slot))
+	for_each_slot(slot, cpu->hw.programmed & ~cpu->hw.loaded)
+		if (((cpu->hw.dirty & BIT(slot)) && cpu->hw.regs[slot].process != process) ||
+		    perf_counter_pmu_has_restarted(cpu, slot))
 			wipe(cpu, slot);
 
 	/* A thread may have taken its registers over, values and all. */
-	for_each_slot(slot, cpu->task_ctx ? cpu->task_ctx->slots : 0) {
-		if (cpu->regs[slot].process == NO_PROCESS) {
-			perf_counter_pmu_rearm(cpu->regs[slot].inst);
-			cpu->regs[slot].process = process;
+	for_each_slot(slot, cpu->sched.task_ctx ? cpu->sched.task_ctx->sched.slots : 0) {
+		if (cpu->hw.regs[slot].process == NO_PROCESS) {
+			perf_counter_pmu_rearm(cpu->hw.regs[slot].inst);
+			cpu->hw.regs[slot].process = process;
 		}
 	}
 	perf_counter_leave(cpu);
-	return cpu->programmed;
+	return cpu->hw.programmed;
 }
 
 void perf_counter_print_debug(void)
@@ -154,10 +179,10 @@ void perf_counter_print_debug(void)
 
 	guard(irqsave)();
 	cpu = this_cpu_ptr(&perf_counter_cpus);
-	if (!cpu->slots)
+	if (!cpu->hw.slots)
 		return;
 
-	pr_info("perf_counter: CPU#%d: slots loaded %#x, programmed %#x\n", cpu->id, cpu->loaded,
-		cpu->programmed);
-	perf_counter_pmu.dump(cpu->slots);
+	pr_info("perf_counter: CPU#%d: slots loaded %#x, programmed %#x\n", cpu->id, cpu->hw.loaded,
+		cpu->hw.programmed);
+	perf_counter_pmu.dump(cpu->hw.slots);
 }

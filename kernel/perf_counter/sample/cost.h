@@ -21,8 +21,8 @@
 #define STACKS_LIMIT	IRQ_LIMIT
 
 /* Add the work since @start to a @debt that allows a quarter of the CPU. Returns the time now. */
-static __always_inline cycles_t perf_counter_charge_quarter(struct perf_counter_debt *debt,
-							    cycles_t start)
+static inline cycles_t perf_counter_charge_quarter(struct perf_counter_debt *debt,
+						   cycles_t start)
 {
 	cycles_t end = get_cycles();
 	u64 amount = (IRQ_SHARE - 1) * (end - start);
@@ -32,8 +32,8 @@ static __always_inline cycles_t perf_counter_charge_quarter(struct perf_counter_
 }
 
 /* An interrupt has worked for @counter since @start. Returns the time now. */
-static __always_inline cycles_t perf_counter_charge_irq(const struct perf_counter *counter,
-							cycles_t start)
+static inline cycles_t perf_counter_charge_irq(const struct perf_counter *counter,
+					       cycles_t start)
 {
 	return perf_counter_charge_quarter(&budget_of(counter)->irq, start);
 }

@@ -14,12 +14,12 @@
 static inline void perf_counter_task_ids(const struct perf_counter *counter,
 					 struct task_struct *task, u32 *pid, u32 *tid)
 {
-	if (likely(counter->pid_ns == &init_pid_ns)) {
+	if (likely(counter->opener.pid_ns == &init_pid_ns)) {
 		*pid = task_tgid_nr(task);
 		*tid = task_pid_nr(task);
 	} else {
-		*pid = task_tgid_nr_ns(task, counter->pid_ns);
-		*tid = task_pid_nr_ns(task, counter->pid_ns);
+		*pid = task_tgid_nr_ns(task, counter->opener.pid_ns);
+		*tid = task_pid_nr_ns(task, counter->opener.pid_ns);
 	}
 }
 

@@ -11,17 +11,17 @@
 
 static void wake(struct perf_counter *counter)
 {
-	bool spent = test_and_clear_bit(PENDING_SPENT, &counter->pending);
-	int signals = min(atomic_xchg(&counter->signals, 0), MAX_SIGNALS);
+	bool spent = test_and_clear_bit(WAKE_SPENT, &counter->sample.wake);
+	int signals = min(atomic_xchg(&counter->sample.signals, 0), MAX_SIGNALS);
 
-	if (wq_has_sleeper(&counter->pollers))
-		wake_up_poll(&counter->pollers, EPOLLIN | EPOLLRDNORM);
-	if (test_bit(PENDING_MUTED, &counter->pending))
+	if (wq_has_sleeper(&counter->sample.pollers))
+		wake_up_poll(&counter->sample.pollers, EPOLLIN | EPOLLRDNORM);
+	if (READ_ONCE(counter->sample.muted))
 		return;
 	while (signals--)
-		kill_fasync(&counter->fasync, SIGIO, POLL_IN);
+		kill_fasync(&counter->sample.fasync, SIGIO, POLL_IN);
 	if (spent)
-		kill_fasync(&counter->fasync, SIGIO, POLL_HUP);
+		kill_fasync(&counter->sample.fasync, SIGIO, POLL_HUP);
 }
 
 /* With enough waiters, this takes longer than the period of a clock. */
@@ -39,11 +39,11 @@ void perf_counter_wake_readers(struct perf_counter *output)
 
 static void wake_work(struct irq_work *work)
 {
-	struct perf_counter *counter = container_of(work, struct perf_counter, wake_work);
+	struct perf_counter *counter = container_of(work, struct perf_counter, sample.wake_work);
 	cycles_t start = get_cycles();
 
-	if (test_bit(PENDING_SLOW, &counter->pending))
-		mod_timer(&counter->wake_timer, jiffies + 1);
+	if (test_bit(WAKE_SLOW, &counter->sample.wake))
+		mod_timer(&counter->sample.wake_timer, jiffies + 1);
 	else
 		wake(counter);
 
@@ -56,9 +56,9 @@ static void wake_work(struct irq_work *work)
 
 static void wake_timer(struct timer_list *timer)
 {
-	struct perf_counter *counter = from_timer(counter, timer, wake_timer);
+	struct perf_counter *counter = from_timer(counter, timer, sample.wake_timer);
 
-	clear_bit(PENDING_SLOW, &counter->pending);
+	clear_bit(WAKE_SLOW, &counter->sample.wake);
 	/* Take the bits after they can be put off no longer: see tell(). */
 	smp_mb__after_atomic();
 	wake(counter);
@@ -66,27 +66,27 @@ static void wake_timer(struct timer_list *timer)
 
 static bool may_wake_at_end(const struct perf_counter_cpu *cpu)
 {
-	return cpu->busy == SECTION_OF_HANDLER && !in_nmi() && !IS_ENABLED(CONFIG_PREEMPT_RT);
+	return cpu->section == SECTION_OF_HANDLER && !in_nmi() && !IS_ENABLED(CONFIG_PREEMPT_RT);
 }
 
 /* @cpu is this one if we are in its section, and else NULL. */
-static __always_inline void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
-				 bool signals, bool slowly)
+static void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
+		 bool signals, bool slowly)
 {
-	set_bit(PENDING_READY, &output->pending);
-	if (!signals && !wq_has_sleeper(&output->pollers))
+	set_bit(WAKE_READY, &output->sample.wake);
+	if (!signals && !wq_has_sleeper(&output->sample.pollers))
 		return;
-	if (cpu && may_wake_at_end(cpu) && (!cpu->to_wake || cpu->to_wake == output))
-		cpu->to_wake = output;
-	else if (!slowly || !test_and_set_bit(PENDING_SLOW, &output->pending))
-		irq_work_queue(&output->wake_work);
+	if (cpu && may_wake_at_end(cpu) && (!cpu->sample.to_wake || cpu->sample.to_wake == output))
+		cpu->sample.to_wake = output;
+	else if (!slowly || !test_and_set_bit(WAKE_SLOW, &output->sample.wake))
+		irq_work_queue(&output->sample.wake_work);
 }
 
 /* Any context. The thread of @inst, if it has one, is current. */
 void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 {
 	struct perf_counter *output = output_of(inst->counter);
-	bool signals = READ_ONCE(output->fasync);
+	bool signals = READ_ONCE(output->sample.fasync);
 
 	if (perf_counter_may_stop(inst))
 		perf_counter_request(inst, USER_WORK_STOP);
@@ -95,25 +95,26 @@ void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 		perf_counter_request_signal(inst, spent);
 		signals = false;
 	} else if (signals && spent) {
-		set_bit(PENDING_SPENT, &output->pending);
+		set_bit(WAKE_SPENT, &output->sample.wake);
 	} else if (signals) {
-		atomic_inc(&output->signals);
+		atomic_inc(&output->sample.signals);
 	}
 
 	/*
 	 * The interrupt that wakes the reader may pass this very tracepoint, and so
 	 * call for another without end. Such a wake-up waits for a timer.
 	 */
-	tell(output, inst->ctx->cpu, signals, inst->source == SOURCE_TRACEPOINT && !in_task());
+	tell(output, inst->ctx->sched.cpu, signals,
+	     inst->source == SOURCE_TRACEPOINT && !in_task());
 }
 
 /* The same when there is no instance, and so no thread to stop or to signal. */
 void perf_counter_notify_readers(struct perf_counter *output)
 {
-	bool signals = READ_ONCE(output->fasync) && !output->event.signal_self;
+	bool signals = READ_ONCE(output->sample.fasync) && !output->event.signal_self;
 
 	if (signals)
-		atomic_inc(&output->signals);
+		atomic_inc(&output->sample.signals);
 	tell(output, NULL, signals, false);
 }
 
@@ -122,12 +123,14 @@ void perf_counter_notify_end(struct perf_counter *counter)
 {
 	struct perf_counter *output = output_of(counter);
 
-	if (test_and_set_bit(PENDING_ENDED, &counter->pending))
+	if (counter->sample.ended)
 		return;
+
+	WRITE_ONCE(counter->sample.ended, true);
 	if (output != counter)
-		wake_up_poll(&counter->pollers, EPOLLHUP);
-	if (atomic_dec_and_test(&output->writers) && wq_has_sleeper(&output->pollers))
-		wake_up_poll(&output->pollers, EPOLLHUP);
+		wake_up_poll(&counter->sample.pollers, EPOLLHUP);
+	if (atomic_dec_and_test(&output->sample.writers) && wq_has_sleeper(&output->sample.pollers))
+		wake_up_poll(&output->sample.pollers, EPOLLHUP);
 }
 
 /*
@@ -140,18 +143,38 @@ __poll_t perf_counter_poll(struct file *file, struct poll_table_struct *wait)
 	__poll_t events = 0;
 	bool pending;
 
-	poll_wait(file, &counter->pollers, wait);
+	poll_wait(file, &counter->sample.pollers, wait);
 	/* Pairs with wq_has_sleeper() in tell(). */
 	smp_mb();
 
-	pending = test_and_clear_bit(PENDING_READY, &counter->pending);
+	pending = test_and_clear_bit(WAKE_READY, &counter->sample.wake);
 	if (perf_counter_ring_unread(&counter->ring, pending) || pending ||
-	    test_bit(PENDING_STOPPED, &counter->pending))
+	    test_bit(WAKE_STOPPED, &counter->sample.wake))
 		events |= EPOLLIN | EPOLLRDNORM;
-	if (output_of(counter) == counter ? !atomic_read(&counter->writers) :
-	    test_bit(PENDING_ENDED, &counter->pending))
+	if (output_of(counter) == counter ? !atomic_read(&counter->sample.writers) :
+	    READ_ONCE(counter->sample.ended))
 		events |= EPOLLHUP;
 	return events;
+}
+
+int perf_counter_fasync(int fd, struct file *file, int on)
+{
+	struct perf_counter *counter = file->private_data;
+
+	WRITE_ONCE(counter->sample.muted, false);
+	return fasync_helper(fd, file, on, &counter->sample.fasync);
+}
+
+/* Send the owner of @output no signal from the return of this until O_ASYNC is set again. */
+void perf_counter_mute_readers(struct perf_counter *output)
+{
+	if (READ_ONCE(output->sample.muted))
+		return;
+
+	WRITE_ONCE(output->sample.muted, true);
+	/* Wait for the wake-ups that have not seen that. */
+	irq_work_sync(&output->sample.wake_work);
+	synchronize_rcu();
 }
 
 /* Is it a tracepoint, or may one be redirected to it? */
@@ -161,19 +184,26 @@ static bool may_need_timer(const struct perf_counter *counter)
 	       (counter->event.record_type & PERF_COUNTER_RECORD_ID);
 }
 
+/* A counter without budgets gets no record and no overflow, and so needs no wake-ups. */
 void perf_counter_notify_init(struct perf_counter *counter)
 {
-	init_waitqueue_head(&counter->pollers);
-	init_waitqueue_head(&counter->stopped);
-	init_irq_work(&counter->wake_work, wake_work);
+	init_waitqueue_head(&counter->sample.pollers);
+	init_waitqueue_head(&counter->sample.stopped);
+	if (!counter->sample.user)
+		return;
+
+	init_irq_work(&counter->sample.wake_work, wake_work);
 	if (may_need_timer(counter))
-		timer_setup(&counter->wake_timer, wake_timer, 0);
+		timer_setup(&counter->sample.wake_timer, wake_timer, 0);
 }
 
 /* Wait for the wake-ups that are on their way. Nothing may be left to cause more. */
 void perf_counter_notify_sync(struct perf_counter *output)
 {
-	irq_work_sync(&output->wake_work);
+	if (!output->sample.user)
+		return;
+
+	irq_work_sync(&output->sample.wake_work);
 	if (may_need_timer(output))
-		timer_shutdown_sync(&output->wake_timer);
+		timer_shutdown_sync(&output->sample.wake_timer);
 }

@@ -16,25 +16,27 @@ void perf_counter_notify(struct perf_counter_instance *inst, bool spent);
 void perf_counter_notify_readers(struct perf_counter *output);
 void perf_counter_notify_end(struct perf_counter *counter);
 __poll_t perf_counter_poll(struct file *file, struct poll_table_struct *wait);
+int perf_counter_fasync(int fd, struct file *file, int on);
+void perf_counter_mute_readers(struct perf_counter *output);
 void perf_counter_notify_init(struct perf_counter *counter);
 void perf_counter_notify_sync(struct perf_counter *output);
 void perf_counter_wake_readers(struct perf_counter *output);
 
-static __always_inline struct perf_counter_cpu *perf_counter_enter_handler(void)
+static inline struct perf_counter_cpu *perf_counter_enter_handler(void)
 {
 	return perf_counter_enter_as(SECTION_OF_HANDLER);
 }
 
 /* Nobody can close the counter before interrupts are on again: its context is loaded here. */
-static __always_inline void perf_counter_leave_handler(struct perf_counter_cpu *cpu)
+static inline void perf_counter_leave_handler(struct perf_counter_cpu *cpu)
 {
-	struct perf_counter *output = cpu->to_wake;
+	struct perf_counter *output = cpu->sample.to_wake;
 
 	if (likely(!output)) {
 		perf_counter_leave(cpu);
 		return;
 	}
-	cpu->to_wake = NULL;
+	cpu->sample.to_wake = NULL;
 	perf_counter_leave(cpu);
 	perf_counter_wake_readers(output);
 }

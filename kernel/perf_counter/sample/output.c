@@ -10,10 +10,7 @@
  */
 bool perf_counter_found_full(const struct perf_counter *counter, struct perf_counter_ring *ring)
 {
-	bool known = READ_ONCE(ring->full);
-
-	WRITE_ONCE(ring->full, true);
-	return !known || counter->event.block;
+	return perf_counter_ring_set_full(ring) || counter->event.block;
 }
 
 /* @nr samples that stood for @weight events in all will not be written. */
@@ -24,8 +21,8 @@ void perf_counter_lose_samples(struct perf_counter *counter, u64 nr, u64 weight)
 	if (!nr || !perf_counter_has_ring(output))
 		return;
 
-	atomic64_add(nr, &counter->lost);
-	atomic64_add(weight, &counter->lost_weight);
+	atomic64_add(nr, &counter->sample.lost);
+	atomic64_add(weight, &counter->sample.lost_weight);
 	perf_counter_ring_lose(&output->ring, nr, 0);
 }
 
@@ -63,27 +60,27 @@ void perf_counter_emit(struct perf_counter_instance *inst,
 int perf_counter_redirect(struct perf_counter *counter, struct perf_counter *output)
 {
 	guard(mutex)(&root_of(counter)->mutex);
-	if (counter->output != counter)
+	if (counter->sample.output != counter)
 		return -EBUSY;
 	if (perf_counter_has_ring(counter) || !perf_counter_has_ring(output))
 		return -EINVAL;
 
 	refcount_inc(&output->refs);
-	refcount_inc(&output->output_users);
-	if (!test_bit(PENDING_ENDED, &counter->pending))
-		atomic_inc(&output->writers);
+	refcount_inc(&output->sample.output_users);
+	if (!counter->sample.ended)
+		atomic_inc(&output->sample.writers);
 
 	/* A thread must not be left waiting for the old reader. */
 	perf_counter_restart(counter);
 	/* Pairs with the dependency on the result of output_of(). */
-	smp_store_release(&counter->output, output);
+	smp_store_release(&counter->sample.output, output);
 	return 0;
 }
 
 void perf_counter_put_output(struct perf_counter *output)
 {
-	might_sleep();
-	if (!refcount_dec_and_test(&output->output_users))
+	lockdep_assert_irqs_enabled();
+	if (!refcount_dec_and_test(&output->sample.output_users))
 		return;
 
 	perf_counter_notify_sync(output);

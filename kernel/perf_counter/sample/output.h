@@ -9,8 +9,8 @@
 #include "buffer/ring.h"
 
 /* A record of @counter has been written. Is it time to tell the reader? */
-static __always_inline bool perf_counter_half_full(const struct perf_counter *counter,
-						   struct perf_counter_ring *ring)
+static inline bool perf_counter_half_full(const struct perf_counter *counter,
+					  struct perf_counter_ring *ring)
 {
 	return likely(!counter->event.wakeup_events) && perf_counter_ring_passed_mark(ring);
 }

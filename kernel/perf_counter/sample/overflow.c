@@ -3,6 +3,7 @@
 
 #include <asm/irq_regs.h>
 
+#include "hw/regs.h"
 #include "sample/frequency.h"
 #include "sample/notify.h"
 #include "sample/output.h"
@@ -25,47 +26,60 @@ static __always_inline bool write_sample(struct perf_counter_instance *inst,
 	return true;
 }
 
+/*
+ * Count an overflow towards wakeup_events and the allowance, either of which may call
+ * for a notification too. Returns false if it was the last that is allowed.
+ */
+static noinline bool count_and_notify(struct perf_counter_instance *inst, bool notify)
+{
+	struct perf_counter *counter = inst->counter;
+	u32 every = counter->event.wakeup_events;
+
+	if (every && (u32)atomic_inc_return(&counter->sample.overflows) % every == 0)
+		notify = true;
+
+	if (counter->sample.allowance) {
+		if (!--counter->sample.allowance) {
+			inst->sample.state = SAMPLING_SPENT;
+			return false;
+		}
+		notify |= !every;
+	}
+	if (notify)
+		perf_counter_notify(inst, false);
+	return true;
+}
+
 /* Deal with one overflow. Returns false if no more can be for now. */
 static __always_inline bool deliver(struct perf_counter_instance *inst,
 				    const struct perf_counter_site *site)
 {
 	struct perf_counter *counter = inst->counter, *output = output_of(counter);
-	u32 every = counter->event.wakeup_events;
 	bool notify;
 
-	if (unlikely(counter->interval))
+	if (unlikely(counter->sample.interval))
 		perf_counter_stretch_period(inst);
 
 	if (unlikely(!perf_counter_has_ring(output))) {
-		notify = !every;
+		notify = !counter->event.wakeup_events;
 	} else if (likely(write_sample(inst, site, &output->ring))) {
 		notify = perf_counter_half_full(counter, &output->ring);
 	} else if (!perf_counter_can_stall(inst, site)) {
 		perf_counter_lose_samples(counter, 1, perf_counter_this_period(inst));
 		notify = perf_counter_found_full(counter, &output->ring);
 	} else {
-		inst->stalled = true;
-		inst->stalled_addr = site->addr;
+		perf_counter_stall(inst, site);
 		perf_counter_notify(inst, false);
 		return false;
 	}
 
-	if (unlikely(every) && (u32)atomic_inc_return(&counter->overflows) % every == 0)
-		notify = true;
-
-	if (unlikely(counter->interval))
+	if (unlikely(counter->sample.interval))
 		perf_counter_retune(inst);
-	inst->due += inst->period;
-	inst->this_period = 0;
+	inst->sample.due += inst->sample.period;
+	inst->sample.this_period = 0;
 
-	if (unlikely(counter->allowance)) {
-		inst->spent = !--counter->allowance;
-		if (inst->spent)
-			return false;
-		notify |= !every;
-	}
-	if (unlikely(notify))
-		perf_counter_notify(inst, false);
+	if (unlikely(notify || counter->event.wakeup_events || counter->sample.allowance))
+		return count_and_notify(inst, notify);
 	return true;
 }
 
@@ -76,10 +90,10 @@ static __always_inline bool deliver_due(struct perf_counter_instance *inst,
 
 	while (likely(!perf_counter_over_burst(inst))) {
 		if (unlikely(!deliver(inst, site)))
-			return inst->spent;
+			return inst->sample.state == SAMPLING_SPENT;
 
 		/* A software event pays for its own sample, but not for a backlog. */
-		backlog = unlikely((s64)(inst->count - inst->due) >= 0);
+		backlog = unlikely((s64)(inst->hw.count - inst->sample.due) >= 0);
 		if ((runs_freely(inst) || backlog) && unlikely(perf_counter_over_rate(inst)))
 			break;
 		if (likely(!backlog))
@@ -97,7 +111,7 @@ static noinline bool deliver_at_switch(struct perf_counter_instance *inst,
 	bool spent;
 
 	if (perf_counter_stole_too_much(inst->counter)) {
-		inst->ctx->overdue = true;
+		inst->ctx->sample.overdue = true;
 		return false;
 	}
 
@@ -110,28 +124,33 @@ static noinline bool deliver_at_switch(struct perf_counter_instance *inst,
 bool perf_counter_overflow(struct perf_counter_instance *inst, const struct perf_counter_site *site)
 {
 	perf_counter_assert_owner(inst->ctx);
-	if (unlikely(inst->takes_no_overflow))
+	if (unlikely(!takes_overflows(inst)))
 		return false;
 
-	/* A clock cannot stop for user mode, but it need not sample there. */
-	if (unlikely(inst->source == SOURCE_TIMER && (inst->excluded & MODE_USER)) &&
-	    site->regs && user_mode(site->regs)) {
-		perf_counter_skip_due(inst);
-		return false;
-	}
-
-	if (unlikely(inst->ctx->cpu->switching))
+	if (unlikely(inst->ctx->sched.cpu->sched.switching))
 		return deliver_at_switch(inst, site);
 	return deliver_due(inst, site);
 }
 
-static noinline bool overflow_unasked(struct perf_counter_instance *inst, unsigned long ip)
+/* A clock cannot stop for user mode, but it need not sample there. Returns true if it did not. */
+bool perf_counter_skip_user_mode(struct perf_counter_instance *inst,
+				 const struct perf_counter_site *site)
+{
+	if (inst->source != SOURCE_TIMER || !(inst->excluded & MODE_USER) ||
+	    !takes_overflows(inst) || !site->regs || !user_mode(site->regs))
+		return false;
+
+	perf_counter_skip_due(inst);
+	return true;
+}
+
+static bool overflow_unasked(struct perf_counter_instance *inst, unsigned long ip)
 {
 	struct perf_counter_site site = { .ip = ip };
 
 	if (in_hardirq() && !in_nmi())
 		site.regs = get_irq_regs();
-	return perf_counter_overflow(inst, &site);
+	return !perf_counter_skip_user_mode(inst, &site) && perf_counter_overflow(inst, &site);
 }
 
 /* @inst has stopped, so no interrupt will come for what it is owed. */
@@ -139,9 +158,9 @@ bool perf_counter_flush_overflows(struct perf_counter_instance *inst)
 {
 	if (is_due(inst) && overflow_unasked(inst, _RET_IP_))
 		return true;
-	if (inst->throttled)
+	if (is_throttled(inst))
 		perf_counter_end_throttle(inst);
-	if (inst->state == STATE_OFF)
+	if (inst->sched.state == STATE_OFF)
 		perf_counter_flush_lost(inst->counter);
 	return false;
 }
@@ -149,7 +168,7 @@ bool perf_counter_flush_overflows(struct perf_counter_instance *inst)
 /* @inst has been turned off while its thread is away, and will not be back for its samples. */
 void perf_counter_drop_overflows(struct perf_counter_instance *inst)
 {
-	if (is_due(inst) && !inst->stalled) {
+	if (is_due(inst) && !is_stalled(inst)) {
 		perf_counter_lose_due(inst);
 		perf_counter_flush_lost(inst->counter);
 	}
@@ -158,10 +177,11 @@ void perf_counter_drop_overflows(struct perf_counter_instance *inst)
 /* @inst has been turned off. What has elapsed since it was spent belongs to no period. */
 void perf_counter_end_allowance(struct perf_counter_instance *inst)
 {
-	inst->spent = false;
+	WARN_ON_ONCE(inst->sample.state != SAMPLING_SPENT);
+	inst->sample.state = SAMPLING_ON;
 	if (unlikely(is_due(inst)))
 		perf_counter_skip_due(inst);
-	inst->reg = NULL;
+	perf_counter_pmu_forget(inst);
 	perf_counter_flush_lost(inst->counter);
 	perf_counter_notify(inst, true);
 }

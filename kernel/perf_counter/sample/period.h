@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The periods of an instance. Each ends when its count reaches inst->due.
+ * The periods of an instance. Each ends when its count reaches inst->sample.due.
  */
 #ifndef _PERF_COUNTER_SAMPLE_PERIOD_H
 #define _PERF_COUNTER_SAMPLE_PERIOD_H
@@ -15,11 +15,11 @@ static inline u64 perf_counter_clamp_period(const struct perf_counter_instance *
 /* The length of the period that is going on. */
 static inline u64 perf_counter_this_period(const struct perf_counter_instance *inst)
 {
-	return inst->this_period ?: inst->period;
+	return inst->sample.this_period ?: inst->sample.period;
 }
 
-void perf_counter_inherit_period(struct perf_counter_instance *copy,
-				 const struct perf_counter_instance *from);
+void perf_counter_set_period(struct perf_counter_instance *inst, u64 period);
+void perf_counter_shift_period(struct perf_counter_instance *inst, u64 events, u64 time);
 void perf_counter_begin_period(struct perf_counter_instance *inst, u64 length);
 u64 perf_counter_skip_due(struct perf_counter_instance *inst);
 void perf_counter_lose_due(struct perf_counter_instance *inst);

@@ -38,7 +38,8 @@ static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips
 static u64 *put_callchain(u64 *word, const struct perf_counter_instance *inst,
 			  const struct perf_counter_site *site, u16 flags)
 {
-	struct pt_regs *regs = site->regs && user_mode(site->regs) ? site->regs : user_regs();
+	struct pt_regs *regs = site->regs && user_mode(site->regs) ? site->regs :
+								     sample_user_regs();
 	unsigned int depth = 0;
 	u64 *nr = word++;
 
@@ -47,8 +48,8 @@ static u64 *put_callchain(u64 *word, const struct perf_counter_instance *inst,
 		depth = kernel_frames(site, word);
 		word += depth;
 	}
-	if (user_ip(regs) && !(inst->excluded & MODE_USER) && depth < PERF_COUNTER_MAX_FRAMES &&
-	    !(flags & PERF_COUNTER_FLAG_STATE_FOLLOWS)) {
+	if (sample_user_ip(regs) && !(inst->excluded & MODE_USER) &&
+	    depth < PERF_COUNTER_MAX_FRAMES && !(flags & PERF_COUNTER_FLAG_STATE_FOLLOWS)) {
 		*word++ = PERF_COUNTER_CONTEXT_USER;
 		word += arch_perf_counter_user_frames(regs, word, PERF_COUNTER_MAX_FRAMES - depth);
 	}
@@ -63,7 +64,7 @@ static u64 *put_group(u64 *word, struct perf_counter_instance *inst)
 	struct perf_counter_instance *member;
 	unsigned int nr = 0;
 
-	for_each_in_group(member, inst->leader)
+	for_each_in_group(member, inst->sched.leader)
 		word[++nr] = perf_counter_update_at(member, now);
 	word[0] = nr;
 	return word + 1 + nr;
@@ -79,7 +80,7 @@ u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 	if (type & PERF_COUNTER_RECORD_TIME)
 		*word++ = ktime_get_mono_fast_ns();
 	if (type & PERF_COUNTER_RECORD_CPU)	/* a thread that waited may have moved */
-		*word++ = pair(counter->cpu < 0 ? smp_processor_id() : counter->cpu, 0);
+		*word++ = sample_word(counter->cpu < 0 ? smp_processor_id() : counter->cpu, 0);
 	if (type & PERF_COUNTER_RECORD_PERIOD)
 		*word++ = perf_counter_this_period(inst);
 	if (type & PERF_COUNTER_RECORD_ADDR)

@@ -24,7 +24,7 @@ DECLARE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
 u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 				const struct perf_counter_site *site, u64 *word, u16 *flags);
 
-static inline struct pt_regs *user_regs(void)
+static inline struct pt_regs *sample_user_regs(void)
 {
 	if (!current->mm || (current->flags & (PF_KTHREAD | PF_USER_WORKER)))
 		return NULL;
@@ -32,23 +32,23 @@ static inline struct pt_regs *user_regs(void)
 }
 
 /* An NMI can find the saved registers half written. */
-static inline unsigned long user_ip(struct pt_regs *regs)
+static inline unsigned long sample_user_ip(struct pt_regs *regs)
 {
 	return regs && instruction_pointer(regs) < TASK_SIZE_MAX ? instruction_pointer(regs) : 0;
 }
 
 /* Two fields of 32 bits, in this order in memory */
-static __always_inline u64 pair(u64 first, u64 second)
+static inline u64 sample_word(u64 first, u64 second)
 {
 	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? first << 32 | second : second << 32 | first;
 }
 
-static __always_inline u64 current_ids(const struct perf_counter *counter)
+static inline u64 sample_ids(const struct perf_counter *counter)
 {
 	u32 pid, tid;
 
 	perf_counter_task_ids(counter, current, &pid, &tid);
-	return pair(pid, tid);
+	return sample_word(pid, tid);
 }
 
 /* The result lasts until perf_counter_leave(), or the next call. */
@@ -70,7 +70,7 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 	if (likely(site->regs && user_mode(site->regs))) {
 		ip = instruction_pointer(site->regs);
 	} else if (inst->excluded & MODE_KERNEL) {
-		ip = user_ip(user_regs());
+		ip = sample_user_ip(sample_user_regs());
 	} else {
 		ip = site->regs ? instruction_pointer(site->regs) : site->ip;
 		sample->header.flags = PERF_COUNTER_FLAG_KERNEL;
@@ -81,7 +81,7 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 	if (likely(type & PERF_COUNTER_RECORD_IP))
 		*word++ = ip;
 	if (likely(type & PERF_COUNTER_RECORD_TID))
-		*word++ = current_ids(counter);
+		*word++ = sample_ids(counter);
 	if (type & ~FIRST_FIELDS)
 		word = perf_counter_finish_sample(inst, site, word, &sample->header.flags);
 

@@ -26,37 +26,39 @@ void perf_counter_note_pass(const struct perf_counter *counter)
 	if (counter->original.source != SOURCE_TRACEPOINT)
 		return;
 
-	cpu->passes = cpu->worker == current ? min(cpu->passes + 1, MAX_PASSES) : 1;
-	cpu->worker = current;
+	if (cpu->sample.worker != current)
+		cpu->sample.passes = 0;
+	cpu->sample.passes = min(cpu->sample.passes + 1, MAX_PASSES);
+	cpu->sample.worker = current;
 }
 
 bool perf_counter_out_of_passes(const struct perf_counter *counter)
 {
 	const struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 
-	return counter->original.source == SOURCE_TRACEPOINT && cpu->worker == current &&
-	       cpu->passes == MAX_PASSES;
+	return counter->original.source == SOURCE_TRACEPOINT && cpu->sample.worker == current &&
+	       cpu->sample.passes == MAX_PASSES;
 }
 
 void __perf_counter_work_done(void)
 {
-	this_cpu_write(perf_counter_cpus.worker, NULL);
+	this_cpu_write(perf_counter_cpus.sample.worker, NULL);
 }
 
 static bool can_run_user_work(const struct perf_counter_instance *inst)
 {
 	/* If the sleeps and tracepoints of one request led to another, there would be no end. */
-	if ((inst->ctx->in_user_work && !runs_freely(inst)) ||
+	if ((inst->ctx->sample.requests == REQUESTS_RUNNING && !runs_freely(inst)) ||
 	    perf_counter_out_of_passes(inst->counter))
 		return false;
 
 	return !(current->flags & (PF_KTHREAD | PF_USER_WORKER | PF_EXITING)) &&
-	       !(inst->off & OFF_GONE) && !fatal_signal_pending(current);
+	       !(inst->sched.off & OFF_GONE) && !fatal_signal_pending(current);
 }
 
 bool __perf_counter_may_stop(const struct perf_counter_instance *inst)
 {
-	return inst->counter->opener != task_pid(current) && can_run_user_work(inst);
+	return inst->counter->opener.pid != task_pid(current) && can_run_user_work(inst);
 }
 
 /* Any context. The current thread is that of @inst, and can run user work. */
@@ -66,14 +68,15 @@ void perf_counter_request(struct perf_counter_instance *inst, u8 work)
 
 	/* Any RESTART from now on counts, even if it comes before the thread stops. */
 	if (work & USER_WORK_STOP) {
-		inst->restart_seq = atomic_read(&output->restarts);
+		inst->sample.restart_seq = atomic_read(&output->sample.restarts);
 		/* Pairs with atomic_inc_return() in perf_counter_restart(). */
 		smp_mb__before_atomic();
-		set_bit(PENDING_STOPPED, &output->pending);
+		set_bit(WAKE_STOPPED, &output->sample.wake);
 	}
-	inst->user_work |= work;
+	inst->sample.user_work |= work;
 
-	inst->ctx->has_user_work = true;
+	if (inst->ctx->sample.requests == REQUESTS_NONE)
+		inst->ctx->sample.requests = REQUESTS_WAITING;
 	set_thread_flag(TIF_NOTIFY_RESUME);
 	if (in_nmi())
 		irq_work_queue(this_cpu_ptr(&interrupt_self));
@@ -81,12 +84,40 @@ void perf_counter_request(struct perf_counter_instance *inst, u8 work)
 
 void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent)
 {
-	if (inst->muted || !can_run_user_work(inst))
+	if (inst->sample.muted || !can_run_user_work(inst))
 		return;
 
-	if (inst->signals < U8_MAX)
-		inst->signals++;
+	if (inst->sample.signals < U8_MAX)
+		inst->sample.signals++;
 	perf_counter_request(inst, spent ? USER_WORK_HANG_UP : 0);
+}
+
+/*
+ * Move the first request of the current thread's @ctx into @request, and return its
+ * instance; or NULL if none is left.
+ */
+struct perf_counter_instance *perf_counter_take_request(struct perf_counter_context *ctx,
+							struct perf_counter_request *request)
+{
+	struct perf_counter_instance *leader, *inst;
+
+	perf_counter_assert_owner(ctx);
+	for_each_group(leader, ctx) {
+		for_each_in_group(inst, leader) {
+			if (!inst->sample.user_work && !inst->sample.signals)
+				continue;
+
+			request->restart_seq = inst->sample.restart_seq;
+			request->work = inst->sample.user_work;
+			request->signals = inst->sample.muted ? 0 : inst->sample.signals;
+			perf_counter_drop_request(inst);
+			perf_counter_note_pass(inst->counter);
+			ctx->sample.requests = REQUESTS_RUNNING;
+			return inst;
+		}
+	}
+	ctx->sample.requests = REQUESTS_NONE;
+	return NULL;
 }
 
 /* Release the threads that wait for the reader of @counter. */
@@ -94,7 +125,7 @@ void perf_counter_restart(struct perf_counter *counter)
 {
 	struct perf_counter *output = output_of(counter);
 
-	clear_bit(PENDING_STOPPED, &output->pending);
-	atomic_inc_return(&output->restarts);
-	wake_up_all(&output->stopped);
+	clear_bit(WAKE_STOPPED, &output->sample.wake);
+	atomic_inc_return(&output->sample.restarts);
+	wake_up_all(&output->sample.stopped);
 }

@@ -212,7 +212,7 @@ static void capture_stacks(struct capture *capture)
 	struct perf_counter_stack *image = swap_image(NULL);
 
 	/* A ring that overwrites itself may have lost what the reader would need. */
-	if (image && (image->reader != output->serial || output->ring.overwrite))
+	if (image && (image->reader != output->ring.serial || output->ring.overwrite))
 		perf_counter_empty_image(image);
 
 	if (!arch_perf_counter_user_regs(task_pt_regs(current), capture->state.regs))
@@ -220,7 +220,7 @@ static void capture_stacks(struct capture *capture)
 	send_stacks(capture, &image);
 
 	if (image)
-		image->reader = output->serial;
+		image->reader = output->ring.serial;
 	image = swap_image(image);
 	if (image)
 		kvfree(image);
@@ -271,7 +271,7 @@ void perf_counter_request_stack(struct perf_counter *counter)
 		return;
 
 	refcount_inc(&counter->refs);
-	refcount_inc(&output_of(counter)->output_users);
+	refcount_inc(&output_of(counter)->sample.output_users);
 	current->perf_counter_stack_for = counter;
 	init_task_work(work, stack_work);
 	task_work_add(current, work, in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME | TWAF_NO_ALLOC);

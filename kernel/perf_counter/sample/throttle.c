@@ -22,7 +22,7 @@ static void set_throttled(struct perf_counter_instance *inst, bool throttled)
 	};
 
 	perf_counter_lose_due(inst);
-	inst->throttled = throttled;
+	inst->sample.state = throttled ? SAMPLING_THROTTLED : SAMPLING_ON;
 	perf_counter_emit(inst, &record.header);
 }
 
@@ -37,17 +37,31 @@ bool perf_counter_can_stall(const struct perf_counter_instance *inst,
 	       (inst->counter->event.exclude_kernel || (site->regs && user_mode(site->regs)));
 }
 
+/* Keep the overflow of @inst due. The caller has its thread stop. */
+void perf_counter_stall(struct perf_counter_instance *inst, const struct perf_counter_site *site)
+{
+	inst->sample.state = SAMPLING_STALLED;
+	inst->sample.stalled_addr = site->addr;
+}
+
+/* @inst is off, and its thread has waited or never will. */
+void perf_counter_unstall(struct perf_counter_instance *inst)
+{
+	perf_counter_pmu_forget(inst);
+	if (is_stalled(inst))
+		inst->sample.state = SAMPLING_ON;
+}
+
 /* @inst has passed a limit. Any context, NMI included. */
 void perf_counter_throttle(struct perf_counter_instance *inst,
 			   const struct perf_counter_site *site)
 {
 	if (perf_counter_can_stall(inst, site)) {
-		inst->stalled = true;
-		inst->stalled_addr = site->addr;
+		perf_counter_stall(inst, site);
 		perf_counter_request(inst, USER_WORK_SLEEP);
 	} else if (runs_freely(inst)) {
 		set_throttled(inst, true);
-		irq_work_queue(&inst->ctx->cpu->tick_work);
+		irq_work_queue(&inst->ctx->sched.cpu->tick_work);
 	} else {
 		perf_counter_lose_due(inst);
 	}
@@ -65,7 +79,7 @@ void perf_counter_end_throttle(struct perf_counter_instance *inst)
 
 static bool unthrottle(struct perf_counter_instance *inst)
 {
-	if (!inst->throttled)
+	if (!is_throttled(inst))
 		return false;
 
 	perf_counter_update(inst);

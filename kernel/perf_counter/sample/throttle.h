@@ -19,13 +19,13 @@
 extern int perf_counter_max_irq_rate;
 
 /* Count a sample that is about to be taken. */
-static __always_inline bool perf_counter_over_burst(const struct perf_counter_instance *inst)
+static inline bool perf_counter_over_burst(const struct perf_counter_instance *inst)
 {
-	return ++inst->ctx->cpu->burst[inst->counter->privileged] > MAX_BURST;
+	return ++inst->ctx->sched.cpu->sample.burst[inst->counter->opener.privileged] > MAX_BURST;
 }
 
 /* Count an overflow that came by an interrupt, or in a backlog. */
-static __always_inline bool perf_counter_over_rate(const struct perf_counter_instance *inst)
+static inline bool perf_counter_over_rate(const struct perf_counter_instance *inst)
 {
 	struct perf_counter_budget *budget = budget_of(inst->counter);
 	unsigned long now = jiffies;
@@ -42,6 +42,8 @@ static __always_inline bool perf_counter_over_rate(const struct perf_counter_ins
 
 bool perf_counter_can_stall(const struct perf_counter_instance *inst,
 			    const struct perf_counter_site *site);
+void perf_counter_stall(struct perf_counter_instance *inst, const struct perf_counter_site *site);
+void perf_counter_unstall(struct perf_counter_instance *inst);
 void perf_counter_throttle(struct perf_counter_instance *inst,
 			   const struct perf_counter_site *site);
 void perf_counter_end_throttle(struct perf_counter_instance *inst);

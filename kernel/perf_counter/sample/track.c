@@ -35,7 +35,7 @@ static bool tracks(const struct perf_counter_instance *inst, const struct perf_c
 {
 	const struct perf_counter *counter = inst->counter;
 
-	return counter->event.track && inst->state != STATE_OFF &&
+	return counter->event.track && inst->sched.state != STATE_OFF &&
 	       (counter->cpu < 0 || counter->cpu == cpu->id);
 }
 

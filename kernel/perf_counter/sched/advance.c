@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "buffer/page.h"
+#include "hw/count.h"
 #include "sched/advance.h"
 #include "sched/group.h"
 
@@ -19,8 +20,8 @@ void perf_counter_advance(struct perf_counter_context *ctx, enum perf_counter_so
 	struct perf_counter_instance *inst;
 
 	for_each_active(inst, ctx, source) {
-		inst->count += nr;
-		if (inst->needs_slow_path)
+		perf_counter_add_events(inst, nr);
+		if (inst->sched.needs_slow_path)
 			perf_counter_advanced(inst, &site);
 	}
 }

@@ -2,12 +2,12 @@
 #include "sched/assign.h"
 
 /* Does this kind of core have the events of all the group's members? */
-bool perf_counter_counts_on(struct perf_counter_instance *leader, unsigned int kind)
+bool perf_counter_counts_on(struct perf_counter_instance *leader, unsigned int type)
 {
 	struct perf_counter_instance *inst;
 
 	for_each_in_group(inst, leader)
-		if (inst->slot_bit && !inst->counter->hw[kind].slots)
+		if (inst->sched.slot_bit && !inst->counter->source.encodings[type].slots)
 			return false;
 	return true;
 }
@@ -44,16 +44,17 @@ found:
 bool perf_counter_assign_one(struct perf_counter_assignment *assignment,
 			     struct perf_counter_instance *inst)
 {
-	u32 slots = inst->counter->hw[assignment->kind].slots &
+	u32 slots = inst->counter->source.encodings[assignment->cpu_type].slots &
 		    (inst->ctx->task ? assignment->for_thread : assignment->for_cpu);
-	u32 allowed = slots & ~assignment->peers, tried = 0;
+	u32 allowed = slots & ~assignment->perf, tried = 0;
 
-	if (place(assignment, inst, allowed, inst->slot_bit, &tried))
+	if (place(assignment, inst, allowed, inst->sched.slot_bit, &tried))
 		return true;
 
 	tried = 0;
 	allowed |= slots & assignment->yielded;
-	return assignment->yielded && place(assignment, inst, allowed, inst->slot_bit, &tried);
+	return assignment->yielded &&
+	       place(assignment, inst, allowed, inst->sched.slot_bit, &tried);
 }
 
 static void unplace(struct perf_counter_assignment *assignment,
@@ -76,12 +77,12 @@ bool perf_counter_assign_group(struct perf_counter_assignment *assignment,
 	u32 before = assignment->used;
 
 	for_each_in_group(inst, leader) {
-		if (!inst->slot_bit || (inst->state == STATE_OFF && !disabled_too))
+		if (!inst->sched.slot_bit || (inst->sched.state == STATE_OFF && !disabled_too))
 			continue;
 		if (!barred && perf_counter_assign_one(assignment, inst))
 			continue;
 
-		for (placed = leader; placed != inst; placed = placed->next)
+		for (placed = leader; placed != inst; placed = placed->sched.next)
 			unplace(assignment, placed);
 		return false;
 	}

@@ -10,9 +10,9 @@
 #include "core/pmu.h"
 
 struct perf_counter_assignment {
-	unsigned int kind;		/* of core */
+	unsigned int cpu_type;
 	u32 for_cpu, for_thread;	/* the slots that each kind of context may have */
-	u32 peers;			/* those that the peer has */
+	u32 perf;			/* those that perf_events has */
 	u32 yielded;			/* of those, what the next group may take if it must */
 
 	u32 used;
@@ -23,24 +23,24 @@ struct perf_counter_assignment {
 
 static inline void perf_counter_set_slot(struct perf_counter_instance *inst, unsigned int slot)
 {
-	inst->slot = slot;
-	inst->slot_bit = BIT(slot);
+	inst->sched.slot = slot;
+	inst->sched.slot_bit = BIT(slot);
 }
 
-/* Begin with a core of @kind that has @slots, all of them free. */
+/* Begin with a core of @type that has @slots, all of them free. */
 static inline void perf_counter_assign_init(struct perf_counter_assignment *assignment,
-					    unsigned int kind, u32 slots)
+					    unsigned int type, u32 slots)
 {
-	assignment->kind = kind;
+	assignment->cpu_type = type;
 	assignment->for_cpu = slots;
 	assignment->for_thread = perf_counter_thread_slots(slots);
-	assignment->peers = 0;
+	assignment->perf = 0;
 	assignment->yielded = 0;
 	assignment->used = 0;
 	assignment->closed = false;
 }
 
-bool perf_counter_counts_on(struct perf_counter_instance *leader, unsigned int kind);
+bool perf_counter_counts_on(struct perf_counter_instance *leader, unsigned int type);
 bool perf_counter_assign_one(struct perf_counter_assignment *assignment,
 			     struct perf_counter_instance *inst);
 bool perf_counter_assign_group(struct perf_counter_assignment *assignment,

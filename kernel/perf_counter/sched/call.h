@@ -2,8 +2,6 @@
 /*
  * Becoming the owner of a context, from process context. The function that is
  * called must not wake anybody, since the scheduler's locks may be held.
- *
- * Most calls are for the caller's own context, and are no more than a section.
  */
 #ifndef _PERF_COUNTER_SCHED_CALL_H
 #define _PERF_COUNTER_SCHED_CALL_H
@@ -12,76 +10,48 @@
 
 typedef void (*perf_counter_fn)(struct perf_counter_instance *inst, void *arg);
 
-/* One of the two functions, with its arguments */
-struct perf_counter_call {
-	void (*fn)(void *arg);
-	perf_counter_fn inst_fn;
-	struct perf_counter_instance *inst;
-	void *arg;
-
-	/* For sched/call.c */
-	struct task_struct *task;
-	int cpu;			/* where @task was found running, or -1 when done */
-};
-
-void perf_counter_call_on_task(struct task_struct *task, struct perf_counter_call *call);
-void perf_counter_call_on_cpu(struct perf_counter_context *ctx, struct perf_counter_call *call);
-
-static __always_inline struct perf_counter_cpu *perf_counter_enter_irq(void)
+static inline struct perf_counter_cpu *perf_counter_enter_irq(void)
 {
 	lockdep_assert_irqs_enabled();
 	local_irq_disable();
 	return perf_counter_enter();
 }
 
-static __always_inline void perf_counter_leave_irq(struct perf_counter_cpu *cpu)
+static inline void perf_counter_leave_irq(struct perf_counter_cpu *cpu)
 {
 	perf_counter_leave(cpu);
 	local_irq_enable();
 }
 
-/* Run @fn on top of @task, or else while the scheduler cannot start it. */
-static inline void perf_counter_task_call(struct task_struct *task, void (*fn)(void *), void *arg)
+/*
+ * Most calls are for a context that is loaded on this CPU, and need only a section.
+ * Returns NULL for any other. Else the caller owns @ctx until perf_counter_leave_irq().
+ */
+static inline struct perf_counter_cpu *perf_counter_try_own(const struct perf_counter_context *ctx)
 {
-	if (task == current) {
-		struct perf_counter_cpu *cpu = perf_counter_enter_irq();
-
-		fn(arg);
-		perf_counter_leave_irq(cpu);
-	} else {
-		perf_counter_call_on_task(task,
-					  &(struct perf_counter_call){ .fn = fn, .arg = arg });
-	}
+	lockdep_assert_irqs_enabled();
+	local_irq_disable();
+	if (likely(READ_ONCE(ctx->sched.cpu) == this_cpu_ptr(&perf_counter_cpus)))
+		return perf_counter_enter();
+	local_irq_enable();
+	return NULL;
 }
 
-/* Run @fn as the owner of @ctx. For a CPU's, the caller holds its mutex. */
-static inline void perf_counter_ctx_call(struct perf_counter_context *ctx, void (*fn)(void *),
-					 void *arg)
-{
-	if (ctx->task)
-		perf_counter_task_call(ctx->task, fn, arg);
-	else
-		perf_counter_call_on_cpu(ctx, &(struct perf_counter_call){ .fn = fn, .arg = arg });
-}
+void perf_counter_task_call(struct task_struct *task, void (*fn)(void *), void *arg);
+void perf_counter_ctx_call(struct perf_counter_context *ctx, void (*fn)(void *), void *arg);
+void __perf_counter_call(struct perf_counter_instance *inst, perf_counter_fn fn, void *arg);
 
-/* The same for the context of @inst. */
+/* As perf_counter_ctx_call(), for the context of @inst. */
 static inline void perf_counter_call(struct perf_counter_instance *inst, perf_counter_fn fn,
 				     void *arg)
 {
-	struct perf_counter_context *ctx = inst->ctx;
+	struct perf_counter_cpu *cpu = perf_counter_try_own(inst->ctx);
 
-	if (ctx->task == current) {
-		struct perf_counter_cpu *cpu = perf_counter_enter_irq();
-
+	if (cpu) {
 		fn(inst, arg);
 		perf_counter_leave_irq(cpu);
 	} else {
-		struct perf_counter_call call = { .inst_fn = fn, .inst = inst, .arg = arg };
-
-		if (ctx->task)
-			perf_counter_call_on_task(ctx->task, &call);
-		else
-			perf_counter_call_on_cpu(ctx, &call);
+		__perf_counter_call(inst, fn, arg);
 	}
 }
 

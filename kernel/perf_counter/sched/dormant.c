@@ -6,12 +6,12 @@
 /* Add the values of a group that is off the CPU to its counters' sums, @sign times. */
 static void add_to_sums(struct perf_counter_instance *leader, s64 sign)
 {
-	u64 now = leader->ctx->time;
+	u64 now = leader->ctx->sched.time;
 	struct perf_counter_instance *copy;
 
-	lockdep_assert_held(&leader->counter->dormant_lock);
+	lockdep_assert_held(&leader->counter->sched.dormant_lock);
 	for_each_in_group(copy, leader) {
-		struct perf_counter_totals *sum = &copy->counter->asleep;
+		struct perf_counter_totals *sum = &copy->counter->sched.asleep;
 
 		sum->count += sign * perf_counter_peek(copy, now);
 		sum->enabled += sign * perf_counter_time_enabled(copy, now);
@@ -26,44 +26,46 @@ static void try_to_sleep(struct perf_counter_instance *leader)
 	struct perf_counter *counter = leader->counter;
 	struct perf_counter_instance *copy;
 
-	if (ctx->cpu || ctx->overdue || (leader->off & (OFF_ERROR | OFF_GONE)))
+	if (ctx->sched.cpu || ctx->sample.overdue || (leader->sched.off & (OFF_ERROR | OFF_GONE)))
 		return;
 
-	raw_spin_lock(&counter->dormant_lock);
+	raw_spin_lock(&counter->sched.dormant_lock);
 	add_to_sums(leader, 1);
 	for_each_in_group(copy, leader)
-		copy->toggles = copy->counter->toggles;
-	list_move(&leader->copy_node, &counter->dormant);
-	leader->dormant = true;
-	ctx->has_dormant = true;
-	raw_spin_unlock(&counter->dormant_lock);
+		copy->sched.toggles = copy->counter->sched.toggles;
+	list_move(&leader->sched.copy_node, &counter->sched.dormant);
+	leader->sched.dormant = true;
+	ctx->sched.has_dormant = true;
+	raw_spin_unlock(&counter->sched.dormant_lock);
 }
 
 static void wake(struct perf_counter_instance *leader, void *unused)
 {
 	struct perf_counter *counter = leader->counter;
-	u64 now = leader->ctx->time;
+	u64 now = leader->ctx->sched.time;
 	struct perf_counter_instance *copy;
 	u32 toggled = 0, on = 0;
 
 	perf_counter_assert_owner(leader->ctx);
-	if (!leader->dormant || WARN_ON_ONCE(leader->ctx->cpu))
+	if (!leader->sched.dormant || WARN_ON_ONCE(leader->ctx->sched.cpu))
 		return;
 
-	scoped_guard(raw_spinlock, &counter->dormant_lock) {
+	scoped_guard(raw_spinlock, &counter->sched.dormant_lock) {
 		add_to_sums(leader, -1);
 		for_each_in_group(copy, leader) {
-			toggled |= (u32)(copy->toggles != copy->counter->toggles) << copy->position;
-			on |= (u32)copy->counter->toggled_on << copy->position;
+			if (copy->sched.toggles != copy->counter->sched.toggles)
+				toggled |= BIT(copy->sched.position);
+			if (copy->counter->sched.toggled_on)
+				on |= BIT(copy->sched.position);
 		}
-		list_move(&leader->copy_node, &counter->woken);
+		list_move(&leader->sched.copy_node, &counter->sched.woken);
 	}
-	leader->dormant = false;
+	leader->sched.dormant = false;
 
 	for_each_in_group(copy, leader) {
-		if (toggled & on & BIT(copy->position))
+		if (toggled & on & BIT(copy->sched.position))
 			perf_counter_turn_on(copy, DISABLE_SETS, now);
-		else if (toggled & BIT(copy->position))
+		else if (toggled & BIT(copy->sched.position))
 			perf_counter_turn_off(copy, DISABLE_SETS, now);
 	}
 }
@@ -72,7 +74,7 @@ void perf_counter_wake_context(struct perf_counter_context *ctx)
 {
 	struct perf_counter_instance *leader;
 
-	ctx->has_dormant = false;
+	ctx->sched.has_dormant = false;
 	for_each_group(leader, ctx)
 		wake(leader, NULL);
 }
@@ -97,7 +99,7 @@ void perf_counter_visit_copies(struct perf_counter *leader, perf_counter_fn fn, 
 	struct visit visit = { fn, arg };
 
 	perf_counter_assert_root_held(leader);
-	list_for_each_entry_safe(copy, next, &leader->copies, copy_node) {
+	list_for_each_entry_safe(copy, next, &leader->sched.copies, sched.copy_node) {
 		perf_counter_call(copy, visit_group, &visit);
 		cond_resched();
 	}
@@ -110,7 +112,8 @@ void perf_counter_wake_copies(struct perf_counter *leader)
 
 	for (;;) {
 		perf_counter_lock_dormant(leader);
-		copy = list_first_entry_or_null(&leader->dormant, typeof(*copy), copy_node);
+		copy = list_first_entry_or_null(&leader->sched.dormant, typeof(*copy),
+						sched.copy_node);
 		perf_counter_unlock_dormant(leader);
 		if (!copy)
 			return;

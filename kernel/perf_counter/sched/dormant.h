@@ -29,22 +29,22 @@ void perf_counter_wake_copies(struct perf_counter *leader);
 
 static inline struct perf_counter *leader_of(const struct perf_counter *counter)
 {
-	return counter->original.leader->counter;
+	return counter->original.sched.leader->counter;
 }
 
 /* Lock out waking, and have the next visit meet all groups that are not dormant now. */
 static inline void perf_counter_lock_dormant(struct perf_counter *leader)
-	__acquires(&leader->dormant_lock)
+	__acquires(&leader->sched.dormant_lock)
 {
 	perf_counter_assert_root_held(leader);
-	raw_spin_lock_irq(&leader->dormant_lock);
-	list_splice_init(&leader->woken, &leader->copies);
+	raw_spin_lock_irq(&leader->sched.dormant_lock);
+	list_splice_init(&leader->sched.woken, &leader->sched.copies);
 }
 
 static inline void perf_counter_unlock_dormant(struct perf_counter *leader)
-	__releases(&leader->dormant_lock)
+	__releases(&leader->sched.dormant_lock)
 {
-	raw_spin_unlock_irq(&leader->dormant_lock);
+	raw_spin_unlock_irq(&leader->sched.dormant_lock);
 }
 
 #endif /* _PERF_COUNTER_SCHED_DORMANT_H */

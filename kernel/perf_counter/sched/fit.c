@@ -5,42 +5,42 @@
 #include "sched/fit.h"
 
 /* The kinds of core that @inst is meant for, as a mask */
-static unsigned long kinds_of(const struct perf_counter_instance *inst)
+static unsigned long types_of(const struct perf_counter_instance *inst)
 {
 	const struct perf_counter *counter = inst->counter;
-	unsigned long kinds = BIT(perf_counter_pmu.nr_kinds) - 1;
+	unsigned long types = BIT(perf_counter_pmu.nr_cpu_types) - 1;
 	const struct perf_counter_cpu *cpu = NULL;
 
 	if (counter->event.core_type)
-		kinds = BIT(counter->event.core_type - 1);
+		types = BIT(counter->event.core_type - 1);
 
 	if (!inst->ctx->task)
 		cpu = container_of(inst->ctx, struct perf_counter_cpu, ctx);
 	else if (counter->cpu >= 0)
 		cpu = per_cpu_ptr(&perf_counter_cpus, counter->cpu);
-	return cpu && READ_ONCE(cpu->slots) ? kinds & BIT(READ_ONCE(cpu->kind)) : kinds;
+	return cpu && READ_ONCE(cpu->hw.slots) ? types & BIT(READ_ONCE(cpu->hw.cpu_type)) : types;
 }
 
-static noinline bool group_fits(struct perf_counter_instance *inst,
-				struct perf_counter_instance *leader, unsigned int kind, u32 slots)
+static bool group_fits(struct perf_counter_instance *inst,
+		       struct perf_counter_instance *leader, unsigned int type, u32 slots)
 {
 	struct perf_counter_assignment assignment;
 
-	perf_counter_assign_init(&assignment, kind, slots);
+	perf_counter_assign_init(&assignment, type, slots);
 	return perf_counter_assign_group(&assignment, leader, true) &&
 	       perf_counter_assign_one(&assignment, inst);
 }
 
-static enum perf_counter_reason check_kind(struct perf_counter_instance *inst,
-					   struct perf_counter_instance *leader, unsigned int kind)
+static enum perf_counter_reason check_type(struct perf_counter_instance *inst,
+					   struct perf_counter_instance *leader, unsigned int type)
 {
-	const struct perf_counter_hw *hw = &inst->counter->hw[kind];
-	u32 slots = READ_ONCE(perf_counter_kind_slots[kind]);
+	const struct perf_counter_hw *hw = &inst->counter->source.encodings[type];
+	u32 slots = READ_ONCE(perf_counter_type_slots[type]);
 	u32 open = inst->ctx->task ? perf_counter_thread_slots(slots) : slots;
 
 	if (!hw->slots)
 		return hw->refusal;
-	if (leader ? group_fits(inst, leader, kind, slots) : hw->slots & open)
+	if (leader ? group_fits(inst, leader, type, slots) : hw->slots & open)
 		return 0;
 	return open == slots ? PERF_COUNTER_REASON_NEVER_FITS :
 			       PERF_COUNTER_REASON_RESERVED_FOR_CPUS;
@@ -50,21 +50,21 @@ static enum perf_counter_reason check_kind(struct perf_counter_instance *inst,
 int perf_counter_check_fit(struct perf_counter_instance *inst, struct perf_counter_instance *leader,
 			   enum perf_counter_reason *why)
 {
-	unsigned long kinds = kinds_of(inst);
+	unsigned long types = types_of(inst);
 	struct perf_counter_instance *member;
 
 	perf_counter_assert_root_held(inst->counter);
-	if (!kinds)
+	if (!types)
 		return perf_counter_refuse(why, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
 
-	for_each_in_group(member, leader)
-		if (member->slot_bit)
-			kinds &= kinds_of(member);
-	if (!kinds)
+	for (member = leader; member; member = member->sched.next)
+		if (member->sched.slot_bit)
+			types &= types_of(member);
+	if (!types)
 		return perf_counter_refuse(why, PERF_COUNTER_REASON_NEVER_FITS);
 
-	for (; kinds; kinds &= kinds - 1) {
-		enum perf_counter_reason reason = check_kind(inst, leader, __ffs(kinds));
+	for (; types; types &= types - 1) {
+		enum perf_counter_reason reason = check_type(inst, leader, __ffs(types));
 
 		if (reason)
 			return perf_counter_refuse(why, reason);

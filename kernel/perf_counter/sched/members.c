@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/counter.h"
+#include "sched/assign.h"
 #include "sched/members.h"
 #include "sched/turns.h"
 
@@ -7,11 +8,11 @@ static bool needs_slow_path(const struct perf_counter_instance *inst)
 {
 	const struct task_struct *task = inst->ctx->task;
 
-	if (inst->period)
+	if (inst->sample.period)
 		return true;
 	if (inst->source == SOURCE_PMU)
 		return !task || (task->flags & PF_KTHREAD);
-	return inst->leader->mapped && inst->counter->sole_task;
+	return inst->sched.leader->sched.readable;
 }
 
 /* Work out again all that follows from the list of members. */
@@ -21,23 +22,35 @@ static void regroup(struct perf_counter_instance *leader, u64 now)
 	unsigned int position = 0;
 	u64 record_types = 0;
 
-	leader->mapped = false;
+	leader->sched.mapped = false;
 	for_each_in_group(inst, leader) {
-		inst->leader = leader;
-		inst->position = position++;
+		inst->sched.leader = leader;
+		inst->sched.position = position++;
 		record_types |= inst->counter->event.record_type;
-		leader->mapped |= inst->counter->ring.page && is_original(inst);
+		leader->sched.mapped |= inst->counter->ring.page && is_original(inst);
 	}
-	leader->lone = !leader->next && !leader->counter->event.exclusive &&
-		       leader->counter->cpu < 0;
+	leader->sched.readable = leader->sched.mapped && leader->counter->sole_task;
 	for_each_in_group(inst, leader) {
-		inst->needs_slow_path = needs_slow_path(inst);
+		inst->sched.needs_slow_path = needs_slow_path(inst);
 		/* Such a sample shows the counts of one thread. */
 		if (record_types & PERF_COUNTER_RECORD_GROUP)
-			WRITE_ONCE(inst->counter->apart, APART_ALWAYS);
+			WRITE_ONCE(inst->counter->sched.per_thread, PER_THREAD_ALWAYS);
 	}
 
 	perf_counter_start_group(leader, now);
+}
+
+/* A new @copy starts as @from is. It follows @before in its group, unless that is NULL. */
+void perf_counter_inherit_place(struct perf_counter_instance *copy,
+				const struct perf_counter_instance *from,
+				struct perf_counter_instance *before)
+{
+	copy->sched.enable_on_exec = from->sched.enable_on_exec;
+	copy->sched.off = READ_ONCE(from->sched.off) & DISABLE_SETS;
+	if (copy->source == SOURCE_PMU)
+		perf_counter_set_slot(copy, READ_ONCE(from->sched.slot));
+	if (before)
+		before->sched.next = copy;
 }
 
 /*
@@ -50,32 +63,34 @@ bool perf_counter_has_room(const struct perf_counter_instance *first)
 	unsigned int nr[NR_QUEUES] = { };
 
 	for_each_in_group(inst, first)
-		if (++nr[queue_of(inst)] + inst->ctx->nr_instances[queue_of(inst)] >
+		if (++nr[queue_of(inst)] + inst->ctx->sched.nr_instances[queue_of(inst)] >
 		    PERF_COUNTER_MAX_COUNTERS)
 			return false;
 	return true;
 }
 
-static void count_in(const struct perf_counter_instance *inst)
+static inline void count_in(struct perf_counter_instance *inst)
 {
-	inst->ctx->nr_instances[queue_of(inst)]++;
-	inst->ctx->hooks |= inst->counter->hooks;
+	if (!is_original(inst))
+		list_add_tail(&inst->sched.copy_node, &inst->counter->sched.copies);
+	inst->ctx->sched.nr_instances[queue_of(inst)]++;
+	inst->ctx->sched.hooks |= inst->counter->hooks;
 }
 
 /* @gone is in no group of its context any more. */
-static void count_out(const struct perf_counter_instance *gone)
+static inline void count_out(const struct perf_counter_instance *gone)
 {
 	struct perf_counter_context *ctx = gone->ctx;
 	struct perf_counter_instance *leader, *inst;
 
-	ctx->nr_instances[queue_of(gone)]--;
-	if (!gone->counter->hooks || ctx->dead)
+	ctx->sched.nr_instances[queue_of(gone)]--;
+	if (!gone->counter->hooks || is_dead(ctx))
 		return;
 
-	ctx->hooks = 0;
+	ctx->sched.hooks = 0;
 	for_each_group(leader, ctx)
 		for_each_in_group(inst, leader)
-			ctx->hooks |= inst->counter->hooks;
+			ctx->sched.hooks |= inst->counter->hooks;
 }
 
 /*
@@ -93,11 +108,11 @@ void perf_counter_add(struct perf_counter_instance *inst, void *leader)
 
 	if (leader) {
 		perf_counter_stop_group(leader, now);
-		while (last->next)
-			last = last->next;
-		last->next = inst;
+		while (last->sched.next)
+			last = last->sched.next;
+		last->sched.next = inst;
 	} else {
-		list_add_tail(&inst->group_node, &ctx->groups);
+		list_add_tail(&inst->sched.group_node, &ctx->sched.groups);
 	}
 
 	regroup(leader ?: inst, now);
@@ -109,18 +124,18 @@ static void split(struct perf_counter_instance *leader, u64 now)
 {
 	struct perf_counter_instance *inst, *next;
 
-	for (inst = leader->next; inst; inst = next) {
-		next = inst->next;
-		inst->next = NULL;
-		list_add_tail(&inst->group_node, &leader->group_node);
+	for (inst = leader->sched.next; inst; inst = next) {
+		next = inst->sched.next;
+		inst->sched.next = NULL;
+		list_add_tail(&inst->sched.group_node, &leader->sched.group_node);
 		regroup(inst, now);
 	}
-	list_del(&leader->group_node);
+	list_del(&leader->sched.group_node);
 }
 
 void perf_counter_take_out(struct perf_counter_instance *inst)
 {
-	struct perf_counter_instance *leader = inst->leader, *before = leader;
+	struct perf_counter_instance *leader = inst->sched.leader, *before = leader;
 	struct perf_counter_context *ctx = inst->ctx;
 	u64 now = perf_counter_now(ctx);
 
@@ -128,9 +143,9 @@ void perf_counter_take_out(struct perf_counter_instance *inst)
 	if (inst == leader) {
 		split(leader, now);
 	} else {
-		while (before->next != inst)
-			before = before->next;
-		before->next = inst->next;
+		while (before->sched.next != inst)
+			before = before->sched.next;
+		before->sched.next = inst->sched.next;
 		regroup(leader, now);
 	}
 	count_out(inst);
@@ -142,7 +157,7 @@ void perf_counter_take_out_group(struct perf_counter_instance *leader)
 {
 	struct perf_counter_instance *member;
 
-	list_del(&leader->group_node);
+	list_del(&leader->sched.group_node);
 	for_each_in_group(member, leader)
 		count_out(member);
 }
@@ -152,7 +167,7 @@ void perf_counter_set_mapped(struct perf_counter_instance *inst)
 {
 	u64 now = perf_counter_now(inst->ctx);
 
-	perf_counter_stop_group(inst->leader, now);
-	regroup(inst->leader, now);
+	perf_counter_stop_group(inst->sched.leader, now);
+	regroup(inst->sched.leader, now);
 	perf_counter_resched(inst->ctx, now);
 }

@@ -6,8 +6,24 @@
 #ifndef _PERF_COUNTER_SCHED_MEMBERS_H
 #define _PERF_COUNTER_SCHED_MEMBERS_H
 
-#include "core/instance.h"
+#include "core/counter.h"
 
+/* Keep an original that has not been added yet off, until it is rid of OFF_HELD. */
+static inline void perf_counter_hold(struct perf_counter_instance *inst)
+{
+	inst->sched.off |= OFF_HELD;
+}
+
+/* Take a copy that is in no context off the list of its counter. */
+static inline void perf_counter_unlist_copy(struct perf_counter_instance *copy)
+{
+	perf_counter_assert_root_held(copy->counter);
+	list_del(&copy->sched.copy_node);
+}
+
+void perf_counter_inherit_place(struct perf_counter_instance *copy,
+				const struct perf_counter_instance *from,
+				struct perf_counter_instance *before);
 bool perf_counter_has_room(const struct perf_counter_instance *first);
 void perf_counter_add(struct perf_counter_instance *inst, void *leader);
 void perf_counter_take_out(struct perf_counter_instance *inst);

@@ -22,8 +22,8 @@ static void add_groups(struct demand *demand, struct perf_counter_context *ctx)
 	for_each_group(leader, ctx) {
 		int cpu = leader->counter->cpu;
 
-		if (!(leader->off & OFF_GONE) && (cpu < 0 || cpu == demand->cpu) &&
-		    perf_counter_counts_on(leader, demand->assignment.kind))
+		if (!(leader->sched.off & OFF_GONE) && (cpu < 0 || cpu == demand->cpu) &&
+		    perf_counter_counts_on(leader, demand->assignment.cpu_type))
 			demand->fits &= perf_counter_assign_group(&demand->assignment, leader,
 								  true);
 	}
@@ -37,9 +37,9 @@ static void add_thread_groups(void *info)
 		add_groups(demand, demand->task->perf_counter_ctx);
 }
 
-static bool thread_fits(const struct demand *beside, struct task_struct *task)
+static bool thread_fits(const struct demand *others, struct task_struct *task)
 {
-	struct demand demand = *beside;
+	struct demand demand = *others;
 
 	demand.task = task;
 	perf_counter_task_call(task, add_thread_groups, &demand);
@@ -49,13 +49,13 @@ static bool thread_fits(const struct demand *beside, struct task_struct *task)
 /* Do the counters of @cpu fit with those of @task, or if NULL of any thread? */
 static bool fits_on(int cpu, struct task_struct *task)
 {
-	unsigned int kind = READ_ONCE(per_cpu(perf_counter_cpus, cpu).kind);
+	unsigned int type = READ_ONCE(per_cpu(perf_counter_cpus, cpu).hw.cpu_type);
 	struct perf_counter_context *ctx = &per_cpu(perf_counter_cpus, cpu).ctx;
 	struct demand demand = { .cpu = cpu, .fits = true };
 	struct task_struct *process;
 
-	perf_counter_assign_init(&demand.assignment, kind,
-				 READ_ONCE(perf_counter_kind_slots[kind]));
+	perf_counter_assign_init(&demand.assignment, type,
+				 READ_ONCE(perf_counter_type_slots[type]));
 	/* A CPU's groups come and go only under this mutex, so it need not be disturbed. */
 	scoped_guard(mutex, &ctx->mutex)
 		add_groups(&demand, ctx);

@@ -10,6 +10,12 @@
 
 #include "core/cpu.h"
 
+/* @ctx is new. The moves that its thread has made so far are not for it to count. */
+static inline void perf_counter_skip_migrations(struct perf_counter_context *ctx)
+{
+	ctx->sched.migrations = ctx->task->se.nr_migrations;
+}
+
 void perf_counter_ctx_load(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx);
 void perf_counter_ctx_unload(struct perf_counter_context *ctx);
 

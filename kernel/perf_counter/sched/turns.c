@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
 
-#include "hw/peer.h"
+#include "hw/share.h"
 #include "hw/regs.h"
 #include "sample/throttle.h"
 #include "sched/assign.h"
@@ -12,7 +12,7 @@ static bool needs_slots(struct perf_counter_instance *leader)
 	struct perf_counter_instance *inst;
 
 	for_each_in_group(inst, leader)
-		if (inst->slot_bit && inst->state != STATE_OFF)
+		if (inst->sched.slot_bit && inst->sched.state != STATE_OFF)
 			return true;
 	return false;
 }
@@ -22,9 +22,10 @@ static bool is_elsewhere(struct perf_counter_instance *leader, const struct perf
 {
 	if (leader->counter->cpu >= 0 && leader->counter->cpu != cpu->id)
 		return true;
-	if (unlikely(!cpu->usable))
+	if (unlikely(!cpu->hw.usable))
 		return needs_slots(leader);
-	return perf_counter_pmu.nr_kinds > 1 && !perf_counter_counts_on(leader, cpu->kind);
+	return perf_counter_pmu.nr_cpu_types > 1 &&
+	       !perf_counter_counts_on(leader, cpu->hw.cpu_type);
 }
 
 /* A group of software events has no need to queue. */
@@ -35,17 +36,19 @@ static bool takes_turns(struct perf_counter_instance *leader)
 
 static struct list_head *place_to_wait(struct perf_counter_instance *leader)
 {
-	return takes_turns(leader) ? &leader->ctx->waiting[queue_of(leader)] : &leader->ctx->parked;
+	return takes_turns(leader) ? &leader->ctx->sched.waiting[queue_of(leader)] :
+				     &leader->ctx->sched.parked;
 }
 
 /* Take all groups off their slots. They keep their order, ahead of the rest. */
 void perf_counter_unplace(struct perf_counter_context *ctx, u64 now)
 {
-	while (!list_empty(&ctx->placed)) {
+	while (!list_empty(&ctx->sched.placed)) {
 		struct perf_counter_instance *leader =
-			list_last_entry(&ctx->placed, struct perf_counter_instance, queue_node);
+			list_last_entry(&ctx->sched.placed, struct perf_counter_instance,
+					sched.queue_node);
 
-		list_move(&leader->queue_node, place_to_wait(leader));
+		list_move(&leader->sched.queue_node, place_to_wait(leader));
 		perf_counter_deactivate(leader, now);
 	}
 }
@@ -55,24 +58,24 @@ void perf_counter_evict(struct perf_counter_context *ctx, u32 slots, u64 now)
 {
 	struct perf_counter_instance *leader, *next;
 
-	list_for_each_entry_safe(leader, next, &ctx->placed, queue_node) {
-		if (!(leader->slots & slots))
+	list_for_each_entry_safe(leader, next, &ctx->sched.placed, sched.queue_node) {
+		if (!(leader->sched.slots & slots))
 			continue;
 
-		list_move_tail(&leader->queue_node, place_to_wait(leader));
+		list_move_tail(&leader->sched.queue_node, place_to_wait(leader));
 		perf_counter_deactivate(leader, now);
-		ctx->reassign |= REASSIGN_STALE;
+		ctx->sched.reassign |= REASSIGN_STALE;
 	}
 }
 
 /* The group that has waited longest in the best queue, or NULL if none waits */
 struct perf_counter_instance *perf_counter_next_in_line(struct perf_counter_context *ctx)
 {
-	enum perf_counter_queue queue = list_empty(&ctx->waiting[QUEUE_PRIVILEGED]) ?
+	enum perf_counter_queue queue = list_empty(&ctx->sched.waiting[QUEUE_PRIVILEGED]) ?
 					QUEUE_ORDINARY : QUEUE_PRIVILEGED;
 
-	return list_first_entry_or_null(&ctx->waiting[queue], struct perf_counter_instance,
-					queue_node);
+	return list_first_entry_or_null(&ctx->sched.waiting[queue], struct perf_counter_instance,
+					sched.queue_node);
 }
 
 /* Send the groups that have had their turn to the back of their queue. */
@@ -83,17 +86,17 @@ void perf_counter_end_turn(struct perf_counter_context *ctx, u64 now, bool chose
 
 	for (queue = 0; queue < NR_QUEUES; queue++) {
 		INIT_LIST_HEAD(&waited[queue]);
-		list_splice_init(&ctx->waiting[queue], &waited[queue]);
+		list_splice_init(&ctx->sched.waiting[queue], &waited[queue]);
 	}
 	perf_counter_unplace(ctx, now);
 
 	for (queue = 0; queue < NR_QUEUES; queue++) {
 		/* A group that did not fit even then must not hold up the others. */
-		if (list_empty(&ctx->waiting[queue]) && chose_first)
+		if (list_empty(&ctx->sched.waiting[queue]) && chose_first)
 			list_rotate_left(&waited[queue]);
-		list_splice(&waited[queue], &ctx->waiting[queue]);
+		list_splice(&waited[queue], &ctx->sched.waiting[queue]);
 	}
-	ctx->turn = now;
+	ctx->sched.turn = now;
 }
 
 /* One sharing out of a CPU's slots */
@@ -101,7 +104,7 @@ struct round {
 	struct perf_counter_assignment assignment;
 	struct perf_counter_cpu *cpu;
 	u64 clock;
-	bool may_displace;		/* the peer */
+	bool may_displace;		/* perf_events may be moved off its slots */
 };
 
 static bool fits_taking(struct round *round, struct perf_counter_instance *leader, u32 yielded)
@@ -110,31 +113,31 @@ static bool fits_taking(struct round *round, struct perf_counter_instance *leade
 	return perf_counter_assign_group(&round->assignment, leader, false);
 }
 
-/* Find slots for a group: free ones, or else those of the peer that it has a right to. */
+/* Find slots for a group: free ones, or else those of perf_events that it has a right to. */
 static bool fits(struct round *round, struct perf_counter_instance *leader)
 {
 	enum perf_counter_rank rank = rank_of(leader);
 	struct perf_counter_cpu *cpu = round->cpu;
 	u32 worse, no_better;
 
-	if (unlikely(!cpu->joined) && needs_slots(leader))
-		perf_counter_join_peer(cpu);
+	if (unlikely(!cpu->hw.joined) && needs_slots(leader))
+		perf_counter_join_perf(cpu);
 
-	round->assignment.peers = perf_counter_peer_slots(cpu);
+	round->assignment.perf = perf_counter_perf_slots(cpu);
 	if (fits_taking(round, leader, 0))
 		return true;
 	if (!round->may_displace)
 		return false;
 
-	worse = round->assignment.peers & ~cpu->peer.slots[rank];
+	worse = round->assignment.perf & ~cpu->hw.perf.slots[rank];
 	if (worse && fits_taking(round, leader, worse))
 		return true;
 
-	no_better = round->assignment.peers & ~perf_counter_peer_above(cpu, rank);
+	no_better = round->assignment.perf & ~perf_counter_perf_above(cpu, rank);
 	if (no_better == worse || !perf_counter_rank_takes_turns(rank))
 		return false;
-	cpu->lost_tie = perf_counter_peer_wins_tie(cpu);
-	return !cpu->lost_tie && fits_taking(round, leader, no_better);
+	cpu->sched.lost_tie = perf_counter_perf_wins_tie(cpu);
+	return !cpu->sched.lost_tie && fits_taking(round, leader, no_better);
 }
 
 static void assign_parked(struct round *round, struct perf_counter_context *ctx,
@@ -142,16 +145,16 @@ static void assign_parked(struct round *round, struct perf_counter_context *ctx,
 {
 	struct perf_counter_instance *leader, *next;
 
-	list_for_each_entry_safe(leader, next, &ctx->parked, queue_node) {
+	list_for_each_entry_safe(leader, next, &ctx->sched.parked, sched.queue_node) {
 		if (queue_of(leader) != queue || is_elsewhere(leader, round->cpu))
 			continue;
 
 		if (takes_turns(leader))
-			list_move_tail(&leader->queue_node, &ctx->waiting[queue]);
+			list_move_tail(&leader->sched.queue_node, &ctx->sched.waiting[queue]);
 		else if (fits(round, leader))
-			list_move_tail(&leader->queue_node, &ctx->placed);
+			list_move_tail(&leader->sched.queue_node, &ctx->sched.placed);
 		else
-			perf_counter_turn_off(leader, OFF_ERROR, ctx->time + round->clock);
+			perf_counter_turn_off(leader, OFF_ERROR, ctx->sched.time + round->clock);
 	}
 }
 
@@ -163,11 +166,11 @@ static void assign_waiting(struct round *round, struct perf_counter_context *ctx
 	if (!ctx)
 		return;
 
-	list_for_each_entry_safe(leader, next, &ctx->waiting[queue], queue_node) {
+	list_for_each_entry_safe(leader, next, &ctx->sched.waiting[queue], sched.queue_node) {
 		if (is_elsewhere(leader, round->cpu))
-			list_move_tail(&leader->queue_node, &ctx->parked);
+			list_move_tail(&leader->sched.queue_node, &ctx->sched.parked);
 		else if (fits(round, leader))
-			list_move_tail(&leader->queue_node, &ctx->placed);
+			list_move_tail(&leader->sched.queue_node, &ctx->sched.placed);
 		else
 			break;
 	}
@@ -176,19 +179,23 @@ static void assign_waiting(struct round *round, struct perf_counter_context *ctx
 static void assign_all(struct round *round)
 {
 	struct perf_counter_cpu *cpu = round->cpu;
+	struct perf_counter_context *first = cpu->sched.cpu_ctx, *second = cpu->sched.task_ctx;
 	struct perf_counter_context *ctx;
 	enum perf_counter_queue queue;
 
-	perf_counter_assign_init(&round->assignment, cpu->kind, cpu->slots);
-	cpu->lost_tie = false;
+	if (cpu->sched.thread_first)
+		swap(first, second);
+
+	perf_counter_assign_init(&round->assignment, cpu->hw.cpu_type, cpu->hw.slots);
+	cpu->sched.lost_tie = false;
 	for_each_loaded(ctx, cpu)
-		perf_counter_unplace(ctx, ctx->time + round->clock);
+		perf_counter_unplace(ctx, ctx->sched.time + round->clock);
 
 	for (queue = 0; queue < NR_QUEUES; queue++) {
 		for_each_loaded(ctx, cpu)
 			assign_parked(round, ctx, queue);
-		assign_waiting(round, cpu->thread_first ? cpu->task_ctx : cpu->cpu_ctx, queue);
-		assign_waiting(round, cpu->thread_first ? cpu->cpu_ctx : cpu->task_ctx, queue);
+		assign_waiting(round, first, queue);
+		assign_waiting(round, second, queue);
 	}
 }
 
@@ -196,18 +203,18 @@ static void start_placed(struct perf_counter_cpu *cpu, struct perf_counter_conte
 {
 	struct perf_counter_instance *leader;
 
-	ctx->kind = cpu->kind;
-	list_for_each_entry(leader, &ctx->placed, queue_node)
+	ctx->sched.cpu_type = cpu->hw.cpu_type;
+	list_for_each_entry(leader, &ctx->sched.placed, sched.queue_node)
 		perf_counter_activate(leader, now);
 
-	ctx->beside = cpu->ctx.taken | cpu->off_limits;
-	ctx->assigned_on = cpu->id;
-	ctx->reassign &= REASSIGN_BOUND;
-	if (unlikely(!cpu->usable))
-		ctx->reassign |= REASSIGN_STALE;
+	ctx->sched.others = cpu->ctx.sched.taken | cpu->hw.off_limits;
+	ctx->sched.assigned_on = cpu->id;
+	ctx->sched.reassign &= REASSIGN_BOUND;
+	if (unlikely(!cpu->hw.usable))
+		ctx->sched.reassign |= REASSIGN_STALE;
 	if (perf_counter_next_in_line(ctx)) {
-		ctx->reassign |= REASSIGN_CROWDED;
-		cpu->crowded = true;
+		ctx->sched.reassign |= REASSIGN_CROWDED;
+		cpu->sched.crowded = true;
 	}
 }
 
@@ -221,8 +228,8 @@ void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock)
 
 	perf_counter_assert_entered();
 	assign_all(&round);
-	if ((round.assignment.used & perf_counter_peer_slots(cpu)) &&
-	    !perf_counter_displace_peer(cpu, round.assignment.used)) {
+	if ((round.assignment.used & perf_counter_perf_slots(cpu)) &&
+	    !perf_counter_displace_perf(cpu, round.assignment.used)) {
 		round.may_displace = false;
 		assign_all(&round);
 	}
@@ -230,10 +237,10 @@ void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock)
 	for_each_slot(slot, round.assignment.used)
 		perf_counter_set_slot(round.assignment.instances[slot], slot);
 
-	cpu->crowded = false;
+	cpu->sched.crowded = false;
 	for_each_loaded(ctx, cpu)
-		start_placed(cpu, ctx, ctx->time + clock);
-	if (cpu->crowded)
+		start_placed(cpu, ctx, ctx->sched.time + clock);
+	if (cpu->sched.crowded)
 		perf_counter_start_tick(cpu);
 	perf_counter_pmu_thaw(cpu, runnable);
 }
@@ -249,19 +256,19 @@ static void rotate(struct perf_counter_cpu *cpu)
 	for_each_loaded(ctx, cpu)
 		if (perf_counter_next_in_line(ctx))
 			needed = true;
-	cpu->crowded = needed;
+	cpu->sched.crowded = needed;
 	if (!needed)
 		return;
 
 	runnable = perf_counter_pmu_freeze(cpu, ALL_SLOTS);
 	clock = perf_counter_clock();
 
-	/* After the peer's turn, those that were next still are. */
-	if (!cpu->lost_tie) {
+	/* After perf_events' turn, those that were next still are. */
+	if (!cpu->sched.lost_tie) {
 		for_each_loaded(ctx, cpu)
-			perf_counter_end_turn(ctx, ctx->time + clock,
-					      !!ctx->task == cpu->thread_first);
-		cpu->thread_first = !cpu->thread_first;
+			perf_counter_end_turn(ctx, ctx->sched.time + clock,
+					      !!ctx->task == cpu->sched.thread_first);
+		cpu->sched.thread_first = !cpu->sched.thread_first;
 	}
 	perf_counter_reassign(cpu, clock);
 	perf_counter_pmu_thaw(cpu, runnable);
@@ -290,11 +297,11 @@ void perf_counter_reserve(unsigned int nr)
 
 void perf_counter_start_tick(struct perf_counter_cpu *cpu)
 {
-	if (cpu->ticking)
+	if (cpu->sched.ticking)
 		return;
 
-	cpu->ticking = true;
-	hrtimer_start(&cpu->tick, TICK_NSEC, HRTIMER_MODE_REL_PINNED_HARD);
+	cpu->sched.ticking = true;
+	hrtimer_start(&cpu->sched.tick, TICK_NSEC, HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static void start_tick_work(struct irq_work *work)
@@ -311,8 +318,8 @@ static enum hrtimer_restart turn_timer(struct hrtimer *timer)
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
 	/* Hotplug moves even pinned timers. */
-	if (timer == &cpu->tick) {
-		cpu->ticking = false;
+	if (timer == &cpu->sched.tick) {
+		cpu->sched.ticking = false;
 		perf_counter_unthrottle(cpu);
 		rotate(cpu);
 	}
@@ -322,7 +329,7 @@ static enum hrtimer_restart turn_timer(struct hrtimer *timer)
 
 void __init perf_counter_init_tick(struct perf_counter_cpu *cpu)
 {
-	cpu->reassign_work = IRQ_WORK_INIT_HARD(reassign_work);
+	cpu->sched.reassign_work = IRQ_WORK_INIT_HARD(reassign_work);
 	cpu->tick_work = IRQ_WORK_INIT_HARD(start_tick_work);
-	perf_counter_init_timer(&cpu->tick, turn_timer, HRTIMER_MODE_REL_PINNED_HARD);
+	perf_counter_init_timer(&cpu->sched.tick, turn_timer, HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -25,32 +25,33 @@ void perf_counter_start_tick(struct perf_counter_cpu *cpu);
 void perf_counter_reserve(unsigned int nr);
 void perf_counter_init_tick(struct perf_counter_cpu *cpu);
 
-static __always_inline bool perf_counter_needs_resched(const struct perf_counter_cpu *cpu,
-						       const struct perf_counter_context *ctx)
+static inline bool perf_counter_needs_resched(const struct perf_counter_cpu *cpu,
+					      const struct perf_counter_context *ctx)
 {
-	return unlikely(ctx->reassign & REASSIGN_STALE) || unlikely(cpu->crowded);
+	return unlikely(ctx->sched.reassign & REASSIGN_STALE) || unlikely(cpu->sched.crowded);
 }
 
 /* Follows each change to the groups of @ctx, except in an overflow. */
 static inline void perf_counter_resched(struct perf_counter_context *ctx, u64 now)
 {
-	struct perf_counter_cpu *cpu = ctx->cpu;
+	struct perf_counter_cpu *cpu = ctx->sched.cpu;
 
 	if (cpu && perf_counter_needs_resched(cpu, ctx))
-		perf_counter_reassign(cpu, now - ctx->time);
+		perf_counter_reassign(cpu, now - ctx->sched.time);
 }
 
 /* Give @inst a reason to be off, or take reasons away, with all that follows. */
-static __always_inline void perf_counter_toggle(struct perf_counter_instance *inst, bool on,
-						u8 reasons)
+static inline void perf_counter_toggle(struct perf_counter_instance *inst, bool on,
+				       u8 reasons)
 {
-	u64 now = perf_counter_now(inst->ctx);
+	struct perf_counter_context *ctx = inst->ctx;
+	u64 now = perf_counter_now(ctx);
 
 	if (on)
 		perf_counter_turn_on(inst, reasons, now);
 	else
 		perf_counter_turn_off(inst, reasons, now);
-	perf_counter_resched(inst->ctx, now);
+	perf_counter_resched(ctx, now);
 }
 
 #endif /* _PERF_COUNTER_SCHED_TURNS_H */

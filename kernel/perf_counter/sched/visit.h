@@ -6,28 +6,23 @@
 #define _PERF_COUNTER_SCHED_VISIT_H
 
 #include "core/counter.h"
-#include "core/cpu.h"
 #include "sched/call.h"
 
-/*
- * Own the context of @counter's original, if that is loaded here; else return
- * NULL. perf_counter_leave_irq() undoes this.
- */
-static __always_inline struct perf_counter_cpu *
-perf_counter_enter_if_here(const struct perf_counter *counter)
-{
-	local_irq_disable();
-	if (likely(READ_ONCE(root_of(counter)->cpu) == this_cpu_ptr(&perf_counter_cpus)))
-		return perf_counter_enter();
-	local_irq_enable();
-	return NULL;
-}
+void __perf_counter_apply(struct perf_counter *counter, perf_counter_fn fn, void *arg);
 
-/* The same, if the original is all there is to @counter. Then no mutex is needed. */
-static __always_inline struct perf_counter_cpu *
-perf_counter_enter_if_alone(const struct perf_counter *counter)
+/* Call @fn on the original and on each copy, as the owner of each one's context. */
+static __always_inline void perf_counter_apply(struct perf_counter *counter, perf_counter_fn fn,
+					       void *arg)
 {
-	return likely(!counter->event.inherit) ? perf_counter_enter_if_here(counter) : NULL;
+	struct perf_counter_cpu *cpu =
+		likely(!counter->event.inherit) ? perf_counter_try_own(root_of(counter)) : NULL;
+
+	if (likely(cpu)) {
+		fn(&counter->original, arg);
+		perf_counter_leave_irq(cpu);
+	} else {
+		__perf_counter_apply(counter, fn, arg);
+	}
 }
 
 /*
@@ -35,16 +30,23 @@ perf_counter_enter_if_alone(const struct perf_counter *counter)
  * among them meanwhile. It becomes the owner of each, which orders this before
  * any later switch to that thread.
  */
-static inline void perf_counter_keep_apart(struct perf_counter *leader, bool apart)
+static inline void perf_counter_begin_visit(struct perf_counter *leader)
 {
 	struct perf_counter_instance *member;
 
 	perf_counter_assert_root_held(leader);
-	for_each_in_group(member, &leader->original) {
-		u8 reasons = member->counter->apart & ~APART_VISITED;
+	for_each_in_group(member, &leader->original)
+		WRITE_ONCE(member->counter->sched.per_thread,
+			   member->counter->sched.per_thread | PER_THREAD_IN_VISIT);
+}
 
-		WRITE_ONCE(member->counter->apart, reasons | (apart ? APART_VISITED : 0));
-	}
+static inline void perf_counter_end_visit(struct perf_counter *leader)
+{
+	struct perf_counter_instance *member;
+
+	for_each_in_group(member, &leader->original)
+		WRITE_ONCE(member->counter->sched.per_thread,
+			   member->counter->sched.per_thread & ~PER_THREAD_IN_VISIT);
 }
 
 /* The instance of @counter in the group of @leader. A copy lacks members that came after it. */
@@ -52,7 +54,7 @@ static inline struct perf_counter_instance *
 perf_counter_find_member(struct perf_counter_instance *leader, const struct perf_counter *counter)
 {
 	while (leader && leader->counter != counter)
-		leader = leader->next;
+		leader = leader->sched.next;
 	return leader;
 }
 

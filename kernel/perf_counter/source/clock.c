@@ -22,9 +22,9 @@ static enum hrtimer_restart clock_timer(struct hrtimer *timer)
 	for_each_loaded(ctx, cpu) {
 		for_each_active(inst, ctx, SOURCE_TIMER) {
 			perf_counter_update(inst);
-			if (is_due(inst))
+			if (is_due(inst) && !perf_counter_skip_user_mode(inst, &site))
 				perf_counter_handle_due(inst, &site);
-			if (inst->state == STATE_ACTIVE)
+			if (inst->sched.state == STATE_ACTIVE)
 				perf_counter_arm_clock(inst);
 			start = perf_counter_charge_irq(inst->counter, start);
 		}
@@ -35,5 +35,5 @@ static enum hrtimer_restart clock_timer(struct hrtimer *timer)
 
 void __init perf_counter_init_clock(struct perf_counter_cpu *cpu)
 {
-	perf_counter_init_timer(&cpu->clock_timer, clock_timer, HRTIMER_MODE_ABS_PINNED_HARD);
+	perf_counter_init_timer(&cpu->hw.clock_timer, clock_timer, HRTIMER_MODE_ABS_PINNED_HARD);
 }

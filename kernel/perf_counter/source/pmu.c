@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitfield.h>
-#include <linux/jiffies.h>
 #include <linux/ptrace.h>
 
 #include "buffer/page.h"
@@ -33,27 +32,27 @@ static bool is_known(u64 config)
 /* One kind of core is enough here: sched/fit.h knows which ones the counter needs. */
 static enum perf_counter_reason encode(struct perf_counter *counter)
 {
-	unsigned int type = counter->event.core_type, kind;
+	unsigned int only = counter->event.core_type, type;
 	enum perf_counter_reason reason = 0;
 
 	if (!is_known(counter->event.config))
 		return PERF_COUNTER_REASON_UNKNOWN_EVENT;
 	if (!perf_counter_pmu.slots)
 		return PERF_COUNTER_REASON_NO_PMU;
-	if (type && (perf_counter_pmu.nr_kinds == 1 ||
-		     !test_bit(type - 1, &perf_counter_kinds_seen)))
+	if (only && (perf_counter_pmu.nr_cpu_types == 1 ||
+		     !test_bit(only - 1, &perf_counter_types_seen)))
 		return PERF_COUNTER_REASON_NO_SUCH_CORE;
 
-	for (kind = 0; kind < perf_counter_pmu.nr_kinds; kind++) {
-		struct perf_counter_hw *hw = &counter->hw[kind];
+	for (type = 0; type < perf_counter_pmu.nr_cpu_types; type++) {
+		struct perf_counter_hw *hw = &counter->source.encodings[type];
 
-		if (type && kind != type - 1)
+		if (only && type != only - 1)
 			continue;
-		reason = perf_counter_encode(&counter->event, kind, hw);
+		reason = perf_counter_encode(&counter->event, type, hw);
 		if (!reason)
 			perf_counter_set_slot(&counter->original, __ffs(hw->slots));
 	}
-	return counter->original.slot_bit ? 0 : reason;
+	return counter->original.sched.slot_bit ? 0 : reason;
 }
 
 int perf_counter_open_pmu(struct perf_counter *counter, bool on_thread,
@@ -68,30 +67,22 @@ int perf_counter_open_pmu(struct perf_counter *counter, bool on_thread,
 
 /*
  * Counters that see the kernel stop for the handler, so that those of a group
- * stay in step. Where stopping costs a write for each, a lone one runs on; what
+ * stay in step. Where stopping costs a write for each, a single one runs on; what
  * it counts between being read and being armed is dropped just the same.
  */
-static __always_inline u32 slots_to_stop(const struct perf_counter_cpu *cpu)
+static u32 slots_to_stop(const struct perf_counter_cpu *cpu)
 {
-	u32 kernel = cpu->loaded & cpu->kernel;
+	u32 kernel = cpu->hw.loaded & cpu->hw.kernel;
 
 	return !perf_counter_pmu.global && (kernel & (kernel - 1)) ? kernel : 0;
 }
 
-/* KVM may be about to load a global control that it worked out before this NMI. */
-static noinline void distrust_stopped(struct perf_counter_cpu *cpu)
-{
-	unsigned int slot;
-
-	for_each_slot(slot, cpu->programmed & ~cpu->loaded)
-		cpu->regs[slot].inst = NULL;
-}
-
 /* What the way in has cost is a measure of the way out. */
-static __always_inline bool feeds_itself(const struct perf_counter_cpu *cpu,
-					 const struct perf_counter_instance *inst)
+static bool feeds_itself(const struct perf_counter_cpu *cpu,
+			 const struct perf_counter_instance *inst)
 {
-	return inst->count - inst->due >= inst->period / 32 && (cpu->kernel & inst->slot_bit);
+	return inst->hw.count - inst->sample.due >= inst->sample.period / 32 &&
+	       (cpu->hw.kernel & inst->sched.slot_bit);
 }
 
 static noinline void handle_and_charge(struct perf_counter_instance *inst,
@@ -111,16 +102,14 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 	u32 left;
 
 	/* An overflow can use up an allowance, and so stop a whole group. */
-	for (left = cpu->loaded; left; left &= (left - 1) & cpu->loaded) {
-		struct perf_counter_instance *inst = cpu->regs[__ffs(left)].inst;
+	for (left = cpu->hw.loaded; left; left &= (left - 1) & cpu->hw.loaded) {
+		struct perf_counter_instance *inst = cpu->hw.regs[__ffs(left)].inst;
 
 		perf_counter_pmu_update(inst);
-		if (likely(perf_counter_has_wrapped(inst))) {
-			cpu->wrapped = jiffies;
+		if (likely(perf_counter_note_wrap(cpu, inst)))
 			wrapped = true;
-		} else if (!is_due(inst)) {
+		else if (!is_due(inst))
 			continue;
-		}
 
 		if (likely(is_due(inst))) {
 			if (unlikely(feeds_itself(cpu, inst)))
@@ -129,11 +118,12 @@ handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *s
 				perf_counter_handle_due(inst, site);
 		}
 
-		if (likely(inst->state == STATE_ACTIVE)) {
+		if (likely(inst->sched.state == STATE_ACTIVE)) {
 			perf_counter_pmu_arm(inst);
 			perf_counter_publish_count(inst);
 		} else if (in_nmi()) {
-			distrust_stopped(cpu);
+			/* KVM may be about to load a global control that it worked out before. */
+			perf_counter_pmu_forget_stopped(cpu);
 		}
 	}
 	return wrapped;
@@ -149,7 +139,7 @@ stop_and_handle(struct perf_counter_cpu *cpu, const struct perf_counter_site *si
 	return wrapped;
 }
 
-/* The work of an NMI that found this CPU busy. */
+/* The work of an NMI that found this CPU in a section. */
 static void handle_deferred(struct perf_counter_cpu *cpu)
 {
 	struct perf_counter_site site = { .ip = cpu->deferred_ip };
@@ -165,7 +155,7 @@ static noinline bool defer(struct perf_counter_cpu *cpu, struct pt_regs *regs)
 	cpu->deferred_ip = instruction_pointer(regs);
 	WRITE_ONCE(cpu->deferred, handle_deferred);
 
-	for_each_slot(slot, READ_ONCE(cpu->dirty))
+	for_each_slot(slot, READ_ONCE(cpu->hw.dirty))
 		if (perf_counter_pmu_read(slot) >= 0)
 			return true;
 	return false;
@@ -185,7 +175,7 @@ bool perf_counter_interrupt(struct pt_regs *regs)
 	bool wrapped;
 	u32 stop;
 
-	if (unlikely(READ_ONCE(cpu->busy)))
+	if (unlikely(READ_ONCE(cpu->section)))
 		return defer(cpu, regs);
 
 	perf_counter_enter_handler();
@@ -205,5 +195,5 @@ bool perf_counter_interrupt(struct pt_regs *regs)
  */
 unsigned long perf_counter_last_overflow(void)
 {
-	return this_cpu_read(perf_counter_cpus.wrapped);
+	return this_cpu_read(perf_counter_cpus.hw.last_overflow);
 }

@@ -8,6 +8,7 @@
 #include <linux/ptrace.h>
 
 #include "core/cpu.h"
+#include "hw/count.h"
 #include "sched/advance.h"
 
 DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_faults, HZ);
@@ -18,8 +19,8 @@ static void hit_cpu(enum perf_counter_source source, unsigned long ip)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
-	if (cpu->cpu_ctx)
-		perf_counter_advance(cpu->cpu_ctx, source, 1, ip);
+	if (cpu->sched.cpu_ctx)
+		perf_counter_advance(cpu->sched.cpu_ctx, source, 1, ip);
 	perf_counter_leave(cpu);
 }
 
@@ -34,28 +35,28 @@ void __perf_counter_cpu_migration(void)
 	hit_cpu(SOURCE_MIGRATIONS, _RET_IP_);
 }
 
-static __always_inline u8 mode_of(struct pt_regs *regs)
+static u8 mode_of(struct pt_regs *regs)
 {
 	return user_mode(regs) ? MODE_USER : MODE_KERNEL;
 }
 
-static __always_inline struct perf_counter_instance *
+static struct perf_counter_instance *
 first_active(struct perf_counter_context *ctx, enum perf_counter_source source)
 {
 	if (!ctx)
 		return NULL;
-	return hlist_entry_safe(ctx->active[source].first, struct perf_counter_instance,
-				active_node);
+	return hlist_entry_safe(ctx->sched.active[source].first, struct perf_counter_instance,
+				sched.active_node);
 }
 
-static __always_inline void fault_from(struct perf_counter_instance *inst,
-				       const struct perf_counter_site *site)
+static inline void fault_from(struct perf_counter_instance *inst,
+			      const struct perf_counter_site *site)
 {
-	hlist_for_each_entry_from(inst, active_node) {
-		if ((inst->excluded & mode_of(site->regs)) || inst->state != STATE_ACTIVE)
+	hlist_for_each_entry_from(inst, sched.active_node) {
+		if ((inst->excluded & mode_of(site->regs)) || inst->sched.state != STATE_ACTIVE)
 			continue;
-		inst->count++;
-		if (inst->needs_slow_path)
+		perf_counter_add_events(inst, 1);
+		if (inst->sched.needs_slow_path)
 			perf_counter_advanced(inst, site);
 	}
 }
@@ -69,25 +70,25 @@ static noinline void fault_in_full(struct pt_regs *regs, unsigned long address,
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
 	fault_from(inst, &site);
-	fault_from(first_active(cpu->cpu_ctx, source), &site);
+	fault_from(first_active(cpu->sched.cpu_ctx, source), &site);
 	perf_counter_leave(cpu);
 }
 
 /* An addition cannot upset an NMI, so plain counters do without perf_counter_enter(). */
-static __always_inline void
+static inline void
 fault(enum perf_counter_source source, struct pt_regs *regs, unsigned long address)
 {
 	struct perf_counter_instance *inst;
 
 	local_irq_disable();
-	inst = first_active(__this_cpu_read(perf_counter_cpus.task_ctx), source);
-	hlist_for_each_entry_from(inst, active_node) {
-		if (unlikely(inst->needs_slow_path))
+	inst = first_active(__this_cpu_read(perf_counter_cpus.sched.task_ctx), source);
+	hlist_for_each_entry_from(inst, sched.active_node) {
+		if (unlikely(inst->sched.needs_slow_path))
 			break;
 		if (!(inst->excluded & mode_of(regs)))
-			inst->count++;
+			perf_counter_add_events(inst, 1);
 	}
-	if (unlikely(inst || __this_cpu_read(perf_counter_cpus.ctx.active[source].first)))
+	if (unlikely(inst || __this_cpu_read(perf_counter_cpus.ctx.sched.active[source].first)))
 		fault_in_full(regs, address, inst, source);
 	local_irq_enable();
 }

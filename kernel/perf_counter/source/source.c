@@ -88,10 +88,13 @@ static void use_key(struct static_key_false_deferred *key, bool on)
 		static_branch_slow_dec_deferred(key);
 }
 
-static void use_hooks(struct perf_counter *counter, bool on)
+static inline void use_hooks(struct perf_counter *counter, bool on)
 {
-	if (counter->key)
-		use_key(counter->key, on);
+	if (counter->source.key)
+		use_key(counter->source.key, on);
+	if (!counter->hooks && !counter->event.irq_period)
+		return;
+
 	if (counter->event.exclude_irq)
 		use_key(&perf_counter_irqs, on);
 	if (counter->event.freq && !is_clock(&counter->original))
@@ -115,7 +118,7 @@ int perf_counter_open_source(struct perf_counter *counter, bool on_thread,
 
 	source = &sources[index];
 	counter->original.source = index;
-	counter->key = on_thread ? source->thread_key : source->cpu_key;
+	counter->source.key = on_thread ? source->thread_key : source->cpu_key;
 	err = source->open ? source->open(counter, on_thread, why) : 0;
 	if (!err)
 		use_hooks(counter, true);

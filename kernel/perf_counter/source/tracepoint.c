@@ -4,6 +4,7 @@
 
 #include "core/cpu.h"
 #include "core/refuse.h"
+#include "hw/count.h"
 #include "sample/stack.h"
 #include "sched/advance.h"
 #include "source/tracepoint.h"
@@ -40,16 +41,16 @@ void perf_counter_tracepoint(void *call, unsigned long ip)
 		return;
 
 	guard(irqsave)();
-	if (__this_cpu_read(perf_counter_cpus.busy))
+	if (__this_cpu_read(perf_counter_cpus.section))
 		return;
 
 	cpu = perf_counter_enter();
 	for_each_loaded(ctx, cpu) {
 		for_each_active(inst, ctx, SOURCE_TRACEPOINT) {
-			if (inst->counter->probe->call != call || (inst->excluded & modes))
+			if (inst->counter->source.probe->call != call || (inst->excluded & modes))
 				continue;
-			inst->count++;
-			if (inst->needs_slow_path)
+			perf_counter_add_events(inst, 1);
+			if (inst->sched.needs_slow_path)
 				perf_counter_advanced(inst, &site);
 		}
 	}
@@ -104,14 +105,14 @@ int perf_counter_open_tracepoint(struct perf_counter *counter, bool on_thread,
 		return PTR_ERR(probe);
 
 	probe->users++;
-	counter->probe = probe;
+	counter->source.probe = probe;
 	return 0;
 }
 
 /* A late hit only compares its argument, so there is nothing to wait for. */
 void perf_counter_close_tracepoint(struct perf_counter *counter)
 {
-	struct perf_counter_probe *probe = counter->probe;
+	struct perf_counter_probe *probe = counter->source.probe;
 	struct trace_event_call *call = probe->call;
 
 	guard(mutex)(&probes_mutex);

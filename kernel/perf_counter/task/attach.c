@@ -13,7 +13,7 @@ static int copy_to(struct perf_counter *counter, struct perf_counter_context *ct
 	guard(mutex)(&root_of(counter)->mutex);
 	if (!is_leader(&counter->original))
 		return -EINVAL;
-	if (test_bit(PENDING_ENDED, &counter->pending))
+	if (counter->sample.ended)
 		return -ESRCH;
 
 	for_each_in_group(member, &counter->original)

@@ -4,7 +4,7 @@
  *
  * New threads join the end of the process's list, so one pass over it meets all
  * that can be found by the time that it ends. That leaves a thread whose parent
- * got its copy in the middle of the fork. The copy sets ctx->attached, and the
+ * got its copy in the middle of the fork. The copy sets ctx->lifetime.attached, and the
  * parent, which tests that once its child can be found, makes up for it.
  */
 #ifndef _PERF_COUNTER_TASK_ATTACH_H

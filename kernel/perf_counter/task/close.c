@@ -17,7 +17,7 @@ static void take_out(struct perf_counter_instance *inst, void *last)
 }
 
 /* The context of @inst may be gone afterwards. */
-static void remove_instance(struct perf_counter_instance *inst)
+static inline void remove_instance(struct perf_counter_instance *inst)
 {
 	bool last;
 
@@ -39,7 +39,7 @@ void perf_counter_close(struct perf_counter *counter)
 		mutex_lock(&root->mutex);
 		if (counter->event.inherit)
 			perf_counter_wake_copies(leader_of(counter));
-		list_for_each_entry_safe(copy, next, &counter->copies, copy_node) {
+		list_for_each_entry_safe(copy, next, &counter->sched.copies, sched.copy_node) {
 			remove_instance(copy);
 			perf_counter_free_copy(copy);
 			cond_resched();
@@ -51,12 +51,12 @@ void perf_counter_close(struct perf_counter *counter)
 	}
 
 	/* Quiet: no thread is kept waiting, and no hook is on for its sake. */
-	if (counter->event.block || refcount_read(&counter->output_users) > 1)
+	if (counter->event.block || refcount_read(&counter->sample.output_users) > 1)
 		perf_counter_restart(counter);
 	perf_counter_close_source(counter);
 
 	/* Freed, once no other counter writes to its ring. */
-	if (counter->output != counter)
-		perf_counter_put_output(counter->output);
+	if (counter->sample.output != counter)
+		perf_counter_put_output(counter->sample.output);
 	perf_counter_put_output(counter);
 }

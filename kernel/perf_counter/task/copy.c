@@ -2,8 +2,7 @@
 #include <linux/slab.h>
 
 #include "core/counter.h"
-#include "sample/period.h"
-#include "sched/assign.h"
+#include "sample/init.h"
 #include "sched/call.h"
 #include "sched/members.h"
 #include "task/copy.h"
@@ -11,41 +10,37 @@
 static struct kmem_cache *copy_cache __ro_after_init;
 
 static struct perf_counter_instance *copy_instance(struct perf_counter_instance *from,
-						   struct perf_counter_context *ctx)
+						   struct perf_counter_context *ctx,
+						   struct perf_counter_instance *before)
 {
 	struct perf_counter_instance *copy = kmem_cache_zalloc(copy_cache, GFP_KERNEL);
 
-	if (copy) {
-		perf_counter_instance_init(copy, from->counter);
-		copy->ctx = ctx;
-		copy->source = from->source;
-		copy->excluded = from->excluded;
-		if (from->period)
-			perf_counter_inherit_period(copy, from);
-		copy->enable_on_exec = from->enable_on_exec;
-		copy->off = READ_ONCE(from->off) & (OFF_DISABLED | OFF_BY_OPENER);
-		copy->muted = from->muted;
-		if (copy->source == SOURCE_PMU)
-			perf_counter_set_slot(copy, READ_ONCE(from->slot));
-	}
+	if (!copy)
+		return NULL;
+
+	perf_counter_instance_init(copy, from->counter);
+	copy->ctx = ctx;
+	copy->source = from->source;
+	copy->excluded = from->excluded;
+	perf_counter_inherit_place(copy, from, before);
+	if (from->counter->event.irq_period)
+		perf_counter_inherit_sampling(copy, from);
 	return copy;
 }
 
-static void add_copies(struct perf_counter_instance *leader, void *err)
+static inline void add_copies(struct perf_counter_instance *leader, void *err)
 {
 	struct perf_counter_instance *copy;
 
-	if (leader->ctx->dead || !perf_counter_has_room(leader)) {
-		*(int *)err = leader->ctx->dead ? -ESRCH : -ENOSPC;
+	if (is_dead(leader->ctx) || !perf_counter_has_room(leader)) {
+		*(int *)err = is_dead(leader->ctx) ? -ESRCH : -ENOSPC;
 		return;
 	}
 
-	for_each_in_group(copy, leader) {
-		list_add_tail(&copy->copy_node, &copy->counter->copies);
-		copy->ctx->users++;
-	}
+	for_each_in_group(copy, leader)
+		copy->ctx->lifetime.users++;
 	/* If its thread is forking, it must look at the child again: see task/attach.h. */
-	leader->ctx->attached = true;
+	leader->ctx->lifetime.attached = true;
 	perf_counter_add(leader, NULL);
 }
 
@@ -56,17 +51,17 @@ static void add_copies(struct perf_counter_instance *leader, void *err)
 int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx,
 			    bool hidden)
 {
-	struct perf_counter_instance *first = NULL, **link = &first, *member;
+	struct perf_counter_instance *first = NULL, *last = NULL, *member;
 	int err = 0;
 
 	perf_counter_assert_root_held(leader->counter);
 	for_each_in_group(member, leader) {
-		*link = copy_instance(member, ctx);
-		if (!*link) {
+		last = copy_instance(member, ctx, last);
+		if (!last) {
 			err = -ENOMEM;
 			break;
 		}
-		link = &(*link)->next;
+		first = first ?: last;
 	}
 	if (!err && hidden) {
 		struct perf_counter_cpu *cpu = perf_counter_enter_irq();
@@ -79,7 +74,7 @@ int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_co
 
 	while (err && first) {
 		member = first;
-		first = first->next;
+		first = first->sched.next;
 		kmem_cache_free(copy_cache, member);
 	}
 	return err;
@@ -111,8 +106,7 @@ int perf_counter_give_copy(struct perf_counter_instance *leader, struct perf_cou
 
 void perf_counter_free_copy(struct perf_counter_instance *copy)
 {
-	perf_counter_assert_root_held(copy->counter);
-	list_del(&copy->copy_node);
+	perf_counter_unlist_copy(copy);
 	kmem_cache_free(copy_cache, copy);
 }
 

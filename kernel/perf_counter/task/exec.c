@@ -9,6 +9,7 @@
 #include "hw/regs.h"
 #include "sample/stack.h"
 #include "sched/call.h"
+#include "sched/toggle.h"
 #include "sched/turns.h"
 #include "task/pin.h"
 #include "task/retire.h"
@@ -20,7 +21,7 @@ static bool sends_signals(const struct perf_counter_instance *leader, void *unus
 	const struct perf_counter_instance *member;
 
 	for_each_in_group(member, leader)
-		if (READ_ONCE(output_of(member->counter)->fasync))
+		if (READ_ONCE(output_of(member->counter)->sample.fasync))
 			return true;
 	return false;
 }
@@ -47,7 +48,7 @@ static void revoke(struct perf_counter_instance *leader, u64 now)
 	struct perf_counter_instance *member;
 
 	for_each_in_group(member, leader)
-		set_bit(PENDING_REVOKED, &member->counter->pending);
+		WRITE_ONCE(member->counter->lifetime.revoked, true);
 	perf_counter_retire(leader, now);
 }
 
@@ -59,7 +60,7 @@ static void retire_unprivileged(void *info)
 
 	for_each_group(leader, ctx) {
 		for_each_in_group(member, leader) {
-			if (!member->counter->privileged) {
+			if (!member->counter->opener.privileged) {
 				revoke(leader, now);
 				break;
 			}
@@ -70,27 +71,17 @@ static void retire_unprivileged(void *info)
 
 static void start_program(void *info)
 {
-	struct perf_counter_context *ctx = info;
-	struct perf_counter_cpu *cpu = ctx->cpu;
 	struct perf_counter_instance *leader, *member;
-	u64 now = perf_counter_now(ctx);
-	unsigned int slot;
+	struct perf_counter_context *ctx = info;
 
-	for_each_group(leader, ctx) {
-		for_each_in_group(member, leader) {
-			if (member->enable_on_exec)
-				perf_counter_turn_on(member, OFF_DISABLED | OFF_BY_OPENER, now);
-			member->enable_on_exec = false;
-			if (member->state != STATE_ACTIVE)
-				member->reg = NULL;
-		}
-	}
-	perf_counter_resched(ctx, now);
+	perf_counter_enable_on_exec(ctx);
 
-	/* The old address space may live on. It must not see the new one's counts. */
-	for_each_slot(slot, ctx->slots)
-		if (cpu->regs[slot].process != NO_PROCESS)
-			cpu->regs[slot].process = arch_perf_counter_process();
+	/* What stopped registers hold was counted for the old program. */
+	for_each_group(leader, ctx)
+		for_each_in_group(member, leader)
+			if (member->sched.state != STATE_ACTIVE)
+				perf_counter_pmu_forget(member);
+	perf_counter_pmu_note_exec(ctx->sched.cpu, ctx->sched.slots);
 }
 
 void __perf_counter_exec(struct linux_binprm *bprm)

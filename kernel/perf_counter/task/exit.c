@@ -12,15 +12,15 @@
 static void retire_all(void *info)
 {
 	struct perf_counter_context *ctx = info;
-	struct perf_counter_cpu *cpu = ctx->cpu;
-	u32 runnable = cpu ? perf_counter_pmu_freeze(cpu, ctx->slots) : 0;
+	struct perf_counter_cpu *cpu = ctx->sched.cpu;
+	u32 runnable = cpu ? perf_counter_pmu_freeze(cpu, ctx->sched.slots) : 0;
 	u64 now = perf_counter_now(ctx);
 	struct perf_counter_instance *leader;
 
 	/* A child whose fork has failed was never loaded. */
-	if (ctx->has_dormant)
+	if (ctx->sched.has_dormant)
 		perf_counter_wake_context(ctx);
-	ctx->dead = true;
+	ctx->lifetime.state = THREAD_DEAD;
 	for_each_group(leader, ctx)
 		perf_counter_retire(leader, now);
 	perf_counter_resched(ctx, now);

@@ -23,7 +23,7 @@ static bool is_heritable(const struct perf_counter_instance *leader, void *arg)
 	const struct perf_counter_hw_event *event = &leader->counter->event;
 	const struct fork *fork = arg;
 
-	return event->inherit && !(leader->off & OFF_GONE) &&
+	return event->inherit && !(leader->sched.off & OFF_GONE) &&
 	       (!event->inherit_once || is_original(leader)) &&
 	       (!event->inherit_thread || (fork->clone_flags & CLONE_THREAD));
 }
@@ -56,7 +56,7 @@ int __perf_counter_fork(struct task_struct *child, u64 clone_flags)
 	if (!ctx)
 		return 0;
 
-	WRITE_ONCE(ctx->attached, false);
+	WRITE_ONCE(ctx->lifetime.attached, false);
 	err = perf_counter_walk(ctx, &visitor, &fork);
 	perf_counter_ctx_unpin(ctx);
 	return err;
@@ -70,7 +70,7 @@ static int inherit_late(struct perf_counter_instance *leader, void *arg)
 
 	if (err && err != -ESRCH)
 		for_each_in_group(member, leader)
-			set_bit(PENDING_MISSED, &member->counter->pending);
+			WRITE_ONCE(member->counter->lifetime.missed, true);
 	return 0;
 }
 
@@ -82,7 +82,7 @@ static void catch_up(struct task_struct *child)
 	struct perf_counter_context *ctx;
 
 	scoped_guard(irq)
-		if (!current->perf_counter_ctx || !current->perf_counter_ctx->attached)
+		if (!current->perf_counter_ctx || !current->perf_counter_ctx->lifetime.attached)
 			return;
 
 	ctx = perf_counter_ctx_pin_current();
@@ -107,8 +107,8 @@ static void end_fork(void *info)
 	struct perf_counter_context *ctx = birth->child->perf_counter_ctx;
 
 	/* The child can be found by now, so its context may be somebody else's work. */
-	if (ctx && ctx->forking) {
-		ctx->forking = false;
+	if (ctx && ctx->lifetime.state == THREAD_FORKING) {
+		ctx->lifetime.state = THREAD_ALIVE;
 		if (perf_counter_ctx_lose_users(ctx, 1))
 			birth->unused = ctx;
 	}

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/refuse.h"
-#include "sample/frequency.h"
-#include "sample/notify.h"
-#include "sample/period.h"
+#include "sample/init.h"
 #include "sched/call.h"
 #include "sched/fit.h"
 #include "sched/members.h"
@@ -12,39 +10,16 @@
 #include "task/open.h"
 #include "task/pin.h"
 
-static int get_budgets(struct perf_counter *counter)
-{
-	const struct perf_counter_hw_event *event = &counter->event;
-
-	/* It needs none unless it writes records, or others can write to its ring. */
-	if (!event->irq_period && !event->track && !(event->record_type & PERF_COUNTER_RECORD_ID))
-		return 0;
-
-	counter->user = perf_counter_get_user(counter->uid, counter->privileged);
-	if (!counter->user)
-		return -ENOMEM;
-	counter->budgets = counter->user->budgets;
-	return 0;
-}
-
 /* Make a new counter ready to be installed. perf_counter_close() undoes this. */
 int perf_counter_prepare(struct perf_counter *counter, bool on_thread,
 			 enum perf_counter_reason *why)
 {
-	const struct perf_counter_hw_event *event = &counter->event;
-	struct perf_counter_instance *inst = &counter->original;
-	int err = get_budgets(counter) ?: perf_counter_open_source(counter, on_thread, why);
+	int err = perf_counter_get_budgets(counter) ?:
+		  perf_counter_open_source(counter, on_thread, why);
 
-	if (err)
-		return err;
-
-	if (event->freq)
-		perf_counter_init_frequency(counter);
-	else if (event->irq_period)
-		inst->period = perf_counter_clamp_period(inst, event->irq_period);
-	inst->due = inst->period;
-	perf_counter_notify_init(counter);
-	return 0;
+	if (!err)
+		perf_counter_init_sampling(counter);
+	return err;
 }
 
 static bool inherits_alike(const struct perf_counter_hw_event *a,
@@ -67,7 +42,7 @@ static int check_group(struct perf_counter_instance *inst, struct perf_counter_i
 			return perf_counter_refuse(why, PERF_COUNTER_REASON_UNLIKE_LEADER);
 
 		for_each_in_group(member, leader)
-			if (member->position == PERF_COUNTER_MAX_MEMBERS - 1)
+			if (member->sched.position == PERF_COUNTER_MAX_MEMBERS - 1)
 				return perf_counter_refuse(why, PERF_COUNTER_REASON_GROUP_FULL);
 	}
 
@@ -84,7 +59,7 @@ static void install(struct perf_counter_instance *inst, void *info)
 {
 	struct install *args = info;
 
-	if (inst->ctx->dead || (args->leader && (args->leader->off & OFF_GONE)))
+	if (is_dead(inst->ctx) || (args->leader && (args->leader->sched.off & OFF_GONE)))
 		args->err = -ESRCH;
 	else if (!perf_counter_has_room(inst))
 		args->err = perf_counter_refuse(args->why, PERF_COUNTER_REASON_CONTEXT_FULL);
@@ -113,7 +88,7 @@ int perf_counter_install(struct perf_counter *counter, struct task_struct *task,
 	if (!counter->event.inherit)
 		counter->sole_task = task;
 	if (on_trial)
-		inst->off |= OFF_HELD;
+		perf_counter_hold(inst);
 
 	scoped_guard(mutex, &ctx->mutex) {
 		args.err = check_group(inst, args.leader, why);

@@ -13,7 +13,7 @@ struct perf_counter_context *perf_counter_ctx_for_child(struct task_struct *chil
 	if (ctx) {
 		/* The parent has the key on, and CPU hotplug may be waiting for this fork. */
 		static_key_fast_inc_not_disabled(&perf_counter_threads.key.key);
-		ctx->forking = true;
+		ctx->lifetime.state = THREAD_FORKING;
 		child->perf_counter_ctx = ctx;
 	}
 	return ctx;
@@ -34,10 +34,10 @@ static void pin_task(void *info)
 		pin->ctx = ERR_PTR(-ESRCH);
 	} else if (task->perf_counter_ctx) {
 		pin->ctx = task->perf_counter_ctx;
-		pin->ctx->users++;
+		pin->ctx->lifetime.users++;
 	} else if (pin->spare) {
 		swap(pin->ctx, pin->spare);
-		pin->ctx->migrations = task->se.nr_migrations;
+		perf_counter_skip_migrations(pin->ctx);
 		WRITE_ONCE(task->perf_counter_ctx, pin->ctx);
 		if (task == current)
 			perf_counter_ctx_load(this_cpu_ptr(&perf_counter_cpus), pin->ctx);
@@ -48,7 +48,7 @@ static void pin_cpu(void *info)
 {
 	struct pin *pin = info;
 
-	pin->ctx->users++;
+	pin->ctx->lifetime.users++;
 }
 
 /*
@@ -90,14 +90,14 @@ struct perf_counter_context *perf_counter_ctx_pin_current(void)
 	guard(irq)();
 	ctx = current->perf_counter_ctx;
 	if (ctx)
-		ctx->users++;
+		ctx->lifetime.users++;
 	return ctx;
 }
 
 /* Take a context from its thread. Its counters can still be read. */
 void perf_counter_ctx_detach(struct perf_counter_context *ctx)
 {
-	if (ctx->cpu)
+	if (ctx->sched.cpu)
 		perf_counter_ctx_unload(ctx);
 	if (ctx->task->perf_counter_ctx == ctx)
 		WRITE_ONCE(ctx->task->perf_counter_ctx, NULL);
@@ -107,9 +107,9 @@ void perf_counter_ctx_detach(struct perf_counter_context *ctx)
 bool perf_counter_ctx_lose_users(struct perf_counter_context *ctx, unsigned int nr)
 {
 	perf_counter_assert_owner(ctx);
-	WARN_ON_ONCE(ctx->users < nr);
-	ctx->users -= nr;
-	if (ctx->users || !ctx->task)
+	WARN_ON_ONCE(ctx->lifetime.users < nr);
+	ctx->lifetime.users -= nr;
+	if (ctx->lifetime.users || !ctx->task)
 		return false;
 
 	perf_counter_ctx_detach(ctx);

@@ -2,10 +2,13 @@
 #include "buffer/page.h"
 #include "core/counter.h"
 #include "sample/notify.h"
+#include "sample/request.h"
+#include "sample/throttle.h"
 #include "sched/call.h"
 #include "sched/dormant.h"
 #include "sched/group.h"
 #include "sched/members.h"
+#include "sched/totals.h"
 #include "task/copy.h"
 #include "task/retire.h"
 #include "task/walk.h"
@@ -15,16 +18,13 @@ void perf_counter_retire(struct perf_counter_instance *leader, u64 now)
 {
 	struct perf_counter_instance *member;
 
-	for_each_in_group(member, leader)
-		member->off |= OFF_GONE;
-	perf_counter_stop_group(leader, now);
+	perf_counter_end_group(leader, now);
 
 	/* No user work will be run for what is overdue, so it counts as lost. */
 	for_each_in_group(member, leader) {
-		member->user_work = 0;
-		member->signals = 0;
-		if (member->stalled) {
-			member->stalled = false;
+		perf_counter_drop_request(member);
+		if (is_stalled(member)) {
+			perf_counter_unstall(member);
 			perf_counter_handle_stopped(member);
 		}
 	}
@@ -33,7 +33,7 @@ void perf_counter_retire(struct perf_counter_instance *leader, u64 now)
 
 static bool is_retired(const struct perf_counter_instance *leader, void *unused)
 {
-	return leader->off & OFF_GONE;
+	return leader->sched.off & OFF_GONE;
 }
 
 static void take_out_group(struct perf_counter_instance *leader, void *unused)
@@ -42,7 +42,7 @@ static void take_out_group(struct perf_counter_instance *leader, void *unused)
 
 	perf_counter_take_out_group(leader);
 	for_each_in_group(member, leader)
-		leader->ctx->users--;
+		leader->ctx->lifetime.users--;
 }
 
 /* Copies leave their totals behind. Originals stay, to be read until closed. */
@@ -54,7 +54,7 @@ static int fold_exited(struct perf_counter_instance *leader, void *unused)
 
 	/* A thread that ends has run, so its copies are awake, but may be listed as woken. */
 	perf_counter_lock_dormant(first);
-	others_sleep = !list_empty(&first->dormant);
+	others_sleep = !list_empty(&first->sched.dormant);
 	perf_counter_unlock_dormant(first);
 
 	if (!is_original(leader))
@@ -63,16 +63,13 @@ static int fold_exited(struct perf_counter_instance *leader, void *unused)
 	for (inst = leader; inst; inst = next) {
 		struct perf_counter *counter = inst->counter;
 
-		next = inst->next;
+		next = inst->sched.next;
 		if (!is_original(inst)) {
-			counter->exited.count += inst->count;
-			counter->exited.enabled += inst->enabled;
-			counter->exited.running += inst->running;
-			counter->exited_in_error |= inst->off & OFF_ERROR;
+			perf_counter_keep_totals(inst);
 			perf_counter_free_copy(inst);
 		}
-		if (list_empty(&counter->copies) && !(counter == first && others_sleep) &&
-		    (READ_ONCE(counter->original.off) & OFF_GONE))
+		if (list_empty(&counter->sched.copies) && !(counter == first && others_sleep) &&
+		    (READ_ONCE(counter->original.sched.off) & OFF_GONE))
 			perf_counter_notify_end(counter);
 	}
 	return 0;

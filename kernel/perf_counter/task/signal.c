@@ -3,6 +3,8 @@
 #include <linux/poll.h>
 #include <linux/sched/signal.h>
 
+#include "sample/notify.h"
+#include "sample/request.h"
 #include "task/signal.h"
 
 struct target {
@@ -20,7 +22,7 @@ static struct target target_of(const struct perf_counter *counter)
 	struct pid *pid;
 
 	rcu_read_lock();
-	fasync = READ_ONCE(output_of(counter)->fasync);
+	fasync = READ_ONCE(output_of(counter)->sample.fasync);
 	if (!fasync)
 		goto out;
 
@@ -52,12 +54,12 @@ static __sighandler_t handler_of(int signo)
 /* Has the signal a handler now, or has it had one? */
 static bool note_handler(struct perf_counter *counter, int signo)
 {
-	if (test_bit(PENDING_HANDLED, &counter->pending))
+	if (READ_ONCE(counter->lifetime.signal_handled))
 		return true;
 	if (handler_of(signo) == SIG_DFL)
 		return false;
 
-	set_bit(PENDING_HANDLED, &counter->pending);
+	WRITE_ONCE(counter->lifetime.signal_handled, true);
 	return true;
 }
 
@@ -98,7 +100,7 @@ void perf_counter_note_handlers(struct perf_counter_instance *leader)
 	int signo;
 
 	for_each_in_group(member, leader) {
-		if (!member->counter->event.signal_self || member->enable_on_exec)
+		if (!member->counter->event.signal_self || member->sched.enable_on_exec)
 			continue;
 		signo = target_of(member->counter).signo;
 		if (signo)
@@ -127,23 +129,21 @@ void perf_counter_mute_signals(struct perf_counter_instance *leader)
 	struct perf_counter_instance *member;
 
 	for_each_in_group(member, leader) {
-		struct perf_counter *counter = member->counter, *output = output_of(counter);
+		struct perf_counter *counter = member->counter;
 		struct target target = target_of(counter);
 
-		if (!target.signo || member->muted || !(counter->event.signal_self || target.is_us))
+		if (!target.signo || member->sample.muted ||
+		    !(counter->event.signal_self || target.is_us))
 			continue;
 		/* The first is for the new program. A blocked signal may be for a signalfd. */
-		if (member->enable_on_exec || !(note_handler(counter, target.signo) ||
-						sigismember(&current->blocked, target.signo)))
+		if (member->sched.enable_on_exec || !(note_handler(counter, target.signo) ||
+						      sigismember(&current->blocked, target.signo)))
 			continue;
 
-		if (counter->event.signal_self) {
-			WRITE_ONCE(member->muted, true);
-		} else if (!test_and_set_bit(PENDING_MUTED, &output->pending)) {
-			/* Wait for the handlers that have not seen the bit. */
-			irq_work_sync(&output->wake_work);
-			synchronize_rcu();
-		}
+		if (counter->event.signal_self)
+			perf_counter_mute_thread(member);
+		else
+			perf_counter_mute_readers(output_of(counter));
 		discard_pending(target.signo);
 	}
 }

@@ -11,86 +11,73 @@
 #include "core/counter.h"
 #include "sample/period.h"
 #include "sample/request.h"
-#include "sched/call.h"
+#include "sample/throttle.h"
 #include "sched/turns.h"
+#include "sched/visit.h"
 #include "task/signal.h"
 
 /* A counter can be closed while we sleep, so this is what we keep of it. */
 struct user_work {
 	struct perf_counter_context *ctx;
 	struct perf_counter *counter;
-	u32 restart_seq;
-	u8 what;
-	u8 signals;
+	struct perf_counter_request request;
 	bool interrupted;		/* while it waited for RESTART */
 };
 
-/* Take the first request of the context. While it waits, the counter is held. */
+static bool must_wait(const struct user_work *work)
+{
+	return work->request.work & (USER_WORK_STOP | USER_WORK_SLEEP);
+}
+
+/* Take the first request of the context. While the thread waits, the instance is held. */
 static void take(void *info)
 {
 	struct user_work *work = info;
-	struct perf_counter_context *ctx = work->ctx;
-	struct perf_counter_instance *leader, *inst;
+	struct perf_counter_instance *inst = perf_counter_take_request(work->ctx, &work->request);
 
-	for_each_group(leader, ctx) {
-		for_each_in_group(inst, leader) {
-			if (!inst->user_work && !inst->signals)
-				continue;
+	work->counter = inst ? inst->counter : NULL;
+	if (!inst)
+		return;
 
-			if (inst->user_work & (USER_WORK_STOP | USER_WORK_SLEEP))
-				perf_counter_toggle(inst, false, OFF_HELD);
-			work->counter = inst->counter;
-			work->restart_seq = inst->restart_seq;
-			work->what = inst->user_work;
-			work->signals = inst->muted ? 0 : inst->signals;
-			inst->user_work = 0;
-			inst->signals = 0;
-			refcount_inc(&work->counter->refs);
-			ctx->in_user_work = true;
-			perf_counter_note_pass(work->counter);
-			return;
-		}
-	}
-	work->counter = NULL;
-	ctx->has_user_work = false;
-	ctx->in_user_work = false;
+	refcount_inc(&work->counter->refs);
+	if (must_wait(work))
+		perf_counter_toggle(inst, false, OFF_HELD);
 }
 
 static void resume(struct perf_counter_instance *inst, bool restarted)
 {
 	struct perf_counter_site site = {
 		.regs = task_pt_regs(current),
-		.addr = inst->stalled_addr,
+		.addr = inst->sample.stalled_addr,
 	};
 	u64 restart_period = inst->counter->event.restart_period;
 
-	inst->stalled = false;
-	inst->reg = NULL;
+	perf_counter_unstall(inst);
 	if (is_due(inst))
 		perf_counter_handle_due(inst, &site);
-	if (inst->throttled)
+	if (is_throttled(inst))
 		perf_counter_handle_stopped(inst);
-	if (restarted && restart_period && !inst->stalled)
+	if (restarted && restart_period && !is_stalled(inst))
 		perf_counter_begin_period(inst, restart_period);
 	perf_counter_toggle(inst, true, OFF_HELD);
 }
 
 static void finish(void *info)
 {
-	struct user_work *work = info;
 	struct perf_counter_instance *leader, *inst;
+	struct user_work *work = info;
 
-	work->ctx->in_user_work = false;
+	perf_counter_end_request(work->ctx);
 	for_each_group(leader, work->ctx) {
-		for_each_in_group(inst, leader) {
-			if (inst->counter != work->counter)
-				continue;
-			if (work->interrupted)
-				inst->user_work |= USER_WORK_STOP;
-			else
-				resume(inst, work->what & USER_WORK_STOP);
-			return;
-		}
+		inst = perf_counter_find_member(leader, work->counter);
+		if (!inst)
+			continue;
+
+		if (work->interrupted)
+			perf_counter_renew_stop(inst);
+		else
+			resume(inst, work->request.work & USER_WORK_STOP);
+		return;
 	}
 }
 
@@ -99,7 +86,25 @@ static int perf_counter_await_restart(struct perf_counter *counter, u32 seq)
 {
 	struct perf_counter *output = output_of(counter);
 
-	return wait_event_freezable(output->stopped, atomic_read(&output->restarts) != seq);
+	return wait_event_freezable(output->sample.stopped,
+				    atomic_read(&output->sample.restarts) != seq);
+}
+
+static void serve(struct user_work *work)
+{
+	const struct perf_counter_request *request = &work->request;
+
+	if (request->signals)
+		perf_counter_signal_self(work->counter, request->signals,
+					 request->work & USER_WORK_HANG_UP);
+	if (!must_wait(work))
+		return;
+
+	if (request->work & USER_WORK_STOP)
+		work->interrupted = perf_counter_await_restart(work->counter, request->restart_seq);
+	else
+		schedule_timeout_killable(1);
+	perf_counter_ctx_call(work->ctx, finish, work);
 }
 
 /* The current thread is on its way to user mode, and its task work is done. */
@@ -109,7 +114,7 @@ void __perf_counter_resume(void)
 
 	scoped_guard(irq) {
 		work.ctx = current->perf_counter_ctx;
-		if (!work.ctx || !READ_ONCE(work.ctx->has_user_work))
+		if (!work.ctx || READ_ONCE(work.ctx->sample.requests) == REQUESTS_NONE)
 			return;
 		refcount_inc(&work.ctx->refs);
 	}
@@ -119,17 +124,7 @@ void __perf_counter_resume(void)
 		if (!work.counter)
 			break;
 
-		if (work.signals)
-			perf_counter_signal_self(work.counter, work.signals,
-						 work.what & USER_WORK_HANG_UP);
-		if (work.what & USER_WORK_STOP)
-			work.interrupted = perf_counter_await_restart(work.counter,
-								      work.restart_seq);
-		else if (work.what & USER_WORK_SLEEP)
-			schedule_timeout_killable(1);
-		if (work.what & (USER_WORK_STOP | USER_WORK_SLEEP))
-			perf_counter_ctx_call(work.ctx, finish, &work);
-
+		serve(&work);
 		perf_counter_put(work.counter);
 		/* Let Linux stop, freeze or signal the thread, and come back before user code. */
 		if (work.interrupted) {

@@ -48,13 +48,13 @@ static void next_root(void *info)
 static void next_batch(void *info)
 {
 	struct walk *walk = info;
-	struct list_head *groups = &walk->ctx->groups;
+	struct list_head *groups = &walk->ctx->sched.groups;
 	struct perf_counter_instance *leader =
-		walk->next ?: list_first_entry(groups, struct perf_counter_instance, group_node);
+		walk->next ?: list_first_entry(groups, typeof(*leader), sched.group_node);
 
 	walk->nr = 0;
 	walk->next = NULL;
-	list_for_each_entry_from(leader, groups, group_node) {
+	list_for_each_entry_from(leader, groups, sched.group_node) {
 		if (root_of(leader->counter) != walk->root || !wanted(walk, leader))
 			continue;
 		if (walk->nr == BATCH) {

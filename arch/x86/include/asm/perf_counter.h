@@ -19,7 +19,7 @@
 #define X86_TSX_COUNTER			3
 
 /* The global registers, and perf_events, have the fixed counters from bit 32. */
-static __always_inline u64 x86_slots_to_bits(u32 slots)
+static inline u64 x86_slots_to_bits(u32 slots)
 {
 	return (u64)(slots & X86_FIXED_SLOTS) << 32 | slots >> X86_FIRST_GENERAL_SLOT;
 }
@@ -39,7 +39,7 @@ static __always_inline u64 arch_perf_counter_read(u32 index)
 }
 
 /* Both places are aligned, and @size is of whole words: memcpy() cannot know that. */
-static __always_inline void arch_perf_counter_copy(void *to, const void *from, size_t size)
+static inline void arch_perf_counter_copy(void *to, const void *from, size_t size)
 {
 	size_t words = size / sizeof(long);
 

@@ -29,25 +29,25 @@ struct perf_guest_switch_msr;
 /**
  * struct x86_share - who has what of one CPU's PMU
  * @joined: perf_counter is here, and the other fields hold
- * @peer_wants_all: perf_events must see every interrupt, for its LBR or BTS
+ * @perf_wants_all: perf_events must see every interrupt, for its LBR or BTS
  * @holds_tsx_counter: perf_counter needs TSX transactions to abort
  * @lvt: what the local APIC's entry should hold
- * @peer_bits: perf_events' counters, as bits of the global control
- * @peer_running: those that it wants running
+ * @perf_bits: perf_events' counters, as bits of the global control
+ * @perf_running: those that it wants running
  * @running: those that perf_counter does
  * @paused: those that stand still for the interrupt that is being handled, or 0
  * @fixed_control: perf_counter's part of that MSR
  *
  * Its own CPU touches it, with interrupts off. An NMI leaves it as it was, except
- * that it may take bits out of @running and @peer_running.
+ * that it may take bits out of @running and @perf_running.
  */
 struct x86_share {
 	bool joined;
-	bool peer_wants_all;
+	bool perf_wants_all;
 	bool holds_tsx_counter;
 	u32 lvt;
-	u64 peer_bits;
-	u64 peer_running;
+	u64 perf_bits;
+	u64 perf_running;
 	u64 running;
 	u64 paused;
 	u64 fixed_control;
@@ -56,13 +56,13 @@ struct x86_share {
 DECLARE_PER_CPU(struct x86_share, x86_share);
 DECLARE_STATIC_KEY_FALSE(x86_share_key);
 
-static __always_inline u64 x86_share_global_value(const struct x86_share *share)
+static inline u64 x86_share_global_value(const struct x86_share *share)
 {
-	return (share->peer_running | share->running) & ~share->paused;
+	return (share->perf_running | share->running) & ~share->paused;
 }
 
 /* An NMI may stop a counter before the write, which would start it again. */
-static __always_inline void x86_share_write_global(const struct x86_share *share, u32 msr)
+static inline void x86_share_write_global(const struct x86_share *share, u32 msr)
 {
 	u64 value;
 
@@ -74,14 +74,14 @@ static __always_inline void x86_share_write_global(const struct x86_share *share
 }
 
 /* For the back end */
-bool x86_share_has_peer(void);
+bool x86_share_has_perf(void);
 int x86_share_set_sharing(bool on);
 void x86_share_forget_reload(unsigned int idx);
 void x86_share_hold_tsx_counter(bool hold);
-void x86_share_describe_peer(struct perf_counter_peer *peer);
-void x86_share_displace_peer(void);
+void x86_share_describe_perf(struct perf_counter_perf_state *perf);
+void x86_share_displace_perf(void);
 void x86_share_write_fixed(u64 control);
-int x86_share_call_peer(struct pt_regs *regs);
+int x86_share_call_perf(struct pt_regs *regs);
 
 /* For perf_events and the switch of address spaces, if x86_pmu_is_shared() */
 int x86_share_avoid_counters(struct cpu_hw_events *cpuc, int n, int *assign);
@@ -92,7 +92,7 @@ void x86_share_scrub(struct mm_struct *mm);
 
 #ifdef CONFIG_PERF_COUNTERS
 
-static __always_inline bool x86_pmu_is_shared(void)
+static inline bool x86_pmu_is_shared(void)
 {
 	return static_branch_unlikely(&x86_share_key) && __this_cpu_read(x86_share.joined);
 }
@@ -100,10 +100,10 @@ static __always_inline bool x86_pmu_is_shared(void)
 /* Comes before perf_events zeroes the global control. The LBR may be on: no branch. */
 static __always_inline void x86_share_disable_all(void)
 {
-	raw_cpu_write(x86_share.peer_running, 0);
+	raw_cpu_write(x86_share.perf_running, 0);
 }
 
-static __always_inline u64 x86_share_fixed_control(void)
+static inline u64 x86_share_fixed_control(void)
 {
 	return x86_pmu_is_shared() ? __this_cpu_read(x86_share.fixed_control) : 0;
 }
@@ -111,7 +111,7 @@ static __always_inline u64 x86_share_fixed_control(void)
 /* May perf_events write to the counter that it numbers @idx? */
 static inline bool x86_share_may_touch(unsigned int idx)
 {
-	return !x86_pmu_is_shared() || (__this_cpu_read(x86_share.peer_bits) & BIT_ULL(idx));
+	return !x86_pmu_is_shared() || (__this_cpu_read(x86_share.perf_bits) & BIT_ULL(idx));
 }
 
 static inline bool x86_share_holds_tsx_counter(void)
@@ -120,15 +120,15 @@ static inline bool x86_share_holds_tsx_counter(void)
 }
 
 /* Only a thread's counter opens rdpmc, so with none of those there is nothing to load. */
-static __always_inline bool x86_perf_counter_is_mapped(struct mm_struct *mm)
+static inline bool x86_perf_counter_is_mapped(struct mm_struct *mm)
 {
 	return perf_counter_wants(threads) && atomic_read(&mm->context.perf_counter_maps);
 }
 
-DECLARE_STATIC_CALL(x86_perf_counter_nmi, x86_share_call_peer);
+DECLARE_STATIC_CALL(x86_perf_counter_nmi, x86_share_call_perf);
 
 /* perf_events' handler passes every NMI here, if x86_pmu_is_shared(). */
-static __always_inline int x86_perf_counter_nmi(struct pt_regs *regs)
+static inline int x86_perf_counter_nmi(struct pt_regs *regs)
 {
 	return static_call(x86_perf_counter_nmi)(regs);
 }
@@ -152,7 +152,7 @@ static inline void x86_perf_counter_republish(void) { }
 
 #endif /* CONFIG_PERF_COUNTERS */
 
-static __always_inline void x86_pmu_write_global(u32 msr, u64 value)
+static inline void x86_pmu_write_global(u32 msr, u64 value)
 {
 	if (x86_pmu_is_shared())
 		x86_share_enable_all(msr, value);

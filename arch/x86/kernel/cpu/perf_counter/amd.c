@@ -106,7 +106,7 @@ static enum perf_counter_reason check_event(u32 event)
 }
 
 static enum perf_counter_reason
-amd_encode(const struct perf_counter_hw_event *event, unsigned int kind, struct perf_counter_hw *hw)
+amd_encode(const struct perf_counter_hw_event *event, unsigned int type, struct perf_counter_hw *hw)
 {
 	enum perf_counter_reason reason;
 	u32 number, counters = ~0U;
@@ -196,7 +196,7 @@ const char *__init amd_perf_counter_init(struct perf_counter_pmu *pmu)
 	find_events(pmu);
 	x86_registers.late_nmis = true;
 	pmu->name = "amd";
-	pmu->nr_kinds = 1;
+	pmu->nr_cpu_types = 1;
 	pmu->width = AMD_COUNTER_WIDTH;
 	pmu->max_period = BIT_ULL(AMD_COUNTER_WIDTH - 1) - 1;
 	pmu->encode = amd_encode;

@@ -22,8 +22,8 @@
 #define SIXTEEN_TIMES	".irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
 #define NEXT_STEP	"add %[step], %[at]; add %[step], %[known]; cmp %[end], %[at]; jne 0b\n"
 
-static __always_inline const void __user *by_words(const void __user *at, const void __user *end,
-						   const void *known)
+static const void __user *by_words(const void __user *at, const void __user *end,
+				   const void *known)
 {
 	unsigned long word;
 
@@ -47,8 +47,8 @@ static __always_inline const void __user *by_words(const void __user *at, const 
 }
 
 /* This also stops at a page that is not present. */
-static noinline const void __user *by_vectors(const void __user *at, const void __user *end,
-					      const void *known)
+static const void __user *by_vectors(const void __user *at, const void __user *end,
+				     const void *known)
 {
 	unsigned int equal;
 

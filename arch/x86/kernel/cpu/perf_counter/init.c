@@ -40,7 +40,7 @@ static int __init x86_perf_counter_init(void)
 	const char *problem = detect(&pmu);
 
 	/* NMIs reach us by way of its handler. */
-	if (!problem && !x86_share_has_peer())
+	if (!problem && !x86_share_has_perf())
 		problem = "perf_events has found it broken";
 	if (problem) {
 		pr_info("no usable PMU (%s), software events only\n", problem);
@@ -52,7 +52,7 @@ static int __init x86_perf_counter_init(void)
 	perf_counter_register_pmu(&pmu);
 	pr_info("%s PMU version %u, %u general and %u fixed counters of %u bits%s\n", pmu.name,
 		pmu.version, hweight32(pmu.slots & ~pmu.fixed), hweight32(pmu.slots & pmu.fixed),
-		pmu.width, pmu.nr_kinds > 1 ? " on both kinds of core" : "");
+		pmu.width, pmu.nr_cpu_types > 1 ? " on both kinds of core" : "");
 	return 0;
 }
 early_initcall(x86_perf_counter_init);

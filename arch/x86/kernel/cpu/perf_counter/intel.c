@@ -56,7 +56,7 @@ static struct {
 	const struct intel_core *model;
 	struct x86_events events;
 	struct perf_counter_hw generic[PERF_COUNTER_HW_MAX];	/* in neither mode */
-} kinds[PERF_COUNTER_MAX_KINDS] __ro_after_init;
+} types[PERF_COUNTER_MAX_CPU_TYPES] __ro_after_init;
 
 /* What leaf 0xA shows, which all cores have; and those that we may use at all */
 static u32 common_slots __ro_after_init;
@@ -106,13 +106,13 @@ static u32 fixed_slot_for(const struct intel_core *model, u64 code)
 }
 
 /* Fill in @hw, but for the modes that it counts. */
-static enum perf_counter_reason look_up(u64 config, unsigned int kind, struct perf_counter_hw *hw)
+static enum perf_counter_reason look_up(u64 config, unsigned int type, struct perf_counter_hw *hw)
 {
-	const struct intel_core *model = kinds[kind].model;
+	const struct intel_core *model = types[type].model;
 	enum perf_counter_reason reason;
 	u64 code;
 
-	reason = x86_event_code(&kinds[kind].events, config, &code) ?: check_code(model, code);
+	reason = x86_event_code(&types[type].events, config, &code) ?: check_code(model, code);
 	if (reason)
 		return reason;
 
@@ -132,15 +132,15 @@ static enum perf_counter_reason look_up(u64 config, unsigned int kind, struct pe
 
 /* Most opens are of generic events, which were looked up at boot. */
 static enum perf_counter_reason
-intel_encode(const struct perf_counter_hw_event *event, unsigned int kind,
+intel_encode(const struct perf_counter_hw_event *event, unsigned int type,
 	     struct perf_counter_hw *hw)
 {
 	unsigned long id = event->config;
 
 	if (event->config < PERF_COUNTER_HW_MAX)
-		*hw = kinds[kind].generic[array_index_nospec(id, PERF_COUNTER_HW_MAX)];
+		*hw = types[type].generic[array_index_nospec(id, PERF_COUNTER_HW_MAX)];
 	else
-		hw->refusal = look_up(event->config, kind, hw);
+		hw->refusal = look_up(event->config, type, hw);
 
 	hw->config = x86_event_select(event, hw->config);
 	return hw->refusal;
@@ -174,10 +174,10 @@ static u32 slots_of_this_cpu(const struct intel_core *model)
 
 static unsigned int intel_identify(u32 *slots)
 {
-	unsigned int kind = boot_cpu_has(X86_FEATURE_HYBRID_CPU) && is_efficiency_core();
+	unsigned int type = boot_cpu_has(X86_FEATURE_HYBRID_CPU) && is_efficiency_core();
 
-	*slots = slots_of_this_cpu(kinds[kind].model) & usable_slots;
-	return kind;
+	*slots = slots_of_this_cpu(types[type].model) & usable_slots;
+	return type;
 }
 
 static void __init find_events(struct x86_events *events, const struct intel_core *model,
@@ -203,24 +203,24 @@ static void __init find_events(struct x86_events *events, const struct intel_cor
 	}
 }
 
-static const char *__init find_kinds(struct perf_counter_pmu *pmu)
+static const char *__init find_cpu_types(struct perf_counter_pmu *pmu)
 {
 	bool hybrid = boot_cpu_has(X86_FEATURE_HYBRID_CPU);
-	unsigned int kind, id;
+	unsigned int type, id;
 
-	pmu->nr_kinds = hybrid ? 2 : 1;
-	for (kind = 0; kind < pmu->nr_kinds; kind++) {
-		const struct intel_core *model = intel_find_core(hybrid ? kind :
+	pmu->nr_cpu_types = hybrid ? 2 : 1;
+	for (type = 0; type < pmu->nr_cpu_types; type++) {
+		const struct intel_core *model = intel_find_core(hybrid ? type :
 									  is_efficiency_core());
 
 		if (model->unusable)
 			return model->unusable;
-		kinds[kind].model = model;
-		find_events(&kinds[kind].events, model, pmu->version);
-		pmu->microarchitecture[kind] = model->name;
+		types[type].model = model;
+		find_events(&types[type].events, model, pmu->version);
+		pmu->microarchitecture[type] = model->name;
 		for (id = 0; id < PERF_COUNTER_HW_MAX; id++)
-			kinds[kind].generic[id].refusal =
-				look_up(id, kind, &kinds[kind].generic[id]);
+			types[type].generic[id].refusal =
+				look_up(id, type, &types[type].generic[id]);
 	}
 	return NULL;
 }
@@ -289,7 +289,7 @@ const char *__init intel_perf_counter_init(struct perf_counter_pmu *pmu)
 	if (pmu->version < 2)
 		return "perfmon version 1";
 
-	problem = find_kinds(pmu);
+	problem = find_cpu_types(pmu);
 	if (problem)
 		return problem;
 

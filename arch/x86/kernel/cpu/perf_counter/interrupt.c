@@ -21,7 +21,7 @@
 
 /* What a handler found: how many overflows of ours, and how many of perf_events' */
 struct found {
-	int ours, peers;
+	int ours, perf;
 };
 
 /* When the entry was last changed, in jiffies */
@@ -37,12 +37,12 @@ static void route(bool nmi)
 	apic_write(APIC_LVTPC, lvt);
 }
 
-static __always_inline void unmask(void)
+static void unmask(void)
 {
 	apic_write(APIC_LVTPC, __this_cpu_read(x86_share.lvt));
 }
 
-static __always_inline u64 read_status(void)
+static inline u64 read_status(void)
 {
 	u64 status;
 
@@ -51,18 +51,18 @@ static __always_inline u64 read_status(void)
 }
 
 /* perf_events routes the entry as it would alone. */
-static noinline int call_peer(struct pt_regs *regs)
+static noinline int call_perf(struct pt_regs *regs)
 {
-	int handled = x86_share_call_peer(regs);
+	int handled = x86_share_call_perf(regs);
 
 	unmask();
 	return handled;
 }
 
 /* Intel's processor trace can do so with no counter running. */
-static __always_inline bool peer_may_interrupt(const struct x86_share *share)
+static bool perf_may_interrupt(const struct x86_share *share)
 {
-	return !x86_registers.late_nmis || share->peer_running;
+	return !x86_registers.late_nmis || share->perf_running;
 }
 
 /*
@@ -79,10 +79,10 @@ handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause, bool nmi
 
 	share->paused = pause;
 	barrier();
-	wrmsrl(x86_registers.global_control, share->peer_running & ~pause);
+	wrmsrl(x86_registers.global_control, share->perf_running & ~pause);
 
 	status = read_status();
-	ours = status & counters & ~share->peer_bits;
+	ours = status & counters & ~share->perf_bits;
 	if (likely(ours)) {
 		wrmsrl(x86_registers.status_clear, ours);
 		found.ours = ours & (ours - 1) ? 2 : 1;
@@ -90,18 +90,18 @@ handle_paused(struct x86_share *share, struct pt_regs *regs, u64 pause, bool nmi
 	}
 
 	/* Unmask late: Haswell interrupts again while an overflow is pending. */
-	done = ours && status == ours && !share->peer_wants_all;
+	done = ours && status == ours && !share->perf_wants_all;
 	if (likely(done))
 		unmask();
-	if (unlikely(!done || (peer_may_interrupt(share) && read_status())))
-		found.peers = call_peer(regs);
+	if (unlikely(!done || (perf_may_interrupt(share) && read_status())))
+		found.perf = call_perf(regs);
 
 	barrier();
 	share->paused = 0;
-	if (unlikely(!(share->running | (share->peer_running & pause))))
+	if (unlikely(!(share->running | (share->perf_running & pause))))
 		return found;
 	if (nmi)
-		wrmsrl(x86_registers.global_control, share->peer_running | share->running);
+		wrmsrl(x86_registers.global_control, share->perf_running | share->running);
 	else
 		x86_share_write_global(share, x86_registers.global_control);
 	return found;
@@ -132,22 +132,22 @@ static bool may_be_late(unsigned long then)
 }
 
 /* On AMD, an NMI can still be on its way when the entry has been changed to our vector. */
-static __always_inline bool routed_as_nmi(void)
+static inline bool routed_as_nmi(void)
 {
-	return __this_cpu_read(x86_share.lvt) == APIC_DM_NMI ||
+	return likely(__this_cpu_read(x86_share.lvt) == APIC_DM_NMI) ||
 	       may_be_late(__this_cpu_read(rerouted));
 }
 
 /* How many NMIs @found accounts for. An overflow that was @routed by vector is none. */
-static __always_inline int claim(struct found found, bool routed)
+static inline int claim(struct found found, bool routed)
 {
 	if (unlikely(!routed))
-		return found.peers;
+		return found.perf;
 	if (unlikely(!found.ours))
-		return found.peers ?: may_be_late(perf_counter_last_overflow());
+		return found.perf ?: may_be_late(perf_counter_last_overflow());
 
 	inc_irq_stat(perf_counter_irqs);
-	return found.ours + found.peers;
+	return found.ours + found.perf;
 }
 
 static int nmi_with_status(struct pt_regs *regs)
@@ -158,15 +158,15 @@ static int nmi_with_status(struct pt_regs *regs)
 	/* It has landed in the handler of our vector, which sees to both sides. */
 	if (unlikely(share->paused))
 		return routed;
-	return claim(handle_paused(share, regs, ~share->peer_bits, true), routed);
+	return claim(handle_paused(share, regs, ~share->perf_bits, true), routed);
 }
 
 /* With no status to ask: a counter starts with its top bit set. */
-static __always_inline bool peer_has_overflowed(void)
+static bool perf_has_overflowed(void)
 {
 	u32 left;
 
-	for (left = __this_cpu_read(x86_share.peer_bits); left; left &= left - 1)
+	for (left = __this_cpu_read(x86_share.perf_bits); left; left &= left - 1)
 		if (!(arch_perf_counter_read(__ffs(left)) & BIT_ULL(AMD_COUNTER_WIDTH - 1)))
 			return true;
 	return false;
@@ -178,9 +178,9 @@ static int nmi_without_status(struct pt_regs *regs)
 	bool ours = perf_counter_interrupt(regs);
 
 	unmask();
-	if (likely(ours && !peer_has_overflowed()))
+	if (likely(ours && !perf_has_overflowed()))
 		return claim((struct found){ 1, 0 }, routed);
-	return claim((struct found){ ours, call_peer(regs) }, routed);
+	return claim((struct found){ ours, call_perf(regs) }, routed);
 }
 
 DEFINE_STATIC_CALL(x86_perf_counter_nmi, nmi_with_status);

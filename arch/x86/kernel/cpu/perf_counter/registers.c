@@ -148,17 +148,17 @@ static void run_global(u32 slots, u32 before)
 	barrier();
 	if (likely(!__this_cpu_read(x86_share.paused)))
 		wrmsrl(x86_registers.global_control,
-		       __this_cpu_read(x86_share.peer_running) | running);
+		       __this_cpu_read(x86_share.perf_running) | running);
 }
 
-static void join(struct perf_counter_peer *peer)
+static void join(struct perf_counter_perf_state *perf)
 {
 	struct x86_share *share = this_cpu_ptr(&x86_share);
 	u32 msr = x86_registers.global_control;
 	u64 wanted = 0;
 
 	share->lvt = APIC_DM_NMI;
-	x86_share_describe_peer(peer);
+	x86_share_describe_perf(perf);
 	if (msr)
 		rdmsrl(msr, wanted);
 
@@ -175,7 +175,7 @@ static void leave(u32 slots)
 	struct x86_share *share = this_cpu_ptr(&x86_share);
 
 	if (x86_registers.global_control)
-		wrmsrl(x86_registers.status_clear, x86_slots_to_bits(slots) & ~share->peer_bits);
+		wrmsrl(x86_registers.status_clear, x86_slots_to_bits(slots) & ~share->perf_bits);
 	WRITE_ONCE(share->joined, false);
 }
 
@@ -220,7 +220,7 @@ void __init x86_use_registers(struct perf_counter_pmu *pmu)
 	pmu->share = x86_share_set_sharing;
 	pmu->join = join;
 	pmu->leave = leave;
-	pmu->displace = x86_share_displace_peer;
+	pmu->displace = x86_share_displace_perf;
 	pmu->program = pmu->global ? program_under_global : program_alone;
 	pmu->write = write_counter;
 	pmu->run = pmu->global ? run_global : run_each;

@@ -3,35 +3,31 @@
 #include <linux/smp.h>
 #include <linux/syscore_ops.h>
 
-#include "hw/peer.h"
+#include "hw/clock.h"
 #include "hw/regs.h"
+#include "hw/share.h"
+#include "sched/hotplug.h"
 #include "sched/switch.h"
 #include "sched/turns.h"
-#include "task/hotplug.h"
 
 /* Save the counts, and leave the PMU as we found it. Threads that come later wait. */
 static void stop_pmu(void *unused)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
-	cpu->usable = false;
+	perf_counter_pmu_set_usable(cpu, false);
 	perf_counter_reassign(cpu, perf_counter_clock());
-	perf_counter_leave_peer(cpu);
+	perf_counter_leave_perf(cpu);
 	perf_counter_leave(cpu);
 }
 
 static void power_up(void)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
-	u32 slots;
 
-	if (!cpu->slots) {
-		WRITE_ONCE(cpu->kind, perf_counter_identify(&slots));
-		WRITE_ONCE(cpu->slots, slots);
-	}
-	cpu->usable = true;
+	perf_counter_pmu_set_usable(cpu, true);
 	perf_counter_ctx_load(cpu, &cpu->ctx);
-	if (current->perf_counter_ctx && !cpu->task_ctx)
+	if (current->perf_counter_ctx && !cpu->sched.task_ctx)
 		perf_counter_ctx_load(cpu, current->perf_counter_ctx);
 	perf_counter_leave(cpu);
 }
@@ -40,10 +36,10 @@ static void power_down(bool thread_too)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
-	if (cpu->cpu_ctx)
-		perf_counter_ctx_unload(cpu->cpu_ctx);
-	if (cpu->task_ctx && thread_too)
-		perf_counter_ctx_unload(cpu->task_ctx);
+	if (cpu->sched.cpu_ctx)
+		perf_counter_ctx_unload(cpu->sched.cpu_ctx);
+	if (cpu->sched.task_ctx && thread_too)
+		perf_counter_ctx_unload(cpu->sched.task_ctx);
 	perf_counter_leave(cpu);
 }
 
@@ -52,9 +48,9 @@ static int prepare_cpu(unsigned int id)
 {
 	struct perf_counter_cpu *cpu = &per_cpu(perf_counter_cpus, id);
 
-	hrtimer_cancel(&cpu->tick);
-	hrtimer_cancel(&cpu->clock_timer);
-	cpu->ticking = false;
+	hrtimer_cancel(&cpu->sched.tick);
+	perf_counter_cancel_clock(cpu);
+	cpu->sched.ticking = false;
 	return 0;
 }
 

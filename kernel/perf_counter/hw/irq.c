@@ -16,23 +16,23 @@ void __perf_counter_irq(bool enter)
 	struct perf_counter_cpu *cpu = this_cpu_ptr(&perf_counter_cpus);
 	struct perf_counter_context *ctx;
 
-	if (enter ? !perf_counter_hook_is_used(HOOK_IRQ) : !cpu->irq_since) {
-		cpu->irq_since = 0;
+	if (enter ? !perf_counter_hook_is_used(HOOK_IRQ) : !cpu->hw.irq_since) {
+		cpu->hw.irq_since = 0;
 		return;
 	}
 
 	perf_counter_enter();
-	cpu->in_irq = enter && (cpu->loaded & cpu->no_irq);
+	cpu->hw.in_irq = enter && (cpu->hw.loaded & cpu->hw.no_irq);
 	if (enter) {
-		if (cpu->in_irq)
-			perf_counter_pmu_freeze(cpu, cpu->no_irq);
-		cpu->irq_since = perf_counter_clock();
+		if (cpu->hw.in_irq)
+			perf_counter_pmu_freeze(cpu, cpu->hw.no_irq);
+		cpu->hw.irq_since = perf_counter_clock();
 	} else {
-		u64 spent = perf_counter_clock() - cpu->irq_since;
+		u64 spent = perf_counter_clock() - cpu->hw.irq_since;
 
 		for_each_loaded(ctx, cpu)
-			ctx->irq_time += spent;
-		cpu->irq_since = 0;
+			ctx->hw.irq_time += spent;
+		cpu->hw.irq_since = 0;
 		perf_counter_pmu_thaw(cpu, ALL_SLOTS);
 	}
 	perf_counter_leave(cpu);

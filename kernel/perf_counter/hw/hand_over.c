@@ -1,20 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sched/hand_over.h"
+#include "hw/hand_over.h"
 
 /* Undo a hand-over that has failed part of the way. */
 void perf_counter_take_back(struct perf_counter_cpu *cpu, struct perf_counter_context *to)
 {
 	struct perf_counter_instance *inst;
 
-	for_each_active(inst, cpu->task_ctx, SOURCE_PMU)
-		cpu->regs[inst->slot].inst = inst;
+	for_each_active(inst, cpu->sched.task_ctx, SOURCE_PMU)
+		cpu->hw.regs[inst->sched.slot].inst = inst;
 	for_each_active(inst, to, SOURCE_PMU)
-		inst->reg = NULL;
-}
-
-static __always_inline bool owes_nothing(const struct perf_counter_instance *inst)
-{
-	return (s64)(inst->count - inst->due) < 0 && !inst->takes_no_overflow;
+		inst->hw.reg = NULL;
 }
 
 /*
@@ -25,14 +20,15 @@ bool perf_counter_take_over_period(struct perf_counter_instance *inst,
 				   struct perf_counter_instance *last)
 {
 	if (unlikely(!(inst->excluded & MODE_KERNEL) || perf_counter_has_wrapped(last) ||
-		     !owes_nothing(last) || !owes_nothing(inst)))
+		     is_due(last) || is_due(inst) || !takes_overflows(last) ||
+		     !takes_overflows(inst)))
 		return false;
 
-	lockdep_assert_once(!(last->ctx->cpu->kernel & inst->slot_bit));
+	lockdep_assert_once(!(last->ctx->sched.cpu->hw.kernel & inst->sched.slot_bit));
 	perf_counter_pmu_arm(inst);
 	/* If it gets the register back, that is only to be unloaded. */
-	last->prev = inst->prev;
-	last->reg = NULL;
+	last->hw.prev = inst->hw.prev;
+	last->hw.reg = NULL;
 	return true;
 }
 
@@ -41,5 +37,5 @@ void perf_counter_mix_processes(struct perf_counter_cpu *cpu, u32 slots)
 	unsigned int slot;
 
 	for_each_slot(slot, slots)
-		cpu->regs[slot].process = NO_PROCESS;
+		cpu->hw.regs[slot].process = NO_PROCESS;
 }

@@ -2,9 +2,9 @@
 /*
  * CPUs that come and go: hotplug, suspend and shutdown.
  */
-#ifndef _PERF_COUNTER_TASK_HOTPLUG_H
-#define _PERF_COUNTER_TASK_HOTPLUG_H
+#ifndef _PERF_COUNTER_SCHED_HOTPLUG_H
+#define _PERF_COUNTER_SCHED_HOTPLUG_H
 
 int perf_counter_init_hotplug(void);
 
-#endif /* _PERF_COUNTER_TASK_HOTPLUG_H */
+#endif /* _PERF_COUNTER_SCHED_HOTPLUG_H */

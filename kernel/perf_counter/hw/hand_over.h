@@ -5,16 +5,16 @@
  * The registers run on. Each is read once: what it has counted goes to the thread
  * that leaves, and the next one counts from there. Between two instances of one
  * inherited counter it is not even read, since only their sum is ever shown, so
- * the next instance takes over the last reading too. counter->apart says when
- * that may not be done. A register that samples is set for its new owner, which
+ * the next instance takes over the last reading too. The counter's @per_thread says
+ * when that may not be done. A register that samples is set for its new owner, which
  * is the one write.
  *
  * A value then holds the work of several processes. So a process that could read it
  * takes no register from another, and one that comes to be able to has its
  * registers scrubbed.
  */
-#ifndef _PERF_COUNTER_SCHED_HAND_OVER_H
-#define _PERF_COUNTER_SCHED_HAND_OVER_H
+#ifndef _PERF_COUNTER_HW_HAND_OVER_H
+#define _PERF_COUNTER_HW_HAND_OVER_H
 
 #include "hw/regs.h"
 
@@ -24,57 +24,58 @@ bool perf_counter_take_over_period(struct perf_counter_instance *inst,
 void perf_counter_mix_processes(struct perf_counter_cpu *cpu, u32 slots);
 
 /* Credit the present owner of the slot of @inst, and let @inst count from here. */
-static __always_inline bool take_over_by_reading(struct perf_counter_cpu *cpu,
-						 struct perf_counter_instance *inst)
+static inline bool perf_counter_take_over(struct perf_counter_cpu *cpu,
+					  struct perf_counter_instance *inst)
 {
-	const struct perf_counter_reg *reg = &cpu->regs[inst->slot];
+	const struct perf_counter_reg *reg = &cpu->hw.regs[inst->sched.slot];
 	struct perf_counter_instance *last = reg->inst;
 
 	if (last->counter != inst->counter &&
-	    (reg->config != inst->counter->hw[cpu->kind].config ||
+	    (reg->config != inst->counter->source.encodings[cpu->hw.cpu_type].config ||
 	     last->counter->slot_use != inst->counter->slot_use))
 		return false;
 
 	perf_counter_pmu_update(last);
-	inst->prev = last->prev;
-	return likely(!inst->period) || perf_counter_take_over_period(inst, last);
+	inst->hw.prev = last->hw.prev;
+	return likely(!inst->sample.period) || perf_counter_take_over_period(inst, last);
 }
 
 /*
  * Pass the slots of the loaded thread to @to, which has just those. Returns false,
  * with the slots as they were, if they must be stopped and started instead.
  */
-static __always_inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
-						   struct perf_counter_context *to)
+static inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
+					  struct perf_counter_context *to)
 {
 	struct mm_struct *mm = to->task->mm;
 	bool same_process = mm == current->mm;
 	struct perf_counter_instance *inst;
 
-	if (!same_process && to->slots && (!mm || arch_perf_counter_can_rdpmc(mm)))
+	if (!same_process && to->sched.slots && (!mm || arch_perf_counter_can_rdpmc(mm)))
 		return false;
 
 	for_each_active(inst, to, SOURCE_PMU) {
-		struct perf_counter_reg *reg = cpu->regs + inst->slot;
+		struct perf_counter_reg *reg = cpu->hw.regs + inst->sched.slot;
 		const struct perf_counter_instance *last;
 
 		/* Or the compiler works out the address once for each use. */
 		OPTIMIZER_HIDE_VAR(reg);
 		last = reg->inst;
-		/* See perf_counter_keep_apart() for what orders this load. */
-		if (likely(last->counter == inst->counter && !data_race(inst->counter->apart))) {
-			inst->prev = last->prev;
-		} else if (!take_over_by_reading(cpu, inst)) {
+		if (likely(last->counter == inst->counter &&
+			   /* See perf_counter_begin_visit() for what orders this load. */
+			   !data_race(inst->counter->sched.per_thread))) {
+			inst->hw.prev = last->hw.prev;
+		} else if (!perf_counter_take_over(cpu, inst)) {
 			perf_counter_take_back(cpu, to);
 			return false;
 		}
-		inst->reg = reg;
+		inst->hw.reg = reg;
 		reg->inst = inst;
 	}
 
 	if (unlikely(!same_process))
-		perf_counter_mix_processes(cpu, to->slots);
+		perf_counter_mix_processes(cpu, to->sched.slots);
 	return true;
 }
 
-#endif /* _PERF_COUNTER_SCHED_HAND_OVER_H */
+#endif /* _PERF_COUNTER_HW_HAND_OVER_H */
