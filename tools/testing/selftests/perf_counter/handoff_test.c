@@ -55,19 +55,6 @@ static void be_the_captain(unsigned long unused __maybe_unused)
 	run((void *)CAPTAIN);
 }
 
-/* Unlike await_sleep(), this is not content with a wait for a pipe's lock in write(). */
-static void await_token(pid_t tid)
-{
-	char path[40], state[160];
-
-	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
-	for (;; usleep(200)) {
-		CHECK(read_text(path, state, sizeof(state)));
-		if (strcmp(state, "running") && atoi(state) == SYS_read)
-			return;
-	}
-}
-
 /* Runners @first and up do @laps each. */
 static void run_laps_from(int first, int laps)
 {
@@ -78,7 +65,7 @@ static void run_laps_from(int first, int laps)
 		CHECK_EQ(read(team->pipes[RUNNERS][0], &token, 1), 1);
 	}
 	for (int runner = first; runner < RUNNERS; runner++)
-		await_token(team->tids[runner]);
+		await_read(team->tids[runner]);
 }
 
 static struct worker recruit_captain(bool of_processes)

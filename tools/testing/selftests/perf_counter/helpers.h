@@ -163,6 +163,26 @@ void __noreturn relay(int from, int to, unsigned long n);
 #define RELAY_INSTRUCTIONS(n)	(2 * (n) + 10)	/* for each byte */
 #define RELAY_BRANCHES(n)	((n) + 3)
 
+/*
+ * For ever: read a byte from @from, make the system call @call with @arg and 0, run
+ * the loop, and write a byte to @to. If the call gives 0, as clone() does to its
+ * child, go on as @next.
+ */
+struct actor {
+	long token, from, to;
+	long call, arg, turns;
+	struct actor *next;
+	long result;
+};
+
+void __noreturn act(struct actor *actor);
+
+/* From its wake-up to the call, and from there until it sleeps again */
+#define ACT_INSTRUCTIONS_BEFORE		4
+#define ACT_BRANCHES_BEFORE		1
+#define ACT_INSTRUCTIONS_AFTER(n)	(2 * (n) + 15)
+#define ACT_BRANCHES_AFTER(n)		((n) + 3)
+
 /* The usual size of a loop, and a bound on the user code that a test puts around one. */
 #define LOOP		100000
 #define OVERHEAD	5000
@@ -232,6 +252,7 @@ void become_real_time(void);		/* no ordinary thread preempts this one */
 void move_to_next_cpu(pid_t tid);	/* a different one each time */
 void switch_out(unsigned long times);	/* sleep so often */
 void await_sleep(pid_t tid);
+void await_read(pid_t tid);	/* no other sleep will do */
 void allow_descriptors(int nr);
 void become_user(uid_t uid);	/* no capabilities, and dumpable */
 void become_user_with(uid_t uid, __u64 capabilities);	/* a mask */

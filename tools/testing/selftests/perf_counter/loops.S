@@ -9,10 +9,11 @@
 	.text
 	.globl	spin, spin_loop, spin_loop_end
 	.globl	spin_enabled, spin_enabled_loop, spin_enabled_loop_end
-	.globl	spin_tree, relay
+	.globl	spin_tree, relay, act
 
 	.type	spin_tree, @function
 	.type	relay, @function
+	.type	act, @function
 	.type	spin, @function
 	.type	spin_enabled, @function
 
@@ -172,5 +173,47 @@ spin_tree:
 	mov	$__NR_exit, %eax
 	SYSCALL
 	.size	spin_tree, . - spin_tree
+
+/* The fields of struct actor, which are longs. The token goes in the first. */
+#define FIELD(n)	(n * __SIZEOF_LONG__)(ACTOR)
+
+#ifdef __x86_64__
+#define ACTOR	%rbx
+#define BUFFER	%rsi
+#define RESULT	%rax
+act:
+	mov	%rdi, ACTOR
+#else
+#define ACTOR	%ebp
+#define BUFFER	%ecx
+#define RESULT	%eax
+act:
+	mov	4(%esp), ACTOR
+#endif
+	/* This uses no stack either. */
+1:	mov	FIELD(1), ARG0
+	mov	ACTOR, BUFFER
+	mov	$1, %edx
+	mov	$__NR_read, %eax
+	SYSCALL
+
+	mov	FIELD(4), ARG0			/* 4 up to the call */
+	xor	ARG1, ARG1
+	mov	FIELD(3), RESULT
+	SYSCALL
+
+	test	%eax, %eax			/* the loop and 15 after it */
+	cmovz	FIELD(6), ACTOR
+	mov	RESULT, FIELD(7)
+	mov	FIELD(5), RESULT
+2:	dec	%eax
+	jnz	2b
+	mov	FIELD(2), ARG0
+	mov	ACTOR, BUFFER
+	mov	$1, %edx
+	mov	$__NR_write, %eax
+	SYSCALL
+	jmp	1b
+	.size	act, . - act
 
 	.section .note.GNU-stack, "", @progbits

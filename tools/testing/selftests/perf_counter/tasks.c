@@ -92,6 +92,19 @@ void await_sleep(pid_t tid)
 	}
 }
 
+/* Unlike await_sleep(), this is not content with a wait for a pipe's lock in write(). */
+void await_read(pid_t tid)
+{
+	char path[40], state[160];
+
+	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
+	for (;; usleep(200)) {
+		CHECK(read_text(path, state, sizeof(state)));
+		if (strcmp(state, "running") && atoi(state) == SYS_read)
+			return;
+	}
+}
+
 void allow_descriptors(int nr)
 {
 	CHECK_SYS(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ nr, nr }));
