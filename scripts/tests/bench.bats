@@ -37,7 +37,7 @@ vm()
 	same "$names" "$(sed -En 's/^([a-z_0-9]+),model(,-?[0-9]+){6},(met|missed)$/\1/p' all.csv |
 			 xargs)"
 	same "$names" "$(sed -En 's/^([a-z_0-9]+) .* (met|MISSED)$/\1/p' table | xargs)"
-	same $((4 * 6)) "$(grep -c '^[a-z]*\.' all.csv)"
+	same $((4 * 5 + 1)) "$(grep -c '^[a-z]*\.' all.csv)"
 }
 
 @test "no figure without a count" {

@@ -7,38 +7,39 @@
 #define ROW(row, fn, how, goals, ...) \
 	{ .name = #row, .measure = measure_##fn, .flags = (how), .goal = goals, \
 	  .setup = { .nr = __VA_ARGS__ } }
-#define GOAL(goal, ...)	{ .percent = (goal), .writes = __VA_ARGS__ }
+#define GOAL(...)	{ .percent = 50, .writes = __VA_ARGS__ }
+/* Both sides have the same few steps there. */
+#define INLINE_READ	{ .percent = 100, .instructions = 15 }
 
 static struct row rows[] = {
-	ROW(read, read, 0, GOAL(50, 0), 1),
-	ROW(group_read, group_read, 0, GOAL(50, 0), 4, GROUP | READ_GROUP),
-	ROW(cpu_read, read, 0, GOAL(50, 0, AS_PEER), 1, USER, WHOLE_CPU),
-	ROW(inherited_read, read, 0, GOAL(40, 0, AS_PEER), 1, USER, INHERITED),
-	ROW(user_read, user_read, 0, GOAL(100, 0, .instructions = 25), 1),
-	ROW(user_group_read, user_group_read, 0, GOAL(15, 0), 6, GROUP | READ_GROUP | MIXED),
+	ROW(read, read, 0, GOAL(0), 1),
+	ROW(group_read, group_read, 0, GOAL(0), 4, GROUP | READ_GROUP),
+	ROW(cpu_read, read, 0, GOAL(0, AS_PEER), 1, USER, WHOLE_CPU),
+	ROW(inherited_read, read, 0, GOAL(0, AS_PEER), 1, USER, INHERITED),
+	ROW(user_read, user_read, 0, INLINE_READ, 1),
+	ROW(user_group_read, user_group_read, 0, GOAL(0), 6, GROUP | READ_GROUP | MIXED),
 
-	ROW(toggle, toggle, 0, GOAL(25, 2, 2), 1),
-	ROW(group_toggle, toggle, 0, GOAL(25, 2, 8), 4, GROUP),
-	ROW(prctl_toggle, prctl_toggle, EITHER, GOAL(25, 2, 8), 4),
-	ROW(inherited_toggle, toggle, 0, GOAL(15, 2, AS_PEER), 1, USER, INHERITED),
+	ROW(toggle, toggle, 0, GOAL(2, 2), 1),
+	ROW(group_toggle, toggle, 0, GOAL(2, 8), 4, GROUP),
+	ROW(prctl_toggle, prctl_toggle, EITHER, GOAL(2, 8), 4),
+	ROW(inherited_toggle, toggle, 0, GOAL(2, AS_PEER), 1, USER, INHERITED),
 
-	ROW(switch_1, switch, ADDED, GOAL(33, 2, 2), 1),
-	ROW(switch_4, switch, ADDED | EITHER, GOAL(25, 2, 8), 4),
-	ROW(switch_inherited, switch_of_others, ADDED, GOAL(33, 0), 4, GROUP | MIXED | USER,
-	    INHERITED),
-	ROW(switch_both, switch_both, ADDED, GOAL(6, 0), 4, GROUP | MIXED | USER),
-	ROW(switch_bystander, switch_of_others, ADDED, GOAL(50, 0), 4),
+	ROW(switch_1, switch, ADDED, GOAL(2, 2), 1),
+	ROW(switch_4, switch, ADDED | EITHER, GOAL(2, 8), 4),
+	ROW(switch_inherited, switch_of_others, ADDED, GOAL(0), 4, GROUP | MIXED | USER, INHERITED),
+	ROW(switch_both, switch_both, ADDED, GOAL(0), 4, GROUP | MIXED | USER),
+	ROW(switch_bystander, switch_of_others, ADDED, GOAL(0), 4),
 
-	ROW(open_close, open_close, 0, GOAL(50, ANY, INT_MAX), 1),
-	ROW(lone_open_close, open_close, 0, GOAL(50, 7, AS_PEER), 0, USER),
-	ROW(fork_4, fork, ADDED | EITHER, GOAL(50, ANY, INT_MAX), 4, 0, INHERITED),
+	ROW(open_close, open_close, 0, GOAL(ANY, INT_MAX), 1),
+	ROW(lone_open_close, open_close, 0, GOAL(7, AS_PEER), 0, USER),
+	ROW(fork_4, fork, ADDED | EITHER, GOAL(ANY, INT_MAX), 4, 0, INHERITED),
 
-	ROW(fault_count, fault_count, ADDED, GOAL(25, ANY), 1, .event = PAGE_FAULTS),
-	ROW(sample_fault, sample_fault, ADDED, GOAL(50, ANY), 1, .event = PAGE_FAULTS),
-	ROW(sample_hw, overflow, ADDED, GOAL(50, AS_PEER), 1),
-	ROW(sample_nmi, overflow, ADDED, GOAL(50, AS_PEER), 1, NMI),
-	ROW(sample_chain, overflow, ADDED, GOAL(40, 4, AS_PEER), 1, USER | CALLERS),
-	ROW(refresh_signal, refresh_signal, ADDED, GOAL(50, 4, AS_PEER), 1, USER | NO_RING),
+	ROW(fault_count, fault_count, ADDED, GOAL(ANY), 1, .event = PAGE_FAULTS),
+	ROW(sample_fault, sample_fault, ADDED, GOAL(ANY), 1, .event = PAGE_FAULTS),
+	ROW(sample_hw, overflow, ADDED, GOAL(AS_PEER), 1),
+	ROW(sample_nmi, overflow, ADDED, GOAL(AS_PEER), 1, NMI),
+	ROW(sample_chain, overflow, ADDED, GOAL(4, AS_PEER), 1, USER | CALLERS),
+	ROW(refresh_signal, refresh_signal, ADDED, GOAL(4, AS_PEER), 1, USER | NO_RING),
 };
 
 static bool pick(const char *pattern)

@@ -32,9 +32,17 @@ static const struct kind {
 	{ "clock.sample", CLOCK,        NEVER, measure_overflow },
 };
 
-/* Line by line; those that are free are left out. */
+/* Line by line, less those that are left out */
 static struct row cells[ARRAY_SIZE(scopes) * ARRAY_SIZE(kinds) * NR_OPERATIONS];
 static int nr_cells;
+
+/* What a counter that is not inherited adds to a fork is less than the fork's own variation. */
+static bool is_left_out(int scope, const struct kind *kind, enum operation operation)
+{
+	if (operation == FORK)
+		return scopes[scope].scope != INHERITED;
+	return operation == EVENT && !kind->measure_event;
+}
 
 static void add_cell(int scope, const struct kind *kind, enum operation operation)
 {
@@ -45,7 +53,7 @@ static void add_cell(int scope, const struct kind *kind, enum operation operatio
 	struct row *cell = &cells[nr_cells];
 	char *name;
 
-	if (!measures[operation])
+	if (is_left_out(scope, kind, operation))
 		return;
 	must(asprintf(&name, "%s.%s.%s", scopes[scope].name, kind->name,
 		      operation_names[operation]));
@@ -114,8 +122,12 @@ static void show_ratios(struct results *results)
 			int missed = results->verdicts.missed + results->verdicts.broken;
 
 			table_cell(&table, "%s.%s", scopes[scope].name, kind->name);
-			for (int i = 0; i < NR_OPERATIONS - !kind->measure_event; i++)
-				show_cell(&table, results, cell++);
+			for (enum operation operation = 0; operation < NR_OPERATIONS; operation++) {
+				if (is_left_out(scope, kind, operation))
+					table_cell(&table, "%s", "");
+				else
+					show_cell(&table, results, cell++);
+			}
 			missed -= results->verdicts.missed + results->verdicts.broken;
 			table_end_line(&table, missed ? "MISSED" : "met");
 		}
