@@ -70,7 +70,7 @@ struct perf_counter_cpu_hw {
 };
 
 struct perf_counter_cpu_sample {
-	u16 burst[2];			/* samples in this section: ordinary, privileged */
+	u32 burst[2];			/* samples in this section: ordinary, privileged */
 	u8 passes;			/* that @worker has made; see sample/request.h */
 	struct task_struct *worker;	/* is only ever compared */
 	struct perf_counter *to_wake;	/* as a SECTION_OF_HANDLER ends */

@@ -72,9 +72,13 @@ int perf_counter_open_pmu(struct perf_counter *counter, bool on_thread,
  */
 static u32 slots_to_stop(const struct perf_counter_cpu *cpu)
 {
-	u32 kernel = cpu->hw.loaded & cpu->hw.kernel;
+	u32 kernel;
 
-	return !perf_counter_pmu.global && (kernel & (kernel - 1)) ? kernel : 0;
+	if (perf_counter_pmu.global)
+		return 0;
+
+	kernel = cpu->hw.loaded & cpu->hw.kernel;
+	return kernel & (kernel - 1) ? kernel : 0;
 }
 
 /* What the way in has cost is a measure of the way out. */
@@ -99,7 +103,7 @@ static __always_inline bool
 handle_overflows(struct perf_counter_cpu *cpu, const struct perf_counter_site *site)
 {
 	bool wrapped = false;
-	u32 left;
+	unsigned long left;
 
 	/* An overflow can use up an allowance, and so stop a whole group. */
 	for (left = cpu->hw.loaded; left; left &= (left - 1) & cpu->hw.loaded) {
