@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What capturing user stacks may cost: it causes no more of itself, and has a share of the time. */
 #include <alloca.h>
+#include <sys/eventfd.h>
 
 #include "records.h"
 #include "test.h"
@@ -29,18 +30,21 @@ static int open_endless(struct perf_counter_hw_event *event, pid_t pid, int cpu)
 	return fd;
 }
 
+/* These have no path, whose lookup may start again and then allocates once more. */
 static void open_files(void)
 {
 	for (int i = 0; i < ROUNDS; i++)
-		close(CHECK_SYS(open("/proc/self/stat", O_RDONLY)));
+		close(CHECK_SYS(eventfd(0, 0)));
 }
 
-/* The fewest of some tries, since interrupts pass most tracepoints too. */
+/* The fewest of some tries, since soft interrupts pass most tracepoints too. */
 static __u64 hits_in(void (*work)(void), struct perf_counter_hw_event *event, pid_t pid)
 {
-	int fd = open_endless(event, pid, 0);
 	__u64 least = -1;
+	int fd;
 
+	event->exclude_irq = 1;
+	fd = open_endless(event, pid, 0);
 	for (int try = 0; try < 10; try++) {
 		control(fd, RESET);
 		control(fd, ENABLE);
