@@ -102,7 +102,7 @@ int vmhost_mmap(struct file *file, struct vm_area_struct *vma)
 		return 0;
 	}
 	/* A store to a shared mapping need not change the date. */
-	if (READ_ONCE(node->sharers))
+	if (atomic_read(&node->sharers))
 		attr.version = 0;
 	if (!attr.version || attr.version != READ_ONCE(node->cached_version))
 		invalidate_inode_pages2(file->f_mapping);

@@ -1,234 +1,258 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Shared mappings. The emulator maps a page of the host's file in the place of a page of
- * our memory: the host lends it. So there is one copy for all guests and the host, and
- * nothing to write back.
+ * The memory behind shared mappings. The emulator maps a run of pages of the host's file
+ * in the place of a run of ours: the host lends them. So there is one copy for all guests
+ * and the host, and nothing to write back.
  *
- * Each such page splits a mapping of the emulator's, of which a host allows 65,530.
- * So these pages are few, and never return to the allocator. When all are in use, the
- * oldest loan ends. They are not in the page cache, but have their mapping and index set,
- * by which a futex is known.
+ * These pages are not in the page cache, but have their mapping and index set, by which a
+ * futex is known. When memory is short, the oldest loans end.
  */
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/reboot.h>
+#include <linux/shrinker.h>
+#include <linux/slab.h>
+#include <linux/swap.h>
 
-#include "vmhost.h"
+#include "loans.h"
 
-#define MAX_PAGES	30000UL
-#define PAGES_AROUND	16	/* that a read maps at once, as from the page cache */
+/*
+ * Each run that was ever lent stays a mapping of its own in the emulator, and a host
+ * allows 65,530 of those. So runs are long enough for all memory to hold only so many.
+ */
+#define MAX_RUNS	32768
 
-/* Taken after a mapping's invalidate_lock, and before the lock of a page. */
-static DEFINE_MUTEX(loans_lock);
-static LIST_HEAD(spare_pages);
-static LIST_HEAD(lent_pages);	/* oldest first */
-static unsigned long nr_pages;
+/* These are never freed, so that a fault can be served however split up memory is. */
+#define RESERVED_RUNS	8
 
-static void take_back(struct folio *folio)
+DEFINE_MUTEX(vmhost_loans_lock);	/* also guards all of these */
+static LIST_HEAD(spare_runs);
+static LIST_HEAD(lent_runs);	/* oldest first */
+static unsigned long nr_runs;
+static unsigned int run_order;
+static bool is_shutting_down;
+
+#define RUN_PAGES	BIT(run_order)
+
+#define for_each_folio_in(folio, loan) \
+	for (unsigned long i = 0; i < RUN_PAGES && (folio = pfn_folio((loan)->pfn + i)); i++)
+
+static struct vmhost_request about_run(enum vmhost_op op, const struct vmhost_loan *loan)
 {
-	struct vmhost_request request = { .op = VMHOST_TAKE_BACK, .page = folio_pfn(folio) };
-
-	vmhost_call(&request);
+	return (struct vmhost_request){
+		.op = op, .page = loan->pfn, .length = RUN_PAGES << PAGE_SHIFT,
+	};
 }
 
 /* A fault holds the lock of its page until that is mapped. */
-static void end_loan(struct folio *folio)
+static void end_loan(struct vmhost_loan *loan)
 {
-	struct address_space *mapping = folio->mapping;
-
-	lockdep_assert_held(&loans_lock);
-	folio_lock(folio);
-	unmap_mapping_pages(mapping, folio->index, 1, false);
-	folio->mapping = NULL;
-	folio_unlock(folio);
-	xa_erase(&vmhost_node(mapping->host)->loans, folio->index);
-	take_back(folio);
-	list_move_tail(&folio->lru, &spare_pages);
-}
-
-static void end_loans(struct vmhost_node *node, pgoff_t first, pgoff_t last)
-{
+	struct vmhost_request request = about_run(VMHOST_TAKE_BACK, loan);
 	struct folio *folio;
-	unsigned long index;
 
-	xa_for_each_range(&node->loans, index, folio, first, last)
-		end_loan(folio);
+	lockdep_assert_held(&vmhost_loans_lock);
+	for_each_folio_in(folio, loan) {
+		folio_lock(folio);
+		folio_unlock(folio);
+	}
+	unmap_mapping_pages(loan->inode->i_mapping, loan->index, RUN_PAGES, false);
+	for_each_folio_in(folio, loan)
+		folio->mapping = NULL;
+	xa_erase(&vmhost_node(loan->inode)->loans, loan->index >> run_order);
+	vmhost_call(&request);
+	list_move(&loan->link, &spare_runs);
 }
 
+/* End those that have any of the pages from @first to @last. */
 void vmhost_end_loans(struct inode *inode, pgoff_t first, pgoff_t last)
 {
-	guard(mutex)(&loans_lock);
-	end_loans(vmhost_node(inode), first, last);
+	struct vmhost_loan *loan;
+	unsigned long index;
+
+	guard(mutex)(&vmhost_loans_lock);
+	xa_for_each_range(&vmhost_node(inode)->loans, index, loan, first >> run_order,
+			  last >> run_order)
+		end_loan(loan);
 }
 
-/* One that something still holds, such as a pipe, must not show another file. */
-static struct folio *find_spare_page(void)
+static struct vmhost_loan *add_run(void)
+{
+	struct vmhost_loan *loan = kzalloc(sizeof(*loan), GFP_KERNEL);
+	struct page *pages = alloc_pages(GFP_HIGHUSER | __GFP_NORETRY | __GFP_NOWARN, run_order);
+
+	if (!loan || !pages) {
+		if (pages)
+			__free_pages(pages, run_order);
+		kfree(loan);
+		return NULL;
+	}
+	split_page(pages, run_order);
+	loan->pfn = page_to_pfn(pages);
+	list_add(&loan->link, &spare_runs);
+	WRITE_ONCE(nr_runs, nr_runs + 1);
+	return loan;
+}
+
+static void free_run(struct vmhost_loan *loan)
 {
 	struct folio *folio;
 
-	list_for_each_entry(folio, &spare_pages, lru)
-		if (folio_ref_count(folio) == 1)
-			return folio;
-	if (nr_pages >= min(MAX_PAGES, totalram_pages() / 8))
-		return NULL;
-	folio = folio_alloc(GFP_HIGHUSER & ~__GFP_FS, 0);
-	if (folio) {
-		list_add(&folio->lru, &spare_pages);
-		nr_pages++;
+	for_each_folio_in(folio, loan)
+		folio_put(folio);
+	list_del(&loan->link);
+	kfree(loan);
+	WRITE_ONCE(nr_runs, nr_runs - 1);
+}
+
+/* A page that something still holds, such as a pipe, must not show another file. */
+static bool is_held(const struct vmhost_loan *loan)
+{
+	struct folio *folio;
+
+	for_each_folio_in(folio, loan)
+		if (folio_ref_count(folio) != 1)
+			return true;
+	return false;
+}
+
+/* The task that needs memory may be the one that is mapping a page. */
+static bool is_being_mapped(const struct vmhost_loan *loan)
+{
+	struct folio *folio;
+
+	for_each_folio_in(folio, loan)
+		if (folio_test_locked(folio))
+			return true;
+	return false;
+}
+
+static bool free_oldest_run(void)
+{
+	struct vmhost_loan *oldest = list_first_entry_or_null(&lent_runs, typeof(*oldest), link);
+
+	if (nr_runs <= RESERVED_RUNS)
+		return false;
+	if (list_empty(&spare_runs) && oldest && !is_being_mapped(oldest))
+		end_loan(oldest);
+	if (list_empty(&spare_runs))
+		return false;
+	free_run(list_last_entry(&spare_runs, struct vmhost_loan, link));
+	return true;
+}
+
+static bool is_available(unsigned int share_of_memory)
+{
+	return si_mem_available() >= totalram_pages() / share_of_memory;
+}
+
+/* The shrinker can do nothing while we have the lock, so leave memory for all others. */
+static struct vmhost_loan *find_run(void)
+{
+	struct vmhost_loan *loan;
+
+	while (!is_available(16) && free_oldest_run())
+		;
+	for (;;) {
+		list_for_each_entry(loan, &spare_runs, link)
+			if (!is_held(loan))
+				return loan;
+		loan = is_available(8) || list_empty(&lent_runs) ? add_run() : NULL;
+		if (loan || list_empty(&lent_runs))
+			return loan;
+		end_loan(list_first_entry(&lent_runs, struct vmhost_loan, link));
 	}
-	return folio;
 }
 
-static int borrow(struct file *file, struct folio *folio, pgoff_t index, bool to_write)
+/* If this fails, the run is as it was. */
+int vmhost_borrow(struct vmhost_loan *loan, struct file *file, bool to_write)
 {
-	struct vmhost_request request = {
-		VMHOST_ON_FILE(VMHOST_LEND, file),
-		.offset = (loff_t)index << PAGE_SHIFT,
-		.page = folio_pfn(folio),
-		.flags = to_write,
-	};
+	struct vmhost_request request = about_run(VMHOST_LEND, loan);
 
-	return vmhost_call(&request);
+	request.handle = vmhost_file(file)->handle;
+	request.offset = (loff_t)loan->index << PAGE_SHIFT;
+	request.flags = to_write;
+	if (!vmhost_call(&request))
+		loan->is_writable = to_write;
+	return request.result;
 }
 
-/* Return: the page of @file at @index. Only if @must does another loan end for it. */
-static struct folio *get_loan(struct file *file, pgoff_t index, bool must)
+/* Return: the loan that has the page at @index, or NULL. */
+struct vmhost_loan *vmhost_find_loan(struct inode *inode, pgoff_t index)
 {
-	struct xarray *loans = &vmhost_node(file_inode(file))->loans;
-	struct folio *folio = xa_load(loans, index);
+	lockdep_assert_held(&vmhost_loans_lock);
+	return xa_load(&vmhost_node(inode)->loans, index >> run_order);
+}
+
+/* Return: a new loan that has the page at @index, or an error. */
+struct vmhost_loan *vmhost_start_loan(struct file *file, pgoff_t index)
+{
+	struct inode *inode = file_inode(file);
+	struct vmhost_loan *loan = is_shutting_down ? NULL : find_run();
+	struct folio *folio;
 	int err;
 
-	if (folio)
-		return folio;
-	while (!(folio = find_spare_page()) && must && !list_empty(&lent_pages))
-		end_loan(list_first_entry(&lent_pages, struct folio, lru));
-	if (!folio || xa_is_err(xa_store(loans, index, folio, GFP_NOFS)))
+	if (!loan)
 		return ERR_PTR(-ENOMEM);
-	err = borrow(file, folio, index, false);
-	if (err) {
-		xa_erase(loans, index);
-		return ERR_PTR(err);
+	loan->inode = inode;
+	loan->index = round_down(index, RUN_PAGES);
+	list_move_tail(&loan->link, &lent_runs);
+	index = loan->index;
+	for_each_folio_in(folio, loan) {
+		folio->mapping = inode->i_mapping;
+		folio->index = index++;
 	}
-	folio->mapping = file->f_mapping;
-	folio->index = index;
-	list_move_tail(&folio->lru, &lent_pages);
-	return folio;
+	err = xa_err(xa_store(&vmhost_node(inode)->loans, loan->index >> run_order, loan,
+			      GFP_KERNEL)) ?: vmhost_borrow(loan, file, false);
+	if (err)
+		end_loan(loan);
+	return err ? ERR_PTR(err) : loan;
 }
 
-static void map_around(const struct vm_fault *vmf, pgoff_t end)
+static unsigned long count_pages(struct shrinker *shrinker, struct shrink_control *control)
 {
-	struct vm_area_struct *vma = vmf->vma;
-	unsigned long first = ALIGN_DOWN(vmf->address, PAGES_AROUND * PAGE_SIZE);
-	unsigned long limit = min(first + PAGES_AROUND * PAGE_SIZE, vma->vm_end);
-
-	for (unsigned long at = max(first, vma->vm_start); at < limit; at += PAGE_SIZE) {
-		pgoff_t index = linear_page_index(vma, at);
-		struct folio *folio;
-
-		if (index == vmf->pgoff || index >= end)
-			continue;
-		folio = get_loan(vma->vm_file, index, false);
-		if (!IS_ERR(folio))
-			vm_insert_page(vma, at, &folio->page);
-	}
+	return (READ_ONCE(nr_runs) - RESERVED_RUNS) << run_order;
 }
 
-static vm_fault_t map_loan(struct vm_fault *vmf, pgoff_t end)
+static unsigned long free_some_pages(struct shrinker *shrinker, struct shrink_control *control)
 {
-	struct folio *folio;
+	unsigned long freed = 0;
 
-	if (vmf->pgoff >= end)
-		return VM_FAULT_SIGBUS;
-	guard(mutex)(&loans_lock);
-	if (!(vmf->flags & FAULT_FLAG_WRITE))
-		map_around(vmf, end);
-	folio = get_loan(vmf->vma->vm_file, vmf->pgoff, true);
-	if (IS_ERR(folio))
-		return vmf_error(PTR_ERR(folio));
-	folio_get(folio);
-	folio_lock(folio);
-	vmf->page = &folio->page;
-	return VM_FAULT_LOCKED;
-}
-
-static vm_fault_t fault(struct vm_fault *vmf)
-{
-	struct inode *inode = file_inode(vmf->vma->vm_file);
-	vm_fault_t result = VM_FAULT_SIGBUS;
-	struct vmhost_attr attr;
-
-	filemap_invalidate_lock_shared(inode->i_mapping);
-	if (!vmhost_refresh(inode, &attr))
-		result = map_loan(vmf, DIV_ROUND_UP_ULL(attr.size, PAGE_SIZE));
-	filemap_invalidate_unlock_shared(inode->i_mapping);
-	return result;
-}
-
-/* The host finds room for the page, and dates the file. */
-static vm_fault_t make_writable(struct vm_fault *vmf)
-{
-	struct folio *folio = page_folio(vmf->page);
-	struct file *file = vmf->vma->vm_file;
-
-	guard(mutex)(&loans_lock);
-	if (folio->mapping != file->f_mapping || folio->index != vmf->pgoff)
-		return VM_FAULT_NOPAGE;
-	if (borrow(file, folio, folio->index, true)) {
-		end_loan(folio);
-		return VM_FAULT_SIGBUS;
-	}
-	folio_lock(folio);
-	return VM_FAULT_LOCKED;
-}
-
-static const struct vm_operations_struct shared_ops = {
-	.fault		= fault,
-	.page_mkwrite	= make_writable,
-};
-
-void vmhost_share(struct file *file, struct vm_area_struct *vma)
-{
-	struct vmhost_node *node = vmhost_node(file_inode(file));
-
-	vm_flags_set(vma, VM_MIXEDMAP);
-	vma->vm_ops = &shared_ops;
-	if (vma->vm_flags & VM_EXEC)
-		WRITE_ONCE(node->shares_code, true);
-
-	guard(mutex)(&loans_lock);
-	if (!vmhost_file(file)->is_sharer)
-		WRITE_ONCE(node->sharers, node->sharers + 1);
-	vmhost_file(file)->is_sharer = true;
-}
-
-/* At the last close, so after all of its mappings. A loan keeps the host's file open. */
-void vmhost_unshare(struct file *file)
-{
-	struct vmhost_node *node = vmhost_node(file_inode(file));
-
-	if (!vmhost_file(file)->is_sharer)
-		return;
-	guard(mutex)(&loans_lock);
-	vmhost_doubt_cache(&node->inode);
-	WRITE_ONCE(node->sharers, node->sharers - 1);
-	if (!node->sharers)
-		end_loans(node, 0, ULONG_MAX);
+	if (!mutex_trylock(&vmhost_loans_lock))
+		return SHRINK_STOP;
+	while (freed < control->nr_to_scan && free_oldest_run())
+		freed += RUN_PAGES;
+	mutex_unlock(&vmhost_loans_lock);
+	mm_account_reclaimed_pages(freed);
+	return freed;
 }
 
 /* After a kexec, the next kernel would take the host's files for free memory. */
 static int end_all_loans(struct notifier_block *block, unsigned long event, void *unused)
 {
-	guard(mutex)(&loans_lock);
-	while (!list_empty(&lent_pages))
-		end_loan(list_first_entry(&lent_pages, struct folio, lru));
-	list_del_init(&spare_pages);
-	nr_pages = MAX_PAGES;
+	guard(mutex)(&vmhost_loans_lock);
+	is_shutting_down = true;
+	while (!list_empty(&lent_runs))
+		end_loan(list_first_entry(&lent_runs, struct vmhost_loan, link));
 	return NOTIFY_OK;
 }
 
 static struct notifier_block reboot_notifier = { .notifier_call = end_all_loans };
 
-void vmhost_start_loans(void)
+int __init vmhost_start_loans(void)
 {
-	register_reboot_notifier(&reboot_notifier);
+	struct shrinker *shrinker;
+
+	run_order = clamp(order_base_2(totalram_pages() / MAX_RUNS), VMHOST_MIN_RUN_ORDER,
+			  MAX_PAGE_ORDER);
+	while (nr_runs < RESERVED_RUNS)
+		if (!add_run())
+			return -ENOMEM;
+
+	shrinker = shrinker_alloc(0, "vmhost-loans");
+	if (!shrinker)
+		return -ENOMEM;
+	shrinker->count_objects = count_pages;
+	shrinker->scan_objects = free_some_pages;
+	shrinker_register(shrinker);
+	return register_reboot_notifier(&reboot_notifier);
 }

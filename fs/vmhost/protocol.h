@@ -40,7 +40,7 @@ enum vmhost_op {
 	VMHOST_TAKE_STREAM,	/* other: which; node */
 	VMHOST_CLOCK,		/* the host's date, in @now */
 	VMHOST_RANDOM,		/* data; its size */
-	VMHOST_TAKE_BACK,	/* page */
+	VMHOST_TAKE_BACK,	/* page, length */
 
 	/* On any handle */
 	VMHOST_CLOSE,		/* owner, whose locks go */
@@ -76,7 +76,8 @@ enum vmhost_op {
 	VMHOST_FLOCK,		/* mode: the type of lock, flags: whether the caller waits */
 	VMHOST_LOCK,		/* the same, and owner, offset, length */
 	VMHOST_TEST_LOCK,	/* mode, owner, offset, length; in them, a lock in the way */
-	VMHOST_LEND,		/* offset, page, flags: whether to write to it */
+	VMHOST_LEND,		/* offset, page, length, flags: whether to write to them */
+	VMHOST_PREPARE,		/* page, length, flags: the same */
 
 	/* On the file of a stream or a FIFO */
 	VMHOST_POLL,		/* flags: the events of poll(); those that it has */
@@ -138,7 +139,7 @@ struct vmhost_request {
 	__u32 op;
 	__s32 handle, other;
 	__u32 flags, mode, umask, uid, gid, rdev;
-	__u32 page;		/* the number of a page of the guest's memory */
+	__u32 page;		/* the number of the first of some pages of the guest's memory */
 	__s64 offset, length;
 	__u64 owner;
 	struct vmhost_time atime, mtime;

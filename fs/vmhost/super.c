@@ -57,11 +57,7 @@ static struct file_system_type vmhost_type = {
 
 static int __init vmhost_init(void)
 {
-	int err = vmhost_connect() ?: vmhost_start_streams();
-
-	if (err)
-		return err;
-	vmhost_start_loans();
-	return register_filesystem(&vmhost_type);
+	return vmhost_connect() ?: vmhost_start_streams() ?: vmhost_start_loans() ?:
+	       register_filesystem(&vmhost_type);
 }
 device_initcall(vmhost_init);

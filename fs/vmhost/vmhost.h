@@ -30,15 +30,15 @@ struct vmhost_node {
 
 	u64 serial;		/* of the attributes in the inode; under i_lock */
 	u64 cached_version;	/* of what is in the page cache, or 0; see cache.c */
-	struct xarray loans;	/* the pages of shared mappings; under the lock of loans.c */
-	unsigned int sharers;	/* open files that have had such a mapping; the same */
+	struct xarray loans;	/* the pages of shared mappings; under vmhost_loans_lock */
+	atomic_t sharers;	/* open files that have had such a mapping */
 	bool shares_code;	/* one of those was executable; never cleared */
 	struct mutex locking;	/* makes one step of the host's lock and our record of it */
 };
 
 struct vmhost_file {
 	int handle;
-	bool is_sharer;		/* under the lock of loans.c */
+	atomic_t is_sharer;
 	bool has_shared_flock;	/* under the node's @locking */
 };
 
@@ -119,10 +119,12 @@ void vmhost_note_change(struct inode *inode, loff_t start, loff_t end);
 int vmhost_call_to_resize(struct inode *inode, struct vmhost_request *request, loff_t start);
 
 /* loans.c */
-void vmhost_start_loans(void);
+int vmhost_start_loans(void);
+void vmhost_end_loans(struct inode *inode, pgoff_t first, pgoff_t last);
+
+/* shared.c */
 void vmhost_share(struct file *file, struct vm_area_struct *vma);
 void vmhost_unshare(struct file *file);
-void vmhost_end_loans(struct inode *inode, pgoff_t first, pgoff_t last);
 
 /* locks.c */
 int vmhost_flock(struct file *file, int cmd, struct file_lock *lock);

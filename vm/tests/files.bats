@@ -165,10 +165,11 @@ await()
 	same 'old old go new added failed' "$(xargs <out)"
 }
 
-@test "more mapped pages than can be lent at once" {
+@test "a mapping larger than memory, which others then need" {
 	touch file ../host/file
-	"$sharing" number-pages ../host/file 9000
-	exits 0 vm --memory 128 -- "$sharing" number-pages file 9000
+	"$sharing" number-pages ../host/file 35000
+	exits 0 vm --memory 128 -- sh -ec '"$0" number-pages file 35000
+		dd if=/dev/zero of=/dev/null bs=70M count=1' "$sharing"
 	cmp ../host/file file
 }
 

@@ -85,7 +85,7 @@ void host_drop_locks(const struct handle *file, uint64_t owner);
 host_operation host_flock, host_lock, host_test_lock;
 
 /* loans.c */
-host_operation host_lend, host_take_back;
+host_operation host_lend, host_take_back, host_prepare;
 
 /* streams.c */
 void host_start_streams(const struct host_settings *settings, qemu_irq irq);

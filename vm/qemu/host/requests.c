@@ -61,6 +61,7 @@ static const struct operation {
 	[VMHOST_LOCK]		= { host_lock,		HANDLE },
 	[VMHOST_TEST_LOCK]	= { host_test_lock,	HANDLE },
 	[VMHOST_LEND]		= { host_lend,		HANDLE },
+	[VMHOST_PREPARE]	= { host_prepare,	HANDLE },
 	[VMHOST_POLL]		= { host_poll,		HANDLE },
 	[VMHOST_AVAILABLE]	= { host_available,	HANDLE },
 	[VMHOST_HAS_WRITER]	= { host_has_writer,	HANDLE },
