@@ -91,7 +91,8 @@ TEST(nor_is_it_under_a_counter_of_the_cpu)
 
 static void sleep_often(void)
 {
-	switch_out(ROUNDS);
+	for (int i = 0; i < ROUNDS; i++)
+		usleep(1000);
 }
 
 /* Linux passes this one whenever a thread has work to do on its way to user mode. */

@@ -10,6 +10,7 @@
  * In every other round, each CPU also samples by NMI.
  */
 #include <limits.h>
+#include <sys/utsname.h>
 
 #include "chaos.h"
 #include "peer.h"
@@ -357,6 +358,18 @@ static void be_the_meddlers(void)
 
 /* The rest of the machine */
 
+/*
+ * With PREEMPT_RT, Linux 6.12 warns in affine_move_task() if a CPU leaves while threads'
+ * affinities change, even with no counter open.
+ */
+static bool bears_unplugging(void)
+{
+	struct utsname kernel;
+
+	CHECK_SYS(uname(&kernel));
+	return has_cpus(2) && !strstr(kernel.version, "PREEMPT_RT");
+}
+
 static void be_the_unplugger(void)
 {
 	while (going_on()) {
@@ -448,7 +461,7 @@ static bool round_is_complete(__u64 end)
 		[MEDDLED]	= 100,
 		[WITNESSED]	= 2,
 		[KILLED]	= 2,
-		[UNPLUGGED]	= has_cpus(2),
+		[UNPLUGGED]	= bears_unplugging(),
 		[PEER_WITNESSED]	= 2 * has_pmu(),
 	};
 
@@ -480,7 +493,7 @@ static void run_round(__u64 seed)
 	roles[nr_roles++] = start_role(be_the_meddlers);
 	roles[nr_roles++] = start_role(be_the_killer);
 	roles[nr_roles++] = shared->witness;
-	if (has_cpus(2))
+	if (bears_unplugging())
 		roles[nr_roles++] = start_role(be_the_unplugger);
 	if (has_pmu()) {
 		roles[nr_roles++] = start_role(be_the_peers_witness);
