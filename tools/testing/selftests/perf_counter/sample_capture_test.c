@@ -98,12 +98,11 @@ static void sleep_often(void)
 /* Linux passes this one whenever a thread has work to do on its way to user mode. */
 TEST_IF(the_way_to_user_mode_has_an_end, has_tracepoint("rseq/rseq_update"))
 {
-	__u64 config = tracepoint("rseq", "rseq_update"), plain;
+	__u64 config = tracepoint("rseq", "rseq_update");
 
 	pin_to_cpu(0);
-	plain = hits_in(sleep_often, EVENT(config), 0);
 	CHECK_LE(hits_in(sleep_often, EVENT(config, .irq_period = 1, WITH_STACKS(8192)), 0),
-		 3 * plain);
+		 3 * ROUNDS);
 }
 
 TEST(each_call_gets_its_stack)
