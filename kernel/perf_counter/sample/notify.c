@@ -82,6 +82,18 @@ static void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
 		irq_work_queue(&output->sample.wake_work);
 }
 
+/*
+ * Whether the irq_work that wakes the reader may cause this very event, and so call for
+ * another without end. Such a wake-up waits for a timer. Under PREEMPT_RT the work is
+ * done by a thread, which is switched to and passes tracepoints as any task does.
+ */
+static bool may_feed_itself(const struct perf_counter_instance *inst, bool is_in_task)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		return inst->source == SOURCE_TRACEPOINT || inst->source == SOURCE_SWITCHES;
+	return inst->source == SOURCE_TRACEPOINT && !is_in_task;
+}
+
 /* Any context. The thread of @inst, if it has one, is current. */
 void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 {
@@ -100,12 +112,7 @@ void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 		atomic_inc(&output->sample.signals);
 	}
 
-	/*
-	 * The interrupt that wakes the reader may pass this very tracepoint, and so
-	 * call for another without end. Such a wake-up waits for a timer.
-	 */
-	tell(output, inst->ctx->sched.cpu, signals,
-	     inst->source == SOURCE_TRACEPOINT && !in_task());
+	tell(output, inst->ctx->sched.cpu, signals, may_feed_itself(inst, in_task()));
 }
 
 /* The same when there is no instance, and so no thread to stop or to signal. */
@@ -177,10 +184,10 @@ void perf_counter_mute_readers(struct perf_counter *output)
 	synchronize_rcu();
 }
 
-/* Is it a tracepoint, or may one be redirected to it? */
+/* May it feed itself, or may a counter that does be redirected to it? */
 static bool may_need_timer(const struct perf_counter *counter)
 {
-	return counter->original.source == SOURCE_TRACEPOINT ||
+	return may_feed_itself(&counter->original, false) ||
 	       (counter->event.record_type & PERF_COUNTER_RECORD_ID);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 
+#include "peer.h"
 #include "records.h"
 #include "test.h"
 
@@ -427,6 +428,24 @@ TEST(signal_self_does_not_feed_itself)
 	hold_signal(SIGUSR1);
 	raise(SIGUSR1);
 	CHECK_EQ(notifications(fd), 1);
+}
+
+/* Under PREEMPT_RT a thread sends the signal. A tick may bring one more round, but no other. */
+TEST_IF(signals_of_a_cpus_switches_do_not_feed_themselves, has_cpus(2))
+{
+	int fd = open_cpu(EVENT(SW(CONTEXT_SWITCHES), .irq_period = 1), 0);
+	long long ticks = -interrupts_on("LOC", 0), works = -interrupts_on("IWI", 0);
+
+	hold_signal(SIGIO);
+	pin_to_cpu(0);
+	send_signals(fd, SIGIO, F_OWNER_TID, gettid());
+	pin_to_cpu(1);
+	usleep(300000);
+	control(fd, DISABLE);
+	ticks += interrupts_on("LOC", 0);
+	works += interrupts_on("IWI", 0);
+	CHECK_GT(works, 0);
+	CHECK_LE(works, 4 * ticks + 50);
 }
 
 static void __noreturn wander(enum source source)
