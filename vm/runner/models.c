@@ -9,8 +9,8 @@ static const struct model {
 	const char *with_avx2;	/* a model like it that has x86-64-v3, if it has not */
 } models[] = {
 	{ "intel-v4",		"intel-v5" },
-	{ "intel-tsx",		"intel-v5" },
 	{ "intel-v2",		"intel-v5" },
+	{ "intel-tsx",		"intel-v5" },
 	{ "intel-v5",		NULL },
 	{ "intel-v6",		NULL },
 	{ "intel-hybrid",	NULL },
