@@ -30,7 +30,8 @@
 }
 
 @test "no circle of calls in the core and the back end together" {
-	"$TOP/scripts/lint-calls" "$TOP" "$OUT/kernel/default"
+	ln -s "$OUT"/kernel/default/{arch,kernel} "$BATS_TEST_TMPDIR"
+	"$TOP/scripts/lint-calls" "$TOP" "$BATS_TEST_TMPDIR"
 }
 
 @test "the kernel code has at most 40 hints on inlining" {
