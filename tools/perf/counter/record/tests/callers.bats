@@ -33,8 +33,9 @@ make_recordings()
 	NODE_OPTIONS=--mine PYTHONPERFSUPPORT=0 sample jit --jit \
 		sh -c 'echo "$NODE_OPTIONS,$PYTHONPERFSUPPORT,$JAVA_TOOL_OPTIONS" >flags'
 	sample kernel -e instructions callee-static in_kernel 5000000
-	sample deep "${user[@]}" callee-64 deep 1000000 2000
-	sample deeper "${user[@]}" callee-64 deep 1000000 11000
+	# So much stack so often is past the limit on captures, unless the thread may be stopped.
+	sample deep "${user[@]}" --lossless callee-64 deep 1000000 2000
+	sample deeper "${user[@]}" --lossless callee-64 deep 1000000 11000
 	sample cut "${user[@]}" --call-graph dwarf,4096 callee-static deep 1000000 100
 	sample damaged "${user[@]}" ./damaged sorted 1000000
 	sample fp "${user[@]}" --call-graph fp busy shares 10
