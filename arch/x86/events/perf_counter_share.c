@@ -119,10 +119,10 @@ int x86_share_avoid_counters(struct cpu_hw_events *cpuc, int n, int *assign)
 	return 0;
 }
 
-void x86_share_describe_perf(struct perf_counter_perf_state *perf)
+/* Fill in @perf, and return the same counters as bits of the global control. */
+static u64 describe(struct perf_counter_perf_state *perf)
 {
 	struct cpu_hw_events *cpuc = this_cpu_ptr(&cpu_hw_events);
-	struct x86_share *share = this_cpu_ptr(&x86_share);
 	u64 all = 0;
 	int i;
 
@@ -142,8 +142,21 @@ void x86_share_describe_perf(struct perf_counter_perf_state *perf)
 	/* The top-down metrics are shares of what fixed counter 3 counts. */
 	if (all & INTEL_PMC_MSK_FIXED_SLOTS)
 		all |= BIT_ULL(GLOBAL_CTRL_EN_PERF_METRICS);
-	share->perf_bits = all;
-	share->perf_wants_all = cpuc->lbr_users || (all & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS));
+	return all;
+}
+
+/* From here on, the overflows of the counters in @bits go to perf_events. */
+static void set_perf_bits(u64 bits)
+{
+	__this_cpu_write(x86_share.perf_bits, bits);
+	__this_cpu_write(x86_share.perf_wants_all, __this_cpu_read(cpu_hw_events.lbr_users) ||
+						   (bits & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS)));
+}
+
+/* perf_counter is joining, and has no counter yet. */
+void x86_share_describe_perf(struct perf_counter_perf_state *perf)
+{
+	set_perf_bits(describe(perf));
 }
 
 static void abort_transactions(bool on)
@@ -178,11 +191,13 @@ void x86_share_forget_reload(unsigned int idx)
 void x86_share_take_counters(void)
 {
 	struct perf_counter_perf_state perf;
+	u64 bits = describe(&perf);
 
-	x86_share_describe_perf(&perf);
+	/* A counter that changes hands runs, and may overflow, until it has been given up. */
 	perf_counter_perf_changed(&perf);
+	set_perf_bits(bits);
 
-	/* An NMI may have let that counter go since perf_events chose it. */
+	/* perf_counter may have let that counter go since perf_events chose it. */
 	if ((x86_pmu.flags & PMU_FL_TFA) && perf_has_tsx_counter())
 		abort_transactions(true);
 }

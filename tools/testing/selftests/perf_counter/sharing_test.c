@@ -271,6 +271,30 @@ TEST_IF(each_sample_goes_to_its_side, has_exact_pmu())
 	CHECK_EQ(close_peer_ring(peer, spin_enabled_loop, spin_enabled_loop_end), 100);
 }
 
+/* One overflow lands at each branch in turn of perf_events' way to our register. */
+TEST_IF(an_overflow_stays_ours_while_its_register_is_taken, has_exact_pmu())
+{
+	int fd, peer;
+
+	pin_to_cpu(0);
+	set_setting(WATCHDOG, 0);
+	lift_rate_limit();
+	peer = open_peer_group(0, -1, general_counters_here(), true);
+	control(peer, DISABLE);
+	/* perf_events stops all registers, but to take this group off starts the next again. */
+	open_self(BRANCHES());
+	fd = open_self(EVENT(HW(BRANCH_INSTRUCTIONS), .irq_period = LOOP, .nmi = 1, .disabled = 1));
+
+	for (__u64 period = 20; period < 4000; period += 3) {
+		control_arg(fd, PERIOD, &period);
+		control_arg(fd, REFRESH, 1);
+		control(peer, ENABLE);
+		control(peer, DISABLE);
+		spin(period);
+	}
+	check_kernel_log();
+}
+
 static long long nmis_for_overflows(int fd, int overflows)
 {
 	long long nmis = interrupts_on("NMI", 0), ours = interrupts_on("CNT", 0);
