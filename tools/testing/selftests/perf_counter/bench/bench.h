@@ -224,6 +224,12 @@ struct cost measure_sample_fault(const struct setup *setup);
 struct cost measure_overflow(const struct setup *setup);
 struct cost measure_refresh_signal(const struct setup *setup);
 
+/* Linux's own share of an operation: its steps that need no counter (shares.c) */
+
+long share_of_signal(void);
+long share_of_timer(void);
+long share_of_forked_ring(void);
+
 /* What grows (growth.c). Each fills in its figures at one size after another. */
 
 #define NR_SIZES	3
@@ -278,6 +284,9 @@ struct results {
 #define ANY	(-1)
 #define AS_PEER	(-2)
 
+/* The goal where Linux's own share is most of an operation, for what lies above it */
+#define PERCENT_ABOVE_SHARE	33
+
 enum row_flags {
 	ADDED		= 1 << 0,	/* less the same work with no counter */
 	EITHER		= 1 << 1,	/* the peer may make a group, if that is cheaper */
@@ -294,8 +303,10 @@ struct row {
 		int instructions;	/* or 0 */
 	} goal;
 	struct setup setup;
+	long (*measure_share)(void);	/* if not NULL, the goal is for what lies above that */
 
 	bool picked, broken[NR_SIDES];
+	long share;
 	struct cost costs[NR_SIDES];
 };
 

@@ -42,15 +42,33 @@ static void measure_row(struct row *row, enum side side, struct job *job)
 	}
 }
 
+static void run_share(void *arg)
+{
+	struct job *job = arg;
+
+	job->cost.ticks = job->row->measure_share();
+}
+
+static void measure_share(struct row *row, struct job *job)
+{
+	*job = (struct job){ .row = row };
+	row->broken[BASELINE] |= !run_isolated(row->name, BASELINE, run_share, job);
+	row->share = job->cost.ticks;
+}
+
 /* Those that are picked. */
 void measure_rows(struct row *rows, int nr)
 {
 	struct job *job = shared_memory(sizeof(*job));
 
-	for (enum side side = BASELINE; side < NR_SIDES; side++)
-		for (struct row *row = rows; row < rows + nr; row++)
+	for (enum side side = BASELINE; side < NR_SIDES; side++) {
+		for (struct row *row = rows; row < rows + nr; row++) {
 			if (row->picked && (side != BASELINE || row->flags & ADDED))
 				measure_row(row, side, job);
+			if (row->picked && side == BASELINE && row->measure_share)
+				measure_share(row, job);
+		}
+	}
 }
 
 bool row_is_broken(const struct row *row)
@@ -80,12 +98,17 @@ static long allowed_writes(const struct row *row)
 	return MIN(goal->starts_and_stops, peer);
 }
 
+static double allowed_ticks(const struct row *row)
+{
+	return row->share + row->goal.percent * (row->costs[PEER].ticks - row->share) / 100.0;
+}
+
 static bool meets_goal(const struct row *row)
 {
 	const struct cost *ours = &row->costs[OURS];
 	long allowed = allowed_writes(row);
 
-	if (100 * ours->ticks > row->goal.percent * row->costs[PEER].ticks)
+	if (ours->ticks > allowed_ticks(row))
 		return false;
 	return !emulated || ((allowed == ANY || ours->msr_writes <= allowed) &&
 			     (!row->goal.instructions || ours->ticks <= row->goal.instructions));
@@ -122,8 +145,9 @@ static void show_row(struct table *table, struct results *results, const struct 
 		table_broken(table, &results->verdicts);
 		return;
 	}
+	table_cell(table, row->measure_share ? "%ld" : "", row->share);
 	table_cell(table, peer->ticks > 0 ? "%.2f" : "", (double)ours->ticks / peer->ticks);
-	table_cell(table, "%.2f", row->goal.percent / 100.0);
+	table_cell(table, peer->ticks > 0 ? "%.2f" : "", allowed_ticks(row) / peer->ticks);
 	if (emulated) {
 		table_cell(table, "%ld", ours->msr_writes);
 		table_cell(table, "%ld", peer->msr_writes);
@@ -137,10 +161,12 @@ static void show_row(struct table *table, struct results *results, const struct 
 void show_rows(struct results *results, const struct row *rows, int nr)
 {
 	static const char *const in_instructions[] = {
-		"row", "instructions", "peer", "ratio", "goal", "MSR writes", "peer", "goal",
-		"rdpmc", "peer", ""
+		"row", "instructions", "peer", "share", "ratio", "goal", "MSR writes", "peer",
+		"goal", "rdpmc", "peer", ""
 	};
-	static const char *const in_cycles[] = { "row", "cycles", "peer", "ratio", "goal", "" };
+	static const char *const in_cycles[] = {
+		"row", "cycles", "peer", "share", "ratio", "goal", ""
+	};
 	struct table table;
 
 	if (emulated)

@@ -8,6 +8,7 @@
 	{ .name = #row, .measure = measure_##fn, .flags = (how), .goal = goals, \
 	  .setup = { .nr = __VA_ARGS__ } }
 #define GOAL(...)	{ .percent = 50, .writes = __VA_ARGS__ }
+#define ABOVE_SHARE(...) { .percent = PERCENT_ABOVE_SHARE, .writes = __VA_ARGS__ }
 /* Both sides have the same few steps there. */
 #define INLINE_READ	{ .percent = 100, .instructions = 15 }
 
@@ -32,14 +33,15 @@ static struct row rows[] = {
 
 	ROW(open_close, open_close, 0, GOAL(ANY, INT_MAX), 1),
 	ROW(lone_open_close, open_close, 0, GOAL(7, AS_PEER), 0, USER),
-	ROW(fork_4, fork, ADDED | EITHER, GOAL(ANY, INT_MAX), 4, 0, INHERITED),
+	ROW(fork_4, fork, ADDED | EITHER, ABOVE_SHARE(ANY, INT_MAX), 4, 0, INHERITED),
 
 	ROW(fault_count, fault_count, ADDED, GOAL(ANY), 1, .event = PAGE_FAULTS),
 	ROW(sample_fault, sample_fault, ADDED, GOAL(ANY), 1, .event = PAGE_FAULTS),
 	ROW(sample_hw, overflow, ADDED, GOAL(AS_PEER), 1),
 	ROW(sample_nmi, overflow, ADDED, GOAL(AS_PEER), 1, NMI),
 	ROW(sample_chain, overflow, ADDED, GOAL(4, AS_PEER), 1, USER | CALLERS),
-	ROW(refresh_signal, refresh_signal, ADDED, GOAL(4, AS_PEER), 1, USER | NO_RING),
+	{ "refresh_signal", measure_refresh_signal, ADDED, ABOVE_SHARE(4, AS_PEER),
+	  { .nr = 1, USER | NO_RING }, .measure_share = share_of_signal },
 };
 
 static bool pick(const char *pattern)

@@ -64,6 +64,12 @@ static void add_cell(int scope, const struct kind *kind, enum operation operatio
 		.goal = { .percent = MAX_PERCENT, .writes = ANY, .starts_and_stops = ANY },
 		.setup = { .nr = 1, USER, scopes[scope].scope, kind->event, kind->period },
 	};
+	if (operation == FORK && kind->period)
+		cell->measure_share = share_of_forked_ring;
+	if (operation == EVENT && kind->event == CLOCK)
+		cell->measure_share = share_of_timer;
+	if (operation == FORK || cell->measure_share)
+		cell->goal.percent = PERCENT_ABOVE_SHARE;
 	/* The thread that is timed must be the one that is counted. */
 	if (cell->setup.scope == OF_SLEEPER && cell->flags & ADDED)
 		cell->setup.scope = BY_SLEEPER;
