@@ -143,6 +143,15 @@ void callers_on_stack(struct callers *callers, const struct perf_counter_stack_e
 	thread->memory.changed_end = MAX(thread->memory.changed_end, end);
 }
 
+static struct user_chain find_chain(struct callers *callers, struct user_state *state,
+				    struct unwind_memory *memory)
+{
+	if (!callers->unwinder)
+		callers->unwinder = unwinder_new(&callers->machine->objects);
+	return unwind(callers->unwinder, machine_space(callers->machine, state->pid), state,
+		      memory);
+}
+
 void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record)
 {
 	struct thread *thread = get_thread(callers, record->tid);
@@ -158,18 +167,30 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 	state.pid = record->pid;
 	state.time = thread->sampled;
 	state.is_paused = is_paused(callers, thread);
+	state.pointer_chain_length = 0;
 	if (state.is_paused)
 		thread->resume = callers->nr_resumes + 1;
 	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
 		state.stacks[i] = (struct stack_copy){ stacks[i].start, stacks[i].size,
 						       stacks[i].bytes };
 
-	if (!callers->unwinder)
-		callers->unwinder = unwinder_new(&callers->machine->objects);
-	chain = unwind(callers->unwinder, machine_space(callers->machine, record->pid), &state,
-		       &thread->memory);
+	chain = find_chain(callers, &state, &thread->memory);
 	callers->nr_without_goroutine += chain.lacks_goroutine;
 	release(callers, thread, &chain);
+}
+
+bool callers_unwind(struct callers *callers, const struct raw_sample *sample,
+		    struct user_state *state)
+{
+	uint64_t ip = state->regs[architecture(state->is_32bit).ip];
+	struct user_chain chain = { .addresses = sample->chain, .is_cut = true };
+
+	/* In execve(), the registers are still those of the program that has gone. */
+	if (sample->header.flags & PERF_COUNTER_FLAG_USER ||
+	    space_find(machine_space(callers->machine, sample->pid), ip))
+		chain = find_chain(callers, state, NULL);
+	callers->deliver(callers->arg, sample, &chain);
+	return !chain.outruns_copy;
 }
 
 void callers_end_thread(struct callers *callers, uint32_t tid)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Finds the callers of samples in user mode. The kernel writes a sample at once,
+ * Finds the callers of samples in user mode. perf_counter writes a sample at once,
  * and its thread's registers and stack when that goes back to user mode. Samples
  * wait here in between.
  */
@@ -9,6 +9,7 @@
 
 #include "perf_data/translate.h"
 #include "symbols/machine.h"
+#include "unwind/state.h"
 
 typedef void callers_fn(void *arg, const struct raw_sample *sample, const struct user_chain *chain);
 
@@ -31,6 +32,13 @@ struct callers {
 void callers_hold(struct callers *callers, const struct raw_sample *sample);
 void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record);
 void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record);
+
+/*
+ * Delivers at once a sample that has come with its state, as those of perf_events do.
+ * Return: false if its stack goes on past the copy.
+ */
+bool callers_unwind(struct callers *callers, const struct raw_sample *sample,
+		    struct user_state *state);
 
 /* Call it when the kernel has let all threads go on. Each pauses at its next sample. */
 void callers_resume(struct callers *callers);

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/chain.h"
 #include "report/stack.h"
+#include "unwind/sampled.h"
 #include "unwind/unwind.h"
 #include "util/util.h"
 
 /* Bounds the recursion in all that walks a tree. A record has room for 8,190 addresses. */
 #define MAX_DEPTH		24000
 #define DEFAULT_MAX_FRAMES	127
-
-/* perf's numbers for the registers of x86. */
-enum { AX, BX, CX, DX, SI, DI, BP, SP, IP, R8 = 16, R9, R10, R11, R12, R13, R14, R15 };
 
 /* What was learnt of a chain on the way. */
 struct progress {
@@ -114,26 +112,6 @@ static bool looks_whole(const struct progress *progress)
 	       !strncmp(outermost->object->name, "libc.so", strlen("libc.so"));
 }
 
-/* Return: false if the sample lacks those that unwinding starts from. */
-static bool take_registers(struct user_state *state, const struct sample *sample)
-{
-	/* In DWARF's order. */
-	static const uint8_t of_64bit[] = {
-		AX, DX, CX, BX, SI, DI, BP, SP, R8, R9, R10, R11, R12, R13, R14, R15, IP,
-	};
-	static const uint8_t of_32bit[] = { AX, CX, DX, BX, SP, BP, SI, DI, IP };
-	const uint64_t mask = sample->event->attr.sample_regs_user, needed = 1 << SP | 1 << IP;
-
-	state->is_32bit = sample->regs_abi == PERF_SAMPLE_REGS_ABI_32;
-	for (size_t i = 0; i < (state->is_32bit ? sizeof(of_32bit) : sizeof(of_64bit)); i++) {
-		uint64_t bit = 1ULL << (state->is_32bit ? of_32bit : of_64bit)[i];
-
-		if (mask & bit)
-			state->regs[i] = sample->regs[__builtin_popcountll(mask & (bit - 1))];
-	}
-	return (mask & needed) == needed;
-}
-
 /* Fills stack->chain from perf's copy of the stack. Return: whether it reaches the root. */
 static bool unwind_copy(struct stack *stack, const struct sample *sample)
 {
@@ -145,12 +123,9 @@ static bool unwind_copy(struct stack *stack, const struct sample *sample)
 		in_kernel++;
 	stack->chain.size = 0;
 	buffer_add(&stack->chain, sample->chain, in_kernel * sizeof(*sample->chain));
-	if (stack->is_foreign || !take_registers(&state, sample))
+	if (stack->is_foreign || !take_sampled_state(&state, sample))
 		return false;
 
-	state.stacks[0] = (struct stack_copy){
-		state.regs[architecture(state.is_32bit).sp], sample->stack_size, sample->stack,
-	};
 	if (!stack->unwinder)
 		stack->unwinder = unwinder_new(&stack->machine->objects);
 	user = unwind(stack->unwinder, machine_space(stack->machine, sample->pid), &state, NULL);

@@ -27,19 +27,25 @@ static uint64_t function_at(const struct walk *walk, uint64_t address)
 	       rule->go_function;
 }
 
-/* Return: what was called, if the word at @slot is the return address of a direct call; or 0. */
-static uint64_t callee_of(const struct walk *walk, uint64_t slot)
+/* Return: what was called, if @address is the return address of a direct call; or 0. */
+static uint64_t callee_before(const struct walk *walk, uint64_t address)
 {
 	uint8_t code[CALL_SIZE];
-	uint64_t address;
 	int32_t distance;
 
-	if (!read_stack(walk->state, slot, &address) ||
-	    walk_read_code(walk, address - CALL_SIZE, code, CALL_SIZE) != CALL_SIZE ||
+	if (walk_read_code(walk, address - CALL_SIZE, code, CALL_SIZE) != CALL_SIZE ||
 	    *code != CALL_OPCODE)
 		return 0;
 	memcpy(&distance, code + 1, sizeof(distance));
 	return address + distance;
+}
+
+/* The same for the word at @slot. */
+static uint64_t callee_of(const struct walk *walk, uint64_t slot)
+{
+	uint64_t address;
+
+	return read_stack(walk->state, slot, &address) ? callee_before(walk, address) : 0;
 }
 
 /*
@@ -116,4 +122,28 @@ bool go_step(struct walk *walk, struct cursor *cursor, const struct rule *rule)
 		return false;
 	return rule->kind == RULE_GO_SIGNAL ? leave_handler(walk, cursor) :
 					      switch_back(walk, cursor, rule);
+}
+
+size_t go_callers_by_pointers(struct walk *walk, const struct cursor *cursor,
+			      const uint64_t **callers)
+{
+	const struct user_state *state = walk->state;
+	uint64_t bp = state->regs[architecture(false).bp];
+	size_t passed = 0;
+
+	if (state->is_32bit)
+		return 0;
+	/* The kernel's walk must have come to the same frame as ours. */
+	while (bp != cursor->bp && passed < state->pointer_chain_length) {
+		if (!read_stack(state, bp, &bp))
+			return 0;
+		passed++;
+	}
+	if (passed == state->pointer_chain_length)
+		return 0;
+	*callers = state->pointer_chain + passed;
+	/* If it has no frame of its own, as before Go 1.21, its caller is skipped. */
+	walk->is_unsure |= callee_before(walk, **callers) !=
+			   function_at(walk, cursor->ip - !cursor->is_exact);
+	return state->pointer_chain_length - passed;
 }

@@ -24,6 +24,10 @@ struct user_state {
 	uint32_t pid;
 	uint64_t time;
 	bool is_paused;			/* so the rest of its stack is as it was */
+
+	/* The return addresses that the kernel has found by frame pointers, if it has looked. */
+	const uint64_t *pointer_chain;
+	size_t pointer_chain_length;
 };
 
 /* DWARF's numbers of the registers that every frame has. */

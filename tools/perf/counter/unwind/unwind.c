@@ -25,6 +25,7 @@ enum outcome {
 	REACHED_MEMORY,
 	LOST_THE_WAY,
 	LOST_GOROUTINE,
+	OUTRAN_COPY,
 	LACKED_REGISTERS,
 };
 
@@ -103,14 +104,27 @@ static struct rule *choose_rule(struct walk *walk, const struct cursor *cursor)
 	return cursor->is_exact && rule->kind == RULE_PLAIN ? check_leaf(walk, cursor, rule) : rule;
 }
 
+static bool ends_past_copy(const struct walk *walk, const struct cursor *cursor,
+			   const struct rule *rule)
+{
+	const struct stack_copy *stack = walk->state->stacks;
+
+	return stack_holds(stack, cursor->sp - 1, 1) &&
+	       rule_cfa(rule, cursor) > stack->start + stack->size;
+}
+
 static enum outcome step_out(struct walk *walk, struct cursor *cursor, struct rule *rule)
 {
 	int32_t lowest = MIN(rule->bp_offset, -(int32_t)sizeof(uint64_t));
 
 	if (walk->state->is_paused && rule->kind == RULE_PLAIN)
 		walk_reach(walk, rule_cfa(rule, cursor) + lowest, -(int64_t)lowest);
-	if (rule->kind == RULE_PLAIN && !(walk->all_registers && rule->table && !rule->go_function))
-		return step_plain(cursor, rule, walk->state) ? WENT_ON : LOST_THE_WAY;
+	if (rule->kind == RULE_PLAIN &&
+	    !(walk->all_registers && rule->table && !rule->go_function)) {
+		if (step_plain(cursor, rule, walk->state))
+			return WENT_ON;
+		return ends_past_copy(walk, cursor, rule) ? OUTRAN_COPY : LOST_THE_WAY;
+	}
 
 	if (rule->kind != RULE_ROOT)
 		walk_reach(walk, cursor->sp, USUAL_FRAME_SIZE);
@@ -137,6 +151,26 @@ static enum outcome step_out(struct walk *walk, struct cursor *cursor, struct ru
 	return ++walk->nr_leaps > MAX_LEAPS ? LOST_THE_WAY : WENT_ON;
 }
 
+static enum outcome follow_goroutine(struct walk *walk, const struct cursor *cursor)
+{
+	const uint64_t *callers;
+	size_t nr = go_callers_by_pointers(walk, cursor, &callers);
+
+	for (size_t i = 0; i < nr; i++) {
+		const struct rule *rule = walk_rule(walk, callers[i] - 1);
+
+		if (!rule->go_function)
+			break;
+		add_visit(walk, &(struct cursor){ .ip = callers[i] }, rule);
+		walk->has_left_copy = true;
+		if (rule->kind == RULE_ROOT)
+			return REACHED_ROOT;
+		if (rule->kind != RULE_PLAIN)
+			break;
+	}
+	return LOST_GOROUTINE;
+}
+
 static enum outcome walk_out(struct walk *walk)
 {
 	const struct user_state *state = walk->state;
@@ -161,6 +195,8 @@ static enum outcome walk_out(struct walk *walk)
 			return LOST_THE_WAY;
 		add_visit(walk, &cursor, rule);
 		outcome = step_out(walk, &cursor, rule);
+		if (outcome == LOST_GOROUTINE)
+			return follow_goroutine(walk, &cursor);
 		if (outcome != WENT_ON)
 			return outcome;
 
@@ -193,6 +229,7 @@ struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
 	nr = buffer_count(&unwinder->visits, struct visit);
 	chain.is_cut = walk.is_unsure || (outcome != REACHED_MEMORY && outcome != REACHED_ROOT);
 	chain.lacks_goroutine = outcome == LOST_GOROUTINE;
+	chain.outruns_copy = outcome == OUTRAN_COPY;
 	chain.nr_old = walk.memory->nr;
 	chain.nr = nr + chain.nr_old;
 	if (chain.is_cut || !memory || walk.has_left_copy)
