@@ -29,7 +29,7 @@ flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -
 	   -DVERSION='"$(LIB_VERSION)"' $(if $(STATIC),-DSTATIC) $(LIB_CFLAGS) \
 	   $(shell $(PKG_CONFIG) --cflags $(packages))
 libs	:= $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(packages)) -liberty -lm \
-	   $(if $(STATIC),-static -lpfm)
+	   -pthread $(if $(STATIC),-static -lpfm)
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)

@@ -63,24 +63,30 @@ static void end_recording(struct writer *writer, struct sampler *sampler)
 
 static void note_losses(const struct sampler *sampler, uint64_t samples)
 {
-	bool could_wait = !sampler->options.lossless && !target_is_cpus(&sampler->options.target);
+	const struct pipeline *pipeline = &sampler->pipeline;
+	bool could_wait = !sampler->options.lossless && !sampler->uses_perf_events &&
+			  !target_is_cpus(&sampler->options.target);
 
-	if (sampler->lost)
-		note("lost %" PRIu64 " samples (%.1f%%); try a larger -c or -m%s", sampler->lost,
-		     100.0 * sampler->lost / (sampler->lost + samples),
+	if (pipeline->lost)
+		note("lost %" PRIu64 " samples (%.1f%%); try a larger -c or -m%s", pipeline->lost,
+		     100.0 * pipeline->lost / (pipeline->lost + samples),
 		     could_wait ? ", or --lossless" : "");
-	if (sampler->lost && sampler->pipeline.throttled)
+	if (pipeline->throttled && sampler->uses_perf_events)
+		note("perf_events has skipped samples, without counting them; %s",
+		     "try a larger -c, or raise kernel.perf_event_max_sample_rate");
+	else if (pipeline->throttled && pipeline->lost)
 		note("some came faster than the kernel allows, which only a larger -c can help");
-	if (sampler->lost_other)
+	if (pipeline->lost_other)
 		note("lost %" PRIu64 " other records, of names or callers; try a larger -m",
-		     sampler->lost_other);
+		     pipeline->lost_other);
 }
 
 static void advise_pause(const struct sampler *sampler)
 {
 	uint64_t nr = sampler->pipeline.callers.nr_without_goroutine;
 
-	if (nr && !sampler->options.pause && !sampler->options.no_pause)
+	if (nr && !sampler->options.pause && !sampler->options.no_pause &&
+	    !sampler->uses_perf_events)
 		note("%" PRIu64 " stacks end where Go left its goroutine's; --pause follows it%s",
 		     nr, target_is_cpus(&sampler->options.target) ? ", with -p" : "");
 }

@@ -9,13 +9,13 @@
 #include "symbols/runtimes.h"
 #include "util/util.h"
 
-/* The rest is read from a paused thread as it is needed. The kernel would copy 64K of a heap. */
-#define PAUSED_STACK_SIZE	4096
+/* Where execvp() looks if there is no PATH. */
+#define DEFAULT_PATH	"/bin:/usr/bin"
 
 /* Return: a descriptor of what execvp() would run, or -1. */
 static int open_program(const char *name)
 {
-	char *list = xstrdup(strchr(name, '/') ? "" : getenv("PATH") ?: ""), *rest = list;
+	char *list = xstrdup(strchr(name, '/') ? "" : getenv("PATH") ?: DEFAULT_PATH), *rest = list;
 	int fd = -1;
 
 	while (fd < 0 && rest) {
@@ -82,9 +82,5 @@ void suit_command(struct sampling_options *options, char *const *command)
 	/* On the system stack, as in all C code, the callers are on another: the goroutine's. */
 	if (options->call_graph == CALL_GRAPH_DWARF && !options->no_pause && *command &&
 	    target_is_command(&options->target))
-		options->pause = options->pause || is_written_in_go(*command);
-	if (options->pause) {
-		options->lossless = true;
-		options->stack_size = options->stack_size ?: PAUSED_STACK_SIZE;
-	}
+		options->should_pause = is_written_in_go(*command);
 }

@@ -11,6 +11,9 @@
 
 #define MAX_FREQUENCY	100000		/* of the kernel's clocks */
 
+/* The rest is read from a paused thread as it is needed. The kernel would copy 64K of a heap. */
+#define PAUSED_STACK_SIZE	4096
+
 /* As for perf: pages, or bytes with a unit, rounded up to a power of two. */
 static size_t parse_pages(const char *text)
 {
@@ -110,4 +113,16 @@ void sampling_options_check(const struct sampling_options *options)
 		die("--pause is for reading stacks, so it needs -g");
 	if (options->pages && options->stack_size > options->pages * getpagesize() / 2)
 		die("the ring of -m must be twice as large as the stack of --call-graph");
+}
+
+void sampling_options_settle(struct sampling_options *options, const char *of_perf_events)
+{
+	if (of_perf_events && (options->lossless || options->pause))
+		die("%s makes threads wait, which perf_events cannot, and that samples %s here",
+		    options->pause ? "--pause" : "--lossless", of_perf_events);
+	options->pause |= options->should_pause && !of_perf_events;
+	if (options->pause) {
+		options->lossless = true;
+		options->stack_size = options->stack_size ?: PAUSED_STACK_SIZE;
+	}
 }

@@ -26,6 +26,7 @@ struct sampling_options {
 	bool nmi;
 	bool lossless;
 	bool pause, no_pause;
+	bool should_pause;	/* for the sake of the command, if the source can */
 	bool jit;
 };
 
@@ -74,5 +75,11 @@ void sampling_option(struct sampling_options *options, int option, char **argv);
 
 /* Dies of options that contradict each other. */
 void sampling_options_check(const struct sampling_options *options);
+
+/*
+ * Decides whether threads wait, or dies if they must and cannot. @of_perf_events is the
+ * name of an event that perf_events samples, or NULL if there is none.
+ */
+void sampling_options_settle(struct sampling_options *options, const char *of_perf_events);
 
 #endif /* RECORD_OPTIONS_H */

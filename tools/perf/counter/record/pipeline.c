@@ -6,8 +6,8 @@
 #include "symbols/locate.h"
 #include "util/util.h"
 
-/* When threads pause, the ring is emptied for each sample, which is not worth a write. */
-#define MIN_PAUSED_ROUND_NS	(50 * NSEC_PER_MSEC)
+/* A round may be of one sample, as when threads pause, which is not worth a write. */
+#define MIN_JOINED_ROUND_NS	(50 * NSEC_PER_MSEC)
 
 /* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
 static size_t new_part(struct last_chain *last, const struct raw_sample *sample)
@@ -151,6 +151,20 @@ int pipeline_add(const struct perf_counter_event_header *record, void *arg)
 	return 0;
 }
 
+void pipeline_lose_samples(struct pipeline *pipeline, size_t event, uint64_t nr, uint64_t weight)
+{
+	if (nr)
+		translate_lost_samples(&pipeline->translator, event, nr, weight);
+	pipeline->lost += nr;
+}
+
+void pipeline_lose_records(struct pipeline *pipeline, uint64_t nr)
+{
+	if (nr)
+		translate_lost_records(&pipeline->translator, nr);
+	pipeline->lost_other += nr;
+}
+
 static bool samples_kernel(const struct events *events)
 {
 	for (size_t i = 0; i < events->nr; i++) {
@@ -181,8 +195,8 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 
 void pipeline_end_round(struct pipeline *pipeline)
 {
-	if (pipeline->callers.resumed) {
-		if (now_ns() - pipeline->round_ended < MIN_PAUSED_ROUND_NS)
+	if (pipeline->joins_rounds) {
+		if (now_ns() - pipeline->round_ended < MIN_JOINED_ROUND_NS)
 			return;
 		pipeline->round_ended = now_ns();
 	}

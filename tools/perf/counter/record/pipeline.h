@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The way of each record from the ring: to its callers and names, and into perf.data's form. */
+/* The way of each record from a source: to its callers and names, and into perf.data's form. */
 #ifndef RECORD_PIPELINE_H
 #define RECORD_PIPELINE_H
 
@@ -18,8 +18,10 @@ struct pipeline {
 	} last;
 	bool unwinds;
 	bool keeps_names;	/* @machine notes the sampled addresses, for keep_names() */
-	bool throttled;
+	bool joins_rounds;	/* set it if they are very short */
 	uint64_t round_ended;
+	bool throttled;
+	uint64_t lost, lost_other;	/* samples, and other records */
 };
 
 void pipeline_start(struct pipeline *pipeline, const struct events *events,
@@ -28,7 +30,11 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 /* A perf_counter_record_fn. */
 int pipeline_add(const struct perf_counter_event_header *record, void *pipeline);
 
-/* The ring has been emptied once more. */
+/* The kernel has dropped @nr more samples of the nth @event, or @nr more other records. */
+void pipeline_lose_samples(struct pipeline *pipeline, size_t event, uint64_t nr, uint64_t weight);
+void pipeline_lose_records(struct pipeline *pipeline, uint64_t nr);
+
+/* The rings have been emptied once more. */
 void pipeline_end_round(struct pipeline *pipeline);
 
 /* Passes on the samples that still wait for their callers. */

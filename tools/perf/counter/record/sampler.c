@@ -20,9 +20,10 @@ void sampler_open(struct sampler *sampler, char **command)
 	suit_command(&sampler->options, command);
 	workload_prepare(&sampler->workload, command);
 	target_resolve(&sampler->options.target, sampler->workload.pid);
-	sources_open(sources, &sampler->options);
-	translate_events(&sampler->events, sources->events, sources->nr_events);
-	sampler->ring = (struct pollfd){ .fd = sources->list[0].fd, .events = POLLIN };
+	sources_open(sources, &sampler->options, &sampler->events, &sampler->pipeline);
+	sampler->ring.fd = sources->core.nr ? sources->core.counters[0].fd : -1;
+	sampler->ring.events = POLLIN;
+	sampler->uses_perf_events = sources->perf.nr;
 }
 
 /* Starts the counters and the command. @sink gets the records of perf.data. */
@@ -31,41 +32,19 @@ void sampler_start(struct sampler *sampler, const struct record_sink *sink, bool
 	const struct target *target = &sampler->options.target;
 
 	pipeline_start(&sampler->pipeline, &sampler->events, sink, keeps_names);
+	sampler->pipeline.joins_rounds = sampler->options.pause || sampler->uses_perf_events;
 	if (sampler->options.pause)
 		callers_resume(&sampler->pipeline.callers);
 	if (!target_is_command(target)) {
-		sources_control(&sampler->sources, PERF_COUNTER_IOC_ENABLE);
+		sources_switch(&sampler->sources, true);
 		snapshot_target(target, pipeline_add, &sampler->pipeline);
 	}
 	workload_start(&sampler->workload);
 }
 
-static void count_losses(struct sampler *sampler)
-{
-	struct translator *translator = &sampler->pipeline.translator;
-	const struct sources *sources = &sampler->sources;
-	uint64_t lost_other = perf_counter_ring_lost_other(sources->ring);
-
-	if (lost_other != sampler->lost_other)
-		translate_lost_records(translator, lost_other - sampler->lost_other);
-	sampler->lost_other = lost_other;
-
-	if (perf_counter_ring_lost(sources->ring) == sampler->lost)
-		return;
-	for (size_t i = 0; i < sources->nr; i++) {
-		uint64_t weight, lost = source_new_losses(&sources->list[i], &weight);
-
-		if (lost)
-			translate_lost_samples(translator, sources->list[i].event, lost, weight);
-		sampler->lost += lost;
-	}
-}
-
 static void drain(struct sampler *sampler)
 {
-	if (perf_counter_ring_drain(sampler->sources.ring, pipeline_add, &sampler->pipeline))
-		die("the ring holds something that the kernel did not write");
-	count_losses(sampler);
+	sources_drain(&sampler->sources);
 	pipeline_end_round(&sampler->pipeline);
 }
 
@@ -79,7 +58,7 @@ static void restart(struct sampler *sampler)
 		drain(sampler);
 	}
 	/* Just once, which serves all that write to the ring. */
-	ioctl(sampler->sources.list[0].fd, PERF_COUNTER_IOC_RESTART, 0);
+	ioctl(sampler->sources.core.counters[0].fd, PERF_COUNTER_IOC_RESTART, 0);
 	if (sampler->options.pause)
 		callers_resume(callers);
 }
@@ -91,11 +70,12 @@ static void restart(struct sampler *sampler)
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 {
 	struct pollfd fds[] = { sampler->ring, also ? *also : (struct pollfd){ .fd = -1 } };
+	int max_ms = sampler->uses_perf_events ? SHORT_ROUND_MS : MAX_WAIT_MS;
 	bool goes_on;
 
 	fds[1].revents = 0;
 	goes_on = workload_wait(&sampler->workload, &sampler->options.target, fds, ARRAY_SIZE(fds),
-				timeout_ms < 0 ? MAX_WAIT_MS : MIN(timeout_ms, MAX_WAIT_MS));
+				timeout_ms < 0 ? max_ms : MIN(timeout_ms, max_ms));
 	if (also)
 		*also = fds[1];
 	if (fds[0].revents & POLLHUP)
@@ -112,7 +92,7 @@ void sampler_stop(struct sampler *sampler)
 {
 	struct target *target = &sampler->options.target;
 
-	sources_control(&sampler->sources, PERF_COUNTER_IOC_DISABLE);
+	sources_switch(&sampler->sources, false);
 	drain(sampler);
 	pipeline_end(&sampler->pipeline);
 	sources_close(&sampler->sources, target);

@@ -22,10 +22,8 @@ struct sampler {
 	struct workload workload;
 	struct sources sources;
 	struct pipeline pipeline;
-	struct pollfd ring;
-
-	uint64_t lost;
-	uint64_t lost_other;
+	struct pollfd ring;	/* of perf_counter */
+	bool uses_perf_events;
 	bool is_partial;	/* after sampler_stop(), which has said why */
 };
 

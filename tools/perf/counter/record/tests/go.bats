@@ -42,15 +42,6 @@ setup_file()
 		die "the guest failed: $(tail guest.log ./*.said)"
 }
 
-# most PATTERN OF: at least nine in ten of the many samples that match OF match PATTERN.
-most()
-{
-	local some all
-
-	some=$(samples_with "$1") all=$(samples_with "$2")
-	((all > 5 && 10 * some >= 9 * all)) || die "$some of $all match $1"
-}
-
 @test "a stripped program has whole stacks, with inlined functions" {
 	stacks stripped
 	most "stripped;$WORK;main.plain;main.leaf;main.middle;main.inner" '.*;main.plain;.*inner'

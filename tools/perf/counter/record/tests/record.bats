@@ -4,20 +4,8 @@
 # perf-counter record and top. Runs in a guest with two CPUs, as root. The numbers
 # of samples are instructions over the period, with a few more for starting up.
 
-# shellcheck source=tools/perf/counter/report/tests/lib.sh
-. "$BATS_TEST_DIRNAME/../../report/tests/lib.sh"
-
-EVERY_100K=(-e instructions:u -c 100000)
-AS_USER=(setpriv --reuid 1000 --regid 1000 --clear-groups)
-CPU_1=/sys/devices/system/cpu/cpu1/online
-
-# await COMMAND...: until it succeeds. The guest's timeout is the limit.
-await()
-{
-	until "$@" >/dev/null 2>&1; do
-		sleep 0.1
-	done
-}
+# shellcheck source=tools/perf/counter/record/tests/guest.sh
+. "$BATS_TEST_DIRNAME/guest.sh"
 
 has_samples()
 {
@@ -30,30 +18,11 @@ is_in_state()
 	[[ $(<"/proc/$1/stat") == *") "[$2]" "* ]]
 }
 
-# lost FILE
-lost()
-{
-	perf-counter report -i "$1" 2>/dev/null | sed -n '1s/.*; \([0-9]*\) lost.*/\1/p'
-}
-
 setup_file()
 {
-	share_scratch
-	chmod 777 "$SCRATCH"
+	share_programs
 	# On a busy host the tick comes late, and any rate seems high.
 	echo 100000000 >/proc/sys/kernel/perf_counter_max_irq_rate
-}
-
-setup()
-{
-	cd "$SCRATCH"
-}
-
-teardown()
-{
-	[[ -z ${background-} ]] || kill "$background"
-	[[ ! -d small ]] || { umount small && rmdir small; }
-	echo 1 >$CPU_1
 }
 
 @test "follows threads and children" {
@@ -121,7 +90,6 @@ teardown()
 @test "an ordinary user attaches to a crowd" {
 	local recorder
 
-	cp "$OUT/bin/perf-counter" "$OUT/tests/unwind/callee-static" .
 	mkfifo crowd-orders
 	"${AS_USER[@]}" ./callee-static crowd 500000 300 <crowd-orders >gathered 3>&- &
 	exec 7>crowd-orders
@@ -137,7 +105,6 @@ teardown()
 }
 
 @test "a set-uid program is not passed over in silence" {
-	cp "$OUT/bin/perf-counter" .
 	install -m 4755 "$OUT/tests/unwind/callee-static" privileged
 	same 125 "$(status_of "${AS_USER[@]}" ./perf-counter record -o suid.data \
 		-- ./privileged sorted 1000)"
@@ -153,8 +120,7 @@ teardown()
 
 @test "samples by frequency stand for all events" {
 	perf-counter record -q -e instructions:u -F 1000 -- busy shares 200
-	perf-counter report -s sym -t , >out
-	near 60 5 "$(awk -F, '$4 == "sixty" { print int($2) }' out)"
+	near 60 5 "$(share_of perf.data sixty)"
 	near 200 20 "$(perf-counter report | sed -n '1s/.* for \([0-9]*\)...... events.*/\1/p')"
 }
 
@@ -265,8 +231,6 @@ teardown()
 }
 
 @test "an ordinary user gets user mode" {
-	# The checkout may be closed to others.
-	cp "$OUT/bin/perf-counter" "$BUSY" "$PROGRAMS/libbusy.so" .
 	prlimit --memlock=65536 "${AS_USER[@]}" \
 		./perf-counter record -e instructions -c 100000 -o u.data -- ./busy shares 10 2>err
 	has "$(<err)" user

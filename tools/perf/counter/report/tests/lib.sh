@@ -54,6 +54,30 @@ samples_with()
 	grep -E "^$1 [0-9]+\$" stacks | awk '{ n += $NF } END { print n + 0 }'
 }
 
+# most PATTERN OF: at least nine in ten of the many samples that match OF match PATTERN.
+most()
+{
+	local some all
+
+	some=$(samples_with "$1") all=$(samples_with "$2")
+	((all > 5 && 10 * some >= 9 * all)) || die "$some of $all match $1"
+}
+
+# share_of FILE SYMBOL: its whole percent of the event.
+share_of()
+{
+	perf-counter report -i "$1" -s sym -t , |
+		awk -F, -v name="$2" '$4 == name { share = int($2) } END { print share + 0 }'
+}
+
+# await COMMAND...: until it succeeds. The job's timeout is the limit.
+await()
+{
+	until "$@" >/dev/null 2>&1; do
+		sleep 0.1
+	done
+}
+
 # near WANTED TOLERANCE GOT
 near()
 {

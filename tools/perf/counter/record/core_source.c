@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <perf_counter/backend.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "record/core_source.h"
+#include "util/util.h"
+
+/* Without -m the ring has the first size, doubled while there are more CPUs than it serves. */
+#define RING_SIZE		(2 << 20)
+#define RING_SIZE_FOR_STACKS	(4 << 20)
+#define CPUS_FOR_RING_SIZE	4
+#define MAX_DEFAULT_RING_SIZE	(256 << 20)
+
+static size_t default_pages(const struct sampling_options *options)
+{
+	size_t size = options->call_graph == CALL_GRAPH_DWARF ? RING_SIZE_FOR_STACKS : RING_SIZE;
+	size_t nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), page_size = getpagesize();
+	struct rlimit limit;
+
+	for (; nr_cpus > CPUS_FOR_RING_SIZE && size < MAX_DEFAULT_RING_SIZE; nr_cpus /= 2)
+		size *= 2;
+	while (size < 2 * options->stack_size)
+		size *= 2;
+	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
+		while (size > page_size && size + page_size > limit.rlim_cur)
+			size /= 2;
+	}
+	return size / page_size;
+}
+
+static void configure(struct perf_counter_hw_event *hw, const struct sampling_options *options,
+		      size_t pages)
+{
+	/* The reader is woken when half of the ring is full, so the rest is free. */
+	if (options->call_graph == CALL_GRAPH_DWARF)
+		hw->stack_size = MIN(options->stack_size ?: PERF_COUNTER_MAX_STACK_SIZE,
+				     pages * getpagesize() / 2);
+	hw->stagger = 1;
+	hw->nmi = options->nmi;
+	hw->block = options->lossless;
+	hw->wakeup_events = options->pause;
+}
+
+static void close_from(struct core_source *source, size_t first)
+{
+	while (source->nr > first)
+		close(source->counters[--source->nr].fd);
+}
+
+/* Opens every event, or none. */
+static bool open_site(struct core_source *source, const struct site *site,
+		      struct perf_counter_error *error)
+{
+	int leader = -1;
+
+	for (size_t i = 0; i < source->events.nr; i++) {
+		struct perf_counter_event *event = &source->events.list[i];
+		int fd = perf_counter_event_open(event, site->pid, site->cpu,
+						 leads_group(event) ? -1 : leader, error);
+
+		if (fd < 0) {
+			close_from(source, source->nr - i);
+			return false;
+		}
+		if (leads_group(event))
+			leader = fd;
+		source->counters[source->nr++] = (struct core_counter){ .event = event, .fd = fd };
+	}
+	return true;
+}
+
+/* Extends the groups that were opened last. Return: the next site that needs its own. */
+static size_t spread(const struct core_source *source, struct target *target, size_t site)
+{
+	size_t next = site + 1;
+
+	for (size_t i = source->nr - source->events.nr; i < source->nr; i++) {
+		if (leads_group(source->counters[i].event))
+			next = target_spread(target, site, source->counters[i].fd);
+	}
+	return next;
+}
+
+static bool open_sites(struct core_source *source, struct target *target,
+		       struct perf_counter_error *error)
+{
+	source->counters = xreallocarray(source->counters, target->nr_sites * source->events.nr,
+					 sizeof(*source->counters));
+	for (size_t site = 0; site < target->nr_sites;) {
+		if (open_site(source, &target->sites[site], error)) {
+			site = spread(source, target, site);
+		} else if (error->code == ESRCH) {
+			site++;
+		} else {
+			close_from(source, 0);
+			break;
+		}
+	}
+	return source->nr;
+}
+
+static void map_ring(struct core_source *source, size_t pages, bool may_shrink)
+{
+	struct perf_counter_error error;
+	int owner = source->counters[0].fd;
+
+	/* The user's other programs may hold a part of the allowance. */
+	while (!(source->ring = perf_counter_ring_map(owner, pages, 0, &error))) {
+		if (error.code != EPERM || !may_shrink || pages == 1)
+			die("%s", error.message);
+		pages /= 2;
+	}
+	for (size_t i = 1; i < source->nr; i++) {
+		if (ioctl(source->counters[i].fd, PERF_COUNTER_IOC_SET_OUTPUT, owner))
+			die("cannot make the counters share a ring: %m");
+	}
+}
+
+bool core_source_open(struct core_source *source, struct sampling_options *options,
+		      struct perf_counter_error *error)
+{
+	size_t pages = options->pages ?: default_pages(options);
+
+	event_set_configure(&source->events, options);
+	for (size_t i = 0; i < source->events.nr; i++)
+		configure(&source->events.list[i].hw, options, pages);
+	if (open_sites(source, &options->target, error)) {
+		map_ring(source, pages, !options->pages);
+		return true;
+	}
+	if (error->code == EINVAL && perf_counter_abi_version() < 3)
+		die("this kernel's perf_counter is too old; %s",
+		    "use the tool of its own release, or set PERF_COUNTER_BACKEND=perf_events");
+	return false;
+}
+
+void core_source_switch(const struct core_source *source, bool on)
+{
+	for (size_t i = 0; i < source->nr; i++) {
+		if (ioctl(source->counters[i].fd,
+			  on ? PERF_COUNTER_IOC_ENABLE : PERF_COUNTER_IOC_DISABLE, 0))
+			die("cannot control a counter: %m");
+	}
+}
+
+/* Return: how many samples @counter has lost since the last call. */
+static uint64_t count_lost_samples(struct core_counter *counter, struct pipeline *pipeline)
+{
+	struct perf_counter_status status;
+	uint64_t lost;
+
+	if (ioctl(counter->fd, PERF_COUNTER_IOC_STATUS, &status))
+		die("cannot ask a counter what it has lost: %m");
+	lost = status.lost - counter->lost;
+	pipeline_lose_samples(pipeline, event_index(counter->event), lost,
+			      status.lost_weight - counter->lost_weight);
+	counter->lost = status.lost;
+	counter->lost_weight = status.lost_weight;
+	return lost;
+}
+
+void core_source_count_losses(struct core_source *source, struct pipeline *pipeline)
+{
+	uint64_t lost_other = perf_counter_ring_lost_other(source->ring);
+
+	pipeline_lose_records(pipeline, lost_other - source->lost_other);
+	source->lost_other = lost_other;
+
+	if (perf_counter_ring_lost(source->ring) == source->lost)
+		return;
+	for (size_t i = 0; i < source->nr; i++)
+		source->lost += count_lost_samples(&source->counters[i], pipeline);
+}
+
+void core_source_close(struct core_source *source, struct target *target)
+{
+	for (size_t i = 0; i < source->nr; i++) {
+		if (leads_group(source->counters[i].event))
+			target_check_counter(target, source->counters[i].fd);
+	}
+	perf_counter_ring_unmap(source->ring);
+	close_from(source, 0);
+	free(source->counters);
+}

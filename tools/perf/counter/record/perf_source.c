@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/perf_event.h"
+#include "record/perf_source.h"
+#include "target/hotplug.h"
+#include "util/util.h"
+
+#define ATTACH_TRIES	10
+
+#define TOO_DEEP	"%" PRIu64 " stacks lack their outer callers: perf_events copies "
+
+/* The library has been able to count the event, so few causes are left. */
+static void explain(const struct perf_source *source, const struct perf_request *request,
+		    const struct site *site, struct perf_counter_error *error)
+{
+	const char *name = (request->event ?: source->events.list)->name;
+	size_t size = sizeof(error->message);
+
+	error->code = errno == EINVAL ? EOPNOTSUPP : errno;
+	if (error->code == EMFILE)
+		snprintf(error->message, size,
+			 "perf_events needs %zu descriptors for each thread; raise 'ulimit -Hn'",
+			 source->plan.nr * source->merge.nr);
+	else if (error->code == EOPNOTSUPP)
+		snprintf(error->message, size,
+			 "cannot sample %s: perf_events can only count it; use stat", name);
+	else
+		snprintf(error->message, size, "cannot sample %s on %s %d: %m", name,
+			 site->pid < 0 ? "CPU" : "thread", site->pid < 0 ? site->cpu : site->pid);
+}
+
+static void add_fd(struct perf_source *source, const struct perf_request *request, int fd,
+		   const struct perf_ring *ring)
+{
+	uint64_t id;
+
+	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) || ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		die("cannot make the events of CPU %d share a ring: %m", ring->cpu);
+	hash_insert(&source->records.requests, id, 0, (void *)request);
+	source->fds = grow_array(source->fds, source->nr, sizeof(*source->fds));
+	source->fds[source->nr++] = (struct perf_fd){ .request = request, .fd = fd };
+}
+
+static bool is_leader(const struct perf_request *request)
+{
+	return !request->event || leads_group(request->event);
+}
+
+/* A thread that has gone is no failure. */
+static bool open_on_cpu(struct perf_source *source, const struct site *site,
+			const struct perf_ring *ring, struct perf_counter_error *error)
+{
+	int leader = -1;
+
+	for (size_t i = 0; i < source->plan.nr; i++) {
+		const struct perf_request *request = &source->plan.requests[i];
+		struct perf_event_attr attr = request->attr;
+		int fd = syscall(SYS_perf_event_open, &attr, site->pid, ring->cpu,
+				 is_leader(request) ? -1 : leader, PERF_FLAG_FD_CLOEXEC);
+
+		if (fd < 0 && errno == ESRCH)
+			break;
+		if (fd < 0) {
+			explain(source, request, site, error);
+			return false;
+		}
+		add_fd(source, request, fd, ring);
+		if (is_leader(request))
+			leader = fd;
+	}
+	return true;
+}
+
+static bool open_sites(struct perf_source *source, const struct target *target,
+		       struct perf_counter_error *error)
+{
+	for (size_t i = 0; i < target->nr_sites; i++) {
+		const struct site *site = &target->sites[i];
+
+		for (size_t j = 0; j < source->merge.nr; j++) {
+			const struct perf_ring *ring = &source->merge.rings[j];
+
+			if ((site->cpu < 0 || site->cpu == ring->cpu) &&
+			    !open_on_cpu(source, site, ring, error))
+				return false;
+		}
+	}
+	return true;
+}
+
+static void close_fds(struct perf_source *source)
+{
+	while (source->nr)
+		close(source->fds[--source->nr].fd);
+	free(source->fds);
+	source->fds = NULL;
+}
+
+/* A thread that is born meanwhile may have inherited any part of the events. */
+static bool attach(struct perf_source *source, struct target *target,
+		   struct perf_counter_error *error)
+{
+	for (int tries = 1; ; tries++) {
+		if (!open_sites(source, target, error))
+			return false;
+		target->thread_by_thread = !target->no_inherit;
+		target_opened(target);
+		if (!target->missed_threads || tries == ATTACH_TRIES)
+			break;
+		close_fds(source);
+		target_resolve(target, 0);
+	}
+	if (!source->nr)
+		die("the threads exited before they could be sampled");
+	if (!target->watches_hotplug) {
+		target->hotplug = hotplug_watch();
+		target->watches_hotplug = target->hotplug >= 0;
+	}
+	return true;
+}
+
+static void release(struct perf_source *source)
+{
+	close_fds(source);
+	perf_merge_free(&source->merge);
+	perf_records_free(&source->records);
+	perf_plan_free(&source->plan);
+}
+
+/* Only a clock's period says how much time a thread's end can hide. */
+static void watch_short_tasks(struct perf_source *source)
+{
+	struct short_tasks *tasks = &source->records.short_tasks;
+	const struct perf_counter_event *first = source->events.list;
+
+	if (!(first->flags & PERF_COUNTER_NANOSECONDS) || !first->hw.inherit)
+		return;
+	tasks->usual_period = first->hw.irq_period;
+	tasks->fast_period = first->hw.irq_period;
+	for (size_t i = 0; i < source->plan.nr; i++) {
+		if (source->plan.requests[i].role == ROLE_FAST_CLOCK)
+			tasks->fast_period = source->plan.requests[i].attr.sample_period;
+	}
+}
+
+bool perf_source_open(struct perf_source *source, struct sampling_options *options,
+		      struct perf_counter_error *error)
+{
+	if (!perf_events_try(&source->events, &options->target, error))
+		return false;
+	event_set_configure(&source->events, options);
+	perf_merge_map(&source->merge, options);
+	perf_plan_make(&source->plan, &source->events, options, source->merge.rings->size);
+	source->records.plan = &source->plan;
+	watch_short_tasks(source);
+	perf_merge_start(&source->merge, &source->plan.layout);
+	if (attach(source, &options->target, error))
+		return true;
+	release(source);
+	return false;
+}
+
+/* The copies that threads have inherited follow. */
+static void switch_role(const struct perf_source *source, enum perf_role role, bool on)
+{
+	for (const struct perf_fd *fd = source->fds; fd < source->fds + source->nr; fd++) {
+		if (fd->request->role == role && is_leader(fd->request) &&
+		    ioctl(fd->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
+			die("cannot control an event of perf_events: %m");
+	}
+}
+
+void perf_source_switch(struct perf_source *source, bool on)
+{
+	/* No sample is taken while mappings go unreported. */
+	if (on)
+		switch_role(source, ROLE_TRACKER, true);
+	switch_role(source, ROLE_SAMPLER, on);
+	switch_role(source, ROLE_USUAL_CLOCK, on);
+	if (!on) {
+		switch_role(source, ROLE_FAST_CLOCK, false);
+		switch_role(source, ROLE_TRACKER, false);
+	}
+	source->has_stopped = !on;
+}
+
+uint64_t perf_source_settled(struct perf_source *source)
+{
+	uint64_t latest = perf_merge_latest(&source->merge);
+
+	return source->has_stopped ? UINT64_MAX : latest;
+}
+
+void perf_source_deliver(struct perf_source *source, uint64_t until)
+{
+	perf_merge_deliver(&source->merge, until, &source->records);
+}
+
+static void ask_for_losses(struct perf_source *source, struct perf_fd *fd)
+{
+	struct {
+		uint64_t count, lost;
+	} values;
+
+	/* A pinned event that has lost its register reads as empty. */
+	if (read(fd->fd, &values, sizeof(values)) != sizeof(values))
+		return;
+	perf_records_lose(&source->records, fd->request, values.lost - fd->lost);
+	fd->lost = values.lost;
+}
+
+/* A ring tells of a loss only with its next record, and not whose records they were. */
+static void count_losses(struct perf_source *source)
+{
+	const struct perf_plan *plan = &source->plan;
+	uint64_t told = source->records.lost - source->lost;
+
+	source->lost = source->records.lost;
+	if (!plan->counts_losses) {
+		/* Most will have been samples of the first event, which follows the tracker. */
+		perf_records_lose(&source->records, &plan->requests[source->events.tracks], told);
+	} else if (told || source->has_stopped) {
+		for (size_t i = 0; i < source->nr; i++)
+			ask_for_losses(source, &source->fds[i]);
+	}
+}
+
+/* A thread that is being born can inherit the old state, so it is set again a round later. */
+static void choose_clock(struct perf_source *source)
+{
+	struct short_tasks *tasks = &source->records.short_tasks;
+	bool has_changed = short_tasks_end_round(tasks);
+
+	if (has_changed || source->clock_is_unsure) {
+		switch_role(source, tasks->is_fast ? ROLE_FAST_CLOCK : ROLE_USUAL_CLOCK, true);
+		switch_role(source, tasks->is_fast ? ROLE_USUAL_CLOCK : ROLE_FAST_CLOCK, false);
+	}
+	source->clock_is_unsure = has_changed;
+}
+
+void perf_source_end_round(struct perf_source *source)
+{
+	count_losses(source);
+	if (!source->has_stopped)
+		choose_clock(source);
+}
+
+static void explain_deep_stacks(const struct perf_source *source)
+{
+	uint64_t nr = source->records.too_deep;
+	uint32_t size = source->plan.stack_size;
+
+	if (nr && size == PERF_MAX_STACK_SIZE)
+		note(TOO_DEEP "at most 64 KB", nr);
+	else if (nr)
+		note(TOO_DEEP "%u KB here; --call-graph dwarf,65528 copies 64, and fills %s", nr,
+		     size / 1024, "a small ring sooner (-m, 'ulimit -l')");
+}
+
+void perf_source_close(struct perf_source *source, struct target *target)
+{
+	explain_deep_stacks(source);
+	short_tasks_explain(&source->records.short_tasks);
+	target->revoked |= source->records.was_revoked && !target_is_cpus(target);
+	release(source);
+}
