@@ -19,10 +19,18 @@ int cmd_top(int argc, char **argv);
 /*
  * getopt_long(), stopping at the first operand. The short options are those
  * whose val is a character; give the others a val from LONG_ONLY up. Prints
- * @help and exits for -h and --help, and dies of a bad option.
+ * @help and exits for -h and --help, and dies of a bad option. A long option
+ * must be written in full, since the start of one of ours may be one of perf's.
  */
 #define LONG_ONLY 256
 int next_option(int argc, char **argv, const struct option *options, const char *help);
+
+/*
+ * The same for a command that perf has too. @lacking lists the options of perf's that
+ * this one has not, as in "-M --metrics --table". Each is refused as such.
+ */
+int next_perf_option(int argc, char **argv, const struct option *options, const char *help,
+		     const char *lacking);
 
 /* A whole decimal number within the bounds, or die naming @option. */
 long long parse_number(const char *option, const char *text, long long min, long long max);
