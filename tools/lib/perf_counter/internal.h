@@ -58,7 +58,7 @@ static inline bool is_raw(__u64 config)
 	return config & PERF_COUNTER_RAW_FLAG;
 }
 
-static inline bool has_type(__u64 config, enum perf_counter_type type)
+static inline bool has_type(__u64 config, unsigned int type)
 {
 	return config >> PERF_COUNTER_TYPE_SHIFT == type;
 }
@@ -72,6 +72,12 @@ static inline bool uses_pmu(__u64 config)
 static inline char fold(char c)
 {
 	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static inline void fold_all(char *text)
+{
+	for (; *text; text++)
+		*text = fold(*text);
 }
 
 static inline bool starts_with(const char *text, const char *prefix)

@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: GPL-2.0
 LIB_MAJOR	:= 1
-LIB_VERSION	:= $(LIB_MAJOR).1.0
+LIB_VERSION	:= $(LIB_MAJOR).2.0

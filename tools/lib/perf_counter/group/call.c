@@ -24,29 +24,33 @@ static int read_leader(int fd, unsigned int nr, struct perf_counter_values *valu
 	return size == wanted && values->nr == nr ? 0 : -EBADF;
 }
 
-/* The two are enabled together, and run by turns. */
-static __attribute__((__noinline__)) int add_second(int fd, struct perf_counter_values *values)
+/* The parts are enabled together, and run by turns. */
+static __attribute__((__noinline__)) int add_others(const int *leaders,
+						    struct perf_counter_values *values)
 {
-	struct perf_counter_values second;
-	int result = read_leader(fd, values->nr, &second);
+	struct perf_counter_values other;
 
-	if (result)
-		return result;
-	for (unsigned int i = 0; i < second.nr; i++)
-		values->count[i] += second.count[i];
-	/* The moment between the two reads is no wait for a turn. */
-	values->time_enabled = MIN(values->time_enabled, second.time_enabled);
-	values->time_running = MIN(values->time_running + second.time_running,
-				   values->time_enabled);
+	for (unsigned int part = 1; part < MAX_PARTS && leaders[part] >= 0; part++) {
+		int result = read_leader(leaders[part], values->nr, &other);
+
+		if (result)
+			return result;
+		for (unsigned int i = 0; i < other.nr; i++)
+			values->count[i] += other.count[i];
+		/* The moment between two reads is no wait for a turn. */
+		values->time_enabled = MIN(values->time_enabled, other.time_enabled);
+		values->time_running = MIN(values->time_running + other.time_running,
+					   values->time_enabled);
+	}
 	return 0;
 }
 
-int libpc_read_leaders(int fd, int second_fd, unsigned int nr, struct perf_counter_values *values)
+int libpc_read_leaders(const int *leaders, unsigned int nr, struct perf_counter_values *values)
 {
-	int saved = errno, result = read_leader(fd, nr, values);
+	int saved = errno, result = read_leader(leaders[0], nr, values);
 
-	if (!result && second_fd >= 0)
-		result = add_second(second_fd, values);
+	if (!result && leaders[1] >= 0)
+		result = add_others(leaders, values);
 	errno = saved;
 	return result;
 }

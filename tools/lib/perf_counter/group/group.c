@@ -6,10 +6,10 @@
 #include <sys/mman.h>
 
 #include "group/call.h"
+#include "group/parts.h"
 #include "group/perf_pages.h"
 #include "group/state.h"
-#include "kernel/open.h"
-#include "kernel/perf_events.h"
+#include "kernel/backend.h"
 
 #define GROUP_BYTES	(3 * PAGE_BYTES)
 #define ONLY_EITHER	(PERF_COUNTER_ONLY_NATIVE | PERF_COUNTER_ONLY_PERF_EVENTS)
@@ -56,16 +56,9 @@ static struct perf_counter_group *allocate(const struct perf_counter_event *even
 	}
 	state->nr = nr;
 	memset(state->fds, -1, sizeof(state->fds));
+	memset(state->leaders, -1, sizeof(state->leaders));
 	take_events(state, events);
 	return (struct perf_counter_group *)((char *)state + PAGE_BYTES);
-}
-
-/* The leader goes last, or each member would become a group first. */
-static void close_part(struct group_state *state, unsigned int part)
-{
-	for (unsigned int i = state->nr; i--; state->fds[part][i] = -1)
-		if (state->fds[part][i] >= 0)
-			close(state->fds[part][i]);
 }
 
 void perf_counter_group_close(struct perf_counter_group *group)
@@ -80,8 +73,7 @@ void perf_counter_group_close(struct perf_counter_group *group)
 	hole = state->mapped && !group->__reader;
 	if (group->__owner)
 		libpc_perf_pages_unmap(state);
-	for (unsigned int part = 0; part < MAX_PARTS; part++)
-		close_part(state, part);
+	libpc_close_parts(state);
 	free(state->events);
 	munmap(state, hole ? GROUP_BYTES - PAGE_BYTES : GROUP_BYTES);
 }
@@ -118,59 +110,12 @@ static void make_owner(struct perf_counter_group *group)
 		return;
 	group->__owner = this_thread();
 	/* The first mapping would deny a sampling counter its ring for good. */
-	if (leader->irq_period || leader->track)
+	if (leader->irq_period || leader->track || state->leaders[1] >= 0)
 		return;
 	if (state->backend == PERF_COUNTER_BACKEND_NATIVE)
 		map_control_page(group);
-	else if (state->fds[1][0] < 0)
+	else
 		libpc_perf_pages_map(state);
-}
-
-/* Hardware events that name no kind of core get @core_type. */
-static int open_part(struct group_state *state, unsigned int part, unsigned int core_type,
-		     pid_t pid, int cpu, struct perf_counter_error *error)
-{
-	int *fds = state->fds[part];
-
-	for (unsigned int i = 0; i < state->nr; i++) {
-		struct perf_counter_event *event = &state->events[i];
-		unsigned int named = event->hw.core_type;
-		int fd;
-
-		if (!named && uses_pmu(event->hw.config))
-			event->hw.core_type = core_type;
-		fd = libpc_event_open(state->backend, event, pid, cpu, i ? fds[0] : -1, error);
-		event->hw.core_type = named;
-		if (fd < 0) {
-			close_part(state, part);
-			return fd;
-		}
-		fds[i] = fd;
-	}
-	return 0;
-}
-
-static int open_parts(struct group_state *state, pid_t pid, int cpu,
-		      struct perf_counter_error *error)
-{
-	unsigned int named = PERF_COUNTER_CORE_ANY;
-	bool hardware = false;
-	int result;
-
-	for (unsigned int i = 0; i < state->nr; i++) {
-		hardware |= uses_pmu(state->events[i].hw.config);
-		named = named ?: state->events[i].hw.core_type;
-	}
-	if (state->backend == PERF_COUNTER_BACKEND_NATIVE || !hardware || !libpc_perf_is_hybrid())
-		return open_part(state, 0, PERF_COUNTER_CORE_ANY, pid, cpu, error);
-	if (named)
-		return open_part(state, 0, named, pid, cpu, error);
-
-	/* One CPU is of one kind, and refuses the other. */
-	result = open_part(state, 0, PERF_COUNTER_CORE_PERFORMANCE, pid, cpu, error);
-	if (cpu < 0 ? !result : result == -ENOENT)
-		result = open_part(state, cpu < 0, PERF_COUNTER_CORE_EFFICIENCY, pid, cpu, error);
-	return result;
 }
 
 static struct perf_counter_group *attach(int backend, const struct perf_counter_event *events,
@@ -193,9 +138,7 @@ static struct perf_counter_group *attach(int backend, const struct perf_counter_
 		return NULL;
 	}
 	state = state_of(group);
-	state->backend = backend;
-
-	result = open_parts(state, pid, cpu, error);
+	result = libpc_open_parts(state, backend, pid, cpu, error);
 	if (!result && (pid == -1 || !pid || pid == gettid())) {
 		state->shared = pid == -1 || is_inherited(&events->hw);
 		if (!state->shared)
@@ -220,7 +163,7 @@ struct perf_counter_group *perf_counter_group_attach(const struct perf_counter_e
 						     unsigned int nr, pid_t pid, int cpu,
 						     struct perf_counter_error *error)
 {
-	int backend = perf_counter_backend(error);
+	int backend = libpc_wanted_backend(error);
 
 	return backend < 0 ? NULL : attach(backend, events, nr, pid, cpu, error);
 }
@@ -234,7 +177,7 @@ static int choose_backend(unsigned int flags, struct perf_counter_error *error)
 		return PERF_COUNTER_BACKEND_NATIVE;
 	if (flags & PERF_COUNTER_ONLY_PERF_EVENTS)
 		return PERF_COUNTER_BACKEND_PERF_EVENTS;
-	return perf_counter_backend(error);
+	return libpc_wanted_backend(error);
 }
 
 struct perf_counter_group *perf_counter_group_open_with(const char *names, unsigned int flags,
@@ -268,8 +211,8 @@ static int control(const struct perf_counter_group *group, unsigned long request
 {
 	const struct group_state *state = state_of(group);
 
-	for (unsigned int part = 0; part < MAX_PARTS && state->fds[part][0] >= 0; part++)
-		if (ioctl(state->fds[part][0], request, 0))
+	for (unsigned int part = 0; part < MAX_PARTS && state->leaders[part] >= 0; part++)
+		if (ioctl(state->leaders[part], request, 0))
 			return -errno;
 	return 0;
 }
@@ -294,7 +237,7 @@ int perf_counter_group_reset(struct perf_counter_group *group)
 		return control(group, PERF_COUNTER_IOC_RESET);
 
 	/* The reset of perf_events keeps the times, and the counts of threads that are gone. */
-	result = libpc_read_leaders(state->fds[0][0], state->fds[1][0], state->nr, &now);
+	result = libpc_read_leaders(state->leaders, state->nr, &now);
 	if (!result)
 		state->base = now;
 	return result;
@@ -330,7 +273,14 @@ int perf_counter_group_fd(const struct perf_counter_group *group, unsigned int m
 	return member < state_of(group)->nr ? state_of(group)->fds[0][member] : -EINVAL;
 }
 
+int perf_counter_group_part_fd(const struct perf_counter_group *group, unsigned int part)
+{
+	const struct group_state *state = state_of(group);
+
+	return part < MAX_PARTS && state->leaders[part] >= 0 ? state->leaders[part] : -ENOENT;
+}
+
 int perf_counter_group_second_fd(const struct perf_counter_group *group)
 {
-	return state_of(group)->fds[1][0] < 0 ? -ENOENT : state_of(group)->fds[1][0];
+	return perf_counter_group_part_fd(group, 1);
 }

@@ -18,11 +18,19 @@ void libpc_perf_pages_unmap(struct group_state *state)
 
 #ifdef ON_X86
 
+/*
+ * The page of a software event holds its count as of the last context switch. Intel's shares
+ * of the slots, whose codes have event 0, are bytes of one register.
+ */
+static bool has_own_register(__u64 config)
+{
+	return is_raw(config) ? config & 0xff : uses_pmu(config);
+}
+
 void libpc_perf_pages_map(struct group_state *state)
 {
-	/* The page of a software event holds its count as of the last context switch. */
 	for (unsigned int i = 0; i < state->nr; i++)
-		if (!uses_pmu(state->events[i].hw.config))
+		if (!has_own_register(state->events[i].hw.config))
 			return;
 
 	for (unsigned int i = 0; i < state->nr; i++) {

@@ -17,7 +17,7 @@ int read_otherwise(const struct perf_counter_group *group, struct perf_counter_v
 	int result = 0;
 
 	if (!has_perf_pages(group) || !libpc_perf_pages_read(state, values))
-		result = libpc_read_leaders(state->fds[0][0], state->fds[1][0], state->nr, values);
+		result = libpc_read_leaders(state->leaders, state->nr, values);
 	if (unlikely(state->base.nr) && !result)
 		perf_counter_values_subtract(values, &state->base);
 	return result;

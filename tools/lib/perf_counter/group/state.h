@@ -11,16 +11,15 @@
 
 #include <pthread.h>
 
+#include "group/call.h"
 #include "internal.h"
-
-/* On a hybrid CPU, perf_events needs the group once for each kind of core. */
-#define MAX_PARTS	2
 
 struct group_state {
 	int				backend;
 	unsigned int			nr;
 	struct perf_counter_event	*events;
 	int				fds[MAX_PARTS][PERF_COUNTER_MAX_MEMBERS];
+	int				leaders[MAX_PARTS];	/* -1 past the last part */
 
 	/* Whether threads besides __owner may be among those counted. */
 	bool				shared;

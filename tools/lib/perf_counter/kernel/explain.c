@@ -73,7 +73,7 @@ static const char *const sentences[] = {
 	WHY(PSEUDO_EVENT, "the raw code is a pseudo-code of perf's, which selects no event",
 	    "use the event's generic name, or 'perf-counter stat --topdown'"),
 	WHY(SECOND_REGISTER, "the event needs a second register, which is not programmed",
-	    "count it with perf"),
+	    "let perf_events count it"),
 	WHY(MISCOUNTS, "this CPU cannot count the event rightly, by an erratum or by sharing it",
 	    "choose another"),
 	WHY(NO_SUCH_CORE, "this machine has no core of the kind in core_type",
@@ -158,9 +158,8 @@ int libpc_refuse(struct perf_counter_error *error, int code, enum perf_counter_r
 			  strerror_r(code, text, sizeof(text)));
 }
 
-/* The same request once more. If things have changed meanwhile, there is no reason. */
-static enum perf_counter_reason ask_kernel(int code, struct perf_counter_hw_event hw, pid_t pid,
-					   int cpu, int group_fd)
+enum perf_counter_reason libpc_ask_reason(struct perf_counter_hw_event hw, pid_t pid, int cpu,
+					  int group_fd)
 {
 	int fd;
 
@@ -171,7 +170,7 @@ static enum perf_counter_reason ask_kernel(int code, struct perf_counter_hw_even
 	fd = perf_counter_open(&hw, pid, cpu, group_fd, 0);
 	if (fd >= 0)
 		close(fd);
-	return fd < 0 && errno == code ? hw.reason : PERF_COUNTER_REASON_NONE;
+	return fd < 0 ? hw.reason : PERF_COUNTER_REASON_NONE;
 }
 
 void perf_counter_explain(int code, const struct perf_counter_hw_event *hw_event, pid_t pid,
@@ -179,7 +178,8 @@ void perf_counter_explain(int code, const struct perf_counter_hw_event *hw_event
 {
 	enum perf_counter_reason reason = PERF_COUNTER_REASON_NONE;
 
-	if (error && hw_event && code != EFAULT && perf_counter_abi_version() >= 2)
-		reason = ask_kernel(code, *hw_event, pid, cpu, group_fd);
-	libpc_refuse(error, code, reason);
+	if (error && hw_event && code != EFAULT && perf_counter_abi_version())
+		reason = libpc_ask_reason(*hw_event, pid, cpu, group_fd);
+	/* Things may have changed meanwhile, and the reason be that of another failure. */
+	libpc_refuse(error, code, errno == code ? reason : PERF_COUNTER_REASON_NONE);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,12 +73,46 @@ static bool cpu_is(enum trait trait)
 	__atomic_store_n(&known, traits, __ATOMIC_RELAXED);
 	return traits & trait;
 }
+
+static void identify_cpu(char *id, size_t size)
+{
+	unsigned int vendor[3], eax, ebx, ecx, edx, family, model;
+
+	__cpuid(0, eax, vendor[0], vendor[2], vendor[1]);
+	__cpuid(1, eax, ebx, ecx, edx);
+	family = eax >> 8 & 0xf;
+	model = eax >> 4 & 0xf;
+	if (family >= 6)
+		model |= eax >> 12 & 0xf0;
+	if (family == 0xf)
+		family += eax >> 20 & 0xff;
+	snprintf(id, size, "%.12s-%u-%X-%X", (const char *)vendor, family, model, eax & 0xf);
+}
 #else
+static void identify_cpu(char *id __always_unused, size_t size __always_unused)
+{
+}
+
 static bool cpu_is(enum trait trait __always_unused)
 {
 	return false;
 }
 #endif
+
+static char cpu_id[32];
+
+static void learn_cpu_id(void)
+{
+	identify_cpu(cpu_id, sizeof(cpu_id));
+}
+
+const char *perf_counter_cpu_id(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, learn_cpu_id);
+	return secure_getenv("PERF_CPUID") ?: cpu_id;
+}
 
 bool libpc_is_hybrid(void)
 {

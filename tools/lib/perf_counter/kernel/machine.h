@@ -13,7 +13,7 @@
 bool libpc_read_text(const char *path, char *text, size_t size);
 long long libpc_read_number(const char *path, long long otherwise);
 
-/* Whether the CPU has cores of two kinds. */
+/* Whether the CPU has cores of several kinds. */
 bool libpc_is_hybrid(void);
 
 /* Whether this is the emulator, and its count of @config a stand-in. */

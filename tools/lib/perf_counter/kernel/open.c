@@ -2,18 +2,32 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include "kernel/encoding.h"
 #include "kernel/explain.h"
 #include "kernel/open.h"
 #include "kernel/perf_events.h"
 
-static int open_native(struct perf_counter_hw_event *hw, pid_t pid, int cpu, int group_fd,
-		       struct perf_counter_error *error)
+static int open_native(const struct perf_counter_event *event, int kind, pid_t pid, int cpu,
+		       int group_fd, struct perf_counter_error *error)
 {
+	/* The whole room, since the caller's size may cover more than we know. */
+	struct perf_counter_event copy = *event;
+	struct perf_counter_hw_event *hw = &copy.hw;
 	int fd, code;
 
 	if (!perf_counter_abi_version())
 		return libpc_refuse(error, ENOSYS, PERF_COUNTER_REASON_NONE);
+	if (event->flags & PERF_COUNTER_VIA_PERF_EVENTS)
+		return libpc_fail(error, EOPNOTSUPP,
+				  "only perf_events has this event; do not insist on perf_counter");
+	if (kind == ANY_KIND && encoding_of(event)->kinds)
+		return libpc_fail(error, EOPNOTSUPP,
+				  "each kind of core has another code for it; name one, as in cpu_core/NAME/");
+	if (kind != ANY_KIND) {
+		hw->config = libpc_code_on(event, kind).config;
+		hw->core_type = core_type_of_kind(kind);
+	}
+
 	fd = perf_counter_open(hw, pid, cpu, group_fd, 0);
 	if (fd >= 0)
 		return fd;
@@ -22,12 +36,17 @@ static int open_native(struct perf_counter_hw_event *hw, pid_t pid, int cpu, int
 	return -code;
 }
 
-static int open_as_is(int backend, struct perf_counter_hw_event *hw, pid_t pid, int cpu,
-		      int group_fd, struct perf_counter_error *error)
+static int open_as_is(int backend, const struct perf_counter_event *event, int kind, pid_t pid,
+		      int cpu, int group_fd, struct perf_counter_error *error)
 {
+	if (event->flags & PERF_COUNTER_TOOL)
+		return libpc_fail(error, EOPNOTSUPP,
+				  "only 'perf-counter stat' takes this time; use task-clock, or getrusage()");
+	if (!uses_pmu(event->hw.config))
+		kind = ANY_KIND;
 	if (backend == PERF_COUNTER_BACKEND_PERF_EVENTS)
-		return libpc_perf_open(hw, pid, cpu, group_fd, error);
-	return open_native(hw, pid, cpu, group_fd, error);
+		return libpc_perf_open(event, kind, pid, cpu, group_fd, error);
+	return open_native(event, kind, pid, cpu, group_fd, error);
 }
 
 static void narrow(struct perf_counter_event *event)
@@ -40,17 +59,17 @@ static void narrow(struct perf_counter_event *event)
 	snprintf(event->name + length, sizeof(event->name) - length, ":u");
 }
 
-int libpc_event_open(int backend, struct perf_counter_event *event, pid_t pid, int cpu,
+int libpc_event_open(int backend, struct perf_counter_event *event, int kind, pid_t pid, int cpu,
 		     int group_fd, struct perf_counter_error *error)
 {
 	struct perf_counter_event tried = *event;
 	struct perf_counter_error why;
-	int fd = open_as_is(backend, &tried.hw, pid, cpu, group_fd, &why);
+	int fd = open_as_is(backend, &tried, kind, pid, cpu, group_fd, &why);
 
 	if (fd == -EACCES && event->flags & PERF_COUNTER_ANY_MODE && !event->hw.exclude_kernel &&
-	    !event->hw.exclude_user) {
+	    !event->hw.exclude_user && !(event->flags & PERF_COUNTER_UNCORE)) {
 		narrow(&tried);
-		fd = open_as_is(backend, &tried.hw, pid, cpu, group_fd, &why);
+		fd = open_as_is(backend, &tried, kind, pid, cpu, group_fd, &why);
 	}
 	if (fd >= 0) {
 		*event = tried;
@@ -66,13 +85,16 @@ int libpc_event_open(int backend, struct perf_counter_event *event, pid_t pid, i
 int perf_counter_event_open(struct perf_counter_event *event, pid_t pid, int cpu, int group_fd,
 			    struct perf_counter_error *error)
 {
-	return libpc_event_open(PERF_COUNTER_BACKEND_NATIVE, event, pid, cpu, group_fd, error);
+	return libpc_event_open(PERF_COUNTER_BACKEND_NATIVE, event, ANY_KIND, pid, cpu, group_fd,
+				error);
 }
 
 bool libpc_has_event(int backend, __u64 config)
 {
-	struct perf_counter_hw_event hw = { .config = config, .disabled = 1, .exclude_kernel = 1 };
-	int fd = open_as_is(backend, &hw, 0, -1, -1, NULL);
+	const struct perf_counter_event event = {
+		.hw = { .config = config, .disabled = 1, .exclude_kernel = 1 },
+	};
+	int fd = open_as_is(backend, &event, ANY_KIND, 0, -1, -1, NULL);
 
 	if (fd >= 0)
 		close(fd);

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <perf_counter/event.h>
 
-/* As perf_counter_event_open(). */
-int libpc_event_open(int backend, struct perf_counter_event *event, pid_t pid, int cpu,
+/* As perf_counter_event_open(), for one kind of core or for ANY_KIND. */
+int libpc_event_open(int backend, struct perf_counter_event *event, int kind, pid_t pid, int cpu,
 		     int group_fd, struct perf_counter_error *error);
 
 /* Whether @backend has the hardware event @config, on some core. */

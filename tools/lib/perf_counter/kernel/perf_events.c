@@ -1,89 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
+/* perf_events gives no reasons, and EINVAL for much. A simpler request tells which. */
 #include <unistd.h>
-#include <linux/perf_event.h>
 #include <sys/syscall.h>
 
-#include "internal.h"
+#include "kernel/encoding.h"
 #include "kernel/explain.h"
 #include "kernel/machine.h"
-#include "kernel/perf_config.h"
 #include "kernel/perf_events.h"
+#include "kernel/pmus.h"
 
 #define PARANOID	"/proc/sys/kernel/perf_event_paranoid"
-#define PMUS		"/sys/bus/event_source/devices/"
-#define PMU_TYPE_SHIFT	32
 
-static long long pmu_of_core(enum perf_counter_core_type type)
-{
-	if (type == PERF_COUNTER_CORE_PERFORMANCE)
-		return libpc_read_number(PMUS "cpu_core/type", -1);
-	if (type == PERF_COUNTER_CORE_EFFICIENCY)
-		return libpc_read_number(PMUS "cpu_atom/type", -1);
-	return -1;
-}
+struct request {
+	struct perf_event_attr		attr;
+	pid_t				pid;
+	int				cpu, group_fd;
+	struct perf_counter_error	*error;
+};
 
-bool libpc_perf_is_hybrid(void)
-{
-	return libpc_is_hybrid() && pmu_of_core(PERF_COUNTER_CORE_PERFORMANCE) >= 0 &&
-	       pmu_of_core(PERF_COUNTER_CORE_EFFICIENCY) >= 0;
-}
-
-static bool translate_core(const struct perf_counter_hw_event *hw, struct perf_event_attr *attr)
-{
-	long long pmu = pmu_of_core(hw->core_type);
-
-	if (is_raw(hw->config))
-		attr->type = pmu;
-	else
-		attr->config |= (__u64)pmu << PMU_TYPE_SHIFT;
-	return pmu >= 0 && uses_pmu(hw->config);
-}
-
-/* To perf_events these happen in kernel mode, and with :u it would count none. */
-static bool is_scheduler_event(const struct perf_counter_hw_event *hw)
-{
-	return hw->config == SW_CONFIG(CONTEXT_SWITCHES) || hw->config == SW_CONFIG(CPU_MIGRATIONS);
-}
-
-static void translate_bits(const struct perf_counter_hw_event *hw, struct perf_event_attr *attr)
-{
-	if (hw->read_format & PERF_COUNTER_FORMAT_TIMES)
-		attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	if (hw->read_format & PERF_COUNTER_FORMAT_GROUP)
-		attr->read_format |= PERF_FORMAT_GROUP;
-	attr->disabled = hw->disabled;
-	attr->enable_on_exec = hw->enable_on_exec;
-	attr->pinned = hw->pinned;
-	attr->exclusive = hw->exclusive;
-	attr->inherit = hw->inherit || hw->inherit_thread;
-	attr->inherit_thread = hw->inherit_thread;
-	if (is_scheduler_event(hw))
-		return;
-	attr->exclude_user = hw->exclude_user;
-	attr->exclude_kernel = hw->exclude_kernel;
-	attr->exclude_hv = hw->exclude_user || hw->exclude_kernel;
-}
-
-static const char *what_it_lacks(const struct perf_counter_hw_event *hw)
-{
-	if (hw->irq_period || hw->restart_period || hw->record_type || hw->wakeup_events ||
-	    hw->track || hw->nmi || hw->signal_self || hw->block || hw->freq || hw->build_id ||
-	    hw->stagger)
-		return "sampling";
-	if (hw->exclude_irq)
-		return "leaving out interrupt handlers (:q)";
-	if (hw->inherit_once)
-		return "inherit_once";
-	if (hw->sole_owner)
-		return "sole_owner";
-	if (hw->await_cpu)
-		return "await_cpu";
-	if (hw->thread_control)
-		return "thread_control";
-	return hw->__reserved_1 || hw->__reserved_2 ? "a reserved field" : NULL;
-}
-
-static int call(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
+static int call(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
 {
 	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
 
@@ -95,107 +30,196 @@ static int try_alone(struct perf_event_attr attr, pid_t pid, int cpu)
 {
 	int fd;
 
+	attr.size = sizeof(attr);
 	attr.disabled = 1;
 	fd = call(&attr, pid, cpu, -1);
 	return fd < 0 ? fd : close(fd);
 }
 
-static bool has_pmu(void)
+static bool is_of_core(const struct perf_event_attr *attr)
 {
-	const struct perf_event_attr cycles = { .size = sizeof(cycles), .exclude_kernel = 1 };
-
-	return try_alone(cycles, 0, -1) != -ENOENT;
+	for (int kind = KIND_EFFICIENCY; kind < NR_KINDS; kind++)
+		if (attr->type == libpc_pmu_type(libpc_kind_name(kind)))
+			return true;
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
+	       attr->type == PERF_TYPE_RAW;
 }
 
-static int explain_denial(const struct perf_counter_hw_event *hw, pid_t pid,
-			  struct perf_counter_error *error)
+static int explain_denial(const struct request *request)
 {
-	const struct perf_event_attr least = {
-		.size = sizeof(least), .type = PERF_TYPE_SOFTWARE, .exclude_kernel = 1,
-	};
-	long long level = libpc_read_number(PARANOID, 2);
+	const struct perf_event_attr least = { .type = PERF_TYPE_SOFTWARE, .exclude_kernel = 1 };
+	struct perf_counter_error *error = request->error;
+	bool has_native = !access(PMU_DIR, F_OK);
 
 	if (try_alone(least, 0, -1))
 		return libpc_fail(error, EACCES,
-				  "this kernel has no perf_counter, and a container or kernel.perf_event_paranoid (%lld) forbids perf_events; allow it, or put 'perf-counter-vm --' before the command",
-				  level);
-	if (pid == -1)
-		return libpc_refuse(error, EACCES, PERF_COUNTER_REASON_WHOLE_CPU);
-	if (try_alone(least, pid, -1))
+				  "%sa container or kernel.perf_event_paranoid (%lld) forbids perf_events; allow it, or put 'perf-counter-vm --' before the command",
+				  has_native ? "" : "this kernel has no perf_counter, and ",
+				  libpc_read_number(PARANOID, 2));
+	if (request->pid == -1)
+		return libpc_fail(error, EACCES,
+				  "counting a whole CPU (pid -1) needs CAP_PERFMON; run as root, or set kernel.perf_event_paranoid to 0");
+	if (try_alone(least, request->pid, -1))
 		return libpc_refuse(error, EACCES, PERF_COUNTER_REASON_PTRACE_READ);
-	if (is_scheduler_event(hw))
+	if (is_scheduler_event(&request->attr))
 		return libpc_fail(error, EOPNOTSUPP,
 				  "perf_events counts switches and migrations only for those who may count kernel mode; run as root, or set kernel.perf_event_paranoid to 1");
-	if (!hw->exclude_kernel)
+	if (!request->attr.exclude_kernel)
 		return libpc_fail(error, EACCES,
 				  "counting kernel mode needs CAP_PERFMON; set exclude_kernel (:u), or kernel.perf_event_paranoid to 1");
 	return libpc_refuse(error, EACCES, PERF_COUNTER_REASON_NONE);
 }
 
-/* perf_events gives no reasons, and EINVAL for much. A simpler request tells which. */
-static int explain_invalid(struct perf_event_attr attr, pid_t pid, int cpu, int group_fd,
-			   struct perf_counter_error *error)
+static int explain_other_pmu(const struct request *request)
 {
-	bool inherit_thread = attr.inherit_thread;
+	struct perf_event_attr simpler = request->attr;
 
-	if (group_fd >= 0 && (attr.pinned || attr.exclusive))
+	if (simpler.type == PERF_TYPE_BREAKPOINT)
+		return libpc_fail(request->error, EINVAL,
+				  "the CPU cannot watch that; align the address to the length, use w or rw and not r alone, and watch the kernel only as root");
+
+	simpler.sample_period = 0;
+	simpler.freq = 0;
+	if (request->attr.sample_period && !try_alone(simpler, request->pid, request->cpu))
+		return libpc_fail(request->error, EOPNOTSUPP,
+				  "its PMU takes no samples; count it with 'perf-counter stat'");
+
+	simpler.exclude_user = 0;
+	simpler.exclude_kernel = 0;
+	simpler.exclude_hv = 0;
+	if (request->attr.exclude_hv && try_alone(simpler, request->pid, request->cpu) != -EINVAL)
+		return libpc_fail(request->error, EOPNOTSUPP,
+				  "its PMU counts user and kernel mode only together; name no mode, and run as root or set kernel.perf_event_paranoid to 1");
+	return libpc_fail(request->error, ENOENT,
+			  "its PMU refuses these terms; choose an event that 'perf-counter list pmu' shows");
+}
+
+static int explain_absence(const struct request *request)
+{
+	const struct perf_event_attr cycles = { .exclude_kernel = 1 };
+	struct perf_event_attr imprecise = request->attr;
+
+	if (request->attr.type >= PERF_TYPE_MAX && !is_of_core(&request->attr))
+		return explain_other_pmu(request);
+	if (!is_of_core(&request->attr))
+		return libpc_refuse(request->error, ENOENT, PERF_COUNTER_REASON_NONE);
+	if (try_alone(cycles, 0, -1) == -ENOENT)
+		return libpc_refuse(request->error, ENODEV, PERF_COUNTER_REASON_NO_PMU);
+
+	imprecise.precise_ip = 0;
+	if (request->attr.precise_ip && !try_alone(imprecise, request->pid, request->cpu))
+		return libpc_fail(request->error, EOPNOTSUPP,
+				  "this CPU cannot sample the event so precisely; give fewer p, or :P for as many as it has");
+	return libpc_refuse(request->error, ENOENT, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
+}
+
+/* Intel's shares of the slots have event 0, and a unit mask from 0x80. */
+static bool is_share_of_slots(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_RAW && (attr->config & ~0x0f00ULL) == 0x8000;
+}
+
+static int explain_invalid(const struct request *request)
+{
+	struct perf_counter_error *error = request->error;
+	struct perf_event_attr attr = request->attr;
+
+	if (request->group_fd >= 0 && (attr.pinned || attr.exclusive))
 		return libpc_refuse(error, EINVAL, PERF_COUNTER_REASON_LEADER_ONLY);
-	if (group_fd >= 0 && !try_alone(attr, pid, cpu))
+	if (request->group_fd >= 0 && !try_alone(attr, request->pid, request->cpu))
 		return libpc_refuse(error, ENOSPC, PERF_COUNTER_REASON_NEVER_FITS);
 	attr.inherit_thread = 0;
-	if (inherit_thread && !try_alone(attr, pid, cpu))
+	if (request->attr.inherit_thread && !try_alone(attr, request->pid, request->cpu))
 		return libpc_fail(error, EOPNOTSUPP,
 				  "perf_events tells threads from child processes only since Linux 5.13; include both (PERF_COUNTER_CHILDREN)");
+	if (is_share_of_slots(&attr))
+		return libpc_fail(error, EINVAL,
+				  "a share of the slots counts only in a group that they lead; write {slots,topdown-retiring}, or use 'perf-counter stat --topdown'");
+	if (attr.type == PERF_TYPE_BREAKPOINT || (attr.type >= PERF_TYPE_MAX && !is_of_core(&attr)))
+		return explain_other_pmu(request);
 	if (try_alone(attr, 0, -1))
-		return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
-	return libpc_refuse(error, EINVAL, cpu == -1 ? PERF_COUNTER_REASON_NO_TARGET :
-						       PERF_COUNTER_REASON_NO_SUCH_CPU);
+		return explain_absence(request);
+	return libpc_refuse(error, EINVAL, request->cpu == -1 ? PERF_COUNTER_REASON_NO_TARGET :
+								PERF_COUNTER_REASON_NO_SUCH_CPU);
 }
 
-static int explain_absence(const struct perf_counter_hw_event *hw, struct perf_counter_error *error)
+static int explain(int code, const struct request *request)
 {
-	if (!uses_pmu(hw->config))
-		return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_NONE);
-	if (!has_pmu())
-		return libpc_refuse(error, ENODEV, PERF_COUNTER_REASON_NO_PMU);
-	return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_NOT_ON_THIS_CPU);
+	switch (code) {
+	case EACCES:
+	case EPERM:
+		return explain_denial(request);
+	case EINVAL:
+		return explain_invalid(request);
+	case ENOENT:
+	case EOPNOTSUPP:
+		return explain_absence(request);
+	case ENODEV:
+		return libpc_refuse(request->error, ENODEV,
+				    request->cpu < 0 ? PERF_COUNTER_REASON_NO_PMU :
+						       PERF_COUNTER_REASON_CPU_OFFLINE);
+	case ENOSYS:
+		return libpc_fail(request->error, ENOSYS,
+				  "this kernel has %s perf_events; put 'perf-counter-vm --' before the command",
+				  access(PMU_DIR, F_OK) ? "neither perf_counter nor" : "no");
+	}
+	if (code == ENOSPC && request->attr.type == PERF_TYPE_BREAKPOINT)
+		return libpc_fail(request->error, ENOSPC,
+				  "no debug register is left, of the four that x86 has; watch fewer addresses");
+	return libpc_refuse(request->error, code, PERF_COUNTER_REASON_NONE);
 }
 
-int libpc_perf_open(const struct perf_counter_hw_event *hw, pid_t pid, int cpu, int group_fd,
-		    struct perf_counter_error *error)
+int perf_counter_attr_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
+			   struct perf_counter_error *error)
+{
+	struct request request = { .pid = pid, .cpu = cpu, .group_fd = group_fd, .error = error };
+	int fd = call(attr, pid, cpu, group_fd);
+
+	if (fd >= 0)
+		return fd;
+	/* The caller's struct may be of another version than ours. */
+	memcpy(&request.attr, attr, attr->size < sizeof(*attr) ? attr->size : sizeof(*attr));
+	return explain(-fd, &request);
+}
+
+int libpc_perf_lacks(const char *what, struct perf_counter_error *error)
+{
+	return libpc_fail(error, EOPNOTSUPP,
+			  "%s is not offered through perf_events; do without it, or put 'perf-counter-vm --' before the command",
+			  what);
+}
+
+static const char *what_groups_lack(const struct perf_counter_hw_event *hw)
+{
+	if (hw->irq_period || hw->restart_period || hw->record_type || hw->wakeup_events ||
+	    hw->track || hw->nmi || hw->signal_self || hw->block || hw->freq || hw->build_id ||
+	    hw->stagger)
+		return "sampling";
+	if (hw->inherit_once)
+		return "inherit_once";
+	if (hw->sole_owner)
+		return "sole_owner";
+	if (hw->await_cpu)
+		return "await_cpu";
+	if (hw->thread_control)
+		return "thread_control";
+	return hw->__reserved_1 || hw->__reserved_2 ? "a reserved field" : NULL;
+}
+
+int libpc_perf_open(const struct perf_counter_event *event, int kind, pid_t pid, int cpu,
+		    int group_fd, struct perf_counter_error *error)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr) };
-	int fd;
+	int result;
 
-	if (what_it_lacks(hw))
-		return libpc_fail(error, EOPNOTSUPP,
-				  "%s is not offered through perf_events; do without it, or put 'perf-counter-vm --' before the command",
-				  what_it_lacks(hw));
-	if (hw->exclude_user && hw->exclude_kernel)
-		return libpc_refuse(error, EINVAL, PERF_COUNTER_REASON_EXCLUDES_ALL);
-	if (!libpc_perf_config(hw->config, &attr))
-		return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_UNKNOWN_EVENT);
-	if (hw->core_type && !translate_core(hw, &attr))
-		return libpc_refuse(error, ENOENT, PERF_COUNTER_REASON_NO_SUCH_CORE);
-	translate_bits(hw, &attr);
+	if (what_groups_lack(&event->hw))
+		return libpc_perf_lacks(what_groups_lack(&event->hw), error);
+	if (event->flags & PERF_COUNTER_UNCORE && pid != -1)
+		return libpc_fail(error, EINVAL,
+				  "its PMU lies outside the core, and counts no thread; open it on a CPU, in a group of its own");
+	result = libpc_perf_attr(event, kind, &attr, error);
 
-	fd = call(&attr, pid, cpu, group_fd);
-	switch (fd) {
-	case -EACCES:
-	case -EPERM:
-		return explain_denial(hw, pid, error);
-	case -EINVAL:
-		return explain_invalid(attr, pid, cpu, group_fd, error);
-	case -ENOENT:
-	case -EOPNOTSUPP:
-		return explain_absence(hw, error);
-	case -ENODEV:
-		return libpc_refuse(error, ENODEV, cpu < 0 ? PERF_COUNTER_REASON_NO_PMU :
-							     PERF_COUNTER_REASON_CPU_OFFLINE);
-	case -ENOSYS:
-		return libpc_fail(error, ENOSYS,
-				  "this kernel has neither perf_counter nor perf_events; put 'perf-counter-vm --' before the command");
-	default:
-		return fd < 0 ? libpc_refuse(error, -fd, PERF_COUNTER_REASON_NONE) : fd;
-	}
+	/* Precision is a matter of samples, and x86 refuses it without them. */
+	attr.precise_ip = 0;
+	return result ?: perf_counter_attr_open(&attr, pid, cpu, group_fd, error);
 }

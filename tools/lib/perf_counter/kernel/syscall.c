@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
 #include <unistd.h>
+#include <linux/seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "internal.h"
+#include "kernel/backend.h"
 #include "kernel/syscall.h"
 
 /* Elsewhere that number may mean another call, while -1 gives ENOSYS. */
@@ -18,6 +24,27 @@ int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu
 	return syscall(NR_OPEN, hw_event, pid, cpu, group_fd, flags);
 }
 
+/*
+ * A seccomp filter cannot be read, so a child tries the call. That child runs no handler of
+ * the program's, dumps no core, and ends without a signal or a status for wait().
+ */
+static bool sandbox_may_kill(void)
+{
+	int status;
+	long child;
+
+	if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER)
+		return false;
+	child = syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+	if (!child) {
+		signal(SIGSYS, SIG_DFL);
+		prctl(PR_SET_DUMPABLE, 0L);
+		perf_counter_open(NULL, 0, -1, -1, ~0UL);
+		syscall(SYS_exit_group, 0L);
+	}
+	return child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, __WCLONE)) < 0 || status;
+}
+
 static unsigned int probe_abi(void)
 {
 	struct perf_counter_hw_event hw = { .explain = 1 };
@@ -25,6 +52,8 @@ static unsigned int probe_abi(void)
 	/* A sandbox may kill for a call that it does not know, so none is made in vain. */
 	if (access("/proc/sys/kernel/perf_counter_paranoid", F_OK) &&
 	    !access("/proc/sys/kernel/perf_event_paranoid", F_OK))
+		return 0;
+	if (libpc_wanted_backend(NULL) != PERF_COUNTER_BACKEND_NATIVE && sandbox_may_kill())
 		return 0;
 	/* Every version refuses the flags, and the second says so. */
 	if (perf_counter_open(&hw, 0, -1, -1, ~0UL) >= 0 || errno != EINVAL)

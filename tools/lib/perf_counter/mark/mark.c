@@ -32,7 +32,7 @@ struct named {
 /* One group, as one thread counts it. */
 struct source {
 	struct perf_counter_group	*own;		/* NULL if it is lent */
-	int				fd, second_fd;
+	int				leaders[MAX_PARTS];
 	__u64				overhead[PERF_COUNTER_MAX_MEMBERS];
 	struct reading			ended;
 };
@@ -81,9 +81,9 @@ static bool open_source(struct source *source, const struct watched_group *group
 {
 	struct perf_counter_error error;
 
-	source->fd = group->lent[0];
-	source->second_fd = group->lent[1];
-	if (source->fd >= 0 && gettid() == watcher.borrower)
+	memset(source->leaders, -1, sizeof(source->leaders));
+	memcpy(source->leaders, group->lent, sizeof(group->lent));
+	if (source->leaders[0] >= 0 && gettid() == watcher.borrower)
 		return true;
 
 	source->own = perf_counter_group_attach(group->events, group->nr, 0, -1, &error);
@@ -91,13 +91,17 @@ static bool open_source(struct source *source, const struct watched_group *group
 		libpc_watcher_fail(&watcher, &error);
 		return false;
 	}
-	source->fd = perf_counter_group_fd(source->own, 0);
-	source->second_fd = perf_counter_group_second_fd(source->own);
-	/* A first thread has started all the others. Only our kernel can add them now. */
-	if (gettid() == getpid() && group->events->hw.inherit &&
-	    ioctl(source->fd, PERF_COUNTER_IOC_ATTACH, getpid()) && errno != ENOTTY) {
-		libpc_fail(&error, errno, "cannot attach to the program's threads: %m; use fewer");
-		libpc_watcher_fail(&watcher, &error);
+	for (unsigned int part = 0; part < MAX_PARTS; part++) {
+		int fd = perf_counter_group_part_fd(source->own, part);
+
+		source->leaders[part] = fd;
+		/* A first thread has started all the others. Only our kernel can add them now. */
+		if (fd >= 0 && gettid() == getpid() && group->events->hw.inherit &&
+		    ioctl(fd, PERF_COUNTER_IOC_ATTACH, getpid()) && errno != ENOTTY) {
+			libpc_fail(&error, errno,
+				   "cannot attach to the program's threads: %m; use fewer");
+			libpc_watcher_fail(&watcher, &error);
+		}
 	}
 	return true;
 }
@@ -106,8 +110,8 @@ static void take_reading(const struct marker *marker, size_t group, struct readi
 {
 	const struct source *source = &marker->sources[group];
 
-	reading->result = libpc_read_leaders(source->fd, source->second_fd,
-					     watcher.groups[group].nr, &reading->values);
+	reading->result = libpc_read_leaders(source->leaders, watcher.groups[group].nr,
+					     &reading->values);
 }
 
 static struct named *new_named(const char *name)

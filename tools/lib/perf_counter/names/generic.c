@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "internal.h"
+#include <linux/perf_event.h>
+
+#include "kernel/encoding.h"
 #include "kernel/machine.h"
 #include "names/generic.h"
 
 #define CACHE(cache, op, result)							\
 	PERF_COUNTER_HW_CACHE(PERF_COUNTER_CACHE_##cache, PERF_COUNTER_CACHE_OP_##op,	\
 			      PERF_COUNTER_CACHE_RESULT_##result)
+#define PERF_SW(id)	PERF_COUNTER_CONFIG(TYPE_OTHER_PMU, PERF_COUNT_SW_##id)
+#define TOOL(id)	PERF_COUNTER_CONFIG(TYPE_TOOL, PERF_COUNTER_TOOL_##id)
 
 const struct generic_event libpc_generic_events[] = {
 	{ HW_CONFIG(CPU_CYCLES), "cycles", "cpu-cycles", "core clock cycles" },
@@ -59,18 +63,31 @@ const struct generic_event libpc_generic_events[] = {
 	{ SW_CONFIG(CPU_MIGRATIONS), "cpu-migrations", "migrations", "moves to another CPU" },
 	{ SW_CONFIG(PAGE_FAULTS_MIN), "minor-faults", NULL, "page faults served from memory" },
 	{ SW_CONFIG(PAGE_FAULTS_MAJ), "major-faults", NULL, "page faults that waited for I/O" },
+	{ PERF_SW(ALIGNMENT_FAULTS), "alignment-faults", NULL, "misaligned accesses put right" },
+	{ PERF_SW(EMULATION_FAULTS), "emulation-faults", NULL, "instructions emulated" },
+	{ PERF_SW(DUMMY), "dummy", NULL, "nothing" },
+	{ TOOL(DURATION), "duration_time", NULL, "nanoseconds by the wall clock" },
+	{ TOOL(USER_TIME), "user_time", NULL, "nanoseconds in user mode" },
+	{ TOOL(SYSTEM_TIME), "system_time", NULL, "nanoseconds in kernel mode" },
 	{}
 };
 
-int libpc_generic_find(const char *name, struct perf_counter_hw_event *hw)
+int libpc_generic_find(const char *name, struct perf_counter_event *event)
 {
-	for (const struct generic_event *event = libpc_generic_events; event->name; event++) {
-		if (same_name(name, event->name) || same_name(name, event->alias ?: event->name)) {
-			hw->config = event->config;
-			return 0;
-		}
-	}
-	return -ENOENT;
+	const struct generic_event *generic = libpc_generic_events;
+
+	while (!same_name(name, generic->name) &&
+	       !same_name(name, generic->alias ?: generic->name))
+		if (!(++generic)->name)
+			return -ENOENT;
+
+	event->hw.config = generic->config;
+	if (has_type(generic->config, TYPE_TOOL))
+		event->flags |= PERF_COUNTER_TOOL;
+	if (has_type(generic->config, TYPE_OTHER_PMU))
+		libpc_set_other_pmu(event, PERF_TYPE_SOFTWARE)->pmu.config[0] =
+			generic->config & PERF_COUNTER_ID_MASK;
+	return 0;
 }
 
 unsigned int libpc_config_flags(__u64 config)

@@ -12,11 +12,11 @@ struct generic_event {
 	const char	*description;
 };
 
-/* The last has no name. */
+/* The last has no name. One of TYPE_OTHER_PMU is a software event of perf_events, by its id. */
 extern const struct generic_event libpc_generic_events[];
 
-/* Set the config of @hw, or give -ENOENT. */
-int libpc_generic_find(const char *name, struct perf_counter_hw_event *hw);
+/* Make @event the one of this name, or give -ENOENT. */
+int libpc_generic_find(const char *name, struct perf_counter_event *event);
 
 /* %PERF_COUNTER_NANOSECONDS and %PERF_COUNTER_MODELLED, for any config. */
 unsigned int libpc_config_flags(__u64 config);

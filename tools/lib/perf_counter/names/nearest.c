@@ -75,8 +75,8 @@ int libpc_unknown_name(const char *name, struct perf_counter_error *error)
 			consider(&nearest, event->alias);
 	}
 	if (error && nearest.distance > 1)
-		perf_counter_list(PERF_COUNTER_KIND_MODEL | PERF_COUNTER_KIND_TRACEPOINT,
-				  consider_listed, &nearest);
+		perf_counter_list(PERF_COUNTER_KIND_MODEL | PERF_COUNTER_KIND_PMU |
+				  PERF_COUNTER_KIND_TRACEPOINT, consider_listed, &nearest);
 
 	if (!nearest.name[0])
 		return libpc_fail(error, ENOENT,

@@ -14,26 +14,19 @@
 #include <stdlib.h>
 
 #include "internal.h"
+#include "kernel/cores.h"
 #include "names/generic.h"
+#include "names/modifiers.h"
 #include "names/nearest.h"
+#include "names/other_pmu.h"
 #include "names/pfm.h"
 #include "names/raw.h"
 #include "names/tracefs.h"
+#include "names/vendor.h"
 
 /* A name leaves room for its group's modifiers, and for ":u". */
 #define MAX_NAME	(NAME_BYTES - 16)
 #define MAX_EVENTS	65536
-
-/* In the order of their bits. */
-static const char modifier_letters[] = "ukqDe";
-
-enum modifier {
-	USER		= 1U << 0,
-	KERNEL		= 1U << 1,
-	NO_IRQ		= 1U << 2,
-	PINNED		= 1U << 3,
-	EXCLUSIVE	= 1U << 4,
-};
 
 struct parser {
 	const char			*text;
@@ -57,60 +50,7 @@ static int syntax_error(const struct parser *parser, const char *advice)
 			  parser->text, (size_t)(parser->at - parser->text) + 1, advice);
 }
 
-static int bad_modifiers(const struct parser *parser, const char *text)
-{
-	return libpc_fail(parser->error, EINVAL,
-			  "':%s' is not a modifier; use u (user), k (kernel), q (no interrupt handlers), D (pinned) or e (exclusive)",
-			  text);
-}
-
-/* 0 unless all of @text is modifiers. */
-static unsigned int parse_modifiers(const char *text)
-{
-	unsigned int modifiers = 0;
-
-	for (; *text; text++) {
-		size_t bit = 0;
-
-		while (fold(modifier_letters[bit]) != fold(*text))
-			if (!modifier_letters[++bit])
-				return 0;
-		modifiers |= 1U << bit;
-	}
-	return modifiers;
-}
-
-static void apply_modifiers(struct perf_counter_event *event, unsigned int modifiers)
-{
-	struct perf_counter_hw_event *hw = &event->hw;
-
-	if (modifiers & (USER | KERNEL)) {
-		if (event->flags & PERF_COUNTER_ANY_MODE) {
-			hw->exclude_user = 1;
-			hw->exclude_kernel = 1;
-		}
-		hw->exclude_user &= !(modifiers & USER);
-		hw->exclude_kernel &= !(modifiers & KERNEL);
-		event->flags &= ~PERF_COUNTER_ANY_MODE;
-	}
-	hw->exclude_irq |= !!(modifiers & NO_IRQ);
-	hw->pinned |= !!(modifiers & PINNED);
-	hw->exclusive |= !!(modifiers & EXCLUSIVE);
-}
-
-static void append_modifiers(char *name, unsigned int modifiers)
-{
-	char *end = strchr(name, '\0');
-
-	if (modifiers)
-		*end++ = ':';
-	for (size_t bit = 0; modifier_letters[bit]; bit++)
-		if (modifiers & 1U << bit)
-			*end++ = modifier_letters[bit];
-	*end = '\0';
-}
-
-static int add_event(struct parser *parser, const struct perf_counter_hw_event *hw,
+static int add_event(struct parser *parser, const struct perf_counter_event *found,
 		     const char *name, unsigned int modifiers)
 {
 	struct perf_counter_event *event;
@@ -125,27 +65,29 @@ static int add_event(struct parser *parser, const struct perf_counter_hw_event *
 		parser->events = event;
 	}
 
-	event = memset(&parser->events[parser->nr++], 0, sizeof(*event));
-	event->hw = *hw;
-	event->flags = libpc_config_flags(hw->config);
-	if (!hw->exclude_user && !hw->exclude_kernel)
+	event = &parser->events[parser->nr++];
+	*event = *found;
+	event->flags |= libpc_config_flags(event->hw.config);
+	if (!event->hw.exclude_user && !event->hw.exclude_kernel)
 		event->flags |= PERF_COUNTER_ANY_MODE;
-	memcpy(event->name, name, strnlen(name, MAX_NAME));
-	apply_modifiers(event, modifiers);
+	if (!event->name[0])
+		memcpy(event->name, name, strnlen(name, MAX_NAME));
+	libpc_apply_modifiers(event, modifiers);
 	return 0;
 }
 
 static int add_if_matching(const struct perf_counter_event_info *info, void *arg)
 {
 	const struct word *word = arg;
-	struct perf_counter_hw_event hw = {};
+	struct perf_counter_event event = { .flags = info->flags };
 	char name[NAME_BYTES];
 
-	if (fnmatch(word->base, info->name, FNM_CASEFOLD) || libpc_tracepoint_find(info->name, &hw))
+	if (fnmatch(word->base, info->name, FNM_CASEFOLD) ||
+	    libpc_tracepoint_find(info->name, &event.hw))
 		return 0;
 	snprintf(name, MAX_NAME, "%s", info->name);
-	append_modifiers(name, word->modifiers);
-	return add_event(word->parser, &hw, name, word->modifiers);
+	libpc_append_modifiers(name, word->modifiers);
+	return add_event(word->parser, &event, name, word->modifiers);
 }
 
 /* The name may be a pattern, such as "sched:*". */
@@ -161,32 +103,43 @@ static int add_tracepoints(struct word *word)
 
 static int add_model_event(const struct word *word)
 {
-	struct perf_counter_hw_event hw = {};
+	struct perf_counter_error *error = word->parser->error;
+	struct perf_counter_event event = {};
 	int result;
 
 	/* What looks like a modifier may be a unit mask, or libpfm4's own "e" for edge. */
-	if (word->modifiers & ~(USER | KERNEL) && !libpc_model_find(word->text, &hw, NULL))
-		return add_event(word->parser, &hw, word->text, 0);
-	result = libpc_model_find(word->base, &hw, word->parser->error);
-	return result ?: add_event(word->parser, &hw, word->text, word->modifiers);
+	if (word->modifiers & ~MODE_MODIFIERS && !libpc_model_find(word->text, &event, NULL))
+		return add_event(word->parser, &event, word->text, 0);
+
+	result = libpc_core_find(word->base, &event, error);
+	if (result == -ENOENT)
+		result = libpc_pmu_find(word->base, &event, error);
+	if (result == -ENOENT)
+		result = libpc_model_find(word->base, &event, error);
+	return result ?: add_event(word->parser, &event, word->text, word->modifiers);
 }
 
 static int reject(struct word *word)
 {
 	struct perf_counter_error *error = word->parser->error;
-	char *colon = strchr(word->base, ':'), label[NAME_BYTES];
-	struct perf_counter_hw_event hw;
+	const struct vendor_event *listed = libpc_vendor_find(word->base);
+	char *colon = strchr(word->base, ':');
+	struct perf_counter_event event = {};
 	bool known;
 
+	if (listed)
+		return libpc_fail(error, ENOENT,
+				  "'%s' is an event of %s, which this kernel does not show; load that PMU's driver, or choose another event",
+				  word->base, listed->pmu);
 	if (!colon)
 		return libpc_unknown_name(word->base, error);
 
 	*colon = '\0';
-	known = !libpc_generic_find(word->base, &hw) ||
-		!libpc_raw_find(word->base, &hw, label, NULL);
+	known = !libpc_generic_find(word->base, &event) ||
+		!libpc_raw_find(word->base, &event, NULL) || libpc_vendor_find(word->base);
 	*colon = ':';
 	if (known)
-		return bad_modifiers(word->parser, colon + 1);
+		return libpc_bad_modifiers(colon + 1, error);
 	/* libpfm4's names are in capitals, and tracepoints are not. */
 	if (word->base[0] == fold(word->base[0]) && colon[1] != ':' &&
 	    libpc_tracefs_check(word->base, error))
@@ -194,13 +147,23 @@ static int reject(struct word *word)
 	return libpc_unknown_name(word->base, error);
 }
 
+/* A name that does not tell what it is by its form. */
+static int add_looked_up(struct word *word)
+{
+	int result = add_tracepoints(word);
+
+	if (result == -ENOENT)
+		result = add_model_event(word);
+	return result == -ENOENT ? reject(word) : result;
+}
+
 static int split_modifiers(struct word *word)
 {
 	char *slash, *colon;
 
 	strcpy(word->base, word->text);
-	while ((colon = strrchr(word->base, ':')) && parse_modifiers(colon + 1)) {
-		word->modifiers |= parse_modifiers(colon + 1);
+	while ((colon = strrchr(word->base, ':')) && libpc_parse_modifiers(colon + 1)) {
+		word->modifiers |= libpc_parse_modifiers(colon + 1);
 		*colon = '\0';
 	}
 
@@ -208,32 +171,55 @@ static int split_modifiers(struct word *word)
 	slash = strrchr(word->base, '/');
 	if (!slash || slash == strchr(word->base, '/') || !slash[1])
 		return 0;
-	if (!parse_modifiers(slash + 1))
-		return bad_modifiers(word->parser, slash + 1 + (slash[1] == ':'));
-	word->modifiers |= parse_modifiers(slash + 1);
+	if (!libpc_parse_modifiers(slash + 1))
+		return libpc_bad_modifiers(slash + 1 + (slash[1] == ':'), word->parser->error);
+	word->modifiers |= libpc_parse_modifiers(slash + 1);
 	slash[1] = '\0';
 	return 0;
 }
 
+/* "pmu/terms/" */
+static int find_by_terms(const char *name, struct perf_counter_event *event,
+			 struct perf_counter_error *error)
+{
+	char text[NAME_BYTES], *terms = strcpy(text, name), *pmu = strsep(&terms, "/");
+	size_t length = strlen(terms);
+	int kind = libpc_find_kind(pmu), result;
+
+	if (length < (kind == NR_KINDS ? 1 : 2) || terms[length - 1] != '/')
+		return libpc_fail(error, EINVAL,
+				  "'%s' is not a list of terms; write it as cpu/event=0xc0,umask=0/",
+				  name);
+	terms[length - 1] = '\0';
+	if (kind != NR_KINDS)
+		return libpc_core_terms(kind, terms, event, error);
+
+	result = libpc_pmu_terms(pmu, terms, event, error);
+	if (result != -ENOENT)
+		return result;
+	return libpc_fail(error, ENOENT,
+			  "this machine has no PMU called '%s'; 'perf-counter list pmu' shows what it has",
+			  pmu);
+}
+
 static int add_word(struct word *word)
 {
-	struct perf_counter_hw_event hw = {};
-	char label[NAME_BYTES] = "";
+	struct perf_counter_error *error = word->parser->error;
+	struct perf_counter_event event = {};
 	int result = split_modifiers(word);
 
 	if (result)
 		return result;
-	result = libpc_generic_find(word->base, &hw);
+	result = libpc_generic_find(word->base, &event);
 	if (result == -ENOENT)
-		result = libpc_raw_find(word->base, &hw, label, word->parser->error);
-	if (!result)
-		return add_event(word->parser, &hw, *label ? label : word->text, word->modifiers);
-
+		result = libpc_raw_find(word->base, &event, error);
 	if (result == -ENOENT)
-		result = add_tracepoints(word);
-	if (result == -ENOENT)
-		result = add_model_event(word);
-	return result == -ENOENT ? reject(word) : result;
+		result = libpc_breakpoint_find(word->base, &event, error);
+	if (result == -ENOENT && strchr(word->base, '/'))
+		result = find_by_terms(word->base, &event, error);
+	else if (result == -ENOENT)
+		return add_looked_up(word);
+	return result ?: add_event(word->parser, &event, word->text, word->modifiers);
 }
 
 static bool take(struct parser *parser, char c)
@@ -249,12 +235,12 @@ static bool take(struct parser *parser, char c)
 static int scan_word(struct parser *parser, char *text)
 {
 	const char *start = parser->at + strspn(parser->at, SPACES), *end;
-	bool in_terms = false, quoted = false;
+	bool has_terms = !starts_with(start, BREAKPOINT_PREFIX), in_terms = false, quoted = false;
 
 	for (end = start; *end && (in_terms || !strchr(",{}", *end)); end++) {
 		if (*end == '\'' && in_terms)
 			quoted = !quoted;
-		else if (*end == '/' && !quoted)
+		else if (*end == '/' && has_terms && !quoted)
 			in_terms = !in_terms;
 	}
 	while (end > start && strchr(SPACES, end[-1]))
@@ -297,17 +283,17 @@ static int parse_group(struct parser *parser)
 	if (take(parser, ':')) {
 		if (scan_word(parser, text))
 			return syntax_error(parser, "put the group's modifiers there");
-		modifiers = parse_modifiers(text);
+		modifiers = libpc_parse_modifiers(text);
 		if (!modifiers)
-			return bad_modifiers(parser, text);
+			return libpc_bad_modifiers(text, parser->error);
 	}
 
 	for (size_t i = first; i < parser->nr; i++) {
-		apply_modifiers(&parser->events[i], modifiers);
-		append_modifiers(parser->events[i].name, modifiers);
+		libpc_apply_modifiers(&parser->events[i], modifiers);
+		libpc_append_modifiers(parser->events[i].name, modifiers);
 		if (i > first)
 			parser->events[i].flags |= PERF_COUNTER_MEMBER;
-		modifiers &= ~(PINNED | EXCLUSIVE);
+		modifiers &= ~LEADER_MODIFIERS;
 	}
 	return 0;
 }

@@ -1,25 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "internal.h"
+#include "kernel/encoding.h"
 #include "kernel/machine.h"
 #include "names/generic.h"
 #include "names/pfm.h"
 
-static int no_names(struct perf_counter_error *error, const char *why)
-{
-	return libpc_fail(error, ENOENT,
-			  "%s, or give an event as its raw code from the vendor's manual, such as r01c4 or cpu/event=0xc4,umask=1/",
-			  why);
-}
-
 #if defined(NO_LIBPFM) || !defined(ON_X86) || !__has_include("perfmon/pfmlib.h")
 
-int perf_counter_check_model_names(struct perf_counter_error *error)
+const char *libpc_model_advice(void)
 {
-	return no_names(error, "the library was built without libpfm4; build it with that");
+	return "the library was built without libpfm4; build it with that";
 }
 
 int libpc_model_find(__always_unused const char *name,
-		     __always_unused struct perf_counter_hw_event *hw,
+		     __always_unused struct perf_counter_event *event,
 		     __always_unused struct perf_counter_error *error)
 {
 	return -ENOENT;
@@ -46,6 +39,11 @@ int libpc_model_list(perf_counter_list_fn visit __always_unused, __always_unused
 #define SELECT_CONTROL	(SELECT_USER | SELECT_KERNEL | SELECT_INT | SELECT_ENABLE)
 
 #define SELECT_EVENT	0xff
+#define SELECT_ANY_THREAD (1ULL << 21)
+
+/* libpfm4 numbers its tables, of which it has about a thousand. A CPU has a few for its cores. */
+#define MAX_TABLE_ID	8192
+#define MAX_TABLES	8
 
 /*
  * On Intel, a code with event 0 selects nothing. libpfm4 has such codes for what
@@ -64,6 +62,8 @@ static const struct fixed_event {
 
 static struct {
 	bool					ready;
+	pfm_pmu_info_t				tables[MAX_TABLES];
+	size_t					nr_tables;
 	void					*library;
 	typeof(pfm_initialize)			*initialize;
 	typeof(pfm_strerror)			*strerror;
@@ -83,12 +83,23 @@ static struct {
 #define BIND(function)	(pfm.function = dlsym(pfm.library, "pfm_" #function))
 #endif
 
+static bool get_core_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
+{
+	*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
+	return pfm.get_pmu_info(id, pmu) == PFM_SUCCESS && pmu->is_present &&
+	       pmu->type == PFM_PMU_TYPE_CORE;
+}
+
 static void load(void)
 {
 	pfm.ready = OPEN_LIBPFM() && BIND(initialize) && BIND(strerror) && BIND(get_pmu_info) &&
 		    BIND(get_event_next) && BIND(get_event_info) && BIND(get_event_attr_info) &&
 		    BIND(get_os_event_encoding) && BIND(find_event) &&
 		    pfm.initialize() == PFM_SUCCESS;
+
+	/* A libpfm4 that is newer than its header here has tables past PFM_PMU_MAX. */
+	for (int id = 0; pfm.ready && id < MAX_TABLE_ID && pfm.nr_tables < MAX_TABLES; id++)
+		pfm.nr_tables += get_core_pmu(id, &pfm.tables[pfm.nr_tables]);
 }
 
 static bool available(void)
@@ -97,13 +108,6 @@ static bool available(void)
 
 	pthread_once(&once, load);
 	return pfm.ready;
-}
-
-static bool get_core_pmu(pfm_pmu_t id, pfm_pmu_info_t *pmu)
-{
-	*pmu = (pfm_pmu_info_t){ .size = sizeof(*pmu) };
-	return pfm.get_pmu_info(id, pmu) == PFM_SUCCESS && pmu->is_present &&
-	       pmu->type == PFM_PMU_TYPE_CORE;
 }
 
 static bool find_config(const pfm_pmu_info_t *pmu, const char *event, __u64 code, __u64 *config)
@@ -121,40 +125,37 @@ static bool find_config(const pfm_pmu_info_t *pmu, const char *event, __u64 code
 }
 
 /* On the other kind of core, the code would mean another event. */
-static enum perf_counter_core_type core_type_of(const pfm_pmu_info_t *pmu)
+static int kind_of(const pfm_pmu_info_t *pmu)
 {
 	if (!libpc_is_hybrid() || pmu->pmu == PFM_PMU_INTEL_X86_ARCH)
-		return PERF_COUNTER_CORE_ANY;
-	return strcasestr(pmu->desc, "E-Core") ? PERF_COUNTER_CORE_EFFICIENCY :
-						 PERF_COUNTER_CORE_PERFORMANCE;
+		return ANY_KIND;
+	return strcasestr(pmu->desc, "E-Core") ? KIND_EFFICIENCY : KIND_PERFORMANCE;
 }
 
-int perf_counter_check_model_names(struct perf_counter_error *error)
+const char *libpc_model_advice(void)
 {
-	pfm_pmu_info_t pmu;
-	pfm_pmu_t id;
-
 	if (!available())
-		return no_names(error, "libpfm4 is not installed; install it");
+		return "libpfm4 is not installed; install it";
 	/* Each Intel CPU has the architectural events. */
-	pfm_for_all_pmus(id)
-		if (id != PFM_PMU_INTEL_X86_ARCH && get_core_pmu(id, &pmu))
-			return 0;
-	return no_names(error, "libpfm4 is older than this CPU; update it");
+	for (size_t i = 0; i < pfm.nr_tables; i++)
+		if (pfm.tables[i].pmu != PFM_PMU_INTEL_X86_ARCH)
+			return NULL;
+	return "libpfm4 is older than this CPU; update it";
 }
 
-int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
-		     struct perf_counter_error *error)
+/* What one of libpfm4's tables makes of a name. */
+struct match {
+	pfm_pmu_info_t		pmu;
+	struct core_code	code;
+	__u64			select;
+};
+
+static int find_match(const char *name, struct match *match, struct perf_counter_error *error)
 {
 	pfm_pmu_encode_arg_t encoding = { .size = sizeof(encoding) };
 	pfm_event_info_t event = { .size = sizeof(event) };
-	pfm_pmu_info_t pmu;
-	__u64 select;
+	__u64 config;
 	int result;
-
-	/* It would take the part before a comma for the whole. */
-	if (strchr(name, ',') || !available())
-		return -ENOENT;
 
 	result = pfm.get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &encoding);
 	if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR || result == PFM_ERR_INVAL)
@@ -163,24 +164,60 @@ int libpc_model_find(const char *name, struct perf_counter_hw_event *hw,
 		return libpc_fail(error, EINVAL,
 				  "libpfm4 finds in '%s': %s; 'perf-counter list model' shows the forms",
 				  name, pfm.strerror(result));
-	select = encoding.count ? encoding.codes[0] : 0;
+	match->select = encoding.count ? encoding.codes[0] : 0;
+	match->code.config1 = encoding.count > 1 ? encoding.codes[1] : 0;
 	free(encoding.codes);
 
 	if (pfm.get_event_info(encoding.idx, PFM_OS_NONE, &event) != PFM_SUCCESS ||
-	    !get_core_pmu(event.pmu, &pmu))
+	    !get_core_pmu(event.pmu, &match->pmu))
 		return -ENOENT;
-	if (encoding.count != 1)
-		return libpc_fail(error, EINVAL,
-				  "'%s' needs a second register, which is not programmed; count it with perf",
-				  name);
-	if (!find_config(&pmu, event.name, select & ~SELECT_CONTROL, &hw->config))
+	if (!find_config(&match->pmu, event.name, match->select & ~SELECT_CONTROL, &config))
 		return libpc_fail(error, EINVAL,
 				  "libpfm4 has only a pseudo-code for '%s', which selects no event; give its raw code, or use 'perf-counter stat --topdown'",
 				  name);
+	match->code.config = config;
+	return 0;
+}
 
-	hw->core_type = core_type_of(&pmu);
-	hw->exclude_user = !(select & SELECT_USER);
-	hw->exclude_kernel = !(select & SELECT_KERNEL);
+/* libpfm4 takes a name from the first table that has it. Return the kinds that have it. */
+static unsigned int add_other_kinds(const char *name, unsigned int kinds, struct core_code *codes)
+{
+	for (size_t i = 0; !strstr(name, "::") && i < pfm.nr_tables; i++) {
+		int kind = kind_of(&pfm.tables[i]);
+		char whole[2 * NAME_BYTES];
+		struct match match;
+
+		snprintf(whole, sizeof(whole), "%s::%s", pfm.tables[i].name, name);
+		if (kind == ANY_KIND || kinds & KIND_BIT(kind) || find_match(whole, &match, NULL))
+			continue;
+		codes[kind] = match.code;
+		kinds |= KIND_BIT(kind);
+	}
+	return kinds;
+}
+
+int libpc_model_find(const char *name, struct perf_counter_event *event,
+		     struct perf_counter_error *error)
+{
+	struct core_code codes[NR_KINDS] = {};
+	struct match match;
+	int result, kind;
+
+	/* It would take the part before a comma for the whole. */
+	if (strchr(name, ',') || !available())
+		return -ENOENT;
+	result = find_match(name, &match, error);
+	if (result)
+		return result;
+
+	kind = kind_of(&match.pmu);
+	codes[kind == ANY_KIND ? 0 : kind] = match.code;
+	libpc_set_codes(event, kind == ANY_KIND ? 0 : add_other_kinds(name, KIND_BIT(kind), codes),
+			codes);
+	if (match.select & SELECT_ANY_THREAD)
+		event->flags |= PERF_COUNTER_VIA_PERF_EVENTS;
+	event->hw.exclude_user = !(match.select & SELECT_USER);
+	event->hw.exclude_kernel = !(match.select & SELECT_KERNEL);
 	return 0;
 }
 
@@ -192,11 +229,11 @@ static int offer(const char *name, const char *description, perf_counter_list_fn
 		.description = description,
 		.kind = PERF_COUNTER_KIND_MODEL,
 	};
-	struct perf_counter_hw_event hw = {};
+	struct perf_counter_event event = {};
 
-	if (libpc_model_find(name, &hw, NULL))
+	if (libpc_model_find(name, &event, NULL))
 		return 0;
-	info.flags = libpc_config_flags(hw.config);
+	info.flags = (event.flags & ~HAS_ENCODING) | libpc_config_flags(event.hw.config);
 	return visit(&info, arg);
 }
 
@@ -232,18 +269,12 @@ static int list_event(const char *pmu, int index, perf_counter_list_fn *visit, v
 int libpc_model_list(perf_counter_list_fn *visit, void *arg)
 {
 	int result = 0;
-	pfm_pmu_t id;
 
-	if (!available())
-		return 0;
+	for (size_t table = 0; available() && table < pfm.nr_tables; table++) {
+		const pfm_pmu_info_t *pmu = &pfm.tables[table];
 
-	pfm_for_all_pmus(id) {
-		pfm_pmu_info_t pmu;
-
-		if (!get_core_pmu(id, &pmu))
-			continue;
-		for (int i = pmu.first_event; !result && i != -1; i = pfm.get_event_next(i))
-			result = list_event(pmu.name, i, visit, arg);
+		for (int i = pmu->first_event; !result && i != -1; i = pfm.get_event_next(i))
+			result = list_event(pmu->name, i, visit, arg);
 	}
 	return result;
 }

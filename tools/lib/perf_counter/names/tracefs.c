@@ -54,8 +54,7 @@ bool libpc_tracepoint_may_match(const char *pattern)
 	snprintf(path, sizeof(path), "%s/events/%.*s", tracefs(), system, pattern);
 	if (!access(path, F_OK))
 		return true;
-	for (char *at = path; *at; at++)
-		*at = fold(*at);
+	fold_all(path);
 	return !access(path, F_OK);
 }
 
@@ -74,6 +73,11 @@ int libpc_tracepoint_find(const char *name, struct perf_counter_hw_event *hw)
 	return 0;
 }
 
+unsigned int libpc_tracepoint_flags(const char *name)
+{
+	return starts_with(name, "syscalls:") ? PERF_COUNTER_VIA_PERF_EVENTS : 0;
+}
+
 int libpc_tracepoint_list(perf_counter_list_fn *visit, void *arg)
 {
 	struct perf_counter_event_info info = { .kind = PERF_COUNTER_KIND_TRACEPOINT };
@@ -87,6 +91,7 @@ int libpc_tracepoint_list(perf_counter_list_fn *visit, void *arg)
 	while (!result && getline(&line, &size, index) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		info.name = line;
+		info.flags = libpc_tracepoint_flags(line);
 		if (strchr(line, ':'))
 			result = visit(&info, arg);
 	}

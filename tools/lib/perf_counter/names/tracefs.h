@@ -15,6 +15,9 @@ bool libpc_tracepoint_may_match(const char *pattern);
 /* Set the config of @hw, or give -ENOENT. @name is from the list, and so safe in a path. */
 int libpc_tracepoint_find(const char *name, struct perf_counter_hw_event *hw);
 
+/* Those of single system calls are no tracepoints to the kernel, and perf_counter lacks them. */
+unsigned int libpc_tracepoint_flags(const char *name);
+
 int libpc_tracepoint_list(perf_counter_list_fn *visit, void *arg);
 
 #endif /* LIBPC_NAMES_TRACEFS_H */

@@ -48,7 +48,6 @@ pmu_dir=/sys/devices/system/cpu/perf_counters
 @test "misspelt event" {
 	rejects "no event is called 'instrucions'; the nearest is 'instructions'" \
 		-e cycles,instrucions:u true
-	LIBPFM_FORCE_PMU=skl rejects 'needs a second register' -e OFFCORE_RESPONSE_0:ANY_REQUEST true
 }
 
 # bad_baseline TEXT PATTERN

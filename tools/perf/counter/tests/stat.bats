@@ -215,7 +215,7 @@ start_intervals()
 	says $'\nBR_INST_RETIRED:CONDITIONAL\n'
 	says $'\nINSTRUCTION_RETIRED\n'
 	says $'\nix86arch::INSTRUCTION_RETIRED\n'
-	[[ $said != *OFFCORE_RESPONSE_0* ]] || die "an event that cannot be counted is listed"
+	says $'\nOFFCORE_RESPONSE_0:'
 }
 
 @test "ordinary user" {

@@ -26,6 +26,19 @@ enum perf_counter_backend_id {
  */
 int perf_counter_backend(struct perf_counter_error *error);
 
+/**
+ * perf_counter_event_backend() - the back end that counts an event
+ * @event: the event
+ * @error: receives the reason for a failure
+ *
+ * That is perf_events for what perf_counter lacks, unless the environment insists.
+ * A group with one such member goes through perf_events whole.
+ *
+ * Return: as perf_counter_backend().
+ */
+int perf_counter_event_backend(const struct perf_counter_event *event,
+			       struct perf_counter_error *error);
+
 /* "perf_counter", "perf_events", or NULL for any other number. */
 const char *perf_counter_backend_name(int backend);
 

@@ -34,6 +34,10 @@ struct perf_counter_error {
  * @PERF_COUNTER_NARROWED: kernel mode was refused; ":u" was added to the name
  * @PERF_COUNTER_MODELLED: this machine is the emulator, and the count a stand-in
  * @PERF_COUNTER_NANOSECONDS: the event is a clock
+ * @PERF_COUNTER_VIA_PERF_EVENTS: perf_events counts it, even on a kernel with perf_counter
+ * @PERF_COUNTER_SOME_CORES: it counts on some kinds of core only, and is not to be scaled
+ * @PERF_COUNTER_UNCORE: it counts no thread; see perf_counter_event_places()
+ * @PERF_COUNTER_TOOL: it is a time that "perf-counter stat" takes, and cannot be opened
  */
 enum perf_counter_name_flags {
 	PERF_COUNTER_MEMBER		= 1U << 0,
@@ -41,12 +45,23 @@ enum perf_counter_name_flags {
 	PERF_COUNTER_NARROWED		= 1U << 2,
 	PERF_COUNTER_MODELLED		= 1U << 3,
 	PERF_COUNTER_NANOSECONDS	= 1U << 4,
+	PERF_COUNTER_VIA_PERF_EVENTS	= 1U << 5,
+	PERF_COUNTER_SOME_CORES		= 1U << 6,
+	PERF_COUNTER_UNCORE		= 1U << 7,
+	PERF_COUNTER_TOOL		= 1U << 8,
+};
+
+/* The id in the config of an event that has PERF_COUNTER_TOOL. */
+enum perf_counter_tool_id {
+	PERF_COUNTER_TOOL_DURATION,
+	PERF_COUNTER_TOOL_USER_TIME,
+	PERF_COUNTER_TOOL_SYSTEM_TIME,
 };
 
 /**
  * struct perf_counter_event - an event and its name
  * @hw: the request; add a period, inheritance and so on before opening it
- * @__room: lets @hw grow
+ * @__room: lets @hw grow, and holds what only perf_events takes
  * @flags: from &enum perf_counter_name_flags
  * @name: as it was written, less spaces, with the modifiers of its group
  */
@@ -98,7 +113,8 @@ int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu
  * If @event has %PERF_COUNTER_ANY_MODE and the caller may not count kernel
  * mode, this narrows @event to user mode and sets %PERF_COUNTER_NARROWED.
  *
- * Return: a descriptor, or the kernel's negative errno value.
+ * Return: a descriptor, or the kernel's negative errno value; -EOPNOTSUPP for an
+ * event that only perf_events has, or whose code differs among the kinds of core.
  */
 int perf_counter_event_open(struct perf_counter_event *event, pid_t pid, int cpu,
 			    int group_fd, struct perf_counter_error *error);
@@ -122,7 +138,9 @@ enum perf_counter_kind {
 	PERF_COUNTER_KIND_HARDWARE	= 1U << 0,
 	PERF_COUNTER_KIND_SOFTWARE	= 1U << 1,
 	PERF_COUNTER_KIND_TRACEPOINT	= 1U << 2,
-	PERF_COUNTER_KIND_MODEL		= 1U << 3,	/* from libpfm4 */
+	PERF_COUNTER_KIND_MODEL		= 1U << 3,	/* from the vendor's list, or libpfm4 */
+	PERF_COUNTER_KIND_PMU		= 1U << 4,	/* from a PMU's directory in sysfs */
+	PERF_COUNTER_KIND_TOOL		= 1U << 5,
 };
 
 /**
@@ -131,7 +149,7 @@ enum perf_counter_kind {
  * @alias: another name for it, or NULL
  * @description: a phrase, or NULL
  * @kind: one of &enum perf_counter_kind
- * @flags: %PERF_COUNTER_MODELLED and %PERF_COUNTER_NANOSECONDS
+ * @flags: from &enum perf_counter_name_flags
  */
 struct perf_counter_event_info {
 	const char	*name;
@@ -157,7 +175,7 @@ int perf_counter_list(unsigned int kinds, perf_counter_list_fn *visit, void *arg
  * perf_counter_check_model_names() - whether this CPU's own events have names
  * @error: receives the reason why not, and how to give a raw code
  *
- * Return: 0, or -ENOENT if libpfm4 is missing or older than the CPU.
+ * Return: 0, or -ENOENT if neither the vendors' lists nor libpfm4 know the CPU.
  */
 int perf_counter_check_model_names(struct perf_counter_error *error);
 

@@ -131,9 +131,12 @@ const struct perf_counter_event *perf_counter_group_event(const struct perf_coun
 int perf_counter_group_fd(const struct perf_counter_group *group, unsigned int member);
 
 /*
- * On a hybrid CPU, perf_events needs a second group for the efficiency cores,
- * which reads add to the first. This is its leader's descriptor, or -ENOENT.
+ * On a hybrid CPU a group may have a part for each kind of core, which reads add up.
+ * This is the descriptor of a part's leader, or -ENOENT past the last.
  */
+int perf_counter_group_part_fd(const struct perf_counter_group *group, unsigned int part);
+
+/* The same for part 1. */
 int perf_counter_group_second_fd(const struct perf_counter_group *group);
 
 /**

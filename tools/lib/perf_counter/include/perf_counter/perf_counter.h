@@ -14,6 +14,7 @@
 #include <perf_counter/event.h>
 #include <perf_counter/group.h>
 #include <perf_counter/mark.h>
+#include <perf_counter/pmu.h>
 #include <perf_counter/ring.h>
 
 #endif /* LIBPERF_COUNTER_PERF_COUNTER_H */
