@@ -27,6 +27,13 @@ static const struct option options[] = {
 	{}
 };
 
+/* The options of perf diff that this lacks. */
+#define LACKING \
+	"-b -C -c -D -d -F -f -m -o -p -q -S -s -t -v --baseline-only --comms --compute --cpu " \
+	"--cycles-hist --dsos --dump-raw-trace --field-separator --force --formula --modules " \
+	"--order --percentage --period --pid --quiet --sort --stream --symbols --tid --time " \
+	"--verbose"
+
 struct diff {
 	const char *paths[NR_SIDES];
 	struct input_options options;
@@ -40,7 +47,7 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 	size_t nr_paths = 0;
 
 	for (;;) {
-		int option = next_option(argc, argv, options, help);
+		int option = next_perf_option(argc, argv, options, help, LACKING);
 
 		if (option == OPTION_CHILDREN)
 			diff->children = true;

@@ -28,6 +28,22 @@ static const struct option options[] = {
 	{}
 };
 
+/* The options of perf record that this lacks. */
+#define LACKING \
+	"-B -b -D -d -G -I -j -k -N -n -P -R -r -S -s -T -u -v -W -z --affinity --aio " \
+	"--all-cgroups --all-kernel --all-user --aux-sample --branch-any --branch-filter " \
+	"--buildid-all --buildid-mmap --cgroup --clang-opt --clang-path --clockid " \
+	"--code-page-size --compression-level --control --data --data-mmap --data-page-size " \
+	"--debuginfod --delay --dry-run --exclude-perf --filter --group --intr-regs --kcore " \
+	"--kernel-callchains --latency --max-size --mmap-flush --namespaces --no-bpf-event " \
+	"--no-buffering --no-buildid --no-buildid-cache --no-samples --num-thread-synthesize " \
+	"--off-cpu --off-cpu-thresh --overwrite --per-thread --period --pfm-events --phys-data " \
+	"--proc-map-timeout --raw-samples --realtime --running-time --sample-cpu " \
+	"--sample-identifier --sample-mem-info --setup-filter --snapshot --stat --strict-freq " \
+	"--switch-events --switch-max-files --switch-output --switch-output-event --synth " \
+	"--tail-synthesize --threads --timestamp --timestamp-boundary --timestamp-filename " \
+	"--transaction --uid --user-callchains --user-regs --verbose --vmlinux --weight"
+
 /* A recording is written here and there, and nothing else may write to its file. */
 static void open_output(struct output_file *output, const char *path)
 {
@@ -72,7 +88,7 @@ static void note_losses(const struct sampler *sampler, uint64_t samples)
 		     100.0 * pipeline->lost / (pipeline->lost + samples),
 		     could_wait ? ", or --lossless" : "");
 	if (pipeline->throttled && sampler->uses_perf_events)
-		note("perf_events has skipped samples, without counting them; %s",
+		note("perf_events has skipped samples that came too fast; %s",
 		     "try a larger -c, or raise kernel.perf_event_max_sample_rate");
 	else if (pipeline->throttled && pipeline->lost)
 		note("some came faster than the kernel allows, which only a larger -c can help");
@@ -101,7 +117,7 @@ int cmd_record(int argc, char **argv)
 	bool quiet = false, goes_on;
 	int option, status;
 
-	while ((option = next_option(argc, argv, options, help)) != -1) {
+	while ((option = next_perf_option(argc, argv, options, help, LACKING)) != -1) {
 		if (option == 'o')
 			path = optarg;
 		else if (option == 'q')

@@ -46,6 +46,22 @@ static const struct option options[] = {
 	{}
 };
 
+/* The options of perf report that this lacks. */
+#define LACKING \
+	"-b -C -c -D -d -F -f -G -H -I -k -M -m -p -q -S -T -U -v -w -x --addr2line " \
+	"--addr2line-style --asm-raw --branch-history --branch-stack --call-graph " \
+	"--column-widths --comms --cpu --demangle --demangle-kernel --disable-order " \
+	"--disassembler-style --dsos --dump-raw-trace --exclude-other --fields --force " \
+	"--full-source-path --group --group-sort-idx --gtk --header --header-only " \
+	"--hide-unresolved --hierarchy --ignore-callees --ignore-vmlinux --inverted --itrace " \
+	"--latency --max-stack --mem-mode --mmaps --modules --ns --objdump --parallelism " \
+	"--parent --percent-type --percentage --pid --prefix --prefix-strip --pretty --quiet " \
+	"--raw-trace --samples --show-cpu-utilization --show-info --show-on-off-events " \
+	"--show-ref-call-graph --show-total-period --showcpuutilization --skip-empty " \
+	"--socket-filter --source --stats --stdio-color --stitch-lbr --switch-off --switch-on " \
+	"--symbol-filter --symbols --tasks --threads --tid --time --time-quantum --total-cycles " \
+	"--tui --unwind-style --verbose --vmlinux"
+
 struct report {
 	const char *path;
 	struct input_options options;
@@ -67,6 +83,9 @@ static void take_option(struct report *report, int option, char **argv)
 		view_set_columns(&report->view, optarg);
 		break;
 	case 'g':
+		if (argv[optind] && *argv[optind] != '-' && strcmp(argv[optind], "none"))
+			die("report lacks perf's -g %s; -g takes only none. See also --folded",
+			    argv[optind]);
 		report->no_callers = argv[optind] && !strcmp(argv[optind], "none");
 		report->view.callers = !report->no_callers;
 		optind += report->no_callers;
@@ -96,7 +115,7 @@ static void parse_options(struct report *report, int argc, char **argv)
 	int option;
 
 	view_set_columns(&report->view, "command,object,symbol");
-	while ((option = next_option(argc, argv, options, help)) != -1)
+	while ((option = next_perf_option(argc, argv, options, help, LACKING)) != -1)
 		take_option(report, option, argv);
 	report->view.min_share = shared->min_share;
 	report->view.full_names = shared->full_names;

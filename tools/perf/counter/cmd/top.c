@@ -44,6 +44,19 @@ static const struct option options[] = {
 	{}
 };
 
+/* The options of perf top that this lacks. */
+#define LACKING \
+	"-b -D -f -G -H -j -K -k -M -r -U -u -v -w -z --addr2line --all-cgroups --asm-raw " \
+	"--branch-any --branch-filter --branch-history --cgroup --children --column-widths " \
+	"--comms --count-filter --demangle-kernel --disassembler-style --dsos --dump-symtab " \
+	"--fields --filter --force --group --group-sort-idx --hide_kernel_symbols " \
+	"--hide_user_symbols --hierarchy --ignore-callees --ignore-vmlinux --kallsyms " \
+	"--max-stack --namespaces --no-bpf-event --num-thread-synthesize --objdump --overwrite " \
+	"--percent-limit --percentage --pfm-events --prefix --prefix-strip --proc-map-timeout " \
+	"--raw-trace --realtime --show-nr-samples --show-on-off-events --show-total-period " \
+	"--source --stitch-lbr --switch-off --switch-on --sym-annotate --symbols --tui --uid " \
+	"--verbose --vmlinux --zero"
+
 struct top {
 	struct sampler sampler;
 	struct view view;
@@ -217,13 +230,13 @@ int cmd_top(int argc, char **argv)
 	bool ran_out;
 
 	view_set_columns(&top.view, "object,symbol");
-	while ((option = next_option(argc, argv, options, help)) != -1) {
+	while ((option = next_perf_option(argc, argv, options, help, LACKING)) != -1) {
 		if (option == 'd')
 			top.delay_ns = parse_delay(optarg);
 		else if (option == 'E')
 			top.entries = parse_number("-E", optarg, 1, INT_MAX);
 		else if (option == 'n')
-			top.views_left = parse_number("-n", optarg, 1, LLONG_MAX);
+			top.views_left = parse_number("-n (--iterations)", optarg, 1, LLONG_MAX);
 		else if (option == 's')
 			view_set_columns(&top.view, optarg);
 		else if (option == OPTION_STDIO)
