@@ -124,26 +124,7 @@ bool go_step(struct walk *walk, struct cursor *cursor, const struct rule *rule)
 					      switch_back(walk, cursor, rule);
 }
 
-size_t go_callers_by_pointers(struct walk *walk, const struct cursor *cursor,
-			      const uint64_t **callers)
+bool go_returns_to(const struct walk *walk, const struct cursor *cursor, uint64_t address)
 {
-	const struct user_state *state = walk->state;
-	uint64_t bp = state->regs[architecture(false).bp];
-	size_t passed = 0;
-
-	if (state->is_32bit)
-		return 0;
-	/* The kernel's walk must have come to the same frame as ours. */
-	while (bp != cursor->bp && passed < state->pointer_chain_length) {
-		if (!read_stack(state, bp, &bp))
-			return 0;
-		passed++;
-	}
-	if (passed == state->pointer_chain_length)
-		return 0;
-	*callers = state->pointer_chain + passed;
-	/* If it has no frame of its own, as before Go 1.21, its caller is skipped. */
-	walk->is_unsure |= callee_before(walk, **callers) !=
-			   function_at(walk, cursor->ip - !cursor->is_exact);
-	return state->pointer_chain_length - passed;
+	return callee_before(walk, address) == function_at(walk, cursor->ip - !cursor->is_exact);
 }

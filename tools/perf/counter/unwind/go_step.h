@@ -8,11 +8,7 @@
 /* For the kinds RULE_GO_*. Return: false if the caller cannot be found. */
 bool go_step(struct walk *walk, struct cursor *cursor, const struct rule *rule);
 
-/*
- * For when go_step() has found that the goroutine's stack is not in the copy.
- * Return: how many of its return addresses the kernel has found, with the first at *@callers.
- */
-size_t go_callers_by_pointers(struct walk *walk, const struct cursor *cursor,
-			      const uint64_t **callers);
+/* Whether @address follows a call of the function that @cursor is in. */
+bool go_returns_to(const struct walk *walk, const struct cursor *cursor, uint64_t address);
 
 #endif /* UNWIND_GO_STEP_H */

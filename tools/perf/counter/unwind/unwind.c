@@ -109,7 +109,7 @@ static bool ends_past_copy(const struct walk *walk, const struct cursor *cursor,
 {
 	const struct stack_copy *stack = walk->state->stacks;
 
-	return stack_holds(stack, cursor->sp - 1, 1) &&
+	return stack->size && cursor->sp - stack->start <= stack->size &&
 	       rule_cfa(rule, cursor) > stack->start + stack->size;
 }
 
@@ -151,24 +151,46 @@ static enum outcome step_out(struct walk *walk, struct cursor *cursor, struct ru
 	return ++walk->nr_leaps > MAX_LEAPS ? LOST_THE_WAY : WENT_ON;
 }
 
-static enum outcome follow_goroutine(struct walk *walk, const struct cursor *cursor)
+/* Whether bp points to the caller's bp, with the return address above it. */
+static bool keeps_frame_pointer(const struct walk *walk, const struct rule *rule)
+{
+	int32_t size = 2 * architecture(walk->state->is_32bit).word_size;
+
+	return rule->kind == RULE_PLAIN && rule->bp_offset == -size &&
+	       (rule->go_function || (rule->cfa_from_bp && rule->cfa_offset == size));
+}
+
+/*
+ * The stack is not in the copy from here on, but the kernel may have followed frame pointers
+ * through it. Those hold for as long as the tables say that each function keeps one.
+ */
+static enum outcome follow_pointers(struct walk *walk, const struct cursor *cursor,
+				    const struct rule *rule, enum outcome otherwise)
 {
 	const uint64_t *callers;
-	size_t nr = go_callers_by_pointers(walk, cursor, &callers);
+	size_t nr = walk_pointer_chain(walk, cursor->bp, &callers);
 
+	if (!nr)
+		return otherwise;
+	/* Before Go 1.21, most that change stacks have no frame, so their caller is skipped. */
+	if (rule->kind == RULE_GO_SWITCH)
+		walk->is_unsure |= !go_returns_to(walk, cursor, *callers);
+	else if (!keeps_frame_pointer(walk, rule) ||
+		 rule_cfa(rule, cursor) + rule->bp_offset != cursor->bp)
+		return otherwise;
+
+	walk->has_left_copy = true;
 	for (size_t i = 0; i < nr; i++) {
-		const struct rule *rule = walk_rule(walk, callers[i] - 1);
-
-		if (!rule->go_function)
+		rule = walk_rule(walk, callers[i] - 1);
+		if (rule->kind == RULE_NO_CODE)
 			break;
 		add_visit(walk, &(struct cursor){ .ip = callers[i] }, rule);
-		walk->has_left_copy = true;
 		if (rule->kind == RULE_ROOT)
 			return REACHED_ROOT;
-		if (rule->kind != RULE_PLAIN)
+		if (!keeps_frame_pointer(walk, rule))
 			break;
 	}
-	return LOST_GOROUTINE;
+	return otherwise;
 }
 
 static enum outcome walk_out(struct walk *walk)
@@ -195,8 +217,8 @@ static enum outcome walk_out(struct walk *walk)
 			return LOST_THE_WAY;
 		add_visit(walk, &cursor, rule);
 		outcome = step_out(walk, &cursor, rule);
-		if (outcome == LOST_GOROUTINE)
-			return follow_goroutine(walk, &cursor);
+		if (outcome == LOST_GOROUTINE || outcome == OUTRAN_COPY)
+			return follow_pointers(walk, &cursor, rule, outcome);
 		if (outcome != WENT_ON)
 			return outcome;
 

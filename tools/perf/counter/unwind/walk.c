@@ -88,6 +88,22 @@ size_t walk_read_code(const void *arg, uint64_t address, void *code, size_t size
 	return MAX(done, 0);
 }
 
+size_t walk_pointer_chain(const struct walk *walk, uint64_t bp, const uint64_t **callers)
+{
+	const struct user_state *state = walk->state;
+	uint64_t link = state->regs[architecture(state->is_32bit).bp];
+
+	for (size_t passed = 0; passed < state->pointer_chain_length; passed++) {
+		if (link == bp) {
+			*callers = state->pointer_chain + passed;
+			return state->pointer_chain_length - passed;
+		}
+		if (!read_stack(state, link, &link))
+			break;
+	}
+	return 0;
+}
+
 void walk_reach(struct walk *walk, uint64_t start, uint64_t size)
 {
 	struct unwinder *unwinder = walk->unwinder;

@@ -63,6 +63,12 @@ enum return_check walk_check_return(const struct walk *walk, uint64_t slot);
 /* For a struct code_reader, with the walk as its argument. */
 size_t walk_read_code(const void *walk, uint64_t address, void *code, size_t size);
 
+/*
+ * Return: how many return addresses the kernel has found from the frame that @bp points to
+ * outwards, with the first at *@callers. None if its walk did not come by that frame.
+ */
+size_t walk_pointer_chain(const struct walk *walk, uint64_t bp, const uint64_t **callers);
+
 /* If the thread is paused, makes sure that read_stack() has these bytes. */
 void walk_reach(struct walk *walk, uint64_t start, uint64_t size);
 
