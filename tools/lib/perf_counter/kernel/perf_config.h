@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What perf_events calls our events. The tool needs that too, for perf.data. */
+/* What perf_events calls our events. */
 #ifndef LIBPC_KERNEL_PERF_CONFIG_H
 #define LIBPC_KERNEL_PERF_CONFIG_H
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
+#include <perf_counter/pmu.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
-#include "../../../lib/perf_counter/kernel/perf_config.h"
 #include "perf_data/translate.h"
 #include "util/util.h"
 
@@ -19,13 +19,25 @@ static_assert(sizeof(struct perf_counter_build_id) == sizeof(struct build_id), "
 /* The longest chain that fits the 16 bits of a record's size. */
 #define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample)) / sizeof(uint64_t))
 
-static void translate_config(struct perf_event_attr *attr, uint64_t config)
+static void translate_config(struct perf_event_attr *to, struct perf_counter_event from)
 {
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+
+	/* perf has no word for this, and it changes no code. */
+	from.hw.exclude_irq = 0;
 	/* perf refuses a tracepoint that comes without its fields. */
-	if (!libpc_perf_config(config, attr) || attr->type == PERF_TYPE_TRACEPOINT) {
-		attr->type = PERF_TYPE_RAW;
-		attr->config = config;
-	}
+	if (perf_counter_event_attr(&from, 0, &attr, NULL) < 0 || attr.type == PERF_TYPE_TRACEPOINT)
+		attr = (struct perf_event_attr){ .type = PERF_TYPE_RAW, .config = from.hw.config };
+	/* On a hybrid CPU, the upper half of a generic event's code would name one kind of core. */
+	if (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE)
+		attr.config &= UINT32_MAX;
+
+	to->type = attr.type;
+	to->config = attr.config;
+	to->config1 = attr.config1;
+	to->config2 = attr.config2;
+	to->bp_type = attr.bp_type;
+	to->precise_ip = attr.precise_ip;
 }
 
 static void translate_event(struct event *to, const struct perf_counter_event *from)
@@ -56,7 +68,7 @@ static void translate_event(struct event *to, const struct perf_counter_event *f
 		to->flags |= EVENT_UNWOUND;
 	if (from->flags & PERF_COUNTER_MODELLED)
 		to->flags |= EVENT_STAND_IN;
-	translate_config(&to->attr, hw->config);
+	translate_config(&to->attr, *from);
 }
 
 void translate_events(struct events *to, const struct perf_counter_event *from, size_t nr)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <perf_counter/pmu.h>
 #include <stdlib.h>
 
 #include "perf_data/translate.h"
@@ -12,6 +13,17 @@ void event_set_add(struct event_set *set, const struct perf_counter_event *event
 	set->list[set->nr++].hw.id = our_event_id(index);
 }
 
+/* Whether it is a breakpoint, or a tracepoint or software event that was named by its PMU. */
+static bool is_raised_by_kernel(const struct perf_counter_event *event)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+
+	return event->flags & PERF_COUNTER_VIA_PERF_EVENTS &&
+	       perf_counter_event_attr(event, 0, &attr, NULL) > 0 &&
+	       (attr.type == PERF_TYPE_BREAKPOINT || attr.type == PERF_TYPE_TRACEPOINT ||
+		attr.type == PERF_TYPE_SOFTWARE);
+}
+
 /* Those of hardware events are prime, so as not to keep step with a loop. */
 static uint64_t default_period(const struct perf_counter_event *event)
 {
@@ -19,7 +31,8 @@ static uint64_t default_period(const struct perf_counter_event *event)
 
 	if (event->flags & PERF_COUNTER_NANOSECONDS)
 		return 1000000;
-	if (type == PERF_COUNTER_TYPE_SOFTWARE || type == PERF_COUNTER_TYPE_TRACEPOINT)
+	if (type == PERF_COUNTER_TYPE_SOFTWARE || type == PERF_COUNTER_TYPE_TRACEPOINT ||
+	    is_raised_by_kernel(event))
 		return 1;
 
 	switch (config) {

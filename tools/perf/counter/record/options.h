@@ -70,7 +70,7 @@ enum {
 	"      --no-pause          do not, though -g does so for a command written in Go\n" \
 	"      --jit               have Node, Java, Python and .NET name their code\n"
 
-/* Takes one of SAMPLING_OPTIONS from next_option(), with its optarg and its @argv. */
+/* Takes one of SAMPLING_OPTIONS from next_perf_option(), with its optarg and its @argv. */
 void sampling_option(struct sampling_options *options, int option, char **argv);
 
 /* Dies of options that contradict each other. */

@@ -1,69 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <perf_counter/group.h>
+#include <perf_counter/pmu.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "../../../lib/perf_counter/kernel/perf_config.h"
 #include "record/perf_event.h"
 #include "util/util.h"
 
-static bool try_group(struct perf_counter_event *events, size_t nr, const struct site *site,
+/* On a hybrid CPU an event has a part for each kind of core, and a CPU refuses the others. */
+static int open_some_part(const struct perf_counter_event *event,
+			  const struct perf_event_attr *sampling, const struct site *site,
+			  int group_fd, struct perf_counter_error *error)
+{
+	int fd = -ENOENT;
+
+	for (int part = 0, nr = 1; fd == -ENOENT && part < nr; part++) {
+		struct perf_event_attr attr = *sampling;
+
+		nr = perf_counter_event_attr(event, part, &attr, error);
+		if (nr < 0)
+			return nr;
+		attr.enable_on_exec = sampling->enable_on_exec;
+		attr.exclude_callchain_kernel = attr.exclude_kernel;
+		fd = perf_counter_attr_open(&attr, site->pid, site->cpu, group_fd, error);
+	}
+	return fd;
+}
+
+int perf_event_open_as(const struct perf_counter_event *event,
+		       const struct perf_event_attr *sampling, const struct site *site,
+		       int group_fd, struct perf_counter_error *error)
+{
+	char *message;
+	int fd;
+
+	if (!event)
+		return perf_counter_attr_open(sampling, site->pid, site->cpu, group_fd, error);
+	fd = open_some_part(event, sampling, site, group_fd, error);
+	if (fd >= 0)
+		return fd;
+	message = xasprintf("cannot sample %s: %s", event->name, error->message);
+	snprintf(error->message, sizeof(error->message), "%s", message);
+	free(message);
+	return fd;
+}
+
+static bool try_as_is(const struct perf_counter_event *event, const struct target *target,
 		      struct perf_counter_error *error)
 {
-	struct perf_counter_event *copies = xcalloc(nr, sizeof(*copies));
-	struct perf_counter_group *group;
+	const struct perf_event_attr sampling = {
+		.size = sizeof(sampling), .sample_period = event->hw.irq_period,
+	};
+	struct perf_counter_event stopped = *event;
 
-	for (size_t i = 0; i < nr; i++) {
-		copies[i] = events[i];
-		copies[i].hw.id = 0;
-		copies[i].hw.disabled = !i;
-	}
-	group = perf_counter_group_attach(copies, nr, site->pid, site->cpu, error);
-	for (size_t i = 0; group && i < nr; i++) {
-		uint16_t id = events[i].hw.id;
+	stopped.hw.disabled = 1;
+	for (size_t i = 0; i < target->nr_sites; i++) {
+		const struct site *site = &target->sites[i];
+		int fd;
 
-		events[i] = *perf_counter_group_event(group, i);
-		events[i].hw.id = id;
+		if (site->offline)
+			continue;
+		fd = perf_event_open_as(&stopped, &sampling, site, -1, error);
+		if (fd >= 0)
+			return !close(fd);
+		/* A thread may have gone, and a CPU may be of another kind. */
+		if (fd != -ESRCH && (fd != -ENOENT || site->cpu < 0))
+			break;
 	}
-	perf_counter_group_close(group);
-	free(copies);
-	return group;
+	return false;
 }
 
-/* A thread may have gone, and a CPU may be of the other kind or offline. */
-static bool other_site_may_do(const struct site *site, int code)
+bool perf_event_try(struct perf_counter_event *event, const struct target *target,
+		    struct perf_counter_error *error)
 {
-	return code == ESRCH || (site->cpu >= 0 && (code == ENOENT || site->offline));
-}
+	struct perf_counter_event narrowed = *event;
 
-bool perf_events_try(struct event_set *events, const struct target *target,
-		     struct perf_counter_error *error)
-{
-	for (size_t first = 0, end; first < events->nr; first = end) {
-		const struct site *site = target->sites;
+	if (event->flags & (PERF_COUNTER_UNCORE | PERF_COUNTER_TOOL))
+		die("cannot sample %s: it belongs to no instruction; use 'perf-counter stat'",
+		    event->name);
+	if (try_as_is(event, target, error))
+		return true;
+	if (error->code != EACCES || !(event->flags & PERF_COUNTER_ANY_MODE))
+		return false;
 
-		for (end = first + 1; end < events->nr && !leads_group(&events->list[end]);)
-			end++;
-		while (!try_group(&events->list[first], end - first, site, error)) {
-			if (!other_site_may_do(site, error->code) ||
-			    ++site == target->sites + target->nr_sites)
-				return false;
-		}
-	}
+	narrowed.hw.exclude_kernel = 1;
+	if (!try_as_is(&narrowed, target, error))
+		return false;
+	*event = narrowed;
+	event->flags |= PERF_COUNTER_NARROWED;
+	strncat(event->name, ":u", sizeof(event->name) - 1 - strlen(event->name));
 	return true;
-}
-
-void perf_event_describe(struct perf_event_attr *attr, const struct perf_counter_event *event)
-{
-	const struct perf_counter_hw_event *hw = &event->hw;
-	bool is_scheduler;
-
-	libpc_perf_config(hw->config, attr);
-	is_scheduler = attr->type == PERF_TYPE_SOFTWARE &&
-		       (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-			attr->config == PERF_COUNT_SW_CPU_MIGRATIONS);
-	attr->pinned = hw->pinned;
-	attr->exclusive = hw->exclusive;
-	attr->exclude_user = hw->exclude_user && !is_scheduler;
-	attr->exclude_kernel = hw->exclude_kernel && !is_scheduler;
 }

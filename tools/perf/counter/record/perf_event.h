@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the library knows of an event under perf_events: its code, and why it cannot be had. */
+/* Opening one of our events with perf_events, to be sampled. */
 #ifndef RECORD_PERF_EVENT_H
 #define RECORD_PERF_EVENT_H
 
 #include "record/event_set.h"
 
 /*
- * Tries to count each group of @events on the first site of @target that will do, which
- * narrows to user mode the events that must be. Call it before they are configured.
+ * @sampling says how @event is sampled. If @event is NULL, it says all.
+ * Return: a descriptor, or a negative errno value: -ENOENT if this kind of core lacks @event.
  */
-bool perf_events_try(struct event_set *events, const struct target *target,
-		     struct perf_counter_error *error);
+int perf_event_open_as(const struct perf_counter_event *event,
+		       const struct perf_event_attr *sampling, const struct site *site,
+		       int group_fd, struct perf_counter_error *error);
 
-/* Sets what @attr counts, and in which modes. */
-void perf_event_describe(struct perf_event_attr *attr, const struct perf_counter_event *event);
+/* Whether @event can be sampled on some site of @target. Narrows it to user mode if it must. */
+bool perf_event_try(struct perf_counter_event *event, const struct target *target,
+		    struct perf_counter_error *error);
 
 #endif /* RECORD_PERF_EVENT_H */

@@ -105,5 +105,4 @@ void perf_merge_free(struct perf_merge *merge)
 		perf_ring_unmap(&merge->rings[i]);
 	}
 	free(merge->rings);
-	*merge = (struct perf_merge){};
 }

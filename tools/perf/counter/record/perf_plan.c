@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
+#include <perf_counter/pmu.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "record/perf_event.h"
 #include "record/perf_plan.h"
 #include "unwind/sampled.h"
 #include "util/util.h"
@@ -28,6 +27,9 @@
 /* The faster clock goes no faster than this, nor than fills a ring in so long. */
 #define FAST_PERIOD_NS		100000
 #define RING_TIME_NS		(12 * NSEC_PER_MSEC)
+
+/* The most that a sample has beside its stack. */
+#define SAMPLE_SIZE		1280
 
 static uint64_t read_sysctl(const char *name, uint64_t otherwise)
 {
@@ -96,7 +98,7 @@ static bool kernel_accepts(struct perf_event_attr attr)
 	int fd;
 
 	attr.disabled = 1;
-	fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	fd = perf_counter_attr_open(&attr, 0, -1, -1, NULL);
 	return fd >= 0 && !close(fd);
 }
 
@@ -112,7 +114,7 @@ static struct perf_event_attr common_attr(struct perf_plan *plan,
 	return attr;
 }
 
-/* The kernel's chain is asked for beside the stack, since it leads on to a goroutine's. */
+/* The kernel's chain is asked for beside the stack, since it can lead on past the copy. */
 static void ask_for_callers(struct perf_event_attr *attr, const struct perf_plan *plan,
 			    enum call_graph how)
 {
@@ -128,18 +130,10 @@ static void ask_for_callers(struct perf_event_attr *attr, const struct perf_plan
 	attr->sample_stack_user = plan->stack_size;
 }
 
-static struct perf_request *add_request(struct perf_plan *plan, struct perf_request request)
+static void add_request(struct perf_plan *plan, struct perf_request request)
 {
 	plan->requests = grow_array(plan->requests, plan->nr, sizeof(request));
-	plan->requests[plan->nr] = request;
-	return &plan->requests[plan->nr++];
-}
-
-static void follow_target(struct perf_event_attr *attr, const struct perf_counter_hw_event *hw)
-{
-	attr->inherit = hw->inherit;
-	attr->disabled = hw->disabled;
-	attr->enable_on_exec = hw->enable_on_exec;
+	plan->requests[plan->nr++] = request;
 }
 
 /* It is an event apart, so that its losses can be told from those of samples. */
@@ -154,18 +148,18 @@ static void add_tracker(struct perf_plan *plan, struct perf_event_attr attr,
 	/* Linux has it since 5.12. Without it, the pipeline reads the ID from the file. */
 	attr.build_id = 1;
 	attr.build_id = kernel_accepts(attr);
-	follow_target(&attr, &first->hw);
+	attr.inherit = first->hw.inherit;
+	attr.disabled = 1;
+	attr.enable_on_exec = first->hw.enable_on_exec;
 	add_request(plan, (struct perf_request){ ROLE_TRACKER, NULL, attr });
 }
 
 static void add_sampler(struct perf_plan *plan, struct perf_event_attr attr,
 			const struct perf_counter_event *event)
 {
-	perf_event_describe(&attr, event);
 	attr.freq = event->hw.freq;
 	attr.sample_period = event->hw.irq_period;
-	attr.exclude_callchain_kernel = attr.exclude_kernel;
-	follow_target(&attr, &event->hw);
+	attr.enable_on_exec = event->hw.enable_on_exec;
 	add_request(plan, (struct perf_request){ ROLE_SAMPLER, event, attr });
 }
 
@@ -173,7 +167,7 @@ static void add_sampler(struct perf_plan *plan, struct perf_event_attr attr,
 static void add_fast_clock(struct perf_plan *plan, size_t ring_size, uint64_t max_rate)
 {
 	struct perf_request *usual = &plan->requests[plan->nr - 1], fast = *usual;
-	uint64_t period = RING_TIME_NS * (plan->stack_size + PERF_SAMPLE_SIZE) / ring_size;
+	uint64_t period = RING_TIME_NS * (plan->stack_size + SAMPLE_SIZE) / ring_size;
 
 	period = MAX(MAX(period, FAST_PERIOD_NS), 2 * NSEC_PER_SEC / max_rate);
 	if (period > usual->attr.sample_period / 2)
@@ -215,5 +209,4 @@ void perf_plan_free(struct perf_plan *plan)
 {
 	free(plan->requests);
 	events_free(&plan->layout);
-	*plan = (struct perf_plan){};
 }

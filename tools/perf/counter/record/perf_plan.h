@@ -8,9 +8,6 @@
 /* A record's size has 16 bits. The kernel copies less still, to fit in the other fields. */
 #define PERF_MAX_STACK_SIZE	65528
 
-/* The most that those take. */
-#define PERF_SAMPLE_SIZE	1280
-
 enum perf_role {
 	ROLE_SAMPLER,
 	ROLE_USUAL_CLOCK,	/* is off while the next is on: see short_tasks.h */
@@ -21,7 +18,7 @@ enum perf_role {
 struct perf_request {
 	enum perf_role role;
 	const struct perf_counter_event *event;		/* NULL for the tracker */
-	struct perf_event_attr attr;
+	struct perf_event_attr attr;			/* as perf_event_open_as() takes it */
 };
 
 struct perf_plan {

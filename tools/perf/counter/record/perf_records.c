@@ -41,10 +41,7 @@ static void add_with_stack(struct perf_records *records, struct raw_sample *raw,
 		state.pointer_chain = sample->chain + in_kernel + 2;
 		state.pointer_chain_length = sample->chain_len - in_kernel - 2;
 	}
-	/* A copy also ends at a page that is not in memory, which a larger one would not help. */
-	if (!callers_unwind(&records->pipeline->callers, raw, &state) &&
-	    sample->stack_size + PERF_SAMPLE_SIZE >= records->plan->stack_size)
-		records->too_deep++;
+	records->too_deep += !callers_unwind(&records->pipeline->callers, raw, &state);
 }
 
 static void on_sample(struct perf_records *records, const struct perf_event_header *record, int cpu)

@@ -15,7 +15,7 @@ struct perf_records {
 	struct hash requests;		/* by the ids of their events */
 	struct short_tasks short_tasks;
 	uint64_t lost;			/* records of any kind, as the rings have told */
-	uint64_t too_deep;		/* stacks, for the size of the copy */
+	uint64_t too_deep;		/* stacks that go on past their copies */
 	struct hash in_exec;		/* the threads that have mapped nothing since theirs */
 	bool was_revoked;		/* one of those was let go */
 };

@@ -11,11 +11,11 @@
  * have been writing over what it was made from.
  */
 #include <errno.h>
+#include <perf_counter/pmu.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/perf_ring.h"
@@ -40,15 +40,16 @@ static size_t mapping_size(const struct perf_ring *ring)
 /* An event of our own that is never enabled holds the ring, since any other may hang up. */
 int perf_ring_map(struct perf_ring *ring, struct perf_event_attr attr, size_t size)
 {
+	struct perf_counter_error error;
 	int code;
 
 	attr.disabled = 1;
 	attr.watermark = 1;
 	attr.wakeup_watermark = size / 4;
 	ring->size = size;
-	ring->fd = syscall(SYS_perf_event_open, &attr, 0, ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	ring->fd = perf_counter_attr_open(&attr, 0, ring->cpu, -1, &error);
 	if (ring->fd < 0)
-		return errno;
+		die("cannot sample on CPU %d: %s", ring->cpu, error.message);
 	ring->page = mmap(NULL, mapping_size(ring), PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd,
 			  0);
 	if (ring->page != MAP_FAILED)

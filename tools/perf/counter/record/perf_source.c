@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <inttypes.h>
+#include <perf_counter/pmu.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "record/perf_event.h"
@@ -12,28 +13,6 @@
 #include "util/util.h"
 
 #define ATTACH_TRIES	10
-
-#define TOO_DEEP	"%" PRIu64 " stacks lack their outer callers: perf_events copies "
-
-/* The library has been able to count the event, so few causes are left. */
-static void explain(const struct perf_source *source, const struct perf_request *request,
-		    const struct site *site, struct perf_counter_error *error)
-{
-	const char *name = (request->event ?: source->events.list)->name;
-	size_t size = sizeof(error->message);
-
-	error->code = errno == EINVAL ? EOPNOTSUPP : errno;
-	if (error->code == EMFILE)
-		snprintf(error->message, size,
-			 "perf_events needs %zu descriptors for each thread; raise 'ulimit -Hn'",
-			 source->plan.nr * source->merge.nr);
-	else if (error->code == EOPNOTSUPP)
-		snprintf(error->message, size,
-			 "cannot sample %s: perf_events can only count it; use stat", name);
-	else
-		snprintf(error->message, size, "cannot sample %s on %s %d: %m", name,
-			 site->pid < 0 ? "CPU" : "thread", site->pid < 0 ? site->cpu : site->pid);
-}
 
 static void add_fd(struct perf_source *source, const struct perf_request *request, int fd,
 		   const struct perf_ring *ring)
@@ -52,46 +31,43 @@ static bool is_leader(const struct perf_request *request)
 	return !request->event || leads_group(request->event);
 }
 
-/* A thread that has gone is no failure. */
-static bool open_on_cpu(struct perf_source *source, const struct site *site,
-			const struct perf_ring *ring, struct perf_counter_error *error)
+/* A thread that has gone is no failure, nor is a kind of core that lacks an event. */
+static void open_on_cpu(struct perf_source *source, pid_t pid, const struct perf_ring *ring)
 {
+	const struct site site = { .pid = pid, .cpu = ring->cpu };
+	struct perf_counter_error error;
 	int leader = -1;
 
 	for (size_t i = 0; i < source->plan.nr; i++) {
 		const struct perf_request *request = &source->plan.requests[i];
-		struct perf_event_attr attr = request->attr;
-		int fd = syscall(SYS_perf_event_open, &attr, site->pid, ring->cpu,
-				 is_leader(request) ? -1 : leader, PERF_FLAG_FD_CLOEXEC);
+		int fd;
 
-		if (fd < 0 && errno == ESRCH)
-			break;
-		if (fd < 0) {
-			explain(source, request, site, error);
-			return false;
-		}
-		add_fd(source, request, fd, ring);
+		if (!is_leader(request) && leader < 0)
+			continue;
+		fd = perf_event_open_as(request->event, &request->attr, &site,
+					is_leader(request) ? -1 : leader, &error);
 		if (is_leader(request))
 			leader = fd;
+		if (fd >= 0)
+			add_fd(source, request, fd, ring);
+		else if (fd == -EMFILE)
+			die("perf_events needs %zu descriptors for each thread; raise 'ulimit -Hn'",
+			    source->plan.nr * source->merge.nr);
+		else if (fd != -ESRCH && (fd != -ENOENT || !perf_counter_core_kind(0)))
+			die("%s", error.message);
 	}
-	return true;
 }
 
-static bool open_sites(struct perf_source *source, const struct target *target,
-		       struct perf_counter_error *error)
+static void open_sites(struct perf_source *source, const struct target *target)
 {
 	for (size_t i = 0; i < target->nr_sites; i++) {
 		const struct site *site = &target->sites[i];
 
 		for (size_t j = 0; j < source->merge.nr; j++) {
-			const struct perf_ring *ring = &source->merge.rings[j];
-
-			if ((site->cpu < 0 || site->cpu == ring->cpu) &&
-			    !open_on_cpu(source, site, ring, error))
-				return false;
+			if (site->cpu < 0 || site->cpu == source->merge.rings[j].cpu)
+				open_on_cpu(source, site->pid, &source->merge.rings[j]);
 		}
 	}
-	return true;
 }
 
 static void close_fds(struct perf_source *source)
@@ -103,12 +79,10 @@ static void close_fds(struct perf_source *source)
 }
 
 /* A thread that is born meanwhile may have inherited any part of the events. */
-static bool attach(struct perf_source *source, struct target *target,
-		   struct perf_counter_error *error)
+static void attach(struct perf_source *source, struct target *target)
 {
 	for (int tries = 1; ; tries++) {
-		if (!open_sites(source, target, error))
-			return false;
+		open_sites(source, target);
 		target->thread_by_thread = !target->no_inherit;
 		target_opened(target);
 		if (!target->missed_threads || tries == ATTACH_TRIES)
@@ -122,15 +96,6 @@ static bool attach(struct perf_source *source, struct target *target,
 		target->hotplug = hotplug_watch();
 		target->watches_hotplug = target->hotplug >= 0;
 	}
-	return true;
-}
-
-static void release(struct perf_source *source)
-{
-	close_fds(source);
-	perf_merge_free(&source->merge);
-	perf_records_free(&source->records);
-	perf_plan_free(&source->plan);
 }
 
 /* Only a clock's period says how much time a thread's end can hide. */
@@ -152,18 +117,18 @@ static void watch_short_tasks(struct perf_source *source)
 bool perf_source_open(struct perf_source *source, struct sampling_options *options,
 		      struct perf_counter_error *error)
 {
-	if (!perf_events_try(&source->events, &options->target, error))
-		return false;
 	event_set_configure(&source->events, options);
+	for (size_t i = 0; i < source->events.nr; i++) {
+		if (!perf_event_try(&source->events.list[i], &options->target, error))
+			return false;
+	}
 	perf_merge_map(&source->merge, options);
 	perf_plan_make(&source->plan, &source->events, options, source->merge.rings->size);
 	source->records.plan = &source->plan;
 	watch_short_tasks(source);
 	perf_merge_start(&source->merge, &source->plan.layout);
-	if (attach(source, &options->target, error))
-		return true;
-	release(source);
-	return false;
+	attach(source, &options->target);
+	return true;
 }
 
 /* The copies that threads have inherited follow. */
@@ -256,11 +221,12 @@ static void explain_deep_stacks(const struct perf_source *source)
 	uint64_t nr = source->records.too_deep;
 	uint32_t size = source->plan.stack_size;
 
-	if (nr && size == PERF_MAX_STACK_SIZE)
-		note(TOO_DEEP "at most 64 KB", nr);
-	else if (nr)
-		note(TOO_DEEP "%u KB here; --call-graph dwarf,65528 copies 64, and fills %s", nr,
-		     size / 1024, "a small ring sooner (-m, 'ulimit -l')");
+	if (!nr)
+		return;
+	note("%" PRIu64 " stacks lack their outer callers: perf_events copies at most %u KB, %s",
+	     nr, howmany(size, 1024), "and no page that is not in memory");
+	if (size < PERF_MAX_STACK_SIZE)
+		note("--call-graph dwarf,65528 copies more; it may need a larger -m and ulimit -l");
 }
 
 void perf_source_close(struct perf_source *source, struct target *target)
@@ -268,5 +234,8 @@ void perf_source_close(struct perf_source *source, struct target *target)
 	explain_deep_stacks(source);
 	short_tasks_explain(&source->records.short_tasks);
 	target->revoked |= source->records.was_revoked && !target_is_cpus(target);
-	release(source);
+	close_fds(source);
+	perf_merge_free(&source->merge);
+	perf_records_free(&source->records);
+	perf_plan_free(&source->plan);
 }

@@ -36,6 +36,12 @@ uint64_t perf_source_settled(struct perf_source *source);
 void perf_source_deliver(struct perf_source *source, uint64_t until);
 void perf_source_end_round(struct perf_source *source);
 
+/* Return: how long to wait, at most, before the next round. */
+static inline int perf_source_round_ms(const struct perf_source *source)
+{
+	return source->records.short_tasks.round_ms;
+}
+
 /* Says what the recording lacks, and tells @target what the counters could not follow. */
 void perf_source_close(struct perf_source *source, struct target *target);
 

@@ -70,7 +70,8 @@ static void restart(struct sampler *sampler)
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 {
 	struct pollfd fds[] = { sampler->ring, also ? *also : (struct pollfd){ .fd = -1 } };
-	int max_ms = sampler->uses_perf_events ? SHORT_ROUND_MS : MAX_WAIT_MS;
+	int max_ms = sampler->uses_perf_events ? perf_source_round_ms(&sampler->sources.perf) :
+						 MAX_WAIT_MS;
 	bool goes_on;
 
 	fds[1].revents = 0;

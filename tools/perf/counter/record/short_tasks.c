@@ -17,11 +17,17 @@
 #define MIN_EXITS	6
 #define MIN_TO_TELL	50
 
+/* Rounds are short at first and while threads end, so that the faster clock starts soon. */
+#define SHORT_ROUND_MS	10
+#define LONG_ROUND_MS	50
+#define FIRST_ROUNDS	20
+#define EXITS_TO_WATCH	0.1
+
 /*
- * A recorder that is off the CPU for so much of a round can barely keep up as it is. It
- * must then have had so many easy rounds before it asks for more samples.
+ * A recorder that has waited so long for a CPU in one round can barely keep up as it is.
+ * It must then have had so many easy rounds before it asks for more samples.
  */
-#define MAX_TIME_OFF_NS	(2 * SHORT_ROUND_MS * NSEC_PER_MSEC)
+#define MAX_WAIT_MS	10
 #define ROUNDS_TO_WAIT	30
 
 void short_tasks_add_sample(struct short_tasks *tasks, uint64_t period)
@@ -44,7 +50,8 @@ static bool is_short_of_cpu(struct short_tasks *tasks)
 
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
 	time_off = now_ns() - (used.tv_sec * NSEC_PER_SEC + used.tv_nsec);
-	if (tasks->time_off && time_off > tasks->time_off + MAX_TIME_OFF_NS)
+	if (tasks->time_off &&
+	    time_off > tasks->time_off + (tasks->round_ms + MAX_WAIT_MS) * NSEC_PER_MSEC)
 		tasks->rounds_to_wait = ROUNDS_TO_WAIT;
 	else if (tasks->rounds_to_wait)
 		tasks->rounds_to_wait--;
@@ -55,9 +62,10 @@ static bool is_short_of_cpu(struct short_tasks *tasks)
 bool short_tasks_end_round(struct short_tasks *tasks)
 {
 	double missed = tasks->recent_exits * tasks->usual_period / 2;
-	bool was_fast = tasks->is_fast;
+	bool has_fast_clock = tasks->fast_period < tasks->usual_period;
+	bool was_fast = tasks->is_fast, is_alert;
 
-	if (tasks->fast_period == tasks->usual_period || is_short_of_cpu(tasks))
+	if (!has_fast_clock || is_short_of_cpu(tasks))
 		tasks->is_fast = false;
 	else if (was_fast)
 		tasks->is_fast = tasks->recent_exits >= 1 &&
@@ -65,6 +73,8 @@ bool short_tasks_end_round(struct short_tasks *tasks)
 	else
 		tasks->is_fast = tasks->recent_exits >= MIN_EXITS &&
 				 missed > SHARE_TO_HURRY * tasks->recent_time;
+	is_alert = ++tasks->rounds < FIRST_ROUNDS || tasks->recent_exits > EXITS_TO_WATCH;
+	tasks->round_ms = has_fast_clock && is_alert ? SHORT_ROUND_MS : LONG_ROUND_MS;
 	tasks->recent_exits *= FADING;
 	tasks->recent_time *= FADING;
 	return tasks->is_fast != was_fast;

@@ -11,13 +11,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A round is short, so that the faster clock starts soon after the first short threads. */
-#define SHORT_ROUND_MS	10
-
 /* Zero it and set the periods, which are equal if there is no faster clock. */
 struct short_tasks {
 	uint64_t usual_period, fast_period;
 	bool is_fast;
+	int round_ms;			/* how long the next round should be */
+	uint64_t rounds;
 
 	/* Older rounds count for less and less in these. */
 	double recent_exits, recent_time;

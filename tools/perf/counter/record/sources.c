@@ -1,19 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <perf_counter/backend.h>
+#include <perf_counter/pmu.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "record/sources.h"
 #include "util/util.h"
 
-static bool kernel_has_core(void)
+static bool needs_perf_events(const struct perf_counter_event *event)
 {
+	struct perf_counter_event tried = *event;
 	struct perf_counter_error error;
-	int backend = perf_counter_backend(&error);
+	int backend = perf_counter_event_backend(event, &error), fd;
 
 	if (backend < 0)
 		die("%s", error.message);
-	return backend == PERF_COUNTER_BACKEND_NATIVE;
+	if (backend == PERF_COUNTER_BACKEND_PERF_EVENTS || !perf_counter_core_kind(0))
+		return backend == PERF_COUNTER_BACKEND_PERF_EVENTS;
+
+	/* Our counter has one code, and a vendor's event may have one for each kind of core. */
+	tried.hw.disabled = 1;
+	fd = perf_counter_event_open(&tried, 0, -1, -1, NULL);
+	if (fd >= 0)
+		close(fd);
+	return fd == -EOPNOTSUPP && !(event->flags & PERF_COUNTER_VIA_PERF_EVENTS);
+}
+
+/* A group goes to one source whole. Return: the place in @events that follows it. */
+static size_t add_group(struct sources *sources, struct perf_counter_event *events, size_t first,
+			size_t nr)
+{
+	bool to_perf = needs_perf_events(&events[first]);
+	size_t end;
+
+	for (end = first + 1; end < nr && !leads_group(&events[end]); end++)
+		to_perf |= needs_perf_events(&events[end]);
+	for (size_t i = first; i < end; i++) {
+		events[i].flags |= to_perf ? PERF_COUNTER_VIA_PERF_EVENTS : 0;
+		event_set_add(to_perf ? &sources->perf.events : &sources->core.events, &events[i],
+			      i);
+	}
+	return end;
 }
 
 static void share_out(struct sources *sources, const char *names)
@@ -26,9 +54,8 @@ static void share_out(struct sources *sources, const char *names)
 		die("%s", error.message);
 	event_set_free(&sources->core.events);
 	event_set_free(&sources->perf.events);
-	for (int i = 0; i < nr; i++)
-		event_set_add(kernel_has_core() ? &sources->core.events : &sources->perf.events,
-			      &events[i], i);
+	for (int i = 0; i < nr;)
+		i = add_group(sources, events, i, nr);
 	free(events);
 	sources->core.events.tracks = sources->core.events.nr;
 	sources->perf.events.tracks = !sources->core.events.nr;
@@ -37,10 +64,11 @@ static void share_out(struct sources *sources, const char *names)
 static bool open_events(struct sources *sources, const char *names,
 			struct sampling_options *options, struct perf_counter_error *error)
 {
+	const struct event_set *of_perf = &sources->perf.events;
+
 	share_out(sources, names);
-	sampling_options_settle(options, sources->perf.events.nr ? sources->perf.events.list->name :
-								   NULL);
-	return (!sources->perf.events.nr || perf_source_open(&sources->perf, options, error)) &&
+	sampling_options_settle(options, of_perf->nr ? of_perf->list->name : NULL);
+	return (!of_perf->nr || perf_source_open(&sources->perf, options, error)) &&
 	       (!sources->core.events.nr || core_source_open(&sources->core, options, error));
 }
 

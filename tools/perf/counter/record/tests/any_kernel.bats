@@ -54,6 +54,11 @@ sample()
 	has "$(<said)" 'stacks lack their outer callers: perf_events copies at most 64 KB'
 }
 
+@test "frame pointers lead on past the copy" {
+	sample small --call-graph dwarf,8 busy shares 500
+	most '.*;main;shares;left;thirty' '.*;thirty'
+}
+
 @test "Go's callers are found from its system stack, with no pause" {
 	CGO_ENABLED=0 go build -o calls "$BATS_TEST_DIRNAME/go/calls.go"
 	# shellcheck disable=SC2046 # many words

@@ -24,6 +24,10 @@ make_recordings()
 	sample pie ./pie turns back
 	sample fp --call-graph fp ./stripped plain
 	sample wrapped env ./cgo turns
+	mount --bind cgo /usr/bin/false
+	env -u PATH "$(command -v perf-counter)" record -q -g -e instructions:u -c 100000 \
+		-o pathless.data false turns
+	perf-counter report -i pathless.data --folded >pathless
 }
 
 setup_file()
@@ -78,6 +82,11 @@ setup_file()
 	stacks wrapped
 	near 80 2 "$(samples_with 'cgo;\[incomplete\];runtime.asmcgocall[^;]*;c_spin')"
 	has "$(<wrapped.said)" '--pause follows it'
+}
+
+@test "a Go command is noticed with no PATH" {
+	cp pathless stacks
+	near 20 2 "$(samples_with "false;$WORK;[^;]*;main.left;.*;runtime.asmcgocall.*")"
 }
 
 @test "chains of frame pointers end at a goroutine's start" {

@@ -79,7 +79,7 @@ setup_file()
 	prlimit --memlock=0 "${AS_USER[@]}" ./perf-counter record -qg "${EVERY_100K[@]}" -o u.data \
 		-- taskset -c 0 sh -c './callee-static deep 1000000 50; ./callee-static deep 1000000 100' \
 		2>err
-	has "$(<err)" 'perf_events copies 8 KB here'
+	has "$(<err)" 'perf_events copies at most 8 KB'
 	stacks u
 	near 20 2 "$(samples_with '.*;_start;.*;main;deep(;descend){51};leaf')"
 	near 20 2 "$(samples_with '.*;\[incomplete\](;descend)+;leaf')"
@@ -88,7 +88,7 @@ setup_file()
 @test "an ordinary user is told which setting is in the way" {
 	refuses perf_event_mlock_kb prlimit --memlock=0 "${AS_USER[@]}" \
 		./perf-counter record -o u.data -m 8M true
-	refuses CAP_PERFMON "${AS_USER[@]}" ./perf-counter record -o u.data -a true
+	refuses perf_event_paranoid "${AS_USER[@]}" ./perf-counter record -o u.data -a true
 }
 
 @test "a set-uid program is not passed over in silence" {

@@ -51,7 +51,7 @@ $(O)/tool.a $(O)/tool.fuzz.a:
 	$(RM) $@
 	$(AR) qcs $@ $^
 
-$(O)/fabricate: $(O)/fabricate.o $(O)/tool.a
+$(O)/fabricate: $(O)/fabricate.o $(O)/tool.a $(LIB_A)
 	$(CC) $(CFLAGS) -o $@ $^ $(libs)
 
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
