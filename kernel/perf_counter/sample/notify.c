@@ -9,32 +9,41 @@
 /* Real-time signals queue, so each notification sends one, within reason. */
 #define MAX_SIGNALS	256
 
+/* Interrupts are on in a timer, and under PREEMPT_RT in irq_work too. */
+static cycles_t charge(const struct perf_counter *counter, cycles_t start)
+{
+	guard(irqsave)();
+	return perf_counter_charge_irq(counter, start);
+}
+
+/* With enough waiters or signals this outlasts a period, so each step is charged. */
 static void wake(struct perf_counter *counter)
 {
+	cycles_t start = get_cycles();
 	bool spent = test_and_clear_bit(WAKE_SPENT, &counter->sample.wake);
 	int signals = min(atomic_xchg(&counter->sample.signals, 0), MAX_SIGNALS);
 
 	if (wq_has_sleeper(&counter->sample.pollers))
 		wake_up_poll(&counter->sample.pollers, EPOLLIN | EPOLLRDNORM);
-	if (READ_ONCE(counter->sample.muted))
-		return;
-	while (signals--)
-		kill_fasync(&counter->sample.fasync, SIGIO, POLL_IN);
-	if (spent)
-		kill_fasync(&counter->sample.fasync, SIGIO, POLL_HUP);
+	if (!READ_ONCE(counter->sample.muted)) {
+		while (signals--) {
+			kill_fasync(&counter->sample.fasync, SIGIO, POLL_IN);
+			start = charge(counter, start);
+		}
+		if (spent)
+			kill_fasync(&counter->sample.fasync, SIGIO, POLL_HUP);
+	}
+	charge(counter, start);
 }
 
-/* With enough waiters, this takes longer than the period of a clock. */
 void perf_counter_wake_readers(struct perf_counter *output)
 {
 	/* Its locks may sleep under PREEMPT_RT, where no handler comes here. */
 	static DEFINE_WAIT_OVERRIDE_MAP(not_on_rt, LD_WAIT_CONFIG);
-	cycles_t start = get_cycles();
 
 	lock_map_acquire_try(&not_on_rt);
 	wake(output);
 	lock_map_release(&not_on_rt);
-	perf_counter_charge_irq(output, start);
 }
 
 static void wake_work(struct irq_work *work)
@@ -47,9 +56,7 @@ static void wake_work(struct irq_work *work)
 	else
 		wake(counter);
 
-	/* Under PREEMPT_RT this is a thread, with interrupts on, and pays for its own time. */
-	guard(irqsave)();
-	perf_counter_charge_irq(counter, start);
+	/* Under PREEMPT_RT this is a thread, which pays for its own time. */
 	if (in_hardirq())
 		perf_counter_charge_stolen(counter, start);
 }
@@ -85,12 +92,14 @@ static void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
 /*
  * Whether the irq_work that wakes the reader may cause this very event, and so call for
  * another without end. Such a wake-up waits for a timer. Under PREEMPT_RT the work is
- * done by a thread, which is switched to and passes tracepoints as any task does.
+ * done by a thread, and to wake that and switch to it is enough for most events.
  */
 static bool may_feed_itself(const struct perf_counter_instance *inst, bool is_in_task)
 {
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		return inst->source == SOURCE_TRACEPOINT || inst->source == SOURCE_SWITCHES;
+		return inst->source == SOURCE_TRACEPOINT || inst->source == SOURCE_SWITCHES ||
+		       inst->source == SOURCE_TIMER ||
+		       (inst->source == SOURCE_PMU && !(inst->excluded & MODE_KERNEL));
 	return inst->source == SOURCE_TRACEPOINT && !is_in_task;
 }
 
@@ -112,7 +121,7 @@ void perf_counter_notify(struct perf_counter_instance *inst, bool spent)
 		atomic_inc(&output->sample.signals);
 	}
 
-	tell(output, inst->ctx->sched.cpu, signals, may_feed_itself(inst, in_task()));
+	tell(output, inst->ctx->sched.cpu, signals, !spent && may_feed_itself(inst, in_task()));
 }
 
 /* The same when there is no instance, and so no thread to stop or to signal. */
