@@ -211,6 +211,7 @@ struct machine {
 	int nr_cpus;
 	bool emulated;		/* the PMU of perf-counter-vm, whose counts are exact */
 	bool kernel_64bit;
+	bool preempt_rt;
 };
 
 const struct machine *machine(void);

@@ -42,6 +42,7 @@ const struct machine *machine(void)
 	m.nr_cpus = CHECK_SYS(sysconf(_SC_NPROCESSORS_ONLN));
 	CHECK_SYS(uname(&uts));
 	m.kernel_64bit = !strcmp(uts.machine, "x86_64");
+	m.preempt_rt = strstr(uts.version, "PREEMPT_RT");
 	describe_cpu(&m);
 	return &m;
 }

@@ -305,11 +305,13 @@ void send_signals(int fd, int sig, int owner_type, pid_t owner)
 	CHECK_SYS(fcntl(fd, F_SETFL, O_ASYNC));
 }
 
+/* Under PREEMPT_RT, the signals of most events wait for the next tick. */
 bool take_signal(int sig, siginfo_t *info)
 {
+	const struct timespec wait = { .tv_nsec = machine()->preempt_rt ? 100000000 : 0 };
 	sigset_t set = only(sig);
 
-	return sigtimedwait(&set, info, &(struct timespec){}) == sig;
+	return sigtimedwait(&set, info, &wait) == sig;
 }
 
 void await_signal(int sig, siginfo_t *info)

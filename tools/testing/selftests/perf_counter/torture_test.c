@@ -10,7 +10,6 @@
  * In every other round, each CPU also samples by NMI.
  */
 #include <limits.h>
-#include <sys/utsname.h>
 
 #include "chaos.h"
 #include "peer.h"
@@ -364,10 +363,7 @@ static void be_the_meddlers(void)
  */
 static bool bears_unplugging(void)
 {
-	struct utsname kernel;
-
-	CHECK_SYS(uname(&kernel));
-	return has_cpus(2) && !strstr(kernel.version, "PREEMPT_RT");
+	return has_cpus(2) && !machine()->preempt_rt;
 }
 
 static void be_the_unplugger(void)
