@@ -69,8 +69,11 @@ kernel-deb: deb-packages		## a kernel package from CONFIG=, into out/deb/
 lib: packages				## only the library
 	scripts/build-part lib
 
-tools: lib				## only the library and perf-counter
+tools: lib event-lists			## only the library and perf-counter
 	scripts/build-part tool
+
+event-lists: packages			## only the vendors' names of events
+	scripts/build-event-lists
 
 samples selftests: lib
 	scripts/build-part $@
@@ -104,5 +107,5 @@ help:
 	echo 'LINUX=VERSION or KERNEL_SRC=PATH picks the Linux for any of them.'
 
 .PHONY: all run test test-slow stress coverage bench hardware-report lint series install \
-	deb dist kernel-deb lib tools samples selftests test-programs machine vm kernel \
-	packages test-packages slow-packages deb-packages clean help
+	deb dist kernel-deb lib tools event-lists samples selftests test-programs machine vm \
+	kernel packages test-packages slow-packages deb-packages clean help

@@ -34,6 +34,9 @@ describe_sources()
 	  Linux		$(version_of "$PRISTINE" SUBLEVEL), from ${LINUX_SOURCE##*/}
 	  QEMU		$(<"$OUT/lib/perf-counter-vm/qemu-source")
 
+	The event lists in share/perf-counter are Intel's and AMD's, converted from
+	those in Linux's source.
+
 	The repository has all changes to Linux and QEMU, and the scripts that fetch
 	and build them. The firmware and the libraries that are linked in are those of
 	the machine that built them. On Debian, these are among the source packages

@@ -34,6 +34,13 @@ our_version()
 	umake tools/lib/perf_counter -f version.mk --eval 'show: ; @echo $(LIB_VERSION)' show
 }
 
+# install_event_lists ROOT: into the installation whose prefix is there.
+install_event_lists()
+{
+	install -D -m 644 -t "$1/share/perf-counter/event-lists" \
+		"$OUT"/share/perf-counter/event-lists/*
+}
+
 # install_vm DESTDIR PREFIX [ARG]...: the runner, its emulator and the kernels in
 # $KERNELS. Each ARG is for the runner's Makefile.
 install_vm()

@@ -36,9 +36,10 @@ inside()
 
 @test "the tarball counts a program" {
 	inside 'perf-counter-vm --timeout 300 -- \
-		perf-counter stat -x, -o counts -e instructions:u,INST_RETIRED:ANY_P:u -- sha256sum /bin/sh'
+		perf-counter stat -x, -o counts -e instructions:u,INST_RETIRED:ANY_P:u \
+			-e inst_retired.any:u -- sha256sum /bin/sh'
 	cat "$root/tmp/counts"
-	same 2 "$(grep -Ec '^[1-9][0-9]{6,},' "$root/tmp/counts")"
+	same 3 "$(grep -Ec '^[1-9][0-9]{6,},' "$root/tmp/counts")"
 }
 
 @test "the tarball records and reports" {

@@ -3,6 +3,7 @@
 #
 # The x86 back end's tables, compiled for the host, against the vendors' event lists in
 # the Linux that is being built. A later Linux has the lists of later CPUs.
+# Then the library's names, against the same lists.
 
 # shellcheck source=scripts/lib/linux-source.sh
 . "$BATS_TEST_DIRNAME/../lib/linux-source.sh"
@@ -50,4 +51,18 @@ passes()
 
 @test "generic events count what their names say" {
 	passes generic
+}
+
+@test "each name of a core's event has the codes of its list" {
+	local lists
+
+	find_source
+	lists=$PRISTINE/tools/perf/pmu-events/arch/x86
+	"$TOP/tools/lib/perf_counter/names/convert_lists.py" "$lists" "$SCRATCH/lists"
+	PERF_COUNTER_EVENT_LISTS=$SCRATCH/lists \
+		"$BATS_TEST_DIRNAME/event_lists/names.py" "$lists" "$OUT/lib/libperf_counter.so" \
+		>"$SCRATCH/names"
+	same '' "$(grep -v ': ok$' "$SCRATCH/names")"
+	grep -qx 'skylake: ok' "$SCRATCH/names"
+	grep -qx 'amdzen5: ok' "$SCRATCH/names"
 }

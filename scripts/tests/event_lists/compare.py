@@ -180,4 +180,5 @@ def main():
                             print(f"{title}: {name} {' '.join(cpu)} {unit}: {fault}")
 
 
-main()
+if __name__ == "__main__":
+    main()

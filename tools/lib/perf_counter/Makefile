@@ -6,6 +6,8 @@
 #
 # With RELOCATABLE=1, the pkg-config file finds the installation wherever it is moved.
 #
+# Within Linux's source, that also installs the vendors' event lists, which takes Python.
+#
 # libpfm4 is loaded when a name needs it, so only its header is needed here.
 # A fully static program wants STATIC=1, and then -lpfm, or else NO_LIBPFM=1.
 
@@ -18,6 +20,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 PYTHONDIR ?= $(PREFIX)/lib/python
 MANDIR	?= $(PREFIX)/share/man
 CFLAGS	?= -O2 -g
+EVENT_LISTS ?= ../../perf/pmu-events/arch/x86
 
 uapi	:= $(O)/include/linux/perf_counter.h
 public	:= $(wildcard include/perf_counter/*)
@@ -90,6 +93,8 @@ install: all
 	done
 	install -D -m 644 -t '$(DESTDIR)$(PYTHONDIR)/perf_counter' \
 		$(wildcard python/perf_counter/*.py) python/perf_counter/py.typed
+	$(if $(wildcard $(EVENT_LISTS)),names/convert_lists.py '$(EVENT_LISTS)' \
+		'$(DESTDIR)$(PREFIX)/share/perf-counter/event-lists')
 	ln -sf '$(call relative,$(PYTHONDIR)/perf_counter,$(LIBDIR))/$(soname)' \
 		'$(DESTDIR)$(PYTHONDIR)/perf_counter/$(soname)'
 

@@ -158,6 +158,9 @@ static int explain(int code, const struct request *request)
 		return libpc_refuse(request->error, ENODEV,
 				    request->cpu < 0 ? PERF_COUNTER_REASON_NO_PMU :
 						       PERF_COUNTER_REASON_CPU_OFFLINE);
+	case ENXIO:
+		return libpc_fail(request->error, EOPNOTSUPP,
+				  "the event needs a second register, which this machine hides, as most virtual ones do; choose another");
 	case ENOSYS:
 		return libpc_fail(request->error, ENOSYS,
 				  "this kernel has %s perf_events; put 'perf-counter-vm --' before the command",

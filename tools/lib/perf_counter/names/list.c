@@ -2,7 +2,6 @@
 /* The events that this machine has, from all sources of names. */
 #include <stdio.h>
 
-#include "kernel/backend.h"
 #include "kernel/encoding.h"
 #include "kernel/open.h"
 #include "kernel/pmus.h"
@@ -55,11 +54,25 @@ static int list_generic(const struct listing *listing, int backend, unsigned int
 	return result;
 }
 
-/* Only what parses is listed, which leaves out the PMUs that this machine lacks. */
+static int offer_of_core(const struct listing *listing, struct perf_counter_event_info info,
+			 struct perf_counter_event *event)
+{
+	if (perf_counter_event_backend(event, NULL) != perf_counter_backend(NULL))
+		event->flags |= PERF_COUNTER_VIA_PERF_EVENTS;
+	return offer(listing, info, event);
+}
+
+/*
+ * Only what parses is listed, which leaves out the PMUs that this machine lacks. A server has
+ * thousands of events outside the core, so there the first of a PMU stands for the next.
+ */
 static int list_vendor(const struct listing *listing, bool has_core)
 {
 	size_t nr;
 	const struct vendor_event *events = libpc_vendor_events(&nr);
+	struct perf_counter_event outside = {};
+	const char *last_pmu = "";
+	bool has_pmu = false;
 	int result = 0;
 
 	for (size_t i = 0; !result && i < nr; i++) {
@@ -72,10 +85,15 @@ static int list_vendor(const struct listing *listing, bool has_core)
 
 		if (i && !strcmp(events[i - 1].name, info.name))
 			continue;
-		if (libpc_find_kind(events[i].pmu) == NR_KINDS ?
-		    !libpc_pmu_find(info.name, &event, NULL) :
-		    has_core && !libpc_core_find(info.name, &event, NULL))
-			result = offer(listing, info, &event);
+		if (libpc_find_kind(events[i].pmu) != NR_KINDS) {
+			if (has_core && !libpc_core_find(info.name, &event, NULL))
+				result = offer_of_core(listing, info, &event);
+			continue;
+		}
+		if (strcmp(events[i].pmu, last_pmu))
+			has_pmu = !libpc_pmu_find(info.name, &outside, NULL);
+		last_pmu = events[i].pmu;
+		result = has_pmu ? offer(listing, info, &outside) : 0;
 	}
 	return result;
 }
@@ -90,13 +108,14 @@ static int offer_pmu_event(const char *name, void *arg)
 
 	snprintf(whole, sizeof(whole), "%s/%s/", listing->pmu, name);
 	snprintf(terms, sizeof(terms), "%s", name);
+	if (kind == NR_KINDS)
+		return libpc_pmu_terms(listing->pmu, terms, &event, NULL) ? 0 :
+		       offer(listing, info, &event);
+
 	/* The core's generic events have been listed as such. */
-	if (kind == NR_KINDS ? libpc_pmu_terms(listing->pmu, terms, &event, NULL) :
-	    !libpc_generic_find(name, &event) || libpc_core_terms(kind, terms, &event, NULL))
+	if (!libpc_generic_find(name, &event) || libpc_core_terms(kind, terms, &event, NULL))
 		return 0;
-	if (perf_counter_abi_version() && libpc_native_lacks(&event))
-		event.flags |= PERF_COUNTER_VIA_PERF_EVENTS;
-	return offer(listing, info, &event);
+	return offer_of_core(listing, info, &event);
 }
 
 struct sorts {

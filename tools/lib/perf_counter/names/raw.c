@@ -77,7 +77,8 @@ static int add_term(struct draft *draft, int kind, struct term term)
 				  term.key);
 	if (!result && config[0] & PERF_COUNTER_RAW_FLAG)
 		return libpc_fail(draft->error, EINVAL,
-				  "'%s=%s' is out of range; keep it to 63 bits", term.key, term.value);
+				  "'%s=%s' is out of range; keep it to 63 bits", term.key,
+				  term.value);
 	if (!field->native && (PERF_COUNTER_RAW(config[0]) != code->config || config[1]))
 		draft->event->flags |= PERF_COUNTER_VIA_PERF_EVENTS;
 	*code = (struct core_code){ PERF_COUNTER_RAW(config[0]), config[1] };

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What holds on either back end. Only software events, so that it runs on any host too. */
+#include <stddef.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+
 #include "support.h"
 
 #define PAGES	200
@@ -119,6 +123,53 @@ TEST_IF(insisting, can_count())
 	setenv("PERF_COUNTER_BACKEND", "papi", 1);
 	CHECK(!perf_counter_group_open("faults", &error) && errno == EINVAL);
 	CHECK_SAYS(EINVAL, "PERF_COUNTER_BACKEND is 'papi'");
+}
+
+TEST_IF(group_with_an_event_of_perf_events, can_count())
+{
+	struct perf_counter_group *group = open_group("faults:u,alignment-faults:u");
+
+	CHECK_EQ(perf_counter_group_backend(group), PERF_COUNTER_BACKEND_PERF_EVENTS);
+	fault(NULL);
+	CHECK_RANGE(first_count(group), PAGES, PAGES + STRAY);
+	CHECK(!perf_counter_group_open_with("alignment-faults:u", PERF_COUNTER_ONLY_NATIVE, NULL));
+	CHECK(!perf_counter_group_open("duration_time", &error));
+	CHECK_SAYS(EOPNOTSUPP, "only 'perf-counter stat'");
+}
+
+/* The library looks at the kernel once, so this needs a new program. */
+PROGRAM(exit_with_backend)
+{
+	return perf_counter_group_backend(open_group("faults:u"));
+}
+
+static int backend_under_filter(unsigned int verdict)
+{
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PERF_COUNTER_NR_OPEN, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, verdict),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	pid_t child = CHECK_SYS(fork());
+	int status;
+
+	if (!child) {
+		CHECK_SYS(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+		CHECK_SYS(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+				&(struct sock_fprog){ ARRAY_SIZE(filter), filter }));
+		exec_program(SELF, "exit_with_backend", 0);
+	}
+	CHECK_SYS(waitpid(child, &status, 0));
+	CHECK(WIFEXITED(status));
+	return WEXITSTATUS(status);
+}
+
+TEST_IF(seccomp_filters, can_count())
+{
+	CHECK_EQ(backend_under_filter(SECCOMP_RET_KILL_PROCESS), PERF_COUNTER_BACKEND_PERF_EVENTS);
+	CHECK_EQ(backend_under_filter(SECCOMP_RET_TRAP), PERF_COUNTER_BACKEND_PERF_EVENTS);
+	CHECK_EQ(backend_under_filter(SECCOMP_RET_ALLOW), perf_counter_backend(NULL));
 }
 
 TEST(what_perf_events_lacks)

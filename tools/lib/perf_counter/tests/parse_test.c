@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names of events. These need no perf_counter in the kernel. */
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+
 #include "support.h"
 
 TEST(spellings)
@@ -34,6 +37,8 @@ TEST(spellings)
 		{ "r00c0", PERF_COUNTER_RAW(0xc0) },
 		{ "R0x1C4", PERF_COUNTER_RAW(0x1c4) },
 		{ "cpu/event=0xc4,umask=1/", PERF_COUNTER_RAW(0x1c4) },
+		{ "cpu/event=0xd1,umask=0x101/", PERF_COUNTER_RAW(0x100000001d1) },
+		{ "cpu/r1c4,umask=2/", PERF_COUNTER_RAW(0x2c4) },
 		{ "cpu/event=0x1d0, inv, edge, cmask=16/u", PERF_COUNTER_RAW(0x1108400d0) },
 	};
 
@@ -80,6 +85,35 @@ TEST(kinds_of_core)
 	CHECK(events[2].hw.exclude_kernel);
 }
 
+static struct perf_event_attr attr_of(const char *name)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr) };
+	const struct perf_counter_event *event = parse(name);
+
+	context("%s", name);
+	CHECK(event->flags & PERF_COUNTER_VIA_PERF_EVENTS);
+	CHECK_GE(perf_counter_event_attr(event, 0, &attr, &error), 1);
+	return attr;
+}
+
+TEST(only_of_perf_events)
+{
+	struct perf_event_attr attr = attr_of("mem:0x123456789a0/8:w:u,cs");
+
+	CHECK(attr.type == PERF_TYPE_BREAKPOINT && attr.bp_type == HW_BREAKPOINT_W);
+	CHECK(attr.bp_addr == 0x123456789a0 && attr.bp_len == 8 && attr.exclude_kernel);
+	attr = attr_of("mem:4096");
+	CHECK(attr.bp_type == HW_BREAKPOINT_RW && attr.bp_addr == 4096 && attr.bp_len == 4);
+	CHECK_EQ(attr_of("mem:0x1000:x").bp_len, sizeof(long));
+
+	attr = attr_of("cpu/event=0xb7,umask=1,offcore_rsp=0x3fbc008fff/");
+	CHECK(attr.config == 0x1b7 && attr.config1 == 0x3fbc008fff);
+	CHECK_EQ(attr_of("cpu/event=0x3c,any/").config, 0x20003c);
+	CHECK_EQ(attr_of("cycles:upp").precise_ip, 2);
+	CHECK_EQ(attr_of("{cycles,branches}:ppp").precise_ip, 3);
+	CHECK_EQ(attr_of("alignment-faults").config, PERF_COUNT_SW_ALIGNMENT_FAULTS);
+}
+
 TEST(own_name)
 {
 	CHECK(!strcmp(parse("cpu/event=0xc0,name='a, {b}/:u'/,cs")->name, "a, {b}/:u"));
@@ -106,6 +140,9 @@ TEST(bad_syntax)
 		{ "cpu/event/", "out of range" },
 		{ "cpu/event=-1/", "out of range" },
 		{ "cpu/cycles,umask=1/", "cannot follow a generic event" },
+		{ "cpu/config=0x8000000000000000/", "out of range" },
+		{ "mem:here", "is not a breakpoint" },
+		{ "mem:0x1000:z", "is not a breakpoint" },
 		{ "cpu/colour=1/", "'colour' is not a term" },
 	};
 	struct perf_counter_event *events;
