@@ -65,7 +65,7 @@ _perf_counter()
 		return 0
 		;;
 	,[!-]*,list | ,,list)
-		words='hw sw model tracepoint'
+		words='hw sw tool pmu model tracepoint'
 		;;
 	*)
 		if ((i < COMP_CWORD)) || [[ $cur != -* ]]; then

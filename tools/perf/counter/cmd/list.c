@@ -2,6 +2,7 @@
 /* perf-counter list: the events that this machine has. */
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 #include <sys/param.h>
 #include <perf_counter/group.h>
 
@@ -16,19 +17,25 @@ static const char help[] =
 	"Usage: perf-counter list [OPTION]... [KIND | PATTERN]...\n"
 	"Show the events that this machine has.\n"
 	"\n"
-	"KIND is hw, sw, model or tracepoint. PATTERN is a part of a name, or a\n"
-	"pattern such as 'sched:*'.\n"
+	"KIND is hw, sw, tool, pmu, model or tracepoint. PATTERN is a part of a name,\n"
+	"or a pattern such as 'sched:*'.\n"
 	"\n"
 	"  -j, --json              write a JSON array\n"
 	"      --raw-dump          write only the names, one on each line\n"
 	"      --no-desc           leave out the descriptions\n";
 
+static const char lacking[] =
+	"-d --desc -v --long-desc -o --output --cputype --debug --deprecated --details --unit";
+
+/* As for perf, "pmu" also means the vendor's events. */
 static const struct kind {
 	unsigned int	bit;
 	const char	*name, *alias, *label;
 } kinds[] = {
 	{ PERF_COUNTER_KIND_HARDWARE,	"hardware",	"hw",	"Hardware event" },
 	{ PERF_COUNTER_KIND_SOFTWARE,	"software",	"sw",	"Software event" },
+	{ PERF_COUNTER_KIND_TOOL,	"tool",		"tool",	"Tool event" },
+	{ PERF_COUNTER_KIND_PMU,	"pmu",		"pmu",	"Kernel PMU event" },
 	{ PERF_COUNTER_KIND_MODEL,	"model",	"pmu",	"Model-specific event" },
 	{ PERF_COUNTER_KIND_TRACEPOINT,	"tracepoint",	"tp",	"Tracepoint event" },
 };
@@ -38,6 +45,7 @@ struct listing {
 	unsigned int	kinds;
 	char		**patterns;
 	size_t		nr_patterns;
+	int		backend;
 
 	json_t		*array;
 	size_t		shown;
@@ -62,29 +70,42 @@ static bool matches(const struct listing *listing, const char *name)
 	return !listing->nr_patterns;
 }
 
+/* 0 for what the tool takes by itself. */
+static int backend_of(const struct listing *listing, const struct perf_counter_event_info *info)
+{
+	if (info->flags & PERF_COUNTER_TOOL)
+		return 0;
+	return info->flags & PERF_COUNTER_VIA_PERF_EVENTS ? PERF_COUNTER_BACKEND_PERF_EVENTS :
+							    listing->backend;
+}
+
 static void add_json(const struct listing *listing, const struct perf_counter_event_info *info)
 {
 	const char *description = listing->brief ? NULL : info->description;
-	json_t *json = json_pack("{s:o, s:s*, s:s, s:o*, s:b}",
+	json_t *json = json_pack("{s:o, s:s*, s:s, s:o*, s:b, s:s*}",
 				 "name", json_text(info->name),
 				 "alias", info->alias,
 				 "kind", kind_of(info)->name,
 				 "description", json_text(description),
-				 "modelled", !!(info->flags & PERF_COUNTER_MODELLED));
+				 "modelled", !!(info->flags & PERF_COUNTER_MODELLED),
+				 "backend", perf_counter_backend_name(backend_of(listing, info)));
 
 	json_array_append_new(listing->array, allocated(json));
 }
 
 static void show_text(const struct listing *listing, const struct perf_counter_event_info *info)
 {
+	bool is_beside = info->flags & PERF_COUNTER_VIA_PERF_EVENTS &&
+			 listing->backend == PERF_COUNTER_BACKEND_NATIVE;
 	int width;
 
 	fputs("  ", stdout);
 	width = put_text(stdout, info->name);
 	if (info->alias)
 		width += printf(" OR %s", info->alias);
-	printf("%*s [%s%s]", MAX(NAME_COLUMNS - width, 0), "", kind_of(info)->label,
-	       info->flags & PERF_COUNTER_MODELLED ? ", modelled" : "");
+	printf("%*s [%s%s%s]", MAX(NAME_COLUMNS - width, 0), "", kind_of(info)->label,
+	       info->flags & PERF_COUNTER_MODELLED ? ", modelled" : "",
+	       is_beside ? ", through perf_events" : "");
 	if (info->description && !listing->brief) {
 		putchar(' ');
 		put_text(stdout, info->description);
@@ -109,15 +130,30 @@ static int show(const struct perf_counter_event_info *info, void *arg)
 	return 0;
 }
 
+/* This is a form and no name, so it is for people only. */
+static void show_breakpoints(struct listing *listing)
+{
+	static const struct perf_counter_event_info form = {
+		.name = "mem:ADDRESS[/LENGTH][:ACCESS]",
+		.description = "breakpoint: reads and writes (rw), writes (w) or execution (x)",
+		.kind = PERF_COUNTER_KIND_PMU,
+		.flags = PERF_COUNTER_VIA_PERF_EVENTS,
+	};
+
+	if (listing->kinds & form.kind && !access("/sys/bus/event_source/devices/breakpoint", F_OK))
+		show(&form, listing);
+}
+
 static void take_operand(struct listing *listing, char *word)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (!strcasecmp(word, kinds[i].name) || !strcasecmp(word, kinds[i].alias)) {
-			listing->kinds |= kinds[i].bit;
-			return;
-		}
-	}
-	listing->patterns[listing->nr_patterns++] = word;
+	unsigned int named = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcasecmp(word, kinds[i].name) || !strcasecmp(word, kinds[i].alias))
+			named |= kinds[i].bit;
+	listing->kinds |= named;
+	if (!named)
+		listing->patterns[listing->nr_patterns++] = word;
 }
 
 static int found(const struct perf_counter_event_info *info __always_unused,
@@ -145,7 +181,7 @@ static void explain_gaps(const struct listing *listing)
 
 	if (listing->any_modelled)
 		puts("\nThis PMU is emulated. A modelled event is a stand-in, not a measurement.");
-	if (perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_PERF_EVENTS)
+	if (listing->backend == PERF_COUNTER_BACKEND_PERF_EVENTS)
 		puts("\nThese events are counted through perf_events.");
 	if (listing->kinds & (PERF_COUNTER_KIND_HARDWARE | PERF_COUNTER_KIND_MODEL) && !has_pmu)
 		explain_no_hardware();
@@ -173,7 +209,7 @@ int cmd_list(int argc, char **argv)
 
 	/* With no command to run, options may follow the operands too. */
 	while (optind < argc) {
-		int option = next_option(argc, argv, options, help);
+		int option = next_perf_option(argc, argv, options, help, lacking);
 
 		listing.json |= option == 'j';
 		listing.names_only |= option == RAW_DUMP;
@@ -184,13 +220,16 @@ int cmd_list(int argc, char **argv)
 	for (size_t i = 0, all = !listing.kinds; all && i < ARRAY_SIZE(kinds); i++)
 		listing.kinds |= kinds[i].bit;
 
-	if (perf_counter_backend(&error) < 0)
+	listing.backend = perf_counter_backend(&error);
+	if (listing.backend < 0)
 		die("%s", error.message);
 	listing.array = json_array();
 	perf_counter_list(listing.kinds, show, &listing);
-	if (listing.json)
+	if (listing.json) {
 		put_json_line(stdout, listing.array);
-	else if (!listing.names_only)
+	} else if (!listing.names_only) {
+		show_breakpoints(&listing);
 		explain_gaps(&listing);
+	}
 	return 0;
 }

@@ -8,29 +8,42 @@
 #include "count/results.h"
 #include "target/target.h"
 
-/* One group on one site. */
+/* One group on one site or, outside the core, on one place. */
 struct instance {
 	struct perf_counter_group	*group;
-	size_t				sheet;
-	size_t				first;	/* its leader's place among the supported events */
+	size_t				site;
+	const size_t			*events;	/* each member's place in the list */
 	struct perf_counter_values	last;
+	bool				error_state;
 };
 
 struct counters {
 	struct event_list	*events;
 	struct target		*target;
 	struct results		*results;
-	bool			per_cpu;
 	bool			start_disabled;
+	bool			switched;	/* they may be disabled while the target runs */
 
+	struct parts		parts;		/* one for each sheet of the results */
 	/* In the order of the events. */
 	struct instance		*instances;
 	size_t			nr_instances;
-	size_t			nr_supported;
+	size_t			*members;	/* what their @events point into */
+	bool			were_enabled;	/* by us or by the exec, and not by a prctl */
 };
 
-/* Open the events on each site. Name those that the machine lacks, and die of the rest. */
-void counters_open(struct counters *counters);
+static inline bool is_native(const struct instance *instance)
+{
+	return perf_counter_group_backend(instance->group) == PERF_COUNTER_BACKEND_NATIVE;
+}
+
+static inline bool is_uncore(const struct instance *instance)
+{
+	return perf_counter_group_event(instance->group, 0)->flags & PERF_COUNTER_UNCORE;
+}
+
+/* Enable those that no exec will. */
+void counters_start(struct counters *counters);
 void counters_enable(struct counters *counters);
 void counters_disable(struct counters *counters);
 void counters_close(struct counters *counters);
@@ -38,7 +51,19 @@ void counters_close(struct counters *counters);
 /* False, after saying why, if a part of the target went uncounted. */
 bool counters_are_whole(const struct counters *counters);
 
-/* Add what was counted since the last call to the results, as one more run. */
-void counters_collect(struct counters *counters, enum outcome at_best);
+enum span {
+	SINCE_LAST_READ,
+	UP_TO_LAST_READ,
+};
+
+/* @tallies has one for each event of the first sheet, then of the second, and so on. */
+static inline struct tally *tally_of(const struct counters *counters, struct tally *tallies,
+				     size_t site, size_t event)
+{
+	return &tallies[counters->parts.of_site[site] * counters->events->nr + event];
+}
+
+/* Add to @tallies what was counted in @span. */
+void counters_read(struct counters *counters, struct tally *tallies, enum span span);
 
 #endif /* STAT_COUNTERS_H */

@@ -23,7 +23,7 @@ void events_add(struct event_list *events, const char *names)
 	if (nr < 0)
 		die("%s", error.message);
 	for (int i = 0; i < nr; i++)
-		append(events, &parsed[i]);
+		note_if_on_some_cores(append(events, &parsed[i]));
 	free(parsed);
 
 	for (size_t end; first < events->nr; first = end) {
@@ -45,60 +45,91 @@ bool events_on_one_kind(const struct event_list *events, size_t member)
 {
 	const struct perf_counter_event *event = &events->at[events_group_end(events, member) - 1];
 
-	while (!event->hw.core_type && event->flags & PERF_COUNTER_MEMBER)
+	while (!(event->flags & PERF_COUNTER_SOME_CORES) && event->flags & PERF_COUNTER_MEMBER)
 		event--;
-	return event->hw.core_type;
+	return event->flags & PERF_COUNTER_SOME_CORES;
 }
 
-const char *core_type_name(enum perf_counter_core_type type)
+unsigned int core_kinds_of(const struct perf_counter_event *event)
 {
-	if (type == PERF_COUNTER_CORE_ANY)
-		return "cpu";
-	return type == PERF_COUNTER_CORE_PERFORMANCE ? "cpu_core" : "cpu_atom";
+	unsigned int kinds = 0;
+
+	for (unsigned int kind = 0; perf_counter_core_kind(kind); kind++) {
+		struct perf_counter_event copy = *event;
+
+		kinds |= !perf_counter_event_confine(&copy, kind) << kind;
+	}
+	return kinds;
 }
 
-static bool is_hardware(const struct perf_counter_event *event)
+void note_if_on_some_cores(const struct perf_counter_event *event)
 {
-	return event->hw.config & PERF_COUNTER_RAW_FLAG ||
-	       event->hw.config >> PERF_COUNTER_TYPE_SHIFT == PERF_COUNTER_TYPE_HARDWARE;
+	const char *names[3] = {};
+	unsigned int nr = 0;
+
+	if (!(event->flags & PERF_COUNTER_SOME_CORES))
+		return;
+	for (unsigned int kind = 0; perf_counter_core_kind(kind); kind++)
+		if (core_kinds_of(event) & 1U << kind)
+			names[nr++] = perf_counter_core_kind(kind);
+	if (nr && strncasecmp(event->name, names[0], strlen(names[0])))
+		note("%s counts only on the cores that have it: %s%s%s", event->name, names[0],
+		     nr > 1 ? " and " : "", names[1] ?: "");
 }
 
 /* "instructions:u" becomes "cpu_core/instructions/:u", which parses as this event. */
-static void confine(struct perf_counter_event *event, enum perf_counter_core_type type)
+static void confine(struct perf_counter_event *event, unsigned int kind)
 {
-	const char *kind = core_type_name(type), *name = event->name;
+	const char *pmu = perf_counter_core_kind(kind), *name = event->name;
 	int base = strcspn(name, ":");
 	char *confined;
 
 	if (!strncasecmp(name, "cpu/", 4))
-		confined = xasprintf("%s/%s", kind, name + 4);
+		confined = xasprintf("%s/%s", pmu, name + 4);
 	else
-		confined = xasprintf("%s/%.*s/%s", kind, base, name, name + base);
+		confined = xasprintf("%s/%.*s/%s", pmu, base, name, name + base);
 	snprintf(event->name, sizeof(event->name), "%s", confined);
 	free(confined);
-	if (is_hardware(event))
-		event->hw.core_type = type;
+	perf_counter_event_confine(event, kind);
 }
 
 void events_split_by_core(struct event_list *events)
 {
 	struct event_list split = {};
 
+	if (!perf_counter_core_kind(0))
+		die("--per-core-type is for a hybrid CPU, and this has one kind of core");
 	for (size_t first = 0, end; first < events->nr; first = end) {
-		bool splits = false;
+		unsigned int kinds = 0;
 
 		end = events_group_end(events, first);
-		for (size_t i = first; i < end; i++)
-			splits |= is_hardware(&events->at[i]);
-		splits &= !events_on_one_kind(events, first);
+		for (size_t i = first; i < end && !events_on_one_kind(events, first); i++)
+			kinds |= core_kinds_of(&events->at[i]);
 
-		for (size_t i = first; i < end && !splits; i++)
+		for (size_t i = first; i < end && !kinds; i++)
 			append(&split, &events->at[i]);
-		for (size_t i = first; i < end && splits; i++)
-			confine(append(&split, &events->at[i]), PERF_COUNTER_CORE_PERFORMANCE);
-		for (size_t i = first; i < end && splits; i++)
-			confine(append(&split, &events->at[i]), PERF_COUNTER_CORE_EFFICIENCY);
+		for (unsigned int kind = 0; kinds >> kind; kind++)
+			for (size_t i = first; i < end; i++)
+				confine(append(&split, &events->at[i]), kind);
 	}
 	free(events->at);
 	*events = split;
+}
+
+void events_choose_mode(struct event_list *events, bool user, bool rename)
+{
+	for (size_t i = 0; i < events->nr; i++) {
+		struct perf_counter_event *event = &events->at[i];
+		size_t length = strlen(event->name);
+
+		if (!(event->flags & PERF_COUNTER_ANY_MODE) ||
+		    event->flags & (PERF_COUNTER_TOOL | PERF_COUNTER_UNCORE))
+			continue;
+		event->flags &= ~PERF_COUNTER_ANY_MODE;
+		event->hw.exclude_kernel = user;
+		event->hw.exclude_user = !user;
+		if (rename)
+			snprintf(event->name + length, sizeof(event->name) - length, ":%c",
+				 user ? 'u' : 'k');
+	}
 }

@@ -4,7 +4,7 @@
 #define STAT_EVENTS_H
 
 #include <stdbool.h>
-#include <perf_counter/event.h>
+#include <perf_counter/pmu.h>
 
 struct event_list {
 	struct perf_counter_event	*at;
@@ -16,19 +16,30 @@ static inline bool is_clock(const struct perf_counter_event *event)
 	return event->flags & PERF_COUNTER_NANOSECONDS;
 }
 
+static inline bool is_tool_event(const struct perf_counter_event *event)
+{
+	return event->flags & PERF_COUNTER_TOOL;
+}
+
+/* A bit for each kind of core on which it counts. */
+unsigned int core_kinds_of(const struct perf_counter_event *event);
+
+/* Say so if it counts on some kinds of core only, and its name does not. */
+void note_if_on_some_cores(const struct perf_counter_event *event);
+
 /* Append a list of names, or die. */
 void events_add(struct event_list *events, const char *names);
 
 /* One past the last member of the group that @member is in. */
 size_t events_group_end(const struct event_list *events, size_t member);
 
-/* Whether the group of @member counts on one kind of core only. */
+/* Whether the group of @member counts on some kinds of core only. */
 bool events_on_one_kind(const struct event_list *events, size_t member);
 
 /* Have each group with hardware events once for each kind of core. */
 void events_split_by_core(struct event_list *events);
 
-/* perf's name for a kind of core. */
-const char *core_type_name(enum perf_counter_core_type type);
+/* Count only user mode, or else kernel mode, where no name chose. With @rename, add :u or :k. */
+void events_choose_mode(struct event_list *events, bool user, bool rename);
 
 #endif /* STAT_EVENTS_H */

@@ -66,6 +66,8 @@ static bool send_group(int channel, const struct perf_counter_group *group, bool
 
 	for (unsigned int i = 0; i < nr; i++)
 		events[i] = *perf_counter_group_event(group, i);
+	/* The protocol has room for two parts. The program opens a group with more by itself. */
+	lend &= perf_counter_group_part_fd(group, ARRAY_SIZE(fds)) < 0;
 	return send_with_fds(channel, events, nr * sizeof(*events), fds,
 			     lend ? 1 + (fds[1] >= 0) : 0);
 }
@@ -95,10 +97,11 @@ static void answer(struct mark_server *server, const struct counters *counters, 
 	if (server->table < 0)
 		die("cannot make a table for the named regions: %m");
 
-	lend = peer.pid == server->command && !counters->start_disabled;
+	lend = peer.pid == server->command && !counters->start_disabled && !counters->switched;
 	sent = send_with_fds(channel, "", 1, &server->table, 1);
 	for (size_t i = 0; sent && i < counters->nr_instances; i++)
-		sent = send_group(channel, counters->instances[i].group, lend);
+		sent = is_uncore(&counters->instances[i]) ||
+		       send_group(channel, counters->instances[i].group, lend);
 }
 
 void mark_server_answer(struct mark_server *server, const struct counters *counters)
@@ -130,10 +133,26 @@ static char *read_table(int table, struct regions *regions, size_t nr_events)
 	return wrong;
 }
 
+/* Set @marked to the places of the events that answer() sends, and return their number. */
+static size_t find_marked(const struct counters *counters, size_t *marked)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < counters->nr_instances; i++) {
+		const struct instance *instance = &counters->instances[i];
+
+		for (unsigned int j = 0; j < perf_counter_group_size(instance->group); j++)
+			if (!is_uncore(instance))
+				marked[nr++] = instance->events[j];
+	}
+	return nr;
+}
+
 bool mark_server_finish(struct mark_server *server, const struct counters *counters,
 			enum outcome at_best)
 {
 	struct regions regions = {};
+	size_t *marked, nr_marked;
 	char *wrong;
 	bool whole;
 
@@ -141,7 +160,9 @@ bool mark_server_finish(struct mark_server *server, const struct counters *count
 		close(server->listener);
 	if (server->table < 0)
 		return true;
-	wrong = read_table(server->table, &regions, counters->nr_supported);
+	marked = xcalloc(counters->events->nr, sizeof(*marked));
+	nr_marked = find_marked(counters, marked);
+	wrong = read_table(server->table, &regions, nr_marked);
 	close(server->table);
 
 	whole = !wrong;
@@ -153,8 +174,9 @@ bool mark_server_finish(struct mark_server *server, const struct counters *count
 			     regions.list[i].name);
 		whole &= !regions.list[i].unbalanced;
 	}
-	results_add_regions(counters->results, &regions, at_best);
+	results_add_regions(counters->results, &regions, marked, nr_marked, at_best);
 	regions_free(&regions);
+	free(marked);
 	free(wrong);
 	return whole;
 }

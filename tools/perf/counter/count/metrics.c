@@ -7,6 +7,9 @@
 	PERF_COUNTER_HW_CACHE(PERF_COUNTER_CACHE_##cache, PERF_COUNTER_CACHE_OP_READ,	\
 			      PERF_COUNTER_CACHE_RESULT_##result)
 
+/* A clock also runs on the other kinds of core, and stands still while the uncore counts. */
+#define UNRELATED_TO_CLOCK	(PERF_COUNTER_SOME_CORES | PERF_COUNTER_UNCORE | PERF_COUNTER_TOOL)
+
 /* The units are perf's, for the sake of programs that read its output. */
 static const struct ratio {
 	__u64		numerator, denominator;
@@ -32,14 +35,17 @@ static double count_of(const struct sheet *sheet, size_t event)
 
 /* The count of @config in the same modes and on the same cores as @like, or 0. */
 static double find_count(const struct event_list *events, const struct sheet *sheet, __u64 config,
-			 const struct perf_counter_hw_event *like)
+			 const struct perf_counter_event *other)
 {
+	const struct perf_counter_hw_event *like = &other->hw;
+
 	for (size_t i = 0; i < events->nr; i++) {
 		const struct perf_counter_hw_event *hw = &events->at[i].hw;
 
 		if (hw->config == config && hw->exclude_user == like->exclude_user &&
 		    hw->exclude_kernel == like->exclude_kernel &&
-		    hw->exclude_irq == like->exclude_irq && hw->core_type == like->core_type)
+		    hw->exclude_irq == like->exclude_irq &&
+		    core_kinds_of(&events->at[i]) == core_kinds_of(other))
 			return count_of(sheet, i);
 	}
 	return 0;
@@ -84,15 +90,16 @@ struct metric metric_of(const struct event_list *events, const struct topdown *t
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		if (hw->config != ratio->numerator)
 			continue;
-		base = find_count(events, sheet, ratio->denominator, hw);
+		base = find_count(events, sheet, ratio->denominator, &events->at[event]);
 		if (ratio->percent)
 			base /= 100;
 		if (base)
 			return (struct metric){ ratio->unit, count / base, 2, ratio->percent };
 	}
 
-	/* The clock also runs on the other kind of core. */
-	base = hw->core_type ? 0 : find_clock(events, sheet);
+	if (events->at[event].flags & UNRELATED_TO_CLOCK)
+		return (struct metric){};
+	base = find_clock(events, sheet);
 	if (!base)
 		return (struct metric){};
 	if (hw->config == HW(CPU_CYCLES))

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +23,7 @@ struct row {
 	struct metric			metric;
 	const char			*unit;
 	char				time[NUMBER_BYTES];
-	char				cpu[NUMBER_BYTES];
+	char				cpus[NUMBER_BYTES];
 	char				count[NUMBER_BYTES];
 	char				spread[NUMBER_BYTES];
 	char				running[NUMBER_BYTES];
@@ -59,15 +58,19 @@ static bool is_stand_in(const struct output *output, const struct row *row)
 static void fill_row(struct row *row, const struct output *output)
 {
 	const struct result *result = row->result;
-	double share = 100;
+	double share = 100, scale;
 
-	row->unit = is_clock(row->event) ? "msec" : "";
+	row->unit = perf_counter_event_unit(row->event, &scale);
+	if (is_clock(row->event) || is_tool_event(row->event))
+		row->unit = is_clock(row->event) ? "msec" : "ns";
 	if (!has_count(output, result))
 		strcpy(row->count,
 		       result->outcome == NOT_SUPPORTED ? "<not supported>" : "<not counted>");
 	else if (is_clock(row->event))
 		format(row->count, "%.*Lf", output->json ? 6 : 2,
 		       result->count.mean / NSEC_PER_MSEC);
+	else if (scale != 1)
+		format(row->count, "%.*Lf", output->json ? 6 : 2, result->count.mean * scale);
 	else
 		format(row->count, "%.0Lf", result->count.mean);
 
@@ -82,8 +85,8 @@ static void fill_row(struct row *row, const struct output *output)
 		format(row->spread, "%.2f", series_spread(&result->count));
 	if (row->metric.unit)
 		format(row->ratio, "%.*f", row->metric.decimals, row->metric.value);
-	if (row->sheet->cpu >= 0)
-		format(row->cpu, "%d", row->sheet->cpu);
+	if (row->sheet->label && split_adds_cpus(output->results->split))
+		format(row->cpus, "%u", result->counters);
 	if (row->sheet->region)
 		format(row->calls, "%.0Lf", row->sheet->calls.mean);
 }
@@ -100,10 +103,10 @@ static void put_csv_row(const struct output *output, const struct row *row)
 
 	if (row->time[0])
 		put_field(output, row->time);
-	if (row->cpu[0]) {
-		format(text, "CPU%s", row->cpu);
-		put_field(output, text);
-	}
+	if (row->sheet->label)
+		put_field(output, row->sheet->label);
+	if (row->cpus[0])
+		put_field(output, row->cpus);
 	put_field(output, row->count);
 	put_field(output, row->unit);
 	put_field(output, row->event->name);
@@ -132,33 +135,51 @@ static json_t *json_number(const char *text)
 	return *text ? json_real(strtod(text, NULL)) : NULL;
 }
 
+/* perf has called the number of CPUs by two names. */
+static void add_part(json_t *json, const struct output *output, const struct row *row)
+{
+	enum split split = output->results->split;
+	const char *label = row->sheet->label;
+
+	json_object_set_new(json, split_key(split),
+			    json_text(split == SPLIT_CPU ? label + strlen("CPU") : label));
+	if (split_adds_cpus(split)) {
+		json_object_set_new(json, "aggregate-number", json_integer(row->result->counters));
+		json_object_set_new(json, "counters", json_integer(row->result->counters));
+	}
+}
+
 static void put_json_row(const struct output *output, const struct row *row)
 {
+	json_t *json = allocated(json_pack("{so*}", "interval", json_number(row->time)));
 	const struct sheet *sheet = row->sheet;
-	json_t *json;
+	json_t *rest;
 
-	json = json_pack("{so*, ss*, ss, ss, so, so*, sI, so, so*, ss*, so*, so*, so*, so*}",
-			 "interval", json_number(row->time),
-			 "cpu", row->cpu[0] ? row->cpu : NULL,
+	if (sheet->label)
+		add_part(json, output, row);
+	rest = json_pack("{ss, so, so, so*, sI, so, so, ss, so*, so*, so*, so*}",
 			 "counter-value", row->count,
-			 "unit", row->unit,
+			 "unit", json_text(row->unit),
 			 "event", json_text(row->event->name),
 			 "variance", json_number(row->spread),
 			 "event-runtime", (json_int_t)atoll(row->running),
 			 "pcnt-running", json_number(row->share),
-			 "metric-value", json_number(row->ratio),
-			 "metric-unit", row->metric.unit,
+			 "metric-value", json_number(row->ratio) ?: json_real(0),
+			 "metric-unit", row->metric.unit ?: "",
 			 "modelled", json_if(row->event->flags & PERF_COUNTER_MODELLED),
 			 "error-state", json_if(row->result->outcome == ERROR_STATE),
 			 "region", json_text(sheet->region),
 			 "calls", sheet->region ? json_integer(atoll(row->calls)) : NULL);
+	if (json_object_update_new(json, allocated(rest)))
+		allocated(NULL);
 	put_json_line(output->file, json);
 }
 
 /* With commas between the thousands, flush right. */
-static void put_count(FILE *out, const char *number)
+static void put_count(const struct output *output, const char *number)
 {
-	int digits = strspn(number, "0123456789");
+	int digits = output->plain_numbers ? 0 : strspn(number, "0123456789");
+	FILE *out = output->file;
 	int width = strlen(number) + (digits - 1) / 3;
 
 	fprintf(out, "%*s", MAX(COUNT_COLUMNS - width, 0), "");
@@ -168,6 +189,11 @@ static void put_count(FILE *out, const char *number)
 			fputc(',', out);
 	}
 	fputs(number, out);
+}
+
+static int label_columns(enum split split)
+{
+	return split == SPLIT_THREAD ? 24 : split == SPLIT_CORE ? 12 : 7;
 }
 
 static void put_table_row(const struct output *output, const struct row *row)
@@ -193,15 +219,28 @@ static void put_table_row(const struct output *output, const struct row *row)
 
 	if (row->time[0])
 		fprintf(out, "%16s ", row->time);
-	if (row->cpu[0])
-		fprintf(out, "CPU%-4s", row->cpu);
-	put_count(out, row->count);
+	if (row->sheet->label) {
+		width = put_text(out, row->sheet->label);
+		fprintf(out, "%*s", MAX(label_columns(output->results->split) - width, 1), "");
+	}
+	if (row->cpus[0])
+		fprintf(out, "%4s ", row->cpus);
+	put_count(output, row->count);
 	fprintf(out, " %-4s ", row->unit);
 	width = put_text(out, row->event->name);
 	if (metric[0] || remarks[0])
 		fprintf(out, "%*s %-*s%s", MAX(NAME_COLUMNS - width, 0), "",
 			remarks[0] ? METRIC_COLUMNS : 0, metric, remarks);
 	fputc('\n', out);
+}
+
+static bool is_shown(const struct output *output, const struct row *row)
+{
+	const struct result *result = row->result;
+
+	if (!row->sheet->was_online || (!result->counters && result->outcome != NOT_SUPPORTED))
+		return false;
+	return !output->hides_zeros || result->count.mean || result->outcome > PARTIAL;
 }
 
 static void put_rows(const struct output *output, const struct sheet *sheets, size_t nr_sheets,
@@ -217,7 +256,7 @@ static void put_rows(const struct output *output, const struct sheet *sheets, si
 				.result = &sheet->results[event],
 			};
 
-			if (!sheet->was_online)
+			if (!is_shown(output, &row))
 				continue;
 			row.metric = metric_of(events, output->topdown, sheet, event, elapsed_ns);
 			format(row.time, "%s", time);
@@ -248,21 +287,6 @@ static void put_regions(const struct output *output)
 	}
 }
 
-/* Once in a run, for the first event that is in it. */
-static void name_error_state(const struct results *results)
-{
-	static bool said;
-
-	for (size_t i = 0; !said && i < results->events->nr * results->nr_sheets; i++) {
-		size_t event = i / results->nr_sheets, sheet = i % results->nr_sheets;
-
-		said = results->sheets[sheet].results[event].outcome == ERROR_STATE;
-		if (said)
-			note("%s: %s", results->events->at[event].name,
-			     perf_counter_strerror(-ENOSPC));
-	}
-}
-
 static void put_seconds(const struct output *output, const struct series *series, const char *what)
 {
 	if (!series->nr)
@@ -287,8 +311,8 @@ void output_totals(struct output *output, const struct times *times)
 			fprintf(out, " (%lu runs)", times->elapsed.nr);
 		fputs(":\n\n", out);
 	}
-	put_rows(output, output->results->sheets, output->results->nr_sheets, "",
-		 times->elapsed.mean);
+	put_rows(output, output->results->sheets, output->results->nr_sheets,
+		 output->marks_summary && output->separator ? "summary" : "", times->elapsed.mean);
 	put_regions(output);
 	if (is_table(output)) {
 		fputc('\n', out);
@@ -298,7 +322,18 @@ void output_totals(struct output *output, const struct times *times)
 		fputc('\n', out);
 	}
 	fflush(out);
-	name_error_state(output->results);
+}
+
+static void put_heading(const struct output *output)
+{
+	enum split split = output->results->split;
+
+	fprintf(output->file, "#%15s ", "time");
+	if (split != SPLIT_NONE)
+		fprintf(output->file, "%-*s%s", label_columns(split),
+			split == SPLIT_CPU ? "CPU" : split_key(split),
+			split_adds_cpus(split) ? "cpus " : "");
+	fprintf(output->file, "%*s unit events\n", COUNT_COLUMNS, "counts");
 }
 
 void output_interval(struct output *output, uint64_t end_ns, uint64_t length_ns)
@@ -306,12 +341,9 @@ void output_interval(struct output *output, uint64_t end_ns, uint64_t length_ns)
 	char time[NUMBER_BYTES];
 
 	if (is_table(output) && !output->started)
-		fprintf(output->file, "#%15s %s%*s unit events\n", "time",
-			output->results->sheets->cpu >= 0 ? "CPU    " : "", COUNT_COLUMNS,
-			"counts");
+		put_heading(output);
 	output->started = true;
 	format(time, "%llu.%09llu", end_ns / NSEC_PER_SEC, end_ns % NSEC_PER_SEC);
 	put_rows(output, output->results->sheets, output->results->nr_sheets, time, length_ns);
 	fflush(output->file);
-	name_error_state(output->results);
 }

@@ -15,6 +15,9 @@ struct output {
 	const char	*separator;	/* for CSV */
 	bool		json;
 	bool		repeated;
+	bool		plain_numbers;	/* with no commas between the thousands */
+	bool		hides_zeros;
+	bool		marks_summary;	/* in CSV, the totals have "summary" for a time */
 	char		*subject;	/* the command line, or what else was counted */
 	bool		started;
 };

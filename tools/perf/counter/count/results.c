@@ -22,23 +22,43 @@ double series_spread(const struct series *series)
 	return 100 * sqrtl(series->squares / (series->nr - 1) / series->nr) / series->mean;
 }
 
-static struct sheet new_sheet(const struct results *results, const char *region)
+static struct sheet new_sheet(const struct results *results, const char *label, const char *region)
 {
 	return (struct sheet){
-		.cpu = -1,
-		.was_online = true,
+		.label = label ? xstrdup(label) : NULL,
+		.was_online = region,
 		.region = region ? xstrdup(region) : NULL,
 		.results = xcalloc(results->events->nr, sizeof(struct result)),
 	};
 }
 
-void results_init(struct results *results, const struct event_list *events, size_t nr_sheets)
+static bool has_parts(const struct results *results, const struct parts *parts)
 {
+	bool same = results->nr_sheets == parts->nr;
+
+	for (size_t i = 0; same && i < parts->nr; i++)
+		same = !strcmp(results->sheets[i].label ?: "", parts->labels[i] ?: "");
+	return same;
+}
+
+void results_prepare(struct results *results, const struct event_list *events,
+		     const struct parts *parts)
+{
+	if (has_parts(results, parts))
+		return;
+	if (results->sheets && results->sheets->results->count.nr)
+		die("a CPU or a thread came or went between runs; name them with -C or -t");
+
+	while (results->nr_sheets) {
+		free(results->sheets[--results->nr_sheets].label);
+		free(results->sheets[results->nr_sheets].results);
+	}
 	results->events = events;
-	results->unsupported = xcalloc(events->nr, sizeof(*results->unsupported));
-	results->sheets = xcalloc(nr_sheets, sizeof(*results->sheets));
-	while (results->nr_sheets < nr_sheets)
-		results->sheets[results->nr_sheets++] = new_sheet(results, NULL);
+	results->unsupported = results->unsupported ?: xcalloc(events->nr, sizeof(bool));
+	results->sheets = xreallocarray(results->sheets, parts->nr, sizeof(*results->sheets));
+	for (; results->nr_sheets < parts->nr; results->nr_sheets++)
+		results->sheets[results->nr_sheets] =
+			new_sheet(results, parts->labels[results->nr_sheets], NULL);
 }
 
 static void add_tally(const struct results *results, size_t event, struct result *result,
@@ -50,12 +70,17 @@ static void add_tally(const struct results *results, size_t event, struct result
 	series_add(&result->count, results->unscaled || one_kind ? tally->unscaled : tally->count);
 	result->enabled += tally->enabled;
 	result->running += tally->running;
+	result->counters = MAX(result->counters, tally->counters);
 
 	/* A thread that slept all the while, and so has no time, has truly counted nothing. */
 	if (tally->error_state)
 		result->outcome = MAX(result->outcome, ERROR_STATE);
 	else if (tally->enabled && !tally->running && !tally->count && !one_kind)
-		result->outcome = MAX(result->outcome, NOT_COUNTED);
+		result->outcome = MAX(result->outcome, NO_TURN);
+	else if (tally->never_enabled)
+		result->outcome = MAX(result->outcome, NEVER_ENABLED);
+	else if (tally->gone)
+		result->outcome = MAX(result->outcome, GONE);
 }
 
 void results_add(const struct results *results, struct sheet *sheet, const struct tally *tallies,
@@ -70,14 +95,15 @@ void results_add(const struct results *results, struct sheet *sheet, const struc
 			continue;
 		}
 		result->outcome = MAX(result->outcome, at_best);
-		sheet->was_online |= !!tallies->enabled;
-		add_tally(results, event, result, tallies++);
+		sheet->was_online |= !!tallies[event].enabled;
+		add_tally(results, event, result, &tallies[event]);
 	}
 }
 
 void results_add_regions(struct results *results, const struct regions *regions,
-			 enum outcome at_best)
+			 const size_t *marked, size_t nr_marked, enum outcome at_best)
 {
+	struct tally *tallies = xcalloc(results->events->nr, sizeof(*tallies));
 	struct sheet *old = results->regions, *merged;
 	size_t nr = 0, next = 0;
 
@@ -88,14 +114,17 @@ void results_add_regions(struct results *results, const struct regions *regions,
 		while (next < results->nr_regions && strcmp(old[next].region, region->name) <= 0)
 			merged[nr++] = old[next++];
 		if (!nr || strcmp(merged[nr - 1].region, region->name))
-			merged[nr++] = new_sheet(results, region->name);
+			merged[nr++] = new_sheet(results, NULL, region->name);
 		series_add(&merged[nr - 1].calls, region->calls);
-		results_add(results, &merged[nr - 1], region->tallies,
-			    region->unbalanced ? NOT_COUNTED : at_best);
+		for (size_t j = 0; j < nr_marked; j++)
+			tallies[marked[j]] = region->tallies[j];
+		results_add(results, &merged[nr - 1], tallies,
+			    region->unbalanced ? UNBALANCED : at_best);
 	}
 	while (next < results->nr_regions)
 		merged[nr++] = old[next++];
 	free(old);
+	free(tallies);
 	results->regions = merged;
 	results->nr_regions = nr;
 }

@@ -11,7 +11,9 @@ struct tally {
 	uint64_t	count;		/* scaled up, where it took turns */
 	uint64_t	unscaled;
 	uint64_t	enabled, running;
-	bool		error_state;
+	unsigned int	counters;	/* that were added */
+	bool		error_state, never_enabled;
+	bool		gone;		/* a thread took its times with it */
 };
 
 /* Each thread or CPU takes its own turns, so each is scaled before it is added. */
@@ -25,6 +27,7 @@ static inline void tally_add(struct tally *tally, uint64_t count, uint64_t enabl
 	tally->unscaled += count;
 	tally->enabled += enabled;
 	tally->running += running;
+	tally->counters++;
 }
 
 #endif /* STAT_TALLY_H */

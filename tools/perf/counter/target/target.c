@@ -38,11 +38,15 @@ bool target_option(struct target *target, int option, const char *arg)
 	}
 }
 
-/* Whether the kernel has await_cpu and thread_control. */
-static bool kernel_is_current(void)
+/* Only perf_counter has await_cpu and thread_control. */
+static bool uses_perf_counter(void)
 {
-	return perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_NATIVE &&
-	       perf_counter_abi_version() >= 2;
+	return perf_counter_backend(NULL) == PERF_COUNTER_BACKEND_NATIVE;
+}
+
+static bool awaits_cpus(const struct target *target)
+{
+	return target->all_cpus && !target->cpus && !target->online_only && uses_perf_counter();
 }
 
 static void add_site(struct target *target, struct site site)
@@ -121,29 +125,32 @@ static void add_possible_cpu(struct target *target, int cpu)
 static void add_listed_cpus(struct target *target, const char *path,
 			    void (*add)(struct target *, int))
 {
-	FILE *file = fopen(path, "re");
-	char *line = NULL;
-	size_t size = 0;
+	char *line = read_line("%s", path);
 
-	if (!file || getline(&line, &size, file) < 0)
+	if (!line)
 		die("cannot read %s: %m", path);
 	add_each(target, path, line, 0, MAX_CPU, add);
 	free(line);
-	fclose(file);
+}
+
+void target_watch_hotplug(struct target *target)
+{
+	if (target->watches_hotplug || !target_is_cpus(target))
+		return;
+	target->hotplug = hotplug_watch();
+	target->watches_hotplug = target->hotplug >= 0;
 }
 
 static void add_cpus(struct target *target)
 {
-	if (!kernel_is_current()) {
-		target->hotplug = hotplug_watch();
-		target->watches_hotplug = target->hotplug >= 0;
-	}
+	if (!uses_perf_counter() || (target->online_only && !target->cpus))
+		target_watch_hotplug(target);
 	if (target->cpus) {
 		add_each(target, "-C", target->cpus, 0, MAX_CPU, add_cpu);
 		return;
 	}
 	add_listed_cpus(target, ONLINE_CPUS, add_cpu);
-	if (kernel_is_current())
+	if (awaits_cpus(target))
 		add_listed_cpus(target, POSSIBLE_CPUS, add_possible_cpu);
 }
 
@@ -156,16 +163,35 @@ static void add_thread(struct target *target, int tid)
 	add_site(target, (struct site){ .pid = tid, .cpu = -1, .tgid = tgid });
 }
 
-static void add_process(struct target *target, int pid)
+static void add_threads_of(struct target *target, pid_t pid, bool whole_process)
 {
 	DIR *threads = open_threads(pid);
-	size_t before = target->nr_sites;
 	pid_t tid, tgid;
 
 	while ((tid = next_thread(threads, &tgid)))
-		add_site(target, (struct site){ tid, -1, tgid, .whole_process = true });
+		add_site(target, (struct site){ tid, -1, tgid, .whole_process = whole_process });
+}
+
+static void add_process(struct target *target, int pid)
+{
+	size_t before = target->nr_sites;
+
+	add_threads_of(target, pid, true);
 	if (target->nr_sites == before)
 		die("-p: there is no process %d", pid);
+}
+
+static void add_all_threads(struct target *target)
+{
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+
+	while (processes && (entry = readdir(processes)))
+		if (atoi(entry->d_name))
+			add_threads_of(target, atoi(entry->d_name), false);
+	if (!target->nr_sites)
+		die("cannot list the threads in /proc; mount it");
+	closedir(processes);
 }
 
 void target_resolve(struct target *target, pid_t command)
@@ -176,6 +202,8 @@ void target_resolve(struct target *target, pid_t command)
 
 	if (target_is_cpus(target))
 		add_cpus(target);
+	if (target->all_threads)
+		add_all_threads(target);
 	if (target->pids)
 		add_each(target, "-p", target->pids, 1, INT_MAX, add_process);
 	if (target->tids)
@@ -194,8 +222,8 @@ void target_configure(const struct target *target, struct perf_counter_hw_event 
 	hw->inherit = !target_is_cpus(target) && !target->no_inherit;
 	hw->disabled = leader;
 	hw->enable_on_exec = leader && target_is_command(target);
-	hw->thread_control = target_is_command(target) && kernel_is_current();
-	hw->await_cpu = target->all_cpus && !target->cpus && kernel_is_current();
+	hw->thread_control = target_is_command(target) && uses_perf_counter();
+	hw->await_cpu = awaits_cpus(target);
 }
 
 size_t target_spread(struct target *target, size_t index, int leader_fd)
@@ -204,8 +232,8 @@ size_t target_spread(struct target *target, size_t index, int leader_fd)
 
 	if (!site->whole_process || target->no_inherit)
 		return index + 1;
-	if (ioctl(leader_fd, PERF_COUNTER_IOC_ATTACH, site->tgid)) {
-		if (errno == ENOTTY) {
+	if (target->each_thread || ioctl(leader_fd, PERF_COUNTER_IOC_ATTACH, site->tgid)) {
+		if (target->each_thread || errno == ENOTTY) {
 			target->thread_by_thread = true;
 			return index + 1;
 		}
@@ -243,14 +271,20 @@ void target_check_counter(struct target *target, int leader_fd)
 	target->missed_threads |= !!(status.flags & PERF_COUNTER_STATUS_MISSED);
 }
 
+const struct site *target_find_cpu(const struct target *target, int cpu)
+{
+	const struct site site = { .pid = -1, .cpu = cpu, .tgid = -1 };
+
+	return bsearch(&site, target->sites, target->nr_sites, sizeof(site), compare_sites);
+}
+
 static int late_cpu(const struct target *target)
 {
-	struct site site = { .pid = -1, .tgid = -1 };
+	int cpu;
 
-	while (target->watches_hotplug && (site.cpu = hotplug_next(target->hotplug)) >= 0)
-		if (!target->cpus ||
-		    bsearch(&site, target->sites, target->nr_sites, sizeof(site), compare_sites))
-			return site.cpu;
+	while (target->watches_hotplug && (cpu = hotplug_next(target->hotplug)) >= 0)
+		if (!target->cpus || target_find_cpu(target, cpu))
+			return cpu;
 	return -1;
 }
 
@@ -293,10 +327,14 @@ void target_free(struct target *target)
 
 void note_if_narrowed(const struct perf_counter_event *event)
 {
-	static bool said;
+	static bool said[2];
+	bool native;
 
-	if (said || !(event->flags & PERF_COUNTER_NARROWED))
+	if (!(event->flags & PERF_COUNTER_NARROWED))
 		return;
-	said = true;
-	note("measuring user mode only; the rest needs root, or kernel.perf_counter_paranoid=1");
+	native = uses_perf_counter() && !(event->flags & PERF_COUNTER_VIA_PERF_EVENTS);
+	if (!said[native])
+		note("measuring user mode only; the rest needs root, or kernel.%s_paranoid=1",
+		     native ? "perf_counter" : "perf_event");
+	said[native] = true;
 }

@@ -32,6 +32,9 @@ struct target {
 	const char	*pids;
 	const char	*tids;
 	bool		no_inherit;	/* the command sets this, for its -i */
+	bool		all_threads;	/* in place of all_cpus: each thread of the machine */
+	bool		each_thread;	/* no counter is to be spread over a process */
+	bool		online_only;	/* no counter is to await a CPU */
 
 	/* Sorted by process, thread and CPU. */
 	struct site	*sites;
@@ -67,7 +70,7 @@ static inline bool target_is_cpus(const struct target *target)
 
 static inline bool target_is_tasks(const struct target *target)
 {
-	return target->pids || target->tids;
+	return target->pids || target->tids || target->all_threads;
 }
 
 static inline bool target_is_command(const struct target *target)
@@ -93,6 +96,12 @@ void target_configure(const struct target *target, struct perf_counter_hw_event 
  */
 size_t target_spread(struct target *target, size_t index, int leader_fd);
 
+/* The site of a CPU, or NULL. */
+const struct site *target_find_cpu(const struct target *target, int cpu);
+
+/* From now on, notice a CPU that comes online: some counter does not await it. */
+void target_watch_hotplug(struct target *target);
+
 /* Look for threads that were born while the groups were being opened. */
 void target_opened(struct target *target);
 
@@ -107,7 +116,7 @@ bool target_alive(const struct target *target);
 
 void target_free(struct target *target);
 
-/* Print the ordinary user's line, once in a run, if @event was narrowed. */
+/* Print the ordinary user's line, once for each back end, if @event was narrowed. */
 void note_if_narrowed(const struct perf_counter_event *event);
 
 #endif /* TARGET_H */

@@ -169,7 +169,7 @@ static void poll_with_signals(struct workload *workload, struct pollfd *fds, siz
 bool workload_wait(struct workload *workload, const struct target *target,
 		   struct pollfd *fds, size_t nr_fds, int timeout_ms)
 {
-	bool watching = !workload->pid && target_is_tasks(target);
+	bool watching = !workload->pid && (target->pids || target->tids);
 
 	if (workload->pid ? workload->exited : interrupted)
 		return false;
@@ -180,6 +180,11 @@ bool workload_wait(struct workload *workload, const struct target *target,
 	if (workload->pid)
 		return !workload->exited;
 	return !interrupted && (!watching || target_alive(target));
+}
+
+uint64_t timeval_ns(const struct timeval *time)
+{
+	return time->tv_sec * NSEC_PER_SEC + time->tv_usec * 1000ULL;
 }
 
 bool workload_interrupted(void)

@@ -16,6 +16,7 @@
 
 #include <poll.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -49,6 +50,9 @@ void workload_start(struct workload *workload);
  */
 bool workload_wait(struct workload *workload, const struct target *target,
 		   struct pollfd *fds, size_t nr_fds, int timeout_ms);
+
+/* One of the times in @usage. */
+uint64_t timeval_ns(const struct timeval *time);
 
 /* Whether the user has asked the tool to stop. */
 bool workload_interrupted(void);

@@ -7,7 +7,7 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,work marked quote_test fuzz_events fuzz_baseline)
+all: $(addprefix $(O)/,work marked quote_test topdown_test fuzz_events fuzz_baseline)
 
 include ../../../lib/perf_counter/use.mk
 include ../../../testing/selftests/perf_counter/test.mk
@@ -26,6 +26,13 @@ $(O)/marked: marked.c $(LIB_A)
 $(O)/quote_test: quote_test.c ../util/quote.c $(HARNESS_SOURCES) $(HARNESS_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) $(HARNESS_CFLAGS) -o $@ $(filter %.c,$^)
+
+# The harness has a note() too.
+$(O)/topdown.o: $(addprefix ../,count/topdown.c count/events.c util/util.c util/quote.c) $(LIB_A)
+	$(CC) $(flags) $(CFLAGS) -Dnote=note_of_tool -r -o $@ $(filter %.c,$^)
+
+$(O)/topdown_test: topdown_test.c $(O)/topdown.o $(HARNESS_SOURCES) $(HARNESS_HEADERS) $(LIB_A)
+	$(CC) $(flags) $(CFLAGS) $(HARNESS_CFLAGS) -o $@ $(filter-out %.h,$^) -lm
 
 # The library's parser, with what it calls.
 parser	:= error $(patsubst $(LIB_SRC)/%.c,%,$(wildcard $(LIB_SRC)/names/*.c $(LIB_SRC)/kernel/*.c))

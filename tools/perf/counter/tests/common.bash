@@ -53,3 +53,27 @@ rejects()
 	exits 125 perf-counter stat "${@:2}"
 	says "$1"
 }
+
+# copy_pmus NAME...: start a made-up directory of PMUs, $pmus, with the numbers of these.
+copy_pmus()
+{
+	local name
+
+	pmus=$BATS_TEST_TMPDIR/pmus
+	for name; do
+		mkdir -p "$pmus/$name"
+		echo "$(<"/sys/bus/event_source/devices/$name/type")" >"$pmus/$name/type"
+	done
+}
+
+# with_pmus COMMAND...: with $pmus in place of the kernel's. This is for a guest.
+with_pmus()
+{
+	mount --bind "$pmus" /sys/bus/event_source/devices
+	"$@"
+}
+
+teardown()
+{
+	[[ -z ${pmus-} ]] || umount /sys/bus/event_source/devices
+}

@@ -36,6 +36,16 @@ pmu_dir=/sys/devices/system/cpu/perf_counters
 	rejects 'there is no thread 2147483647' -t 2147483647
 	rejects 'choose one kind' -a -p 1
 	rejects 'add -a or -C' -A true
+	rejects '--per-socket adds up CPUs; add -a or -C' --per-socket true
+	rejects 'add -p, -t or -a' --per-thread true
+	rejects 'needs intervals' --interval-count 1 true
+	rejects 'leave nothing to count' --all-user --all-kernel true
+	rejects 'descriptor 99 is not open for writing' --log-fd 99 true
+	rejects 'descriptor 99 is not open for reading' --control fd:99 true
+	rejects "takes fifo:.*not 'pipe'" --control pipe true
+	rejects 'is not a FIFO' --control "fifo:$BATS_TEST_FILENAME" true
+	rejects '--append takes no value' --append=1 true
+	rejects 'in full, such as --repeat' --rep 2 true
 	rejects 'different formats' -j -x, true
 	rejects 'separator cannot be' -x '' true
 	rejects 'add --baseline' --max-increase 1 true
@@ -43,6 +53,22 @@ pmu_dir=/sys/devices/system/cpu/perf_counters
 	for percent in -1 nan 1,5 1.2.3 0x1 1e999 ''; do
 		rejects 'is not a percentage' --baseline b --max-increase "$percent" true
 	done
+}
+
+@test "each option of perf's is taken, or refused as perf's" {
+	local command option options
+
+	for command in list stat; do
+		options=$({ perf $command -h 2>&1 || :; } |
+			sed -En 's/^ +((-.), )?(--[a-z-]+).*/\2 \3/p')
+		[[ $options == *--cputype* ]]
+		for option in $options; do
+			said=$(perf-counter $command "$option" --help --help 2>&1) || :
+			[[ $said != *'is not an option'* ]] || die "$said"
+		done
+	done
+	rejects "stat lacks perf's -M" -aM frontend true
+	rejects "stat lacks perf's --td-level" --td-level=2 true
 }
 
 @test "misspelt event" {

@@ -18,8 +18,15 @@
 	between $((theirs - 100)) $((theirs + 100)) "${lines[0]%%,*}"
 }
 
+@test "advice names the setting of perf_events" {
+	exec 5<"$OUT/bin/perf-counter"
+	exits 0 setpriv --reuid 60001 /proc/self/fd/5 stat -e instructions true
+	says 'user mode only.*kernel.perf_event_paranoid=1'
+}
+
 @test "what it cannot do is refused with the reason" {
-	rejects 'a prctl cannot switch' -D -1 "$work" region 1
+	count -D -1 -e instructions:u "$work" region 1
+	says '^<not counted>.*no prctl can do that.*--control'
 	rejects 'not offered through perf_events' -e task-clock:q "$work" loop 1
 	rejects 'would not fit.*split it' -e '{branches,branches,branches,branches,branches}' true
 	said=$(perf-counter list hw)

@@ -24,6 +24,13 @@ check_rows()
 	same '9 0' "${#lines[@]} ${counts[2]}"
 }
 
+@test "a time that stat takes has no row in a region" {
+	count -e duration_time,branches:u "$marked" regions 3
+	says '^[0-9]+,ns,duration_time,'
+	lines=("${lines[@]:1}") counts=("${counts[@]:1}")
+	check_rows
+}
+
 @test "each region has a row, under a launcher too" {
 	count -e branches:u "$marked" regions 3
 	check_rows

@@ -151,7 +151,8 @@ start_intervals()
 		"$work" loop 1000000
 	same "${counts[2]}" "${counts[0]}"
 	about 1000000 "${counts[1]}"
-	rejects "nearest is 'INST_RETIRED:ANY_P'" -e inst_retired.anyp true
+	rejects "nearest is 'inst_retired.any_p'" -e inst_retired.any_q true
+	rejects "nearest is 'INST_RETIRED:ANY_P'" -e INST_RETIRED:ANY_Q true
 
 	# libpfm4's code for this one names a fixed counter, and is no event select.
 	count -e UNHALTED_REFERENCE_CYCLES:u "$work" loop 1000000

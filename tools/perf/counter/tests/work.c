@@ -8,6 +8,7 @@
  *	work threads TURNS	start 4 threads; say so; after a byte of input, each runs it
  *	work grow TURNS		the same, but keep starting threads until that byte; say how many
  *	work passenger TURNS	under "work mover": have that move us while we run it
+ *	work store TURNS	store so many times to WATCHED, and load from it as often
  *	work mover COMMAND...	run the command, and move the "work passenger" within it
  */
 #include <err.h>
@@ -17,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -140,6 +142,20 @@ static int run_mover(char **command)
 	return waitpid(child, &status, 0) != child || status;
 }
 
+#define WATCHED	((void *)0x10000000)
+
+static void run_stores(void)
+{
+	int *word = mmap(WATCHED, sizeof(*word), PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+
+	if (word != WATCHED)
+		err(1, "mmap");
+	for (unsigned long i = 0; i < turns; i++)
+		__atomic_store_n(word, __atomic_load_n(word, __ATOMIC_RELAXED) + 1,
+				 __ATOMIC_RELAXED);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc < 3)
@@ -157,6 +173,9 @@ int main(int argc, char **argv)
 		spin();
 		prctl(COUNTERS_DISABLE, 0, 0, 0, 0);
 		spin();
+		break;
+	case 's':
+		run_stores();
 		break;
 	case 't':
 		run_threads();

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,27 @@ void xfclose(FILE *file, const char *name)
 		die("cannot write %s: %m", name);
 	if (failed)
 		die("cannot write all of %s; is the disk full, or the pipe closed?", name);
+}
+
+char *read_line(const char *format, ...)
+{
+	char path[PATH_MAX], *line = NULL;
+	size_t size = 0;
+	va_list args;
+	FILE *file;
+
+	va_start(args, format);
+	vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	file = fopen(path, "re");
+	if (!file)
+		return NULL;
+	if (getline(&line, &size, file) < 0) {
+		free(line);
+		line = NULL;
+	}
+	fclose(file);
+	return line ? strsep(&line, "\n") : NULL;
 }
 
 uint64_t now_ns(void)

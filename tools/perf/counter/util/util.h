@@ -41,6 +41,9 @@ __printf(1, 2) char *xasprintf(const char *format, ...);
 /* Flush and close a stream, or die saying that @name could not be written. */
 void xfclose(FILE *file, const char *name);
 
+/* The first line of the file with this path, less its newline, or NULL. The caller frees it. */
+__printf(1, 2) char *read_line(const char *format, ...);
+
 /* CLOCK_MONOTONIC. */
 uint64_t now_ns(void);
 
