@@ -157,6 +157,7 @@ static void add_tracker(struct perf_plan *plan, struct perf_event_attr attr,
 static void add_sampler(struct perf_plan *plan, struct perf_event_attr attr,
 			const struct perf_counter_event *event)
 {
+	attr.exclude_kernel = 0;
 	attr.freq = event->hw.freq;
 	attr.sample_period = event->hw.irq_period;
 	attr.enable_on_exec = event->hw.enable_on_exec;

@@ -47,7 +47,8 @@ static void add_with_stack(struct perf_records *records, struct raw_sample *raw,
 static void on_sample(struct perf_records *records, const struct perf_event_header *record, int cpu)
 {
 	uint64_t room[WORDS(sizeof(struct raw_sample)) + MAX_CHAIN];
-	bool in_user = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	bool in_user = mode == PERF_RECORD_MISC_USER;
 	const struct perf_request *request;
 	struct raw_sample *raw = (void *)room;
 	struct sample sample;
@@ -62,7 +63,8 @@ static void on_sample(struct perf_records *records, const struct perf_event_head
 			sizeof(struct our_sample),
 		},
 		.id = request->event->hw.id,
-		.ip = sample.ip,
+		/* An address in a KVM guest would be taken for one of this kernel. */
+		.ip = in_user || mode == PERF_RECORD_MISC_KERNEL ? sample.ip : 0,
 		.pid = sample.pid,
 		.tid = sample.tid,
 		.time = sample.time,

@@ -76,7 +76,7 @@ sample()
 	await grep ready ready
 	perf-counter record -q -g -e cpu-clock:u -p $! -o p.data 3>&- 7>&- &
 	recorder=$!
-	await test -e p.data
+	await test -e p.data -o ! -e /proc/$recorder
 	echo >&7
 	exec 7>&-
 	wait $recorder

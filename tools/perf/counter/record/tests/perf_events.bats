@@ -40,6 +40,12 @@ setup_file()
 	has "$(perf-counter report)" "standing for $(rows perf.data comm | all_samples)0 events"
 }
 
+@test "each switch is sampled, with the call that slept" {
+	perf-counter record -q -g -e context-switches -- sh -c 'sleep 0.01; sleep 0.01; sleep 0.01'
+	stacks perf
+	same 3 "$(samples_with 'sleep;.*;do_nanosleep;.*')"
+}
+
 @test "samples by frequency stand for all events" {
 	perf-counter record -q -e instructions:u -F 1000 -- busy shares 200
 	near 60 5 "$(share_of perf.data sixty)"
