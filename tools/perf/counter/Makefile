@@ -28,7 +28,9 @@ objects	:= $(sources:%.c=$(O)/%.o)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \
 	   -DVERSION='"$(LIB_VERSION)"' $(if $(STATIC),-DSTATIC) $(LIB_CFLAGS) \
 	   $(shell $(PKG_CONFIG) --cflags $(packages))
-libs	:= $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(packages)) -liberty -lm \
+# Most symbols are the C library's, and the dynamic linker searches in this order.
+libs	:= $(if $(STATIC),,-lc) \
+	   $(shell $(PKG_CONFIG) $(if $(STATIC),--static) --libs $(packages)) -liberty -lm \
 	   -pthread $(if $(STATIC),-static -lpfm)
 
 $(O)/%.o: %.c Makefile | $(LIB_A)
