@@ -72,13 +72,13 @@ static int open_on_backend(struct group_state *state, int backend, pid_t pid, in
 	for (; kinds; kinds &= kinds - 1) {
 		result = open_part(state, part, first_kind(kinds), pid, cpu, error);
 		part += !result;
-		/* One CPU is of one kind, and refuses the others. */
-		if (cpu < 0 ? result : result != -ENOENT)
-			break;
+		/* A CPU refuses the other kinds, unless it is awaited and of unknown kind. */
+		if (result && (cpu < 0 || result != -ENOENT)) {
+			libpc_close_parts(state);
+			return result;
+		}
 	}
-	if (result)
-		libpc_close_parts(state);
-	return result;
+	return part ? 0 : result;
 }
 
 static int open_beside_native(struct group_state *state, pid_t pid, int cpu,

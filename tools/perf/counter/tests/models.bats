@@ -58,6 +58,8 @@ make_list()
 		says '^perf-counter: small:u counts only on the cores that have it: cpu_atom'
 		between 70000000 73000000 "${counts[1]}"
 		between 30000000 31000000 "${counts[2]}"
+		PERF_COUNTER_BACKEND=$backend count -a -e mixed:u "${both[@]}"
+		between 70000000 75000000 "${counts[0]}"
 	done
 	count --per-core-type -e mixed:u "${both[@]}"
 	says '^10[0-9]{6},,cpu_core/mixed/:u,.*6[01][0-9]{6},,cpu_atom/mixed/:u,'
