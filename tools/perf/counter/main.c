@@ -25,9 +25,8 @@ static void usage(FILE *out)
 	fputs("Usage: perf-counter COMMAND [OPTION]...\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
-	fputs("\n'perf-counter COMMAND --help' shows a command's options. Without a PMU, or to\n"
-	      "sample on a kernel that lacks perf_counter, put 'perf-counter-vm --' in front.\n",
-	      out);
+	fputs("\n'perf-counter COMMAND --help' shows a command's options. For hardware events\n"
+	      "on a machine without a PMU, put 'perf-counter-vm --' in front.\n", out);
 }
 
 static const struct command *find_command(const char *name)
