@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 
 flags := -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 headers := $(wildcard link/*.h runner/*.h init/*.h) qemu/sim/guest.h qemu/snapshot/guest.h \
-	   ../fs/vmhost/protocol.h
+	   qemu/timing/costs.h ../fs/vmhost/protocol.h
 archives := $(O)/initramfs-x86_64 $(O)/initramfs-i386
 dest := $(DESTDIR)$(PREFIX)
 

@@ -55,8 +55,9 @@ void enter_host_files(struct job *job);
 void tell_of_lost_files(const struct job *job, struct link *link);
 
 /* totals.c */
-void totals_start(void);
-void totals_stop(struct link *link);
+void totals_start(const struct job_settings *settings);
+void totals_stop(void);
+void totals_send_regions(struct link *link);
 
 /* command.c */
 void command_start(struct command *command, const struct job *job, struct link *link);

@@ -49,8 +49,8 @@ static void start_job(const struct job_settings *settings)
 		link_send_note(&host, "--smp %u: this kernel uses only %d CPUs",
 			       settings->nr_cpus, get_nprocs_conf());
 	machine_set_date(settings);
-	if (settings->totals)
-		totals_start();
+	if (settings->simulate)
+		totals_start(settings);
 	command_start(&command, &job, &host);
 }
 
@@ -160,11 +160,13 @@ static void run_job(void)
 /* Stop what the command left behind, and get all that it wrote to the terminal out. */
 static void finish_job(void)
 {
+	if (job.settings.totals)
+		totals_stop();
 	kill(-1, SIGKILL);
 	while (waitpid(-1, NULL, __WALL) > 0)
 		;
 	if (job.settings.totals)
-		totals_stop(&host);
+		totals_send_regions(&host);
 	tell_of_lost_files(&job, &host);
 	while (!link_output_done(&host))
 		link_step(&host, -1, -1);

@@ -112,6 +112,7 @@ struct job_settings {
 	bool neutral_cwd;		/* show it under the same path, wherever it is */
 	bool discard_temporary;
 	bool repeatable;
+	bool simulate;
 	bool totals;
 	struct winsize window;
 	struct termios termios;

@@ -25,6 +25,9 @@ static const char fixed_arguments[] =
 	/* For machine_ask_for_backtrace(). */
 	"unknown_nmi_panic";
 
+/* The timing model knows a process by its page tables, of which it would see only a copy. */
+static const char simulation_arguments[] = " pti=off";
+
 /* The gate has no use for tracefs, which takes a fifth of the boot. */
 static const char gate_arguments[] = " initcall_blacklist=trace_eval_init,tracer_init_tracefs";
 
@@ -76,7 +79,8 @@ unsigned long guest_tsc_khz(const struct options *options)
 
 char *kernel_command_line(const struct options *options)
 {
-	char *line = format("%s tsc_early_khz=%lu%s%s", fixed_arguments, guest_tsc_khz(options),
+	char *line = format("%s tsc_early_khz=%lu%s%s%s", fixed_arguments, guest_tsc_khz(options),
+			    options->simulate ? simulation_arguments : "",
 			    options->report_fd >= 0 ? gate_arguments : "", options->append);
 
 	if (strlen(line) > MAX_CMDLINE)

@@ -83,6 +83,7 @@ void job_send(struct link *link, const struct options *options,
 		.discard_temporary = options->discard_tmp,
 		.neutral_cwd = options->neutral_cwd,
 		.repeatable = options->repeatable,
+		.simulate = options->simulate,
 		.totals = options->report_fd >= 0,
 	};
 

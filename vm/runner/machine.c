@@ -61,9 +61,11 @@ bool machine_lacks_writable_code(void)
 
 static const char *simulation(const struct options *options, const struct machine *machine)
 {
+	const char *on = ",pmu-simulate=on,pmu-clock=on";
+
 	if (options->report_fd >= 0)
-		return format(",pmu-simulate=on,pmu-totals=/proc/self/fd/%d", machine->totals);
-	return options->simulate ? ",pmu-simulate=on" : "";
+		return format("%s,pmu-totals=/proc/self/fd/%d", on, machine->totals);
+	return options->simulate ? on : "";
 }
 
 static void add_processor(struct arguments *args, const struct options *options,
@@ -160,8 +162,8 @@ void machine_start(struct machine *machine, const struct options *options)
 	add(&args, "-no-user-config", NULL);
 	add(&args, "-no-reboot", NULL);
 	add(&args, "-display", "none");
-	/* Linux waits for the HPET to move in a loop that a repeatable clock does not count. */
-	add(&args, "-machine", options->repeatable ? "pc,hpet=off" : "pc");
+	/* Linux waits for the HPET to move in a loop that these clocks do not count. */
+	add(&args, "-machine", options->repeatable || options->simulate ? "pc,hpet=off" : "pc");
 	/* Linux would spend a tenth of its boot on the ACPI devices of empty slots. */
 	add(&args, "-global", "PIIX4_PM.acpi-root-pci-hotplug=off");
 	add(&args, "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off");

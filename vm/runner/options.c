@@ -27,7 +27,7 @@ static const char usage[] =
 	"  --discard-tmp    keep what the command does in /tmp from the host\n"
 	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
 	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
-	"  --simulate       simulate caches and branch prediction, and estimate cycles\n"
+	"  --simulate       estimate cycles and misses, and make the clocks follow them\n"
 	"  --repeatable     run the same way each time: fix the clocks, random numbers,\n"
 	"                   scheduling and environment\n"
 	"  --env NAME[=V]   with --repeatable: pass on or set a variable\n"
@@ -196,6 +196,6 @@ void parse_options(struct options *options, int argc, char **argv)
 	if (optind < argc)
 		options->command = argv + optind;
 
-	options->icount |= options->repeatable;
+	options->icount |= options->repeatable || options->simulate;
 	check_combination(options);
 }

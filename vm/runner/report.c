@@ -5,7 +5,6 @@
  * name and its size on a line, and then so many bytes:
  *
  *	settings	a line "NAME VALUE" for all of the machine that affects counts
- *	weights		the cycles of a miss at each level, a misprediction, a byte of rep
  *	files		the path of each file that the guest opened, with a NUL
  *	code		the emulator's totals by address
  *	regions		the file in which libperf_counter has counted named regions
@@ -15,7 +14,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "../qemu/sim/guest.h"
+#include "../qemu/timing/costs.h"
 #include "runner.h"
 
 static int regions;
@@ -55,17 +54,13 @@ static void put_file(int out, const char *name, int fd)
 
 void report_write(const struct options *options, const struct machine *machine)
 {
-	char *caches = format("l1 %d,%d,%d\nll %d,%d,%d\n", SIM_L1_BYTES, SIM_L1_WAYS,
-			      SIM_LINE_BYTES, SIM_LL_BYTES, SIM_LL_WAYS, SIM_LINE_BYTES);
-	char *weights = format("%d %d %d %g", SIM_L1_MISS_CYCLES, SIM_LL_MISS_CYCLES,
-			       SIM_MISPREDICTION_CYCLES, 1.0 / SIM_REP_BYTES_PER_CYCLE);
 	int out = options->report_fd;
 
 	put_text(out, "settings",
-		 format("pmu %s\nmemory %lu MiB\nkernel %s\nlinux %s\nseed %lu\n%sweights %s\n",
-			options->pmu, options->memory, basename(options->kernel),
-			kernel_release(options->kernel), options->seed, caches, weights));
-	put_text(out, "weights", weights);
+		 format("pmu %s\nsmp %lu\nmemory %lu MiB\nkernel %s\nlinux %s\n"
+			"seed %lu\nmodel %d\n",
+			options->pmu, options->smp, options->memory, basename(options->kernel),
+			kernel_release(options->kernel), options->seed, TIMING_VERSION));
 	put_file(out, "files", machine->opened);
 	put_file(out, "code", machine->totals);
 	put_file(out, "regions", regions);

@@ -70,12 +70,13 @@ static char *snapshot_path(void)
 
 /*
  * Who appends to the command line may want to see the boot. And a snapshot does not
- * say whose turn it was, of several CPUs that share a thread.
+ * say whose turn it was, of several CPUs that share a thread, unless they are simulated.
  */
 static bool suits_snapshot(const struct options *options)
 {
 	return !options->no_snapshot && !*options->append && strcmp(options->pmu, "host") &&
-	       options->memory <= MAX_MEMORY_MIB && !(options->repeatable && options->smp > 1);
+	       options->memory <= MAX_MEMORY_MIB &&
+	       (!options->repeatable || options->smp == 1 || options->simulate);
 }
 
 /* Make nothing in another user's directory, as root would under sudo. */

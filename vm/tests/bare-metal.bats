@@ -15,7 +15,7 @@ boot()
 
 	# The program's way out gives a status of 1, so only its words count.
 	said=$(timeout 120 env -C "$OUT/tests/vm" "$emulator/qemu-system-x86_64" \
-		-L "$emulator/firmware" -nodefaults -no-reboot -display none -M pc -m 16 \
+		-L "$emulator/firmware" -nodefaults -no-reboot -display none -M pc -m 48 \
 		-cpu "pmu-$1,pmu-skid=$2$3" -debugcon stdio -device isa-debug-exit \
 		-kernel bare -append "$1 $2${3:+ simulated}" "${@:4}" </dev/null 2>&1) || true
 	[[ $said =~ ^[1-9][0-9]*\ passed$ ]] || die "$*: ${said:-no verdict}"
@@ -60,6 +60,7 @@ check_models()
 	boot intel-v5 0 ",pmu-simulate=on,pmu-totals=$SCRATCH/totals" -icount shift=0
 	boot intel-v5 0 ",pmu-simulate=on,pmu-totals=$SCRATCH/totals"
 	loop=$(nm "$OUT/tests/vm/bare" | sed -n 's/^0*\(.*\) T loop$/\1/p')
-	same 2000 "$(awk -v at="$loop" '$1 == at { print $3 }' "$SCRATCH/totals")"
-	same 2001 "$(awk '{ sum += $3 } END { print sum }' "$SCRATCH/totals")"
+	sed -En 's/^(\w+) .* instructions=([0-9]+).*/\1 \2/p' "$SCRATCH/totals" >"$SCRATCH/counts"
+	same 2000 "$(awk -v at="$loop" '$1 == at { print $2 }' "$SCRATCH/counts")"
+	same 2001 "$(awk '{ sum += $2 } END { print sum }' "$SCRATCH/counts")"
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CELLS	(3 << 20)
+#define CELLS	(12 << 20)
 
 static unsigned int cells[CELLS];
 
@@ -16,10 +16,10 @@ int main(void)
 {
 	static unsigned int order[20000];
 
-	for (int i = 0; i < CELLS; i += 8)
+	for (int i = 0; i < CELLS; i += 16)
 		cells[i] = random();
 	for (size_t i = 0; i < sizeof(order) / sizeof(*order); i++)
-		order[i] = random() % CELLS / 8 * 8;
+		order[i] = random() % CELLS / 16 * 16;
 	qsort(order, sizeof(order) / sizeof(*order), sizeof(*order), compare);
 	memmove(cells, cells + 1000, sizeof(cells) / 2);
 

@@ -37,7 +37,7 @@ agrees()
 
 @test "misses agree with cachegrind" {
 	valgrind -q --tool=cachegrind --cache-sim=yes --cachegrind-out-file="$SCRATCH/theirs" \
-		--I1=32768,8,64 --D1=32768,8,64 --LL=8388608,16,64 "$programs/misses"
+		--I1=32768,8,64 --D1=32768,8,64 --LL=33554432,16,64 "$programs/misses"
 	"${vm[@]}" --simulate -- "$OUT/bin/perf-counter" stat \
 		-e cache-references:u,cache-misses:u,r0151:u,re424:u -- "$programs/misses" \
 		2>"$SCRATCH/ours"

@@ -65,7 +65,7 @@ setup()
 
 # The kernel's instructions and the time since the boot would show any difference.
 @test "a repeatable run is the same whether it boots, saves or resumes" {
-	local run=(--repeatable --simulate -- perf-counter stat -x ',' -e 'instructions,cycles:u'
+	local run=(--repeatable --simulate --smp 2 -- perf-counter stat -x ',' -e 'instructions,cycles:u'
 		   -- cat /proc/uptime /proc/interrupts)
 
 	vm --no-snapshot "${run[@]}" >out 2>&1 </dev/null

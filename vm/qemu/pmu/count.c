@@ -47,6 +47,7 @@ static int64_t read_clock(struct X86PMU *pmu)
 	int64_t now;
 
 	cs->neg.can_do_io = true;
+	sim_show_time();
 	now = pmu_follows_tsc(pmu) ? cpu_get_tsc(&pmu->cpu->env) :
 				     qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) / BUS_CYCLE_NS;
 	cs->neg.can_do_io = can_do_io;
@@ -121,7 +122,7 @@ static uint64_t field(uint64_t retired, uint64_t unit)
 struct progress {
 	uint64_t retired;		/* packed, like the tallies */
 	uint64_t ticks;
-	const uint64_t *simulated;	/* or NULL */
+	const uint64_t *simulated;	/* TIMING_EVENTS counts, or NULL */
 };
 
 static uint64_t weigh(const struct pmu_weight *weight, const struct progress *progress)
@@ -132,7 +133,7 @@ static uint64_t weigh(const struct pmu_weight *weight, const struct progress *pr
 			 weight->tick * progress->ticks;
 
 	if (progress->simulated)
-		for (int i = 0; i < SIM_EVENTS; i++)
+		for (int i = 0; i < TIMING_EVENTS; i++)
 			parts += weight->simulated[i] * progress->simulated[i];
 	return parts;
 }
@@ -189,8 +190,11 @@ static void find_progress(struct X86PMU *pmu, struct progress *progress)
 			progress[pmu->clock_level].ticks = now - pmu->clock;
 		pmu->clock = now;
 	}
-	if (pmu->sim.enabled)
-		progress[PMU_USER].simulated = pmu->sim.events;
+	if (pmu->sim.enabled) {
+		sim_take_events(&pmu->sim);
+		progress[PMU_USER].simulated = pmu->sim.user_events;
+		progress[PMU_KERNEL].simulated = pmu->sim.kernel_events;
+	}
 }
 
 /* Bring the registers up to date with the last instruction that retired. */
@@ -207,8 +211,6 @@ void pmu_update(struct X86PMU *pmu)
 			if (pmu->counters[i].counts[level])
 				overflow |= advance(pmu, i, &progress[level]);
 	}
-	if (pmu->sim.enabled)
-		memset(pmu->sim.events, 0, sizeof(pmu->sim.events));
 
 	/* An overflow during a skid shares the PMI that is on its way. */
 	if (pmu->skid_left > insns)

@@ -62,6 +62,7 @@ static const struct cpu_type cpu_types[] = {
 static const Property properties[] = {
 	DEFINE_PROP_UINT32("pmu-skid", struct pmu_cpu, pmu.skid, 0),
 	DEFINE_PROP_BOOL("pmu-simulate", struct pmu_cpu, pmu.sim.enabled, false),
+	DEFINE_PROP_BOOL("pmu-clock", struct pmu_cpu, pmu.sim.drives_clock, false),
 	DEFINE_PROP_STRING("pmu-totals", struct pmu_cpu, pmu.sim.totals_path),
 };
 
@@ -104,11 +105,8 @@ static void pmu_cpu_realize(DeviceState *dev, Error **errp)
 		error_setg(errp, "pmu-simulate needs a model that counts");
 		return;
 	}
-	if (pmu->sim.totals_path && (!pmu->sim.enabled || (qemu_tcg_mttcg_enabled() &&
-							   current_machine->smp.max_cpus > 1))) {
-		error_setg(errp, "pmu-totals needs pmu-simulate, and one thread for all CPUs");
+	if (!sim_set_up(&pmu->sim, errp))
 		return;
-	}
 
 	/* A hybrid type names its performance core, which the first half keep. */
 	if (pmu->model->other_core && 2 * CPU(dev)->cpu_index >= current_machine->smp.max_cpus)

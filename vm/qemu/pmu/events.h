@@ -56,7 +56,7 @@ struct pmu_weight {
 	uint32_t branch;
 	uint32_t conditional;
 	uint32_t tick;
-	uint32_t simulated[SIM_EVENTS];
+	uint32_t simulated[TIMING_EVENTS];
 };
 
 const struct pmu_weight *pmu_weight_of(enum pmu_event event, bool simulated);

@@ -185,6 +185,13 @@ void pmu_switch_smm(CPUX86State *env, bool enter)
 	helper_pmu_poll(env);
 }
 
+/* Before the CPU delivers an exception or an INT */
+void pmu_take_exception(CPUX86State *env)
+{
+	if (env->pmu && env->pmu->sim.enabled)
+		sim_take_exception(env);
+}
+
 /* INT retires only once the CPU is through the gate, which may fault. */
 void pmu_retire_int(CPUX86State *env, int level)
 {
@@ -221,8 +228,6 @@ void pmu_reset(struct X86PMU *pmu)
 	pmu->global_control = pmu_general_bits(pmu);
 
 	pmu->sim.out_of_room = helper_pmu_poll;
-	if (pmu->sim.enabled)
-		sim_empty(&pmu->sim);
 
 	pmu_decode(pmu);
 	helper_pmu_poll(&pmu->cpu->env);

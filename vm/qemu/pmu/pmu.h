@@ -45,6 +45,7 @@ void pmu_rdpmc(CPUX86State *env, uintptr_t retaddr);
 
 /* overflow.c */
 void pmu_unwind(CPUX86State *env, uint32_t hflags, uint64_t retired);
+void pmu_take_exception(CPUX86State *env);
 void pmu_retire_int(CPUX86State *env, int level);
 void pmu_halt(CPUX86State *env);
 void pmu_switch_smm(CPUX86State *env, bool enter);

@@ -22,19 +22,15 @@ static bool simulates(void *pmu)
 	return ((struct X86PMU *)pmu)->sim.enabled;
 }
 
-/* The totals by address are not kept: a guest starts them afresh. */
+/* A snapshot is taken before the guest starts the timing model, so only the turns are kept. */
 static const VMStateDescription simulation_state = {
 	.name = "pmu/simulation",
 	.needed = simulates,
 	.fields = (const VMStateField[]) {
-		VMSTATE_BUFFER_UNSAFE(sim.code, struct X86PMU, 0, sizeof_field(struct sim, code)),
-		VMSTATE_BUFFER_UNSAFE(sim.data, struct X86PMU, 0, sizeof_field(struct sim, data)),
-		VMSTATE_BUFFER_UNSAFE(sim.tlb, struct X86PMU, 0, sizeof_field(struct sim, tlb)),
-		VMSTATE_BUFFER_POINTER_UNSAFE(sim.last_level, struct X86PMU, 0,
-					      SIM_LL_LINES * sizeof(uint32_t)),
-		VMSTATE_UINT64(sim.history, struct X86PMU),
-		VMSTATE_BUFFER(sim.counters, struct X86PMU),
-		VMSTATE_UINT64_ARRAY(sim.targets, struct X86PMU, SIM_TARGETS),
+		VMSTATE_INT64(sim.turn.idle_ns, struct X86PMU),
+		VMSTATE_INT64(sim.turn.end_ns, struct X86PMU),
+		VMSTATE_INT64(sim.turn.paused_until_ns, struct X86PMU),
+		VMSTATE_BOOL(sim.turn.is_on, struct X86PMU),
 		VMSTATE_END_OF_LIST()
 	},
 };

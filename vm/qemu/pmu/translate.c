@@ -4,6 +4,7 @@
 #include "model.h"
 #include "tcg/tcg-op.h"
 #include "exec/translation-block.h"
+#include "sim/translate.h"
 #include "translate.h"
 
 #define HELPER_H "pmu/helpers.h.inc"
@@ -64,10 +65,8 @@ void pmu_gen_block_end(struct pmu_gen *gen)
 void pmu_gen_rep(struct pmu_gen *gen, MemOp element, MemOp address)
 {
 	gen->rep = true;
-	gen->rep_element = element;
-	gen->rep_address = address;
 	if (gen->sim)
-		sim_gen_rep(gen);
+		sim_gen_rep(gen, element, address);
 }
 
 static uint64_t branch_fields(enum pmu_kind kind)
@@ -77,6 +76,9 @@ static uint64_t branch_fields(enum pmu_kind kind)
 		return PMU_BRANCH | PMU_CONDITIONAL;
 	case PMU_JUMP:
 	case PMU_JUMP_INDIRECT:
+	case PMU_SYSCALL:
+	case PMU_SYSENTER:
+	case PMU_RETURN:
 		return PMU_BRANCH;
 	default:
 		return 0;
@@ -106,6 +108,8 @@ void pmu_gen_retire(struct pmu_gen *gen)
 		pmu_gen_progress(gen);
 	else
 		gen_retired(gen, gen->block->num_insns, branch_fields(gen->kind));
+	if (gen->env->pmu->sim.enabled)
+		sim_gen_change_of_mode(gen);
 
 	/* A WRMSR may have moved the next overflow. */
 	if (gen->poll || gen->kind == PMU_WRMSR)

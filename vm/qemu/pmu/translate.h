@@ -18,6 +18,9 @@ enum pmu_kind {
 	PMU_JUMP,		/* any branch that is never mispredicted */
 	PMU_JUMP_IF,
 	PMU_JUMP_INDIRECT,
+	PMU_SYSCALL,
+	PMU_SYSENTER,
+	PMU_RETURN,		/* from the kernel, or within it */
 	PMU_WRMSR,
 	PMU_MOVS,
 	PMU_STOS,
@@ -37,7 +40,6 @@ struct pmu_gen {
 	enum pmu_kind kind;		/* of this instruction */
 	bool poll;			/* the block's end may be an overflow */
 	bool rep;			/* this instruction is a REP string */
-	MemOp rep_element, rep_address;	/* its sizes */
 	bool repeats;			/* this exit restarts the string */
 	bool plays_part;		/* some exit comes before the block's end */
 	bool taken;			/* this exit is a condition that held */

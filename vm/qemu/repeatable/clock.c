@@ -8,11 +8,12 @@
 #include "system/cpu-timers-internal.h"
 #include "system/runstate.h"
 #include "vmhost/protocol.h"
+#include "sim/turns.h"
 #include "repeatable.h"
 
 bool repeatable_clock;
 
-static void advance(int64_t ns)
+void repeatable_advance(int64_t ns)
 {
 	seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
 	qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + ns);
@@ -20,19 +21,34 @@ static void advance(int64_t ns)
 }
 
 /* For an instruction that ends its block. The CPU must then look at its timers. */
-void repeatable_spend(CPUState *cpu, int64_t ns)
+static void spend(CPUState *cpu, int64_t ns)
 {
-	if (!repeatable_clock)
-		return;
-	advance(ns);
-	cpu_exit(cpu);
+	if (sim_drives_clock) {
+		sim_pause(cpu);
+	} else if (repeatable_clock) {
+		repeatable_advance(ns);
+		cpu_exit(cpu);
+	}
+}
+
+/* The timing model has its own price for a system call. */
+void repeatable_enter_syscall(CPUState *cpu)
+{
+	if (!sim_drives_clock)
+		spend(cpu, REPEATABLE_SYSCALL_NS);
+}
+
+void repeatable_pause(CPUState *cpu, uint32_t hflags)
+{
+	if (repeatable_is_kernel(hflags))
+		spend(cpu, REPEATABLE_PAUSE_NS);
 }
 
 /* How often the guest asks the host depends on what it has cached, so that takes no time. */
 void repeatable_use_port(CPUState *cpu, uint32_t port)
 {
 	if (port != VMHOST_REQUEST_PORT)
-		repeatable_spend(cpu, REPEATABLE_PORT_NS);
+		spend(cpu, REPEATABLE_PORT_NS);
 }
 
 /* QEMU's main thread would do the same, after two host wake-ups for each timer. */
@@ -43,7 +59,7 @@ void repeatable_skip_idle_time(void)
 
 		if (ns < 0)
 			return;
-		advance(ns);
+		repeatable_advance(ns);
 		qemu_clock_run_timers(QEMU_CLOCK_VIRTUAL);
 	}
 }

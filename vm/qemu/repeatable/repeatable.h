@@ -8,6 +8,7 @@
  * The clock also leaves out the kernel's instructions. Their number depends on
  * hash chains and free lists, and so on every path and file that the guest has
  * seen, whereas what a program does between two timer interrupts should not.
+ * Where the clock follows estimated time, sim/turns.c keeps it instead.
  */
 #ifndef I386_REPEATABLE_H
 #define I386_REPEATABLE_H
@@ -23,14 +24,21 @@
 
 /* clock.c */
 extern bool repeatable_clock;
-void repeatable_spend(CPUState *cpu, int64_t ns);
+void repeatable_advance(int64_t ns);
+void repeatable_enter_syscall(CPUState *cpu);
+void repeatable_pause(CPUState *cpu, uint32_t hflags);
 void repeatable_use_port(CPUState *cpu, uint32_t port);
 void repeatable_skip_idle_time(void);
 
 /* The lowest bits of a block's flags are its privilege level. */
+static inline bool repeatable_is_kernel(uint32_t block_flags)
+{
+	return !(block_flags & 3);
+}
+
 static inline bool repeatable_is_timeless(uint32_t block_flags)
 {
-	return repeatable_clock && !(block_flags & 3);
+	return repeatable_clock && repeatable_is_kernel(block_flags);
 }
 
 /* random.c */

@@ -7,7 +7,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "exec/cpu_ldst.h"
-#include "system/cpu-timers.h"
+#include "exec/translation-block.h"
 #include "repeatable/repeatable.h"
 #include "speed.h"
 
@@ -29,7 +29,7 @@ static void add_to_register(CPUX86State *env, int reg, target_long amount)
 /* Under -icount each element takes a tick, as it would in QEMU's loop. */
 static bool takes_time(CPUX86State *env)
 {
-	return icount_enabled() && !repeatable_is_timeless(env->hflags);
+	return env_cpu(env)->tcg_cflags & CF_USE_ICOUNT && !repeatable_is_timeless(env->hflags);
 }
 
 static size_t elements_allowed(CPUX86State *env)

@@ -20,7 +20,7 @@
 #define VECTORS		0x31
 
 #define STUB_BYTES	16	/* between the entries of two vectors */
-#define FAR_MEMORY	0x400000	/* 12 MiB that nothing else uses */
+#define FAR_MEMORY	0x400000	/* 44 MiB that nothing else uses */
 #define NOPS		1200	/* more than QEMU puts in two blocks */
 
 #ifndef __ASSEMBLER__

@@ -5,6 +5,7 @@
  */
 #include <sys/io.h>
 
+#include "../../qemu/sim/guest.h"
 #include "bare.h"
 
 #define CONSOLE_PORT	0xe9
@@ -100,6 +101,8 @@ void start(const char *command_line)
 	for (const char *digit = next_word(name); *digit >= '0'; digit++)
 		skid = skid * 10 + *digit - '0';
 	simulated = *next_word(next_word(name));
+	if (simulated)
+		cpuid_at(SIM_LEAF, SIM_START);
 	set_up_traps();
 	if (find_model(name))
 		run_tests();

@@ -1,35 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf-counter gate: save a command's exact counts, or hold them against a baseline. */
+/* perf-counter gate: save what a command costs, or hold that against a baseline. */
 #include <fcntl.h>
 #include <glob.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "count/compare.h"
 #include "count/regions.h"
-#include "gate/benchmark.h"
 #include "gate/file.h"
+#include "gate/run.h"
 #include "gate/summary.h"
+#include "gate/words.h"
 #include "util/command.h"
 #include "util/output_file.h"
 #include "util/util.h"
 
+#define DEFAULT_CPUS	"4"
+
 static const char help[] =
 	"Usage: perf-counter gate --save FILE [OPTION]... [--] COMMAND [ARG]...\n"
 	"       perf-counter gate --baseline FILE [OPTION]... [--] COMMAND [ARG]...\n"
-	"Run a command in a guest that repeats to the instruction and simulates caches and\n"
-	"branch prediction. Fail if its instructions or estimated cycles rose, and say where.\n"
+	"Run a command in a guest that repeats exactly and estimates time. Fail if its CPU\n"
+	"time, elapsed time or peak memory rose, and say where and why.\n"
 	"\n"
-	"  --save FILE             put this run's counts into a baseline\n"
+	"  --save FILE             put this run's costs into a baseline\n"
 	"  --baseline FILE         compare them with a baseline\n"
-	"  --max-increase PERCENT  allow a rise of so much (0)\n"
+	"  --max-increase PERCENT  allow those three to rise by so much (" DEFAULT_LIMIT ")\n"
+	"  --max-increase MEASURE=PERCENT\n"
+	"                          the limit of cpu_time, elapsed_time, peak_memory or\n"
+	"                          instructions, which have none otherwise\n"
 	"  --name NAME             the benchmark's name, for a file that holds many (default)\n"
 	"  --json FILE             write the comparison as JSON\n"
 	"  --markdown FILE         write it as Markdown, for a pull request\n"
 	"  --env NAME[=VALUE]      pass on or set a variable\n"
 	"  --seed N                choose the random numbers (0)\n"
 	"  --pmu MODEL             the processor (intel-v5)\n"
+	"  --smp N                 the number of CPUs (the baseline's, or else " DEFAULT_CPUS ")\n"
 	"  --kernel KERNEL         the kernel, as for perf-counter-vm\n"
 	"  --memory MIB            the size of memory (1024)\n"
 	"  --timeout S             fail after S seconds (no limit)\n"
@@ -39,7 +44,7 @@ static const char help[] =
 
 enum {
 	OPT_BASELINE = LONG_ONLY, OPT_ENV, OPT_JSON, OPT_KERNEL, OPT_MARKDOWN, OPT_MAX_INCREASE,
-	OPT_MEMORY, OPT_NAME, OPT_PMU, OPT_SAVE, OPT_SEED, OPT_TIMEOUT,
+	OPT_MEMORY, OPT_NAME, OPT_PMU, OPT_SAVE, OPT_SEED, OPT_SMP, OPT_TIMEOUT,
 };
 
 /* In the order of the above. */
@@ -55,6 +60,7 @@ static const struct option options[] = {
 	{ "pmu",		required_argument, NULL, OPT_PMU },
 	{ "save",		required_argument, NULL, OPT_SAVE },
 	{ "seed",		required_argument, NULL, OPT_SEED },
+	{ "smp",		required_argument, NULL, OPT_SMP },
 	{ "timeout",		required_argument, NULL, OPT_TIMEOUT },
 	{}
 };
@@ -65,7 +71,8 @@ struct output {
 };
 
 struct gate {
-	const char *baseline, *max_increase;
+	const char *baseline, *cpus;
+	bool has_limit;
 	struct output save, json, markdown;
 	struct buffer launcher;		/* its arguments */
 	struct buffer variables;	/* the values of --env */
@@ -79,7 +86,11 @@ static void take_option(struct gate *gate, int option)
 		gate->baseline = optarg;
 		break;
 	case OPT_MAX_INCREASE:
-		gate->max_increase = optarg;
+		limits_parse(&gate->verdict.limits, optarg);
+		gate->has_limit = true;
+		break;
+	case OPT_SMP:
+		gate->cpus = optarg;
 		break;
 	case OPT_NAME:
 		gate->verdict.name = optarg;
@@ -114,10 +125,8 @@ static char **parse_arguments(struct gate *gate, int argc, char **argv)
 
 	if (!gate->baseline && !gate->save.path)
 		die("give --save or --baseline; see 'perf-counter gate --help'");
-	if (!gate->baseline && (gate->max_increase || gate->json.path || gate->markdown.path))
+	if (!gate->baseline && (gate->has_limit || gate->json.path || gate->markdown.path))
 		die("--max-increase, --json and --markdown need --baseline");
-	if (gate->max_increase)
-		gate->verdict.limit = parse_percent("--max-increase", gate->max_increase);
 	name = json_string(gate->verdict.name);
 	if (!json_string_length(name))
 		die("--name needs some text, in UTF-8");
@@ -166,7 +175,7 @@ static void open_outputs(struct gate *gate)
 	hide_other_baselines(gate);
 }
 
-static void record_variables(const struct gate *gate, json_t *benchmark)
+static void record_variables(const struct gate *gate, struct benchmark *benchmark)
 {
 	char **variables = (char **)gate->variables.data;
 
@@ -188,59 +197,61 @@ static void summarise(const struct verdict *verdict, struct output *output,
 	output_file_close(&output->file);
 }
 
-static bool compare(struct gate *gate, const json_t *old, const json_t *new,
-		    const struct weights *weights)
+static bool compare(struct gate *gate, const struct benchmark *old, const struct benchmark *new)
 {
 	require_same_settings(old, new);
-	verdict_reach(&gate->verdict, old, new, weights);
-	if (!gate->verdict.passed)
-		summary_put_text(&gate->verdict, stderr);
+	verdict_reach(&gate->verdict, old, new);
+	summary_put_text(&gate->verdict, stderr);
 	summarise(&gate->verdict, &gate->json, summary_put_json);
 	summarise(&gate->verdict, &gate->markdown, summary_put_markdown);
 	return gate->verdict.passed;
 }
 
-static void save(struct gate *gate, json_t *file, json_t *benchmark)
+static void save(struct gate *gate, json_t *file, const struct benchmark *benchmark)
 {
-	struct costs totals;
+	const struct costs *totals = &benchmark->totals;
 
 	gate_file_set(file, gate->verdict.name, benchmark);
 	gate_file_write(file, output_file_start(&gate->save.file));
 	output_file_close(&gate->save.file);
-	costs_from_json(&totals, json_object_get(benchmark, "totals"));
-	note("saved '%s' in %s: %" PRId64 " instructions, %" PRId64 " simulated cycles",
-	     gate->verdict.name, gate->save.path, totals.of[COST_INSTRUCTIONS],
-	     totals.of[COST_CYCLES]);
+	note("saved '%s' in %s: an estimated %s of CPU time, %s elapsed, %s of memory",
+	     gate->verdict.name, gate->save.path, words_of_cost(totals, COST_CPU_TIME).text,
+	     words_of_cost(totals, COST_ELAPSED_TIME).text,
+	     words_of_cost(totals, COST_PEAK_MEMORY).text);
 }
 
 int cmd_gate(int argc, char **argv)
 {
 	static struct gate gate = { .verdict.name = "default" };
 	char **command = parse_arguments(&gate, argc, argv);
-	json_t *new = benchmark_new(command), *old = NULL, *file;
+	static struct benchmark old, new;
 	struct guest_report report;
+	json_t *file;
 	int status;
 
+	benchmark_set_command(&new, command);
 	if (gate.baseline) {
-		old = gate_file_benchmark(gate_file_load(gate.baseline), gate.baseline,
-					  gate.verdict.name);
-		require_same_command(old, new);
+		gate_file_get(gate_file_load(gate.baseline), gate.baseline, gate.verdict.name,
+			      &old);
+		require_same_command(&old, &new);
 	}
 	open_outputs(&gate);
 	/* A stream has no target, and no earlier benchmarks to keep. */
 	file = gate_file_load_or_new(gate.save.file.target);
 
+	guest_add_option(&gate.launcher, "--smp",
+			 gate.cpus ?: benchmark_setting(&old, "smp") ?: DEFAULT_CPUS);
 	status = guest_run(&gate.launcher, command, &report);
 	if (status) {
 		note("the run failed with status %d, so nothing was saved or compared", status);
 		return status;
 	}
-	benchmark_add_report(new, &report);
-	record_variables(&gate, new);
+	run_read_report(&new, &report);
+	record_variables(&gate, &new);
 
-	if (old && !compare(&gate, old, new, &report.weights))
+	if (gate.baseline && !compare(&gate, &old, &new))
 		return EXIT_FAILURE;
 	if (gate.save.path)
-		save(&gate, file, new);
+		save(&gate, file, &new);
 	return 0;
 }

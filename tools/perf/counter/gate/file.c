@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "gate/benchmark.h"
 #include "gate/file.h"
 #include "util/json_file.h"
 #include "util/util.h"
@@ -24,7 +23,7 @@ json_t *gate_file_load(const char *path)
 	if (!json_get_count(json_object_get(file, "gate"), &version) ||
 	    !json_is_object(json_object_get(file, "benchmarks")))
 		die("%s is not a baseline: it lacks \"gate\" or \"benchmarks\"", path);
-	if (version != GATE_FORMAT)
+	if (!version || version > GATE_FORMAT)
 		die("%s has version %" PRIu64 ", which needs a newer perf-counter", path, version);
 	return file;
 }
@@ -43,35 +42,36 @@ json_t *gate_file_load_or_new(const char *path)
 	return json_pack("{si s{}}", "gate", GATE_FORMAT, "benchmarks");
 }
 
-json_t *gate_file_benchmark(const json_t *file, const char *path, const char *name)
+void gate_file_get(const json_t *file, const char *path, const char *name,
+		   struct benchmark *benchmark)
 {
 	json_t *benchmarks = json_object_get(file, "benchmarks");
-	json_t *benchmark = json_object_get(benchmarks, name);
-	const char *wrong = benchmark_check(benchmark), *other;
+	json_t *json = json_object_get(benchmarks, name);
+	const char *wrong = benchmark_from_json(benchmark, json), *other;
 
-	if (!benchmark) {
-		json_object_foreach(benchmarks, other, benchmark)
+	if (!json) {
+		json_object_foreach(benchmarks, other, json)
 			note("%s has the benchmark '%s'", path, other);
 		die("%s has no benchmark '%s'; give --name, or add it with --save", path, name);
 	}
 	if (wrong)
 		die("%s: \"%s\" of the benchmark '%s' is missing or malformed; save it again",
 		    path, wrong, name);
-	return benchmark;
 }
 
 /* By name, so that the order in which they were saved does not show. */
-void gate_file_set(json_t *file, const char *name, json_t *benchmark)
+void gate_file_set(json_t *file, const char *name, const struct benchmark *benchmark)
 {
-	json_t *sorted = json_object(), *other;
+	json_t *json = benchmark_to_json(benchmark), *sorted = json_object(), *other;
 	const char *key;
 
 	json_object_foreach(json_object_get(file, "benchmarks"), key, other) {
 		if (strcmp(key, name) > 0)
-			json_object_set(sorted, name, benchmark);
+			json_object_set(sorted, name, json);
 		json_object_set(sorted, key, other);
 	}
-	json_object_set(sorted, name, benchmark);
+	json_object_set_new(sorted, name, json);
+	json_object_set_new(file, "gate", json_integer(GATE_FORMAT));
 	json_object_set_new(file, "benchmarks", sorted);
 }
 

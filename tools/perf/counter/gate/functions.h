@@ -3,9 +3,9 @@
 #ifndef GATE_FUNCTIONS_H
 #define GATE_FUNCTIONS_H
 
-#include "gate/guest.h"
+#include "gate/benchmark.h"
 
-/* Return { FILE: { FUNCTION: costs } }, in the order of the names, and set @sum. */
-json_t *functions_total(const struct guest_report *report, struct costs *sum);
+/* @text has the emulator's rows, and is overwritten. @files are those that the guest opened. */
+void functions_total(struct items *functions, char *text, const struct buffer *files);
 
 #endif /* GATE_FUNCTIONS_H */

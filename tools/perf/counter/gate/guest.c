@@ -67,12 +67,10 @@ static struct buffer read_section(FILE *file, const char *name)
 
 static void read_report(FILE *file, struct guest_report *report)
 {
-	struct buffer weights, discarded;
-	double *of = report->weights.of;
+	struct buffer discarded;
 
 	rewind(file);
 	report->settings = read_section(file, "settings");
-	weights = read_section(file, "weights");
 	report->files = read_section(file, "files");
 	report->code = read_section(file, "code");
 	report->regions = read_section(file, "regions");
@@ -80,12 +78,6 @@ static void read_report(FILE *file, struct guest_report *report)
 	if (discarded.size)
 		note("the gate keeps no temporary file, such as %s", discarded.data);
 	buffer_free(&discarded);
-
-	of[COST_INSTRUCTIONS] = 1;
-	if (sscanf(weights.data, "%lf %lf %lf %lf", &of[COST_L1_MISSES], &of[COST_LL_MISSES],
-		   &of[COST_MISPREDICTIONS], &of[COST_REP_BYTES]) != 4)
-		die(OUT_OF_STEP);
-	buffer_free(&weights);
 }
 
 int guest_run(const struct buffer *arguments, char **command, struct guest_report *report)

@@ -3,13 +3,11 @@
 #ifndef GATE_GUEST_H
 #define GATE_GUEST_H
 
-#include "gate/costs.h"
 #include "util/containers.h"
 
 /* Each section is followed by a NUL. vm/runner/report.c has their formats. */
 struct guest_report {
 	struct buffer settings, files, code, regions;
-	struct weights weights;
 };
 
 /* @arguments, an array of strings, will be perf-counter-vm's. */

@@ -6,42 +6,21 @@
 #include "count/compare.h"
 #include "gate/file.h"
 #include "gate/summary.h"
+#include "gate/words.h"
 #include "util/quote.h"
 #include "util/util.h"
 
-/* For people. JSON has them all. */
+/* People are shown so many functions, down to this share of the first. JSON has them all. */
 #define MAX_FUNCTIONS	20
+#define LEAST_SHARE	200
 
-struct digits {
-	char text[32];
-};
+#define ESTIMATES	"Times, misses and mispredictions are a model's estimates."
+#define OUTDATED	"the baseline is of another timing model, so only instructions were " \
+			"compared; save it again"
 
-/* As "+200,000" in any locale, where @plus is what a positive number starts with. */
-static struct digits grouped(int64_t number, const char *plus)
+static double percent_of(uint64_t limit)
 {
-	struct digits grouped;
-	char plain[24], *to = stpcpy(grouped.text, number < 0 ? "-" : number ? plus : "");
-	int left = sprintf(plain, "%lld", llabs(number));
-
-	for (const char *from = plain; *from; from++) {
-		*to++ = *from;
-		if (--left && left % 3 == 0)
-			*to++ = ',';
-	}
-	*to = '\0';
-	return grouped;
-}
-
-static void put_causes(const struct change *change, FILE *out)
-{
-	for (const enum cost *cause = change->causes; *cause != NR_COSTS; cause++)
-		fprintf(out, "%s%s %s", cause == change->causes ? "" : ", ",
-			grouped(change->rise.of[*cause], "+").text, cost_names[*cause].words);
-}
-
-static double limit_of(const struct verdict *verdict)
-{
-	return (double)verdict->limit / PERCENT;
+	return (double)limit / PERCENT;
 }
 
 static const char *scope(const struct verdict *verdict)
@@ -49,45 +28,142 @@ static const char *scope(const struct verdict *verdict)
 	return verdict->checks->region ? " (in the whole command)" : "";
 }
 
+static size_t nr_shown(const struct verdict *verdict)
+{
+	size_t nr = 0;
+
+	while (nr < MIN(verdict->nr_changes, MAX_FUNCTIONS) &&
+	       verdict->changes[nr].size >= verdict->changes[0].size / LEAST_SHARE)
+		nr++;
+	return nr;
+}
+
+/* The cost that heads the list of functions */
+static enum cost leading_cost(const struct verdict *verdict)
+{
+	return verdict->is_outdated ? COST_INSTRUCTIONS : COST_CPU_TIME;
+}
+
+static struct words rise_of(const struct verdict *verdict, const struct change *change)
+{
+	return words_of_rise(leading_cost(verdict), change->rise.of[leading_cost(verdict)]);
+}
+
+static void put_reasons(const struct change *change, FILE *out)
+{
+	for (size_t i = 0; i < change->nr_reasons; i++)
+		fprintf(out, "%s%s", i ? ", " : "", words_of_reason(&change->reasons[i]).text);
+}
+
+static const char *outcome(const struct check *check)
+{
+	if (!check->passed)
+		return "FAILED";
+	return check->limit == NO_LIMIT ? "not checked" : "ok";
+}
+
+static void put_limit(const struct check *check, FILE *out)
+{
+	fprintf(out, "+%g%%", percent_of(check->limit));
+	if (check->slack * 100.0 > percent_of(check->limit) * check->before)
+		fprintf(out, " or %s", words_of_rise(check->cost, check->slack).text);
+	if (check->excused)
+		fprintf(out, ", after %s of CPU time",
+			words_of_rise(check->cost, check->excused).text);
+}
+
+static void put_check(const struct check *check, FILE *out)
+{
+	int64_t rise = check->now - check->before;
+
+	fprintf(out, "perf-counter: %s: %s", outcome(check), cost_kinds[check->cost].words);
+	if (check->region) {
+		fputs(" in ", out);
+		put_text(out, check->region);
+	}
+	if (!rise) {
+		fprintf(out, " unchanged, at %s\n", words_of_amount(check->cost, check->now).text);
+		return;
+	}
+	fputs(rise > 0 ? " rose" : " fell", out);
+	if (check->before)
+		fprintf(out, " by %.2f%%,", 100.0 * llabs(rise) / check->before);
+	fprintf(out, " from %s to %s", words_of_amount(check->cost, check->before).text,
+		words_of_amount(check->cost, check->now).text);
+	if (check->limit != NO_LIMIT) {
+		fputs(" (limit: ", out);
+		put_limit(check, out);
+		fputc(')', out);
+	}
+	fputc('\n', out);
+}
+
+/* Lost parallelism belongs to no function. */
+static void put_parallelism(const struct verdict *verdict, FILE *out)
+{
+	if (verdict->lost_parallelism)
+		fprintf(out, "\nLess runs in parallel: %.2f CPUs were busy, and now %.2f.\n",
+			verdict->busy_before, verdict->busy_now);
+}
+
 void summary_put_text(const struct verdict *verdict, FILE *out)
 {
-	if (!verdict->nr_changes)
+	size_t shown = nr_shown(verdict);
+
+	for (size_t i = 0; i < verdict->nr_checks; i++)
+		put_check(&verdict->checks[i], out);
+	if (verdict->is_outdated)
+		fputs("perf-counter: " OUTDATED "\n", out);
+	if (verdict->passed)
 		return;
-	fprintf(out, "\n%16s  function%s: why\n", "cycles", scope(verdict));
-	for (size_t i = 0; i < MIN(verdict->nr_changes, MAX_FUNCTIONS); i++) {
+	put_parallelism(verdict, out);
+	if (shown)
+		fprintf(out, "\n%14s  function%s: why\n", cost_kinds[leading_cost(verdict)].words,
+			scope(verdict));
+	for (size_t i = 0; i < shown; i++) {
 		const struct change *change = &verdict->changes[i];
 
-		fprintf(out, "%16s  ", grouped(change->rise.of[COST_CYCLES], "+").text);
+		fprintf(out, "%14s  ", rise_of(verdict, change).text);
 		put_text(out, change->function);
 		fputs(" in ", out);
 		put_text(out, change->file);
 		fputs(": ", out);
-		put_causes(change, out);
+		put_reasons(change, out);
 		fputc('\n', out);
 	}
-	if (verdict->nr_changes > MAX_FUNCTIONS)
-		fprintf(out, "%16s  and %zu more, which --json lists\n", "",
-			verdict->nr_changes - MAX_FUNCTIONS);
-	fputs("\nCycles, misses and mispredictions are simulated.\n", out);
+	if (verdict->nr_changes > shown)
+		fprintf(out, "%14s  and %zu more, which --json lists\n", "",
+			verdict->nr_changes - shown);
+	fputs("\n" ESTIMATES "\n", out);
 }
 
 static json_t *check_to_json(const struct check *check)
 {
-	return json_pack("{ss? ss sI sI sb}", "region", check->region,
-			 "count", cost_names[check->cost].key, "before", (json_int_t)check->before,
-			 "now", (json_int_t)check->now, "passed", check->passed);
+	json_t *limit = check->limit == NO_LIMIT ? json_null() :
+						   json_real(percent_of(check->limit));
+
+	return json_pack("{ss? ss sI sI so sb}", "region", check->region,
+			 "count", cost_kinds[check->cost].key, "before", (json_int_t)check->before,
+			 "now", (json_int_t)check->now, "max_increase", limit,
+			 "passed", check->passed);
 }
 
 static json_t *change_to_json(const struct change *change)
 {
-	json_t *why = json_array(), *rise = json_object();
+	json_t *why = json_array(), *words = json_array(), *rise = costs_to_json(&change->rise);
 
-	for (const enum cost *cause = change->causes; *cause != NR_COSTS; cause++)
-		json_array_append_new(why, json_string(cost_names[*cause].key));
+	for (size_t i = 0; i < change->nr_reasons; i++) {
+		const struct reason *reason = &change->reasons[i];
+
+		json_array_append_new(why, json_string(reason->key));
+		json_array_append_new(words, json_string(words_of_reason(reason).text));
+	}
 	for (int i = 0; i < NR_COSTS; i++)
-		json_object_set_new(rise, cost_names[i].key, json_integer(change->rise.of[i]));
-	return json_pack("{ss ss so so}", "function", change->function, "file", change->file,
-			 "why", why, "change", rise);
+		if (i != COST_ELAPSED_TIME && i != COST_PEAK_MEMORY)
+			json_object_set_new(rise, cost_kinds[i].key,
+					    json_integer(change->rise.of[i]));
+	return json_pack("{s:s, s:s, s:o, s:o, s:o}", "function", change->function,
+			 "file", change->file, "why", why, "reasons", words, "change", rise);
 }
 
 void summary_put_json(const struct verdict *verdict, FILE *out)
@@ -98,9 +174,11 @@ void summary_put_json(const struct verdict *verdict, FILE *out)
 		json_array_append_new(checks, check_to_json(&verdict->checks[i]));
 	for (size_t i = 0; i < verdict->nr_changes; i++)
 		json_array_append_new(functions, change_to_json(&verdict->changes[i]));
-	json = json_pack("{si ss sb sf sb so so}", "gate", GATE_FORMAT, "benchmark", verdict->name,
-			 "passed", verdict->passed, "max_increase", limit_of(verdict),
-			 "simulated", true, "checks", checks, "functions", functions);
+	json = json_pack("{s:i, s:s, s:b, s:f, s:b, s:b, s:o, s:o}", "gate", GATE_FORMAT,
+			 "benchmark", verdict->name, "passed", verdict->passed,
+			 "max_increase", percent_of(limits_common(&verdict->limits)),
+			 "simulated", true, "outdated", verdict->is_outdated,
+			 "checks", checks, "functions", functions);
 	json_dumpf(json, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 	fputc('\n', out);
 	json_decref(json);
@@ -139,46 +217,52 @@ static void put_code(FILE *out, const char *text)
 
 static void put_check_row(const struct check *check, FILE *out)
 {
-	fprintf(out, "| %s", cost_names[check->cost].words);
+	fprintf(out, "| %s", cost_kinds[check->cost].words);
 	if (check->region) {
 		fputs(" in ", out);
 		put_code(out, check->region);
 	}
-	fprintf(out, " | %s | %s | ", grouped(check->before, "").text,
-		grouped(check->now, "").text);
+	fprintf(out, " | %s | %s | ", words_of_amount(check->cost, check->before).text,
+		words_of_amount(check->cost, check->now).text);
 	if (check->before)
-		fprintf(out, "%+.4f%%", 100.0 * (check->now - check->before) / check->before);
-	fprintf(out, " | %s |\n", check->passed ? "ok" : "**FAILED**");
+		fprintf(out, "%+.2f%%", 100.0 * (check->now - check->before) / check->before);
+	fputs(" | ", out);
+	if (check->limit != NO_LIMIT)
+		put_limit(check, out);
+	fprintf(out, " | %s |\n", check->passed ? outcome(check) : "**FAILED**");
 }
 
-static void put_change_row(const struct change *change, FILE *out)
+static void put_change_row(const struct verdict *verdict, const struct change *change, FILE *out)
 {
 	fputs("| ", out);
 	put_code(out, change->function);
 	fputs(" | ", out);
 	put_code(out, change->file);
-	fprintf(out, " | %s | ", grouped(change->rise.of[COST_CYCLES], "+").text);
-	put_causes(change, out);
+	fprintf(out, " | %s | ", rise_of(verdict, change).text);
+	put_reasons(change, out);
 	fputs(" |\n", out);
 }
 
 void summary_put_markdown(const struct verdict *verdict, FILE *out)
 {
+	size_t shown = nr_shown(verdict);
+
 	fputs("### Benchmark ", out);
 	put_code(out, verdict->name);
-	fprintf(out, " %s\n\n| Count | Baseline | Now | Change | Limit: +%g%% |\n",
-		verdict->passed ? "passed" : "FAILED", limit_of(verdict));
-	fputs("|---|--:|--:|--:|---|\n", out);
+	fprintf(out, " %s\n\n", verdict->passed ? "passed" : "FAILED");
+	fputs("| Measure | Baseline | Now | Change | Limit | |\n|---|--:|--:|--:|---|---|\n", out);
 	for (size_t i = 0; i < verdict->nr_checks; i++)
 		put_check_row(&verdict->checks[i], out);
+	if (verdict->is_outdated)
+		fputs("\nNote: " OUTDATED ".\n", out);
+	put_parallelism(verdict, out);
 
-	if (verdict->nr_changes)
-		fprintf(out, "\n| Function%s | File | Cycles | Why |\n|---|---|--:|---|\n",
-			scope(verdict));
-	for (size_t i = 0; i < MIN(verdict->nr_changes, MAX_FUNCTIONS); i++)
-		put_change_row(&verdict->changes[i], out);
-	if (verdict->nr_changes > MAX_FUNCTIONS)
-		fprintf(out, "\n%zu more functions changed.\n",
-			verdict->nr_changes - MAX_FUNCTIONS);
-	fputs("\nCycles, misses and mispredictions are simulated.\n\n", out);
+	if (shown)
+		fprintf(out, "\n| Function%s | File | Change in %s | Why |\n|---|---|--:|---|\n",
+			scope(verdict), cost_kinds[leading_cost(verdict)].words);
+	for (size_t i = 0; i < shown; i++)
+		put_change_row(verdict, &verdict->changes[i], out);
+	if (verdict->nr_changes > shown)
+		fprintf(out, "\n%zu more functions changed.\n", verdict->nr_changes - shown);
+	fputs("\n" ESTIMATES "\n\n", out);
 }

@@ -7,7 +7,7 @@
 
 #include "gate/verdict.h"
 
-/* Only the functions: verdict_reach() has said the rest. */
+/* The functions are listed only after a failure. */
 void summary_put_text(const struct verdict *verdict, FILE *out);
 void summary_put_json(const struct verdict *verdict, FILE *out);
 void summary_put_markdown(const struct verdict *verdict, FILE *out);

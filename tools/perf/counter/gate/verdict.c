@@ -8,52 +8,65 @@
 #include "gate/verdict.h"
 #include "util/util.h"
 
-/* A cause is named if it weighs at least this much of the weightiest. */
-#define NOTABLE		0.05
-
-/* Return whether they differ. JSON's quotes keep the values apart from our words. */
-static bool tell_difference(const char *what, const json_t *old, const json_t *new)
-{
-	char *before, *now;
-
-	if (json_equal(old, new))
-		return false;
-	before = json_dumps(old, JSON_ENCODE_ANY);
-	now = json_dumps(new, JSON_ENCODE_ANY);
-	note("%s: the baseline has %s, and this run %s", what, before ?: "none", now ?: "none");
-	free(before);
-	free(now);
-	return true;
-}
+/* It is worth a remark when the number of busy CPUs falls to this share. */
+#define LESS_BUSY	0.95
 
 static __noreturn void refuse(void)
 {
 	die("nothing was compared; run it as it was saved, or save it again");
 }
 
-void require_same_command(const json_t *old, const json_t *new)
+static void tell_difference(const char *what, const char *before, const char *now)
 {
-	if (tell_difference("command", json_object_get(old, "command"),
-			    json_object_get(new, "command")))
-		refuse();
+	note("%s: the baseline has %s, and this run %s", what, before ?: "none", now ?: "none");
 }
 
-void require_same_settings(const json_t *old, const json_t *new)
+void require_same_command(const struct benchmark *old, const struct benchmark *new)
 {
-	json_t *before = json_object_get(old, "settings"), *now = json_object_get(new, "settings");
-	json_t *all = json_copy(before), *value;
+	if (!strcmp(old->command, new->command))
+		return;
+	tell_difference("command", old->command, new->command);
+	refuse();
+}
+
+/* JSON's quotes keep a value apart from our words. Return NULL if there is none. */
+static char *quoted_setting(const struct benchmark *benchmark, const char *name)
+{
+	json_t *json = json_string(benchmark_setting(benchmark, name));
+	char *text = json_dumps(json, JSON_ENCODE_ANY);
+
+	json_decref(json);
+	return text;
+}
+
+/* Return whether they differ in it. Two models still agree in what they count exactly. */
+static bool compare_setting(const struct benchmark *old, const struct benchmark *new,
+			    const char *name)
+{
+	char *before = quoted_setting(old, name), *now = quoted_setting(new, name);
+	bool differ = strcmp(name, "model") && (!before || !now || strcmp(before, now));
+
+	if (differ)
+		tell_difference(name, before, now);
+	free(before);
+	free(now);
+	return differ;
+}
+
+void require_same_settings(const struct benchmark *old, const struct benchmark *new)
+{
 	bool differ = false;
-	const char *name;
 
-	json_object_update(all, now);
-	json_object_foreach(all, name, value)
-		differ |= tell_difference(name, json_object_get(before, name),
-					  json_object_get(now, name));
-	json_decref(all);
+	for (size_t i = 0; i < old->nr_settings; i++)
+		differ |= compare_setting(old, new, old->settings[i].name);
+	for (size_t i = 0; i < new->nr_settings; i++)
+		if (!benchmark_setting(old, new->settings[i].name))
+			differ |= compare_setting(old, new, new->settings[i].name);
 
-	json_object_foreach(json_object_get(old, "regions"), name, value) {
-		if (!json_object_get(json_object_get(new, "regions"), name)) {
-			note("the baseline has the region '%s', and this run does not", name);
+	for (size_t i = 0; i < old->regions.nr; i++) {
+		if (!items_find(&new->regions, &old->regions.at[i])) {
+			note("the baseline has the region '%s', and this run does not",
+			     old->regions.at[i].name);
 			differ = true;
 		}
 	}
@@ -61,126 +74,136 @@ void require_same_settings(const json_t *old, const json_t *new)
 		refuse();
 }
 
-static void check_costs(struct verdict *verdict, const char *region, const json_t *old,
-			const json_t *new)
+/* @check has its region, its cost and what is excused. */
+static void add_check(struct verdict *verdict, struct check check, const struct costs *before,
+		      const struct costs *now)
 {
-	static const enum cost checked[] = { COST_INSTRUCTIONS, COST_CYCLES };
-	struct costs before, now;
+	long double rise;
 
-	costs_from_json(&before, old);
-	costs_from_json(&now, new);
-	for (size_t i = 0; i < ARRAY_SIZE(checked); i++) {
-		enum cost cost = checked[i];
-		char *what = xasprintf("the count of %s%s%s", cost_names[cost].words,
-				       region ? " in " : "", region ?: "");
-		bool passed = compare_count(what, before.of[cost], now.of[cost], verdict->limit);
+	if (verdict->is_outdated && check.cost != COST_INSTRUCTIONS)
+		return;
+	check.before = before->of[check.cost];
+	check.now = now->of[check.cost];
+	check.limit = limits_of(&verdict->limits, check.cost, verdict->is_outdated);
+	check.slack = check.limit ? limits_slack(check.cost, check.region) : 0;
+	rise = (long double)check.now - check.before - check.excused;
+	check.passed = check.limit == NO_LIMIT || rise <= check.slack ||
+		       rise * 100 * PERCENT <= (long double)check.limit * check.before;
 
-		verdict->checks[verdict->nr_checks++] =
-			(struct check){ region, cost, before.of[cost], now.of[cost], passed };
-		verdict->passed &= passed;
-		free(what);
-	}
+	verdict->checks = grow_array(verdict->checks, verdict->nr_checks, sizeof(check));
+	verdict->checks[verdict->nr_checks++] = check;
+	verdict->passed &= check.passed;
 }
 
-/* Regions stand in for the whole command, which also holds the start-up. */
-static void check_all(struct verdict *verdict, const json_t *old, const json_t *new)
+static void check_work(struct verdict *verdict, const char *region, const struct costs *before,
+		       const struct costs *now)
 {
-	json_t *saved = json_object_get(old, "regions"), *costs;
-	const char *name;
+	add_check(verdict, (struct check){ .region = region, .cost = COST_INSTRUCTIONS },
+		  before, now);
+	add_check(verdict, (struct check){ .region = region, .cost = COST_CPU_TIME }, before, now);
+}
+
+/*
+ * Regions stand in for the work of the whole command, which also holds the start-up. They
+ * have no elapsed time, so the command's is checked for what more work does not explain.
+ */
+static void check_all(struct verdict *verdict, const struct benchmark *old,
+		      const struct benchmark *new)
+{
+	const struct costs *before = &old->totals, *now = &new->totals;
+	struct check elapsed = { .cost = COST_ELAPSED_TIME };
 
 	verdict->passed = true;
-	verdict->checks = xcalloc(2 * (json_object_size(saved) + 1), sizeof(*verdict->checks));
-	json_object_foreach(json_object_get(new, "regions"), name, costs) {
-		if (json_object_get(saved, name))
-			check_costs(verdict, name, json_object_get(saved, name), costs);
+	for (size_t i = 0; i < new->regions.nr; i++) {
+		const struct item *region = &new->regions.at[i];
+		const struct costs *saved = items_find(&old->regions, region);
+
+		if (saved)
+			check_work(verdict, region->name, saved, &region->costs);
 		else
-			note("the region '%s' is not in the baseline, and was not checked", name);
+			note("the region '%s' is not in the baseline, and was not checked",
+			     region->name);
 	}
-	if (!verdict->nr_checks)
-		check_costs(verdict, NULL, json_object_get(old, "totals"),
-			    json_object_get(new, "totals"));
+	if (verdict->nr_checks)
+		elapsed.excused = MAX(now->of[COST_CPU_TIME] - before->of[COST_CPU_TIME], 0);
+	else
+		check_work(verdict, NULL, before, now);
+	add_check(verdict, elapsed, before, now);
+	add_check(verdict, (struct check){ .cost = COST_PEAK_MEMORY }, before, now);
 }
 
-static void find_causes(struct change *change, const struct weights *weights)
+/* Any of these can fail the gate, and a rise of one may hide in another. */
+static double size_of(const struct costs *rise)
 {
-	double cycles[NR_COSTS] = {}, least = 0;
-	int nr = 0;
+	static const enum cost costs[] = { COST_CYCLES, COST_INSTRUCTIONS, COST_IDLE_TIME };
+	double size = 0;
 
-	for (int i = FIRST_CAUSE; i < NR_COSTS; i++)
-		cycles[i] = fabs(weights->of[i] * change->rise.of[i]);
-	for (;;) {
-		int most = FIRST_CAUSE;
+	for (size_t i = 0; i < ARRAY_SIZE(costs); i++)
+		size = fmax(size, cost_kinds[costs[i]].cycles * llabs(rise->of[costs[i]]));
+	return size;
+}
 
-		for (int i = most + 1; i < NR_COSTS; i++)
-			most = cycles[i] > cycles[most] ? i : most;
-		if (cycles[most] <= least)
-			break;
-		least = MAX(least, NOTABLE * cycles[most]);
-		change->causes[nr++] = most;
-		cycles[most] = 0;
+/* Either of the costs may be NULL. */
+static void add_change(struct verdict *verdict, const struct item *function,
+		       const struct costs *before, const struct costs *now)
+{
+	struct change change = { .file = function->file, .function = function->name };
+	struct costs sides[2] = {};
+
+	for (int i = 0; i < 2; i++) {
+		const struct costs *costs = i ? now : before;
+
+		if (costs && verdict->is_outdated)
+			sides[i].of[COST_INSTRUCTIONS] = costs->of[COST_INSTRUCTIONS];
+		else if (costs)
+			sides[i] = *costs;
+		costs_add(&change.rise, &sides[i], i ? 1 : -1);
 	}
-	change->causes[nr] = NR_COSTS;
-}
-
-static const json_t *costs_of(const json_t *files, const char *file, const char *function)
-{
-	return json_object_get(json_object_get(files, file), function);
-}
-
-static void add_change(struct buffer *changes, struct change change, const json_t *old,
-		       const json_t *new)
-{
-	struct costs before, now;
-
-	costs_from_json(&before, old);
-	costs_from_json(&now, new);
-	for (int i = 0; i < NR_COSTS; i++)
-		change.rise.of[i] = now.of[i] - before.of[i];
-	if (memcmp(&before, &now, sizeof(now)))
-		buffer_add(changes, &change, sizeof(change));
-}
-
-static struct buffer list_changes(json_t *old, json_t *new)
-{
-	struct buffer changes = {};
-	struct change at = {};
-	json_t *functions, *costs;
-
-	json_object_foreach(new, at.file, functions)
-		json_object_foreach(functions, at.function, costs)
-			add_change(&changes, at, costs_of(old, at.file, at.function), costs);
-	json_object_foreach(old, at.file, functions)
-		json_object_foreach(functions, at.function, costs)
-			if (!costs_of(new, at.file, at.function))
-				add_change(&changes, at, costs, NULL);
-	return changes;
-}
-
-/* Either count can fail the gate, and a rise of one may hide in the other. */
-static uint64_t size_of(const struct change *change)
-{
-	return MAX(llabs(change->rise.of[COST_CYCLES]), llabs(change->rise.of[COST_INSTRUCTIONS]));
+	change.size = size_of(&change.rise);
+	if (!change.size) {
+		costs_free(&change.rise);
+		return;
+	}
+	change.nr_reasons = reasons_find(change.reasons, &sides[0], &sides[1], &change.rise);
+	verdict->changes = grow_array(verdict->changes, verdict->nr_changes, sizeof(change));
+	verdict->changes[verdict->nr_changes++] = change;
 }
 
 static int compare_changes(const void *first, const void *second)
 {
 	const struct change *a = first, *b = second;
 
-	return compare_u64(size_of(b), size_of(a)) ?: strcmp(a->file, b->file) ?:
+	return (a->size < b->size) - (a->size > b->size) ?: strcmp(a->file, b->file) ?:
 	       strcmp(a->function, b->function);
 }
 
-void verdict_reach(struct verdict *verdict, const json_t *old, const json_t *new,
-		   const struct weights *weights)
+static void list_changes(struct verdict *verdict, const struct items *old, const struct items *new)
 {
-	struct buffer changes = list_changes(json_object_get(old, "functions"),
-					     json_object_get(new, "functions"));
-
-	check_all(verdict, old, new);
-	verdict->changes = (void *)changes.data;
-	verdict->nr_changes = buffer_count(&changes, struct change);
-	for (size_t i = 0; i < verdict->nr_changes; i++)
-		find_causes(&verdict->changes[i], weights);
+	for (size_t i = 0; i < new->nr; i++)
+		add_change(verdict, &new->at[i], items_find(old, &new->at[i]), &new->at[i].costs);
+	for (size_t i = 0; i < old->nr; i++)
+		if (!items_find(new, &old->at[i]))
+			add_change(verdict, &old->at[i], &old->at[i].costs, NULL);
 	if (verdict->nr_changes)
-		qsort(changes.data, verdict->nr_changes, sizeof(struct change), compare_changes);
+		qsort(verdict->changes, verdict->nr_changes, sizeof(struct change),
+		      compare_changes);
+}
+
+static double busy_cpus(const struct costs *totals)
+{
+	return totals->of[COST_CPU_TIME] /
+	       fmax(totals->of[COST_ELAPSED_TIME] - totals->of[COST_IDLE_TIME], 1);
+}
+
+void verdict_reach(struct verdict *verdict, const struct benchmark *old,
+		   const struct benchmark *new)
+{
+	verdict->is_outdated = strcmp(benchmark_setting(old, "model"),
+				      benchmark_setting(new, "model"));
+	check_all(verdict, old, new);
+	list_changes(verdict, &old->functions, &new->functions);
+	verdict->busy_before = busy_cpus(&old->totals);
+	verdict->busy_now = busy_cpus(&new->totals);
+	verdict->lost_parallelism = !verdict->is_outdated &&
+				    fmax(verdict->busy_now, 1) / verdict->busy_before < LESS_BUSY;
 }

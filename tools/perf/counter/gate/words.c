@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gate/words.h"
+#include "util/util.h"
+
+static __printf(1, 2) struct words say(const char *format, ...)
+{
+	struct words words;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(words.text, sizeof(words.text), format, arguments);
+	va_end(arguments);
+	return words;
+}
+
+static struct words grouped(int64_t count)
+{
+	if (count < 1000)
+		return say("%d", (int)count);
+	return say("%s,%03d", grouped(count / 1000).text, (int)(count % 1000));
+}
+
+static struct words time_of(int64_t ns)
+{
+	if (ns < 1000)
+		return say("%d ns", (int)ns);
+	if (ns < 1000000)
+		return say("%.3f us", ns / 1e3);
+	return ns < 1000000000 ? say("%.3f ms", ns / 1e6) : say("%.3f s", ns / 1e9);
+}
+
+struct words words_of_amount(enum cost cost, int64_t amount)
+{
+	switch (cost_kinds[cost].unit) {
+	case UNIT_NS:
+		return time_of(amount);
+	case UNIT_BYTES:
+		return amount < 1 << 20 ? say("%d KiB", (int)(amount >> 10)) :
+					  say("%.2f MiB", amount / 0x1p20);
+	default:
+		return grouped(amount);
+	}
+}
+
+struct words words_of_cost(const struct costs *costs, enum cost cost)
+{
+	return words_of_amount(cost, costs->of[cost]);
+}
+
+struct words words_of_rise(enum cost cost, int64_t rise)
+{
+	return say("%s%s", rise < 0 ? "-" : rise ? "+" : "",
+		   words_of_amount(cost, llabs(rise)).text);
+}
+
+struct words words_of_reason(const struct reason *reason)
+{
+	const struct cost_kind *kind = &cost_kinds[reason->cost];
+	const char *more = reason->rise > 0 ? "more" : kind->unit == UNIT_NS ? "less" : "fewer";
+	struct words amount = words_of_amount(reason->cost, llabs(reason->rise));
+
+	if (reason->kind == BY_DEPENDENCES)
+		return say("%s chains of dependence (from %.2f to %.2f cycles an instruction)",
+			   reason->cycles > 0 ? "longer" : "shorter", reason->before, reason->now);
+	if (reason->kind == BY_COST)
+		return say("%s %s %s", amount.text, more, kind->words);
+	if (!strcmp(reason->call, "other"))
+		return say("%s %s system calls", amount.text, more);
+	return say("%s %s call%s of %s", amount.text, more, llabs(reason->rise) == 1 ? "" : "s",
+		   reason->call);
+}
