@@ -112,3 +112,36 @@ make_server()
 		$peer = IO::Socket::IP->new(PeerHost => "127.0.0.1", PeerPort => $server->sockport);
 		print $peer "$_\n" and <$peer> eq "$_\n" or die for 1 .. 200')
 }
+
+# debian_program NAME: set "command" to a run of it, on files in the current directory.
+debian_program()
+{
+	if [[ ! -e text ]]; then
+		cat /usr/include/linux/[a-m]*.h | head -c 2000000 >text
+		head -c 500000 text >short
+	fi
+	case $1 in
+	gzip)	command=(gzip -c text) ;;
+	bzip2)	command=(bzip2 -c short) ;;
+	xz)	command=(xz -T1 -2 -c short) ;;
+	zstd)	command=(zstd -q --single-thread -9 -c text) ;;
+	sort)	command=(sort --parallel=1 text) ;;
+	sed)	command=(sed -E 's/([a-z]+)_([a-z]+)/\2_\1/g' short) ;;
+	sha512sum) command=(sha512sum text text text text text text text text) ;;
+	perl)	command=(perl -ne '$seen{$_}++ for split; END { print scalar keys %seen }' text) ;;
+	python)	command=(/usr/bin/python3 -c 'import difflib
+print(difflib.SequenceMatcher(None, *[open("text").read(n).split() for n in (40000, 50000)]).ratio())') ;;
+	sqlite)	command=(sqlite3 :memory: 'create table t(a primary key, b);
+			with recursive n(i) as (select 1 union all select i + 1 from n where i < 30000)
+			insert into t select i * 7919 % 100003, hex(i) from n;
+			select count(distinct b) from t') ;;
+	jq)	command=(jq -R 'split(" ") | length' short) ;;
+	bash)	command=(bash -c 'for ((i = 0; i < 15000; i++)); do x=${i//1/2}; done') ;;
+	awk)	command=(awk '{ for (i = 1; i <= NF; i++) seen[$i]++ } END { print NR }' text) ;;
+	grep)	command=(grep -ciE '[a-z]+_[0-9]+.*\<(0x)?[0-9a-f]{2,}' text) ;;
+	gcc)	command=(gcc -O2 -S -o /dev/null "$programs/restless.c") ;;
+	objdump) command=(objdump -d /usr/bin/gzip) ;;
+	git)	command=(git hash-object text text text text) ;;
+	ptx)	command=(ptx short) ;;
+	esac
+}
