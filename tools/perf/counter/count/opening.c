@@ -187,7 +187,8 @@ static void open_on_sites(struct counters *counters, struct request *request)
 		}
 		if (!opened++)
 			keep_names(counters, request, group);
-		if (!is_native(add_instance(counters, request, group, site)))
+		if (!is_native(add_instance(counters, request, group, site)) &&
+		    target_is_cpus(target))
 			target_watch_hotplug(target);
 		site = spread(target, site, group);
 	}

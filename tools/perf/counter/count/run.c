@@ -10,7 +10,6 @@
 #include "util/util.h"
 
 #define NEVER		UINT64_MAX
-#define ATTACH_TRIES	10
 
 enum { MARKS_FD, CONTROL_FD, FIRST_RING_FD };
 

@@ -33,16 +33,11 @@
 
 static uint64_t read_sysctl(const char *name, uint64_t otherwise)
 {
-	char *path = xasprintf("/proc/sys/kernel/%s", name);
-	FILE *file = fopen(path, "re");
-	unsigned long long value;
+	char *line = read_line("/proc/sys/kernel/%s", name);
+	uint64_t value = line ? strtoull(line, NULL, 10) : 0;
 
-	if (!file || fscanf(file, "%llu", &value) != 1 || !value)
-		value = otherwise;
-	if (file)
-		fclose(file);
-	free(path);
-	return value;
+	free(line);
+	return value ?: otherwise;
 }
 
 struct perf_event_attr perf_plan_dummy(const struct sampling_options *options)

@@ -9,10 +9,7 @@
 
 #include "record/perf_event.h"
 #include "record/perf_source.h"
-#include "target/hotplug.h"
 #include "util/util.h"
-
-#define ATTACH_TRIES	10
 
 static void add_fd(struct perf_source *source, const struct perf_request *request, int fd,
 		   const struct perf_ring *ring)
@@ -92,10 +89,8 @@ static void attach(struct perf_source *source, struct target *target)
 	}
 	if (!source->nr)
 		die("the threads exited before they could be sampled");
-	if (!target->watches_hotplug) {
-		target->hotplug = hotplug_watch();
-		target->watches_hotplug = target->hotplug >= 0;
-	}
+	/* Even a thread is sampled only on the CPUs that have rings. */
+	target_watch_hotplug(target);
 }
 
 /* Only a clock's period says how much time a thread's end can hide. */

@@ -135,7 +135,7 @@ static void add_listed_cpus(struct target *target, const char *path,
 
 void target_watch_hotplug(struct target *target)
 {
-	if (target->watches_hotplug || !target_is_cpus(target))
+	if (target->watches_hotplug)
 		return;
 	target->hotplug = hotplug_watch();
 	target->watches_hotplug = target->hotplug >= 0;

@@ -102,6 +102,9 @@ const struct site *target_find_cpu(const struct target *target, int cpu);
 /* From now on, notice a CPU that comes online: some counter does not await it. */
 void target_watch_hotplug(struct target *target);
 
+/* How often to resolve and open again, while target_opened() finds any. */
+#define ATTACH_TRIES	10
+
 /* Look for threads that were born while the groups were being opened. */
 void target_opened(struct target *target);
 
