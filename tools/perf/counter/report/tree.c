@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 
 #include <libiberty/hashtab.h>
+#include <libiberty/objalloc.h>
 
 #include "report/tree.h"
 #include "util/util.h"
@@ -21,23 +21,43 @@ static int same_node(const void *left, const void *right)
 	return a->parent == b->parent && a->key == b->key;
 }
 
+static struct node *add_child(struct tree *tree, struct node *parent, const void *key)
+{
+	struct node *node;
+
+	if (!tree->memory)
+		tree->memory = allocated(objalloc_create());
+	node = allocated(objalloc_alloc(tree->memory, sizeof(*node)));
+	*node = (struct node){ .key = key, .parent = parent, .sibling = parent->child };
+	parent->child = node;
+	return node;
+}
+
+static struct node **slot_of(struct tree *tree, struct node *parent, const void *key)
+{
+	const struct node wanted = { .key = key, .parent = parent };
+
+	if (!tree->nodes)
+		tree->nodes = htab_create_alloc(0, hash_node, same_node, NULL, xcalloc, free);
+	return (struct node **)htab_find_slot_with_hash(tree->nodes, &wanted, hash_node(&wanted),
+							INSERT);
+}
+
 /* Return: the child of @parent with @key, made if need be. */
 struct node *tree_child(struct tree *tree, struct node *parent, const void *key)
 {
-	struct node wanted, **slot;
+	struct node *first = parent->child, **slot;
 
-	/* Most functions of a stack call only one other. */
-	if (parent->child && parent->child->key == key)
-		return parent->child;
-	if (!tree->nodes)
-		tree->nodes = htab_create_alloc(0, hash_node, same_node, free, xcalloc, free);
-	wanted = (struct node){ .key = key, .parent = parent, .sibling = parent->child };
-	slot = (struct node **)htab_find_slot_with_hash(tree->nodes, &wanted, hash_node(&wanted),
-							INSERT);
-	if (!*slot) {
-		*slot = memcpy(xcalloc(1, sizeof(wanted)), &wanted, sizeof(wanted));
-		parent->child = *slot;
-	}
+	/* Most functions of a stack call only one other, so an only child is not in the table. */
+	if (!first)
+		return add_child(tree, parent, key);
+	if (first->key == key)
+		return first;
+	if (!first->sibling)
+		*slot_of(tree, parent, first->key) = first;
+	slot = slot_of(tree, parent, key);
+	if (!*slot)
+		*slot = add_child(tree, parent, key);
 	return *slot;
 }
 
@@ -90,5 +110,7 @@ void tree_free(struct tree *tree)
 {
 	if (tree->nodes)
 		htab_delete(tree->nodes);
+	if (tree->memory)
+		objalloc_free(tree->memory);
 	*tree = (struct tree){};
 }

@@ -17,7 +17,8 @@ struct node {
 
 struct tree {
 	struct node root;
-	struct htab *nodes;
+	struct htab *nodes;		/* those that have siblings */
+	struct objalloc *memory;	/* of them all */
 };
 
 struct node *tree_child(struct tree *tree, struct node *parent, const void *key);
