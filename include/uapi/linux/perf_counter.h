@@ -430,7 +430,19 @@ enum perf_counter_event_flags {
 	PERF_COUNTER_FLAG_32BIT		= 1U << 5,	/* USER_STATE: of 32-bit code */
 	PERF_COUNTER_FLAG_CUT		= 1U << 6,	/* USER_STATE: there was more */
 	PERF_COUNTER_FLAG_THROTTLED	= 1U << 7,	/* USER_STATE: CUT for want of time */
+	/* SAMPLE of a wall clock: its thread was not on a CPU, but */
+	PERF_COUNTER_FLAG_RUNNABLE	= 1U << 8,	/* waited for one, */
+	PERF_COUNTER_FLAG_IO_WAIT	= 1U << 9,	/* waited for I/O, */
+	PERF_COUNTER_FLAG_ASLEEP	= 1U << 10,	/* or slept for another reason */
 };
+
+#define PERF_COUNTER_FLAGS_OF_WAIT \
+	(PERF_COUNTER_FLAG_RUNNABLE | PERF_COUNTER_FLAG_IO_WAIT | PERF_COUNTER_FLAG_ASLEEP)
+
+/* In place of the ids of a waker */
+#define PERF_COUNTER_WAKER_NONE		0		/* no sleep has ended */
+#define PERF_COUNTER_WAKER_INTERRUPT	((__u32)-1)	/* a timer or a device ended it */
+#define PERF_COUNTER_WAKER_HIDDEN	((__u32)-2)	/* a thread that the opener may not know */
 
 /* In a call chain, the markers that precede the kernel's and the user's part. */
 #define PERF_COUNTER_CONTEXT_KERNEL	((__u64)-128)
