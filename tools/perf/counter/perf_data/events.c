@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decodes samples, ours and those of perf record, trusting no length in them. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "perf_data/events.h"
 #include "util/util.h"
@@ -140,6 +141,25 @@ static void take_stack_copy(struct words *words, const struct perf_event_attr *a
 	words->overrun |= sample->stack_size > room;
 }
 
+static void take_wall_fields(struct words *words, struct sample *sample)
+{
+	const struct wall_fields *fields = (const void *)words->next;
+
+	skip(words, offsetof(struct wall_fields, waker_name) / 8);
+	if (words->overrun)
+		return;
+	sample->state = fields->state;
+	sample->waker_pid = fields->waker_pid;
+	sample->waker_tid = fields->waker_tid;
+	sample->waker_name = NULL;
+	words->overrun = fields->state >= NR_THREAD_STATES;
+	if (fields->size < sizeof(*fields) - sizeof(fields->size))
+		return;
+	skip(words, sizeof(fields->waker_name) / 8);
+	if (!words->overrun && memchr(fields->waker_name, 0, sizeof(fields->waker_name)))
+		sample->waker_name = fields->waker_name;
+}
+
 /* Return: false if @record is too short, or is of no known event. */
 bool events_decode(const struct events *events, const struct perf_event_header *record,
 		   struct sample *sample)
@@ -161,8 +181,8 @@ bool events_decode(const struct events *events, const struct perf_event_header *
 	sample->pid = ids;
 	sample->tid = ids >> 32;
 	sample->time = type & PERF_SAMPLE_TIME ? take(&words) : 0;
-	skip(&words, nr_bits(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
-				     PERF_SAMPLE_CPU)));
+	skip(&words, nr_bits(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+	sample->cpu = type & PERF_SAMPLE_CPU ? take(&words) : UINT32_MAX;
 	sample->period = type & PERF_SAMPLE_PERIOD ? take(&words) :
 			 attr->freq ? 1 : attr->sample_period;
 	sample->nr_counts = 0;
@@ -172,7 +192,9 @@ bool events_decode(const struct events *events, const struct perf_event_header *
 	sample->chain = words.next;
 	skip(&words, sample->chain_len);
 	sample->regs_abi = PERF_SAMPLE_REGS_ABI_NONE;
-	if (has_stack_copies(sample->event))
+	if (is_wall_clock(sample->event))
+		take_wall_fields(&words, sample);
+	else if (has_stack_copies(sample->event))
 		take_stack_copy(&words, attr, sample);
 	return !words.overrun;
 }

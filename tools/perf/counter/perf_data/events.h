@@ -26,9 +26,18 @@ struct sample {
 	uint32_t pid, tid;
 	uint64_t ip;
 	uint64_t time;
+	uint32_t cpu;			/* UINT32_MAX if it does not say */
 	uint64_t period;
 	uint64_t chain_len;
 	const uint64_t *chain;
+
+	/*
+	 * Only if is_wall_clock(@event). The sample then stands for the span from @time - @period
+	 * to @time, and may come after later ones. The waker need not be a recorded thread.
+	 */
+	enum thread_state state;
+	uint32_t waker_pid, waker_tid;	/* or WAKER_NONE, WAKER_INTERRUPT or WAKER_UNKNOWN */
+	const char *waker_name;		/* in the record, or NULL */
 
 	/* The counts of its group, if they have ids: see sample_count(). */
 	size_t nr_counts;
@@ -45,6 +54,11 @@ static inline bool has_stack_copies(const struct event *event)
 {
 	return event->attr.sample_type & PERF_SAMPLE_STACK_USER &&
 	       event->attr.sample_type & PERF_SAMPLE_REGS_USER;
+}
+
+static inline bool is_wall_clock(const struct event *event)
+{
+	return event->flags & EVENT_WALL;
 }
 
 static inline bool has_chains(const struct event *event)

@@ -91,6 +91,10 @@ enum event_flags {
 	EVENT_UNWOUND		= 1U << 1,
 	/* Some of the target could not be sampled. */
 	EVENT_PARTIAL		= 1U << 2,
+	/* It is a wall clock, and each of its samples ends in a struct wall_fields. */
+	EVENT_WALL		= 1U << 3,
+	/* Its sleeps include waits for I/O, and for a CPU after waking. No waker is known. */
+	EVENT_PLAIN_SLEEPS	= 1U << 4,
 };
 
 /* Records that come from the recorder, not from a kernel. */
@@ -228,6 +232,30 @@ struct our_sample {
 	uint64_t time;
 	uint32_t cpu, reserved;
 	uint64_t period;
+};
+
+enum thread_state {
+	STATE_RUNNING,
+	STATE_RUNNABLE,		/* it waited for a CPU */
+	STATE_IO_WAIT,
+	STATE_ASLEEP,
+	NR_THREAD_STATES,
+};
+
+/* In place of both ids of a waker. */
+#define WAKER_NONE		0		/* it was no sleep, or it has not ended */
+#define WAKER_INTERRUPT		((uint32_t)-1)	/* a timer or a device */
+#define WAKER_UNKNOWN		((uint32_t)-2)	/* the kernel did not tell the recorder */
+
+/*
+ * The end of a wall clock's sample, after any chain. To perf it is PERF_SAMPLE_RAW. The
+ * sample stands for its thread's time from @time - @period to @time, all in one state.
+ */
+struct wall_fields {
+	uint32_t size;		/* of the rest */
+	uint32_t state;		/* enum thread_state */
+	uint32_t waker_pid, waker_tid;
+	char waker_name[16];	/* ends in NUL; left out if there is none */
 };
 
 /* The end of each of our other records, below RECORD_FIRST_USER_TYPE. */

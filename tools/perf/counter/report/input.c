@@ -226,7 +226,7 @@ static void explain_left_out(const struct input *input)
 		/* With stack copies perf takes addresses, though nobody has asked for them. */
 		uint64_t unasked = has_stack_copies(event) ? PERF_SAMPLE_ADDR : 0;
 
-		if (input_shows(input, i))
+		if (input_shows(input, i) && !is_wall_clock(event))
 			fields |= event->attr.sample_type & ~unasked;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
