@@ -126,7 +126,8 @@ static always_inline uint64_t play_ops(struct timing_core *core, const struct ti
 			time = timing_use_data(&core->memory, at, op->size, TIMING_STORE, time);
 		} else if (op->kind == OP_POP) {
 			at = *address++ + core->offset;
-			time = forward(core, op, at, time + TICKS(L1_CYCLES));
+			time = timing_later(time, core->fenced) + TICKS(L1_CYCLES);
+			time = forward(core, op, at, time);
 		} else if (op->kind == OP_PUSH) {
 			note_store(core, op, *address++ + core->offset, time);
 		} else {

@@ -11,6 +11,8 @@
 /* The share of a change that must be unexplained, before dependences are blamed */
 #define MOST		0.6
 
+#define SLOWEST_ACCESS_CYCLES	500.0
+
 /* Keep the weightiest of all that are offered. */
 static void offer(struct reason *reasons, struct reason reason)
 {
@@ -47,7 +49,17 @@ static double cycles_per_instruction(const struct costs *costs)
 	return costs->of[COST_INSTRUCTIONS] ? user_cycles(costs) / costs->of[COST_INSTRUCTIONS] : 0;
 }
 
-/* If the counts leave most of a change unexplained, instructions wait longer for one another. */
+/*
+ * If the counts leave most of a change unexplained, instructions wait longer for one another.
+ * But a scattered access takes many times its typical cost when nothing overlaps it.
+ */
+static bool are_to_blame(const struct reason *chains, const struct costs *rise)
+{
+	return chains->before && chains->now && fabs(chains->now - chains->before) >= 0.01 &&
+	       user_cycles(rise) && chains->cycles / user_cycles(rise) > MOST &&
+	       SLOWEST_ACCESS_CYCLES * rise->of[COST_UNPREFETCHED] / chains->cycles < 1;
+}
+
 static void offer_user_mode(struct reason *reasons, const struct costs *before,
 			    const struct costs *now, const struct costs *rise)
 {
@@ -60,8 +72,7 @@ static void offer_user_mode(struct reason *reasons, const struct costs *before,
 	chains.cycles -= offer_cost(reasons, rise, COST_INSTRUCTIONS, each);
 	for (int cost = FIRST_USER_CAUSE; cost < FIRST_KERNEL_CAUSE; cost++)
 		chains.cycles -= offer_cost(reasons, rise, cost, cost_kinds[cost].cycles);
-	if (chains.before && chains.now && user_cycles(rise) &&
-	    chains.cycles / user_cycles(rise) > MOST)
+	if (are_to_blame(&chains, rise))
 		offer(reasons, chains);
 }
 
