@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The timing model by itself, on loops whose time follows from its constants. */
+#include <fcntl.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "../qemu/timing/kernel.h"
 #include "test.h"
@@ -215,20 +217,23 @@ TEST(processes_share_no_lines)
 	CHECK_EQ(read->costs[TIMING_LL_MISSES], 3 * 2);
 }
 
-static void enter(struct timing_block *block, int number)
+static void enter(struct timing_block *block, int number, uint64_t first, uint64_t second)
 {
-	timing_enter_syscall(cpu, block, &(struct timing_call){ .number = number, .stack = STACK });
+	struct timing_call call = { .number = number, .arguments = { first, second } };
+
+	call.stack = STACK;
+	timing_enter_syscall(cpu, block, &call);
 }
 
 TEST(a_call_pays_for_its_bytes_wherever_it_returns)
 {
 	struct timing_block *block = BLOCK({ .class = CLASS_JUMP, .bytes = 2 });
-	const struct timing_syscall *read = timing_find_syscall(0, false);
+	const struct timing_syscall *read = timing_find_syscall(SYS_read, false);
 
 	start_machine();
-	enter(block, 0);
+	enter(block, SYS_read, 0, 0);
 	resume(cpu, 0, -EAGAIN);
-	enter(block, 0);
+	enter(block, SYS_read, 0, 0);
 	other_cpu->has_halted = true;
 	machine->idle_ns = 77;
 	resume(other_cpu, 0, 4000);
@@ -240,6 +245,23 @@ TEST(a_call_pays_for_its_bytes_wherever_it_returns)
 	CHECK_EQ(block->costs[TIMING_KERNEL_TICKS],
 		 TICKS(2 * (SYSCALL_CYCLES + read->cycles) + 4000 / READ_BYTES_PER_CYCLE +
 		       SWITCH_CYCLES));
+}
+
+TEST(only_the_writes_to_a_synchronous_file_wait)
+{
+	struct timing_block *block = BLOCK({ .class = CLASS_JUMP, .bytes = 2 });
+	static const int calls[][4] = {
+		/* The number, two arguments and the result */
+		{ SYS_open, 0, O_SYNC, 3 }, { SYS_write, 3, 0, 1 }, { SYS_write, 1, 0, 1 },
+		{ SYS_close, 3, 0, 0 }, { SYS_open, 0, 0, 3 }, { SYS_write, 3, 0, 1 },
+	};
+
+	start_machine();
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		enter(block, calls[i][0], calls[i][1], calls[i][2]);
+		resume(cpu, 0, calls[i][3]);
+	}
+	CHECK_EQ(cpu->waited, TICKS(SYNC_CYCLES));
 }
 
 /* Four tables from frame @top on map 10 written pages from frame @first on, and one clean page. */

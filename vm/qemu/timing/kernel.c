@@ -6,6 +6,7 @@
 
 /* Linux's flags */
 #define LINUX_CLONE_VM		0x100
+#define LINUX_O_DSYNC		0x1000	/* O_SYNC has it too */
 #define LINUX_MAP_ANONYMOUS	0x20
 #define LINUX_MAP_LOCKED	0x2000
 #define LINUX_MAP_POPULATE	0x8000
@@ -19,11 +20,9 @@
 /* A thread that is in a system call is known by its space and its stack pointer. */
 struct timing_pending_call {
 	uint32_t space;
-	uint64_t stack;
+	struct timing_call call;
 	const struct timing_syscall *syscall;
 	struct timing_block *block;
-	uint64_t pages;		/* that it maps if it succeeds, */
-	uint64_t page_cycles;	/* and the price of each */
 };
 
 static void *allocate_aligned(size_t size)
@@ -84,15 +83,16 @@ static void count_call(struct timing_block *block, const struct timing_syscall *
 	(*link)->count++;
 }
 
-/* Move the call of the thread with this @stack to @call, and return whether there is one. */
-static bool take_pending(struct timing_cpu *cpu, uint64_t stack, struct timing_pending_call *call)
+/* Move the call of the thread with this @stack to @to, and return whether there is one. */
+static bool take_pending(struct timing_cpu *cpu, uint64_t stack, struct timing_pending_call *to)
 {
 	struct timing_machine *machine = cpu->machine;
 
 	for (size_t i = machine->nr_pending; i--;) {
-		if (machine->pending[i].stack != stack || machine->pending[i].space != cpu->space)
+		if (machine->pending[i].call.stack != stack ||
+		    machine->pending[i].space != cpu->space)
 			continue;
-		*call = machine->pending[i];
+		*to = machine->pending[i];
 		machine->pending[i] = machine->pending[--machine->nr_pending];
 		return true;
 	}
@@ -100,16 +100,16 @@ static bool take_pending(struct timing_cpu *cpu, uint64_t stack, struct timing_p
 }
 
 /* A signal handler that does not return leaves its thread's call behind, so that is replaced. */
-static void add_pending(struct timing_cpu *cpu, struct timing_pending_call call)
+static void add_pending(struct timing_cpu *cpu, struct timing_pending_call pending)
 {
 	struct timing_machine *machine = cpu->machine;
 	struct timing_pending_call stale;
 
-	take_pending(cpu, call.stack, &stale);
-	machine->pending = reallocarray(machine->pending, machine->nr_pending + 1, sizeof(call));
+	take_pending(cpu, pending.call.stack, &stale);
+	machine->pending = reallocarray(machine->pending, machine->nr_pending + 1, sizeof(pending));
 	if (!machine->pending)
 		abort();
-	machine->pending[machine->nr_pending++] = call;
+	machine->pending[machine->nr_pending++] = pending;
 }
 
 static bool copies_space(const struct timing_machine *machine, enum timing_effect effect,
@@ -163,10 +163,7 @@ void timing_enter_syscall(struct timing_cpu *cpu, struct timing_block *block,
 	}
 	if (effect == SYSCALL_EXECUTES || effect == SYSCALL_EXITS || effect == SYSCALL_RESUMES)
 		return;
-	add_pending(cpu, (struct timing_pending_call){
-		cpu->space, call->stack, syscall, block, call->arguments[1] / PAGE_BYTES,
-		page_cycles(effect, call),
-	});
+	add_pending(cpu, (struct timing_pending_call){ cpu->space, *call, syscall, block });
 }
 
 void timing_page_fault(struct timing_cpu *cpu, struct timing_block *block, uint64_t address,
@@ -182,11 +179,32 @@ void timing_page_fault(struct timing_cpu *cpu, struct timing_block *block, uint6
 	cpu->machine->spaces.pages++;
 }
 
-static void finish_call(struct timing_cpu *cpu, const struct timing_pending_call *call,
-			int64_t result)
+static uint64_t descriptor_bit(uint64_t fd)
 {
-	enum timing_effect effect = call->syscall->effect;
-	struct timing_block *block = call->block;
+	return (uint32_t)fd < 64 ? 1ULL << (uint32_t)fd : 0;
+}
+
+/* Return whether a call that has given @result waits for the disk, and note which later will. */
+static bool syncs(struct timing_space *space, enum timing_effect effect,
+		  const struct timing_call *call, int64_t result)
+{
+	const uint64_t *arguments = call->arguments;
+
+	if ((effect == SYSCALL_OPENS && arguments[1] & LINUX_O_DSYNC) ||
+	    (effect == SYSCALL_OPENS_AT && arguments[2] & LINUX_O_DSYNC))
+		space->synced_files |= descriptor_bit(result);
+	if (effect == SYSCALL_CLOSES)
+		space->synced_files &= ~descriptor_bit(arguments[0]);
+	return effect == SYSCALL_SYNCS ||
+	       (effect == SYSCALL_WRITES && space->synced_files & descriptor_bit(arguments[0]));
+}
+
+static void finish_call(struct timing_cpu *cpu, struct timing_space *space,
+			const struct timing_pending_call *pending, int64_t result)
+{
+	enum timing_effect effect = pending->syscall->effect;
+	uint64_t each_page = page_cycles(effect, &pending->call);
+	struct timing_block *block = pending->block;
 
 	if (result < 0 && result >= -LINUX_MAX_ERRNO)
 		return;
@@ -194,12 +212,16 @@ static void finish_call(struct timing_cpu *cpu, const struct timing_pending_call
 		block->costs[TIMING_KERNEL_BYTES] += result;
 		charge(cpu, block, result / (effect == SYSCALL_READS ? READ_BYTES_PER_CYCLE :
 								       WRITE_BYTES_PER_CYCLE));
-	} else if (effect == SYSCALL_SYNCS) {
+	}
+	if (syncs(space, effect, &pending->call, result)) {
 		block->costs[TIMING_IDLE_NS] += SYNC_CYCLES / CYCLES_PER_NS;
 		cpu->waited += TICKS(SYNC_CYCLES);
-	} else if (call->page_cycles) {
-		charge(cpu, block, call->page_cycles * call->pages);
-		cpu->machine->spaces.pages += call->pages;
+	}
+	if (each_page) {
+		uint64_t pages = pending->call.arguments[1] / PAGE_BYTES;
+
+		charge(cpu, block, each_page * pages);
+		cpu->machine->spaces.pages += pages;
 	}
 }
 
@@ -209,12 +231,10 @@ static uint64_t offset_of(const struct timing_space *space)
 	return (space->id - 1) * 0x278dde7ULL * PAGE_BYTES;
 }
 
-static void enter_space(struct timing_cpu *cpu, const struct timing_thread *thread)
+static void enter_space(struct timing_cpu *cpu, struct timing_space *space)
 {
 	struct timing_machine *machine = cpu->machine;
-	struct timing_space *space;
 
-	space = timing_find_space(&machine->spaces, thread->root, thread->stack);
 	if (space->id == cpu->space)
 		return;
 	cpu->space = space->id;
@@ -231,10 +251,12 @@ void timing_return(struct timing_cpu *cpu, const struct timing_thread *thread, i
 	struct timing_machine *machine = cpu->machine;
 	struct timing_pending_call call = { .block = machine->elsewhere };
 	uint32_t space_before = cpu->space;
+	struct timing_space *space;
 
-	enter_space(cpu, thread);
+	space = timing_find_space(&machine->spaces, thread->root, thread->stack);
+	enter_space(cpu, space);
 	if (take_pending(cpu, thread->stack, &call))
-		finish_call(cpu, &call, result);
+		finish_call(cpu, space, &call, result);
 	if (cpu->has_halted || cpu->space != space_before ||
 	    thread->local_storage != cpu->thread.local_storage) {
 		call.block->costs[TIMING_SWITCHES]++;

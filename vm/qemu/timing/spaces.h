@@ -14,6 +14,7 @@ struct timing_space {
 	uint32_t id;		/* from 1, in the order in which they were first seen */
 	uint64_t root;		/* the physical address of its top table */
 	uint64_t cpus;		/* a bit for each that has run it */
+	uint64_t synced_files;	/* a bit for each low descriptor whose writes wait for the disk */
 
 	/*
 	 * An entry of the top table, and the table that it leads to. The kernel clears the

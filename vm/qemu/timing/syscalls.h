@@ -12,6 +12,9 @@ enum timing_effect {
 	SYSCALL_READS,		/* as many bytes as it returns */
 	SYSCALL_WRITES,
 	SYSCALL_SYNCS,
+	SYSCALL_OPENS,		/* with flags as its second argument */
+	SYSCALL_OPENS_AT,	/* or as its third */
+	SYSCALL_CLOSES,
 	SYSCALL_FREES,		/* memory, its own or another's */
 	SYSCALL_MAPS,
 	SYSCALL_ADVISES,
