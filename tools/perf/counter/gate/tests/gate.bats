@@ -205,6 +205,10 @@ failed_measures()
 			   [.region, .count, ((.now - .before) / 1000 | round)]]' out.json)"
 	says out.md '| instructions in `` second \| `one` `` |'
 
+	echo 1000 0 50000 >rounds
+	exits 1 gate --baseline base.json --json out.json -- ./marked
+	same elapsed_time "$(failed_measures)"
+
 	echo 1000 5000 0 >rounds
 	exits 125 gate --baseline base.json -- ./marked
 	says err "the baseline has the region 'second"

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A start-up and two named regions, of as many rounds as the file "rounds" says. */
+/*
+ * A start-up and two named regions, of as many rounds as the file "rounds" says. With none,
+ * the first region sleeps and the second is left out.
+ */
 #include <stdio.h>
+#include <unistd.h>
 #include <perf_counter/mark.h>
 
 static void spin(long rounds)
 {
-	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
+	if (rounds)
+		asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
 }
 
 int main(void)
@@ -20,6 +25,8 @@ int main(void)
 
 	perf_counter_mark_begin("first");
 	spin(first);
+	if (!first)
+		usleep(10000);
 	perf_counter_mark_end("first");
 	if (!second)
 		return 0;
