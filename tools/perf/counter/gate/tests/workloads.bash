@@ -117,7 +117,7 @@ make_server()
 debian_program()
 {
 	if [[ ! -e text ]]; then
-		cat /usr/include/linux/[a-m]*.h | head -c 2000000 >text
+		head -c 2000000 <(cat /usr/include/linux/[a-m]*.h) >text
 		head -c 500000 text >short
 	fi
 	case $1 in

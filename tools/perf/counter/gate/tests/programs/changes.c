@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A program before and after a change. Bit n of SLOWER makes the nth of changes[]
- * slower. Its argument names the one to run; with none, all run.
+ * slower. Its argument names the one to run; with none, all run. With a second
+ * argument, it prints the nanoseconds that they took.
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <sys/wait.h>
 
@@ -42,7 +45,7 @@ static __apart void scattered(int slow)
 	char sum = 0;
 
 	fill(table, sizeof(table));
-	for (long i = 0; i < 4 * TABLE_LINES; i++)
+	for (long i = 0; i < 4 * ROUNDS; i++)
 		sum += table[i * slow * 1031 % TABLE_LINES][0];
 	table[0][0] = sum;
 }
@@ -182,10 +185,22 @@ static const struct {
 	{}
 };
 
+static long now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 int main(int argc, char **argv)
 {
+	long start = now_ns();
+
 	for (int i = 0; changes[i].name; i++)
 		if (argc < 2 || !strcmp(argv[1], changes[i].name))
 			changes[i].run(slower >> i & 1);
+	if (argc > 2)
+		printf("%ld\n", now_ns() - start);
 	return 0;
 }
