@@ -174,6 +174,7 @@ static void run(struct top *top)
 			break;
 		if (now_ns() < due)
 			continue;
+		sampler_flush(&top->sampler);
 		if (!show_view(top) || !--top->views_left)
 			break;
 		due = now_ns() + top->delay_ns;

@@ -12,12 +12,14 @@ static_assert(PERF_COUNTER_CONTEXT_KERNEL == PERF_CONTEXT_KERNEL, "chains are co
 static_assert(PERF_COUNTER_CONTEXT_USER == PERF_CONTEXT_USER, "chains are copied as they are");
 static_assert(offsetof(struct raw_sample, nr) == sizeof(struct our_sample), "and so are samples");
 static_assert(sizeof(struct perf_counter_build_id) == sizeof(struct build_id), "and build IDs");
+static_assert(PERF_COUNTER_WAKER_INTERRUPT == WAKER_INTERRUPT, "and wakers");
+static_assert(PERF_COUNTER_WAKER_HIDDEN == WAKER_UNKNOWN, "and wakers");
 
 /* Enough to make the cost of a write() small, and few pages to touch. */
 #define BATCH_SIZE	(64 << 10)
 
 /* The longest chain that fits the 16 bits of a record's size. */
-#define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample)) / sizeof(uint64_t))
+#define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample) - sizeof(struct wall_fields)) / 8)
 
 static void translate_config(struct perf_event_attr *to, struct perf_counter_event from)
 {
@@ -68,7 +70,12 @@ static void translate_event(struct event *to, const struct perf_counter_event *f
 		to->flags |= EVENT_UNWOUND;
 	if (from->flags & PERF_COUNTER_MODELLED)
 		to->flags |= EVENT_STAND_IN;
-	translate_config(&to->attr, *from);
+	if (counts_wall_time(from)) {
+		to->attr.sample_type |= PERF_SAMPLE_RAW;
+		to->flags |= EVENT_WALL;
+		to->flags |= from->flags & PERF_COUNTER_VIA_PERF_EVENTS ? EVENT_PLAIN_SLEEPS : 0;
+	}
+	translate_config(&to->attr, as_perf_knows_it(*from));
 }
 
 void translate_events(struct events *to, const struct perf_counter_event *from, size_t nr)
@@ -183,6 +190,37 @@ void translate_sample(struct translator *translator, const struct raw_sample *fr
 	}
 	*(struct perf_event_header *)to = (struct perf_event_header){ PERF_RECORD_SAMPLE, misc, 0 };
 	end(translator);
+}
+
+uint16_t flag_of_state(enum thread_state state)
+{
+	static const uint16_t flags[NR_THREAD_STATES] = {
+		[STATE_RUNNABLE]	= PERF_COUNTER_FLAG_RUNNABLE,
+		[STATE_IO_WAIT]		= PERF_COUNTER_FLAG_IO_WAIT,
+		[STATE_ASLEEP]		= PERF_COUNTER_FLAG_ASLEEP,
+	};
+
+	return flags[state];
+}
+
+void translate_wall_fields(struct translator *translator, const struct raw_sample *from,
+			   uint32_t waker_pid, const char *waker_name)
+{
+	size_t size = waker_name ? sizeof(struct wall_fields) :
+				   offsetof(struct wall_fields, waker_name);
+	struct wall_fields fields = {
+		.size = size - sizeof(fields.size),
+		.waker_pid = waker_pid,
+		.waker_tid = from->waker_tid,
+	};
+
+	for (enum thread_state state = 0; state < NR_THREAD_STATES; state++) {
+		if (from->header.flags & flag_of_state(state))
+			fields.state = state;
+	}
+	strncpy(fields.waker_name, waker_name ?: "", sizeof(fields.waker_name) - 1);
+	add(translator, &fields, size);
+	((struct our_sample *)end(translator))->reserved = 0;
 }
 
 const struct perf_event_header *translate_comm(struct translator *translator,

@@ -20,7 +20,8 @@ struct raw_sample {
 	uint64_t ip;
 	uint32_t pid, tid;
 	uint64_t time;
-	uint32_t cpu, zero;
+	uint32_t cpu;
+	uint32_t waker_tid;	/* the kernel writes 0: see record/wakers.h */
 	uint64_t period;
 	uint64_t nr;
 	uint64_t chain[];
@@ -30,6 +31,25 @@ static inline size_t raw_chain_length(const struct raw_sample *sample)
 {
 	return sample->header.size >= sizeof(*sample) ? sample->nr : 0;
 }
+
+#define WALL_CLOCK	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, 7)
+
+static inline bool counts_wall_time(const struct perf_counter_event *event)
+{
+	return event->hw.config == WALL_CLOCK;
+}
+
+/* perf_events has no wall clock, and the nearest is that of a thread's CPU time. */
+static inline struct perf_counter_event as_perf_knows_it(struct perf_counter_event event)
+{
+	if (counts_wall_time(&event))
+		event.hw.config = PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE,
+						      PERF_COUNTER_SW_TASK_CLOCK);
+	return event;
+}
+
+/* Return: the flag for @state in the header of a raw sample. */
+uint16_t flag_of_state(enum thread_state state);
 
 /* Where records go. Each is put together in place, since a copy costs as much again. */
 struct record_sink {
@@ -51,6 +71,10 @@ void translate_events(struct events *to, const struct perf_counter_event *from, 
 /* @user, unless it is NULL, continues the sample's chain. */
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user);
+
+/* Call it next if @from is of a wall clock. @waker_name may be NULL. */
+void translate_wall_fields(struct translator *translator, const struct raw_sample *from,
+			   uint32_t waker_pid, const char *waker_name);
 
 /* These return what they made, which is valid until the next call. */
 const struct perf_event_header *translate_comm(struct translator *translator,

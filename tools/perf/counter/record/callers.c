@@ -164,6 +164,7 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 		return;
 	memcpy(state.regs, record->regs, sizeof(state.regs));
 	state.is_32bit = record->header.flags & PERF_COUNTER_FLAG_32BIT;
+	state.lacks_bp = false;
 	state.pid = record->pid;
 	state.time = thread->sampled;
 	state.is_paused = is_paused(callers, thread);

@@ -2,7 +2,6 @@
 #include <perf_counter/pmu.h>
 #include <stdlib.h>
 
-#include "perf_data/translate.h"
 #include "record/event_set.h"
 #include "util/util.h"
 
@@ -11,6 +10,15 @@ void event_set_add(struct event_set *set, const struct perf_counter_event *event
 	set->list = grow_array(set->list, set->nr, sizeof(*event));
 	set->list[set->nr] = *event;
 	set->list[set->nr++].hw.id = our_event_id(index);
+}
+
+const struct perf_counter_event *event_set_wall_clock(const struct event_set *set)
+{
+	for (size_t i = 0; i < set->nr; i++) {
+		if (counts_wall_time(&set->list[i]))
+			return &set->list[i];
+	}
+	return NULL;
 }
 
 /* Whether it is a breakpoint, or a tracepoint or software event that was named by its PMU. */
@@ -29,6 +37,9 @@ static uint64_t default_period(const struct perf_counter_event *event)
 {
 	uint64_t config = event->hw.config, type = config >> PERF_COUNTER_TYPE_SHIFT;
 
+	/* A millisecond times the golden ratio keeps step with no round timer of a program's. */
+	if (counts_wall_time(event))
+		return 1618033;
 	if (event->flags & PERF_COUNTER_NANOSECONDS)
 		return 1000000;
 	if (type == PERF_COUNTER_TYPE_SOFTWARE || type == PERF_COUNTER_TYPE_TRACEPOINT ||

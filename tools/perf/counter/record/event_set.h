@@ -3,7 +3,7 @@
 #ifndef RECORD_EVENT_SET_H
 #define RECORD_EVENT_SET_H
 
-#include "perf_data/events.h"
+#include "perf_data/translate.h"
 #include "record/options.h"
 
 /* Zeroed, it is empty. Each event has its our_event_id() in hw.id. */
@@ -25,6 +25,9 @@ static inline bool leads_group(const struct perf_counter_event *event)
 }
 
 void event_set_add(struct event_set *set, const struct perf_counter_event *event, size_t index);
+
+/* Return: the event of @set that is a wall clock, or NULL. */
+const struct perf_counter_event *event_set_wall_clock(const struct event_set *set);
 
 /* Gives each event its period, the fields of its samples, and the bits for the target. */
 void event_set_configure(struct event_set *set, const struct sampling_options *options);

@@ -83,6 +83,9 @@ void sampling_option(struct sampling_options *options, int option, char **argv)
 	case 'i':
 		options->target.no_inherit = true;
 		break;
+	case OPTION_WALL:
+		options->wall = true;
+		break;
 	case OPTION_NMI:
 		options->nmi = true;
 		break;
@@ -120,7 +123,9 @@ void sampling_options_settle(struct sampling_options *options, const char *of_pe
 	if (of_perf_events && (options->lossless || options->pause))
 		die("%s makes threads wait, which perf_events cannot, and that samples %s here",
 		    options->pause ? "--pause" : "--lossless", of_perf_events);
-	options->pause |= options->should_pause && !of_perf_events;
+	if (options->wall && options->pause)
+		die("--pause makes threads wait at each sample, which would distort --wall");
+	options->pause |= options->should_pause && !of_perf_events && !options->wall;
 	if (options->pause) {
 		options->lossless = true;
 		options->stack_size = options->stack_size ?: PAUSED_STACK_SIZE;

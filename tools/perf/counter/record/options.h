@@ -23,6 +23,7 @@ struct sampling_options {
 	size_t pages;
 	enum call_graph call_graph;
 	uint32_t stack_size;
+	bool wall;		/* once the sources are open, also if -e has named it */
 	bool nmi;
 	bool lossless;
 	bool pause, no_pause;
@@ -32,6 +33,7 @@ struct sampling_options {
 
 enum {
 	OPTION_NMI = LONG_ONLY,
+	OPTION_WALL,
 	OPTION_LOSSLESS,
 	OPTION_PAUSE,
 	OPTION_NO_PAUSE,
@@ -50,6 +52,7 @@ enum {
 	{ "mmap-pages",	required_argument,	NULL, 'm' },			\
 	TARGET_OPTIONS,								\
 	{ "no-inherit",	no_argument,		NULL, 'i' },			\
+	{ "wall",	no_argument,		NULL, OPTION_WALL },		\
 	{ "nmi",	no_argument,		NULL, OPTION_NMI },		\
 	{ "lossless",	no_argument,		NULL, OPTION_LOSSLESS },	\
 	{ "pause",	no_argument,		NULL, OPTION_PAUSE },		\
@@ -58,6 +61,7 @@ enum {
 
 #define SAMPLING_HELP									\
 	"  -e, --event EVENTS      what to sample; cycles, if the machine counts them\n"	\
+	"      --wall              sample elapsed time: where threads wait, as well as run\n" \
 	"  -c, --count N           take a sample every N events\n"			\
 	"  -F, --freq HZ           take so many samples a second\n"			\
 	"  -g, --call-graph [HOW]  find callers too: by dwarf, the default, or by fp\n"	\

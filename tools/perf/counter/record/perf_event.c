@@ -12,12 +12,13 @@ static int open_some_part(const struct perf_counter_event *event,
 			  const struct perf_event_attr *sampling, const struct site *site,
 			  int group_fd, struct perf_counter_error *error)
 {
+	const struct perf_counter_event known = as_perf_knows_it(*event);
 	int fd = -ENOENT;
 
 	for (int part = 0, nr = 1; fd == -ENOENT && part < nr; part++) {
 		struct perf_event_attr attr = *sampling;
 
-		nr = perf_counter_event_attr(event, part, &attr, error);
+		nr = perf_counter_event_attr(&known, part, &attr, error);
 		if (nr < 0)
 			return nr;
 		attr.enable_on_exec = sampling->enable_on_exec;

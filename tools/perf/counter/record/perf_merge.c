@@ -8,13 +8,15 @@
 #include "record/priority.h"
 #include "util/util.h"
 
-static void add_rings(struct perf_merge *merge, const struct target *cpus)
+static void add_rings(struct perf_merge *merge, const struct target *cpus, size_t per_cpu)
 {
-	merge->rings = xcalloc(cpus->nr_sites, sizeof(*merge->rings));
+	merge->rings = xcalloc(per_cpu * cpus->nr_sites, sizeof(*merge->rings));
 	for (size_t i = 0; i < cpus->nr_sites; i++) {
 		if (!cpus->sites[i].offline)
 			merge->rings[merge->nr++].cpu = cpus->sites[i].cpu;
 	}
+	for (merge->nr_cpus = merge->nr; merge->nr < per_cpu * merge->nr_cpus; merge->nr++)
+		merge->rings[merge->nr].cpu = merge->rings[merge->nr - merge->nr_cpus].cpu;
 }
 
 /* Maps all or none. Return: 0, or an errno value. */
@@ -32,7 +34,8 @@ static int map_rings(struct perf_merge *merge, const struct perf_event_attr *att
 	return 0;
 }
 
-void perf_merge_map(struct perf_merge *merge, const struct sampling_options *options)
+void perf_merge_map(struct perf_merge *merge, const struct sampling_options *options,
+		    size_t per_cpu)
 {
 	const struct perf_event_attr attr = perf_plan_dummy(options);
 	struct target all = { .all_cpus = true };
@@ -41,7 +44,7 @@ void perf_merge_map(struct perf_merge *merge, const struct sampling_options *opt
 
 	if (!target_is_cpus(&options->target))
 		target_resolve(&all, 0);
-	add_rings(merge, all.nr_sites ? &all : &options->target);
+	add_rings(merge, all.nr_sites ? &all : &options->target, per_cpu);
 	target_free(&all);
 
 	/* Only the kernel knows how much of the allowance the user's other programs hold. */

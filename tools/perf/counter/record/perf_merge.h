@@ -10,10 +10,12 @@
 struct perf_merge {
 	struct perf_ring *rings;
 	size_t nr;
+	size_t nr_cpus;		/* the first so many rings are all for different ones */
 };
 
-/* Maps a ring for each CPU on which the target of @options can be sampled, or dies. */
-void perf_merge_map(struct perf_merge *merge, const struct sampling_options *options);
+/* Maps rings for each CPU on which the target of @options can be sampled, or dies. */
+void perf_merge_map(struct perf_merge *merge, const struct sampling_options *options,
+		    size_t per_cpu);
 void perf_merge_start(struct perf_merge *merge, const struct events *layout);
 
 /*

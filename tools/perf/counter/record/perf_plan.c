@@ -79,6 +79,7 @@ static uint32_t choose_stack_size(const struct event_set *events,
 				  const struct sampling_options *options, size_t ring_size)
 {
 	bool is_slow = events->nr == 1 && is_clock(events->list) &&
+		       !perf_plan_samples_switches(events) &&
 		       events->list->hw.irq_period >= SLOW_PERIOD_NS;
 	size_t size = ring_size / (is_slow ? SLOW_SAMPLES_IN_RING : FAST_SAMPLES_IN_RING);
 
@@ -131,10 +132,21 @@ static void add_request(struct perf_plan *plan, struct perf_request request)
 	plan->requests[plan->nr++] = request;
 }
 
+/* For an event that serves the others, and starts and spreads as the @first of them does. */
+static void add_helper(struct perf_plan *plan, enum perf_role role, struct perf_event_attr attr,
+		       const struct perf_counter_event *first)
+{
+	attr.inherit = first->hw.inherit;
+	attr.disabled = 1;
+	attr.enable_on_exec = first->hw.enable_on_exec;
+	add_request(plan, (struct perf_request){ role, NULL, attr });
+}
+
 /* It is an event apart, so that its losses can be told from those of samples. */
 static void add_tracker(struct perf_plan *plan, struct perf_event_attr attr,
-			const struct perf_counter_event *first)
+			const struct event_set *events)
 {
+	attr.context_switch = !!event_set_wall_clock(events);
 	attr.comm = 1;
 	attr.comm_exec = 1;
 	attr.task = 1;
@@ -143,10 +155,24 @@ static void add_tracker(struct perf_plan *plan, struct perf_event_attr attr,
 	/* Linux has it since 5.12. Without it, the pipeline reads the ID from the file. */
 	attr.build_id = 1;
 	attr.build_id = kernel_accepts(attr);
-	attr.inherit = first->hw.inherit;
-	attr.disabled = 1;
-	attr.enable_on_exec = first->hw.enable_on_exec;
-	add_request(plan, (struct perf_request){ ROLE_TRACKER, NULL, attr });
+	add_helper(plan, ROLE_TRACKER, attr, events->list);
+}
+
+bool perf_plan_samples_switches(const struct event_set *events)
+{
+	const struct perf_counter_event *wall = event_set_wall_clock(events);
+
+	return wall && !wall->hw.exclude_kernel;
+}
+
+static void add_switch_stacks(struct perf_plan *plan, struct perf_event_attr attr,
+			      const struct event_set *events, enum call_graph how)
+{
+	attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	attr.sample_period = 1;
+	attr.exclude_kernel = 0;
+	attr.exclude_callchain_kernel = !how;
+	add_helper(plan, ROLE_SWITCH_STACKS, attr, events->list);
 }
 
 static void add_sampler(struct perf_plan *plan, struct perf_event_attr attr,
@@ -187,9 +213,14 @@ void perf_plan_make(struct perf_plan *plan, const struct event_set *events,
 	if (options->call_graph == CALL_GRAPH_DWARF)
 		plan->stack_size = choose_stack_size(events, options, ring_size);
 	if (events->tracks)
-		add_tracker(plan, attr, first);
+		add_tracker(plan, attr, events);
 
 	ask_for_callers(&attr, plan, options->call_graph);
+	/* All switches are in the scheduler. The place in the program says more. */
+	if (!options->call_graph && perf_plan_samples_switches(events)) {
+		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+		attr.sample_max_stack = 1;
+	}
 	events_init(&plan->layout, 1);
 	plan->layout.list->attr = attr;
 	for (size_t i = 0; i < events->nr; i++) {
@@ -199,6 +230,8 @@ void perf_plan_make(struct perf_plan *plan, const struct event_set *events,
 		    !options->frequency)
 			add_fast_clock(plan, ring_size, max_rate);
 	}
+	if (perf_plan_samples_switches(events))
+		add_switch_stacks(plan, attr, events, options->call_graph);
 }
 
 void perf_plan_free(struct perf_plan *plan)

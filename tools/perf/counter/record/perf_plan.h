@@ -12,12 +12,13 @@ enum perf_role {
 	ROLE_SAMPLER,
 	ROLE_USUAL_CLOCK,	/* is off while the next is on: see short_tasks.h */
 	ROLE_FAST_CLOCK,
+	ROLE_SWITCH_STACKS,	/* samples each switch, for a wall clock: see perf_wall.h */
 	ROLE_TRACKER,		/* reports threads and mappings, and takes no samples */
 };
 
 struct perf_request {
 	enum perf_role role;
-	const struct perf_counter_event *event;		/* NULL for the tracker */
+	const struct perf_counter_event *event;		/* NULL for the last two roles */
 	struct perf_event_attr attr;			/* as perf_event_open_as() takes it */
 };
 
@@ -34,6 +35,9 @@ struct perf_event_attr perf_plan_dummy(const struct sampling_options *options);
 
 /* Return: the size of each of @nr_rings rings, if the user may lock so much memory. */
 size_t perf_plan_ring_size(const struct sampling_options *options, size_t nr_rings);
+
+/* Whether the plan for @events will have ROLE_SWITCH_STACKS, which takes kernel mode. */
+bool perf_plan_samples_switches(const struct event_set *events);
 
 /* @events have been configured. */
 void perf_plan_make(struct perf_plan *plan, const struct event_set *events,

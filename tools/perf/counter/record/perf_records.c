@@ -44,43 +44,82 @@ static void add_with_stack(struct perf_records *records, struct raw_sample *raw,
 	records->too_deep += !callers_unwind(&records->pipeline->callers, raw, &state);
 }
 
-static void on_sample(struct perf_records *records, const struct perf_event_header *record, int cpu)
+static void pass_sample(struct perf_records *records, const struct perf_counter_event *event,
+			const struct sample *sample)
 {
 	uint64_t room[WORDS(sizeof(struct raw_sample)) + MAX_CHAIN];
-	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	unsigned int mode = sample->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	bool in_user = mode == PERF_RECORD_MISC_USER;
-	const struct perf_request *request;
 	struct raw_sample *raw = (void *)room;
-	struct sample sample;
 
-	request = hash_find(&records->requests, ((const struct our_sample *)record)->id, 0);
-	if (!request || !events_decode(&records->plan->layout, record, &sample))
-		die("a ring of perf_events holds a sample that was not asked for");
 	*raw = (struct raw_sample){
 		.header = {
 			PERF_COUNTER_EVENT_SAMPLE,
 			in_user ? PERF_COUNTER_FLAG_USER : PERF_COUNTER_FLAG_KERNEL,
 			sizeof(struct our_sample),
 		},
-		.id = request->event->hw.id,
+		.id = event->hw.id,
 		/* An address in a KVM guest would be taken for one of this kernel. */
-		.ip = in_user || mode == PERF_RECORD_MISC_KERNEL ? sample.ip : 0,
-		.pid = sample.pid,
-		.tid = sample.tid,
-		.time = sample.time,
-		.cpu = cpu,
-		.period = sample.period ?: request->attr.sample_period,
+		.ip = in_user || mode == PERF_RECORD_MISC_KERNEL ? sample->ip : 0,
+		.pid = sample->pid,
+		.tid = sample->tid,
+		.time = sample->time,
+		.cpu = sample->cpu,
+		.period = sample->period,
 	};
-	if (!event_index(request->event))
-		short_tasks_add_sample(&records->short_tasks, raw->period);
+	if (event == records->wall.event) {
+		raw->header.flags |= flag_of_state(sample->state);
+		raw->waker_tid = sample->waker_tid;
+	}
 
-	if (sample.regs_abi) {
-		add_with_stack(records, raw, &sample);
+	if (sample->regs_abi) {
+		add_with_stack(records, raw, sample);
 		return;
 	}
-	if (has_chains(sample.event))
-		set_chain(raw, sample.chain, sample.chain_len);
+	if (event->hw.record_type & PERF_COUNTER_RECORD_CALLCHAIN)
+		set_chain(raw, sample->chain, sample->chain_len);
 	pipeline_add(&raw->header, records->pipeline);
+}
+
+static void pass_wall_sample(void *arg, const struct sample *sample)
+{
+	struct perf_records *records = arg;
+
+	pass_sample(records, records->wall.event, sample);
+}
+
+void perf_records_use_wall(struct perf_records *records, const struct perf_counter_event *event,
+			   const struct target *target)
+{
+	records->wall = (struct perf_wall){
+		.event = event,
+		.target = target,
+		.layout = &records->plan->layout,
+		.clock = { .deliver = pass_wall_sample, .arg = records },
+	};
+	perf_wall_open(&records->wall);
+}
+
+static void on_sample(struct perf_records *records, const struct perf_event_header *record)
+{
+	const struct perf_request *request;
+	struct sample sample;
+
+	request = hash_find(&records->requests, ((const struct our_sample *)record)->id, 0);
+	if (request && request->role == ROLE_SWITCH_STACKS) {
+		perf_wall_on_switch_stack(&records->wall, record);
+		return;
+	}
+	if (!request || !events_decode(&records->plan->layout, record, &sample))
+		die("a ring of perf_events holds a sample that was not asked for");
+	sample.period = sample.period ?: request->attr.sample_period;
+	if (!event_index(request->event))
+		short_tasks_add_sample(&records->short_tasks, sample.period);
+
+	if (request->event == records->wall.event)
+		perf_wall_on_clock(&records->wall, &sample);
+	else
+		pass_sample(records, request->event, &sample);
 }
 
 static void on_comm(struct perf_records *records, const struct comm_record *from, uint64_t time)
@@ -93,6 +132,8 @@ static void on_comm(struct perf_records *records, const struct comm_record *from
 	if (from->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
 		to.header.flags = PERF_COUNTER_FLAG_EXEC;
 		hash_insert(&records->in_exec, from->tid, 0, records);
+		if (records->wall.event)
+			perf_wall_on_exec(&records->wall, from->pid, from->tid, time);
 	}
 	snprintf(to.comm, sizeof(to.comm), "%s", from->comm);
 	pipeline_add(&to.header, records->pipeline);
@@ -137,6 +178,8 @@ static void on_task(struct perf_records *records, const struct task_record *from
 		.ppid = from->ppid, .ptid = from->ptid,
 	};
 
+	if (records->wall.event)
+		perf_wall_on_task(&records->wall, from);
 	if (is_exit) {
 		short_tasks_add_exit(&records->short_tasks);
 		if (!records->lost && hash_find(&records->in_exec, from->tid, 0))
@@ -159,6 +202,19 @@ static void on_throttle(struct perf_records *records, const struct throttle_reco
 	pipeline_add(&to.header, records->pipeline);
 }
 
+/* The record has the id of some event that writes to the same ring. */
+static void on_lost(struct perf_records *records, const struct lost_record *from, uint64_t time,
+		    int cpu)
+{
+	const struct perf_request *request = hash_find(&records->requests, from->id, 0);
+	struct perf_wall *wall = &records->wall;
+
+	records->lost += from->lost;
+	/* Where switches are sampled, the tracker has rings of its own. */
+	if (wall->event && (!wall->clock.sees_kernel || (request && request->role == ROLE_TRACKER)))
+		perf_wall_on_loss(wall, cpu, time);
+}
+
 /* The hardware of precise events drops samples by itself. The record ends in its event's id. */
 static void on_lost_samples(struct perf_records *records, const struct lost_samples_record *from)
 {
@@ -174,7 +230,11 @@ void perf_records_add(struct perf_records *records, const struct perf_event_head
 {
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		on_sample(records, record, cpu);
+		on_sample(records, record);
+		break;
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		perf_wall_on_switch(&records->wall, record);
 		break;
 	case PERF_RECORD_COMM:
 		on_comm(records, (const void *)record, time);
@@ -191,7 +251,7 @@ void perf_records_add(struct perf_records *records, const struct perf_event_head
 		on_throttle(records, (const void *)record, cpu);
 		break;
 	case PERF_RECORD_LOST:
-		records->lost += ((const struct lost_record *)record)->lost;
+		on_lost(records, (const void *)record, time, cpu);
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
 		on_lost_samples(records, (const void *)record);
@@ -204,11 +264,12 @@ void perf_records_lose(struct perf_records *records, const struct perf_request *
 {
 	const struct perf_event_attr *attr = &request->attr;
 
-	if (request->event)
+	/* A wall clock loses no time with its samples, but only stacks. */
+	if (request->role == ROLE_TRACKER)
+		pipeline_lose_records(records->pipeline, nr);
+	else if (request->event && request->event != records->wall.event)
 		pipeline_lose_samples(records->pipeline, event_index(request->event), nr,
 				      attr->freq ? 0 : nr * attr->sample_period);
-	else
-		pipeline_lose_records(records->pipeline, nr);
 }
 
 void perf_records_free(struct perf_records *records)

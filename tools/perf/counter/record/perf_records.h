@@ -4,6 +4,7 @@
 #define RECORD_PERF_RECORDS_H
 
 #include "record/perf_plan.h"
+#include "record/perf_wall.h"
 #include "record/pipeline.h"
 #include "record/short_tasks.h"
 
@@ -14,11 +15,16 @@ struct perf_records {
 
 	struct hash requests;		/* by the ids of their events */
 	struct short_tasks short_tasks;
+	struct perf_wall wall;
 	uint64_t lost;			/* records of any kind, as the rings have told */
 	uint64_t too_deep;		/* stacks that go on past their copies */
 	struct hash in_exec;		/* the threads that have mapped nothing since theirs */
 	bool was_revoked;		/* one of those was let go */
 };
+
+/* Has the samples of @event, a wall clock, made from the records that come. */
+void perf_records_use_wall(struct perf_records *records, const struct perf_counter_event *event,
+			   const struct target *target);
 
 /* Takes records in order of time. */
 void perf_records_add(struct perf_records *records, const struct perf_event_header *record,

@@ -11,6 +11,11 @@
 #include "record/perf_source.h"
 #include "util/util.h"
 
+static bool has_wall(const struct perf_source *source)
+{
+	return source->records.wall.event;
+}
+
 static void add_fd(struct perf_source *source, const struct perf_request *request, int fd,
 		   const struct perf_ring *ring)
 {
@@ -28,9 +33,13 @@ static bool is_leader(const struct perf_request *request)
 	return !request->event || leads_group(request->event);
 }
 
-/* A thread that has gone is no failure, nor is a kind of core that lacks an event. */
+/*
+ * A thread that has gone is no failure, nor is a kind of core that lacks an event. If the
+ * CPU has a second ring, the tracker gets it, so that stacks cannot crowd out its records.
+ */
 static void open_on_cpu(struct perf_source *source, pid_t pid, const struct perf_ring *ring)
 {
+	const struct perf_ring *last = ring + source->merge.nr - source->merge.nr_cpus;
 	const struct site site = { .pid = pid, .cpu = ring->cpu };
 	struct perf_counter_error error;
 	int leader = -1;
@@ -46,10 +55,10 @@ static void open_on_cpu(struct perf_source *source, pid_t pid, const struct perf
 		if (is_leader(request))
 			leader = fd;
 		if (fd >= 0)
-			add_fd(source, request, fd, ring);
+			add_fd(source, request, fd, request->role == ROLE_TRACKER ? last : ring);
 		else if (fd == -EMFILE)
 			die("perf_events needs %zu descriptors for each thread; raise 'ulimit -Hn'",
-			    source->plan.nr * source->merge.nr);
+			    source->plan.nr * source->merge.nr_cpus);
 		else if (fd != -ESRCH && (fd != -ENOENT || !perf_counter_core_kind(0)))
 			die("%s", error.message);
 	}
@@ -60,7 +69,7 @@ static void open_sites(struct perf_source *source, const struct target *target)
 	for (size_t i = 0; i < target->nr_sites; i++) {
 		const struct site *site = &target->sites[i];
 
-		for (size_t j = 0; j < source->merge.nr; j++) {
+		for (size_t j = 0; j < source->merge.nr_cpus; j++) {
 			if (site->cpu < 0 || site->cpu == source->merge.rings[j].cpu)
 				open_on_cpu(source, site->pid, &source->merge.rings[j]);
 		}
@@ -112,14 +121,18 @@ static void watch_short_tasks(struct perf_source *source)
 bool perf_source_open(struct perf_source *source, struct sampling_options *options,
 		      struct perf_counter_error *error)
 {
+	const struct perf_counter_event *wall = event_set_wall_clock(&source->events);
+
 	event_set_configure(&source->events, options);
 	for (size_t i = 0; i < source->events.nr; i++) {
 		if (!perf_event_try(&source->events.list[i], &options->target, error))
 			return false;
 	}
-	perf_merge_map(&source->merge, options);
+	perf_merge_map(&source->merge, options, 1 + perf_plan_samples_switches(&source->events));
 	perf_plan_make(&source->plan, &source->events, options, source->merge.rings->size);
 	source->records.plan = &source->plan;
+	if (wall)
+		perf_records_use_wall(&source->records, wall, &options->target);
 	watch_short_tasks(source);
 	perf_merge_start(&source->merge, &source->plan.layout);
 	attach(source, &options->target);
@@ -141,6 +154,7 @@ void perf_source_switch(struct perf_source *source, bool on)
 	/* No sample is taken while mappings go unreported. */
 	if (on)
 		switch_role(source, ROLE_TRACKER, true);
+	switch_role(source, ROLE_SWITCH_STACKS, on);
 	switch_role(source, ROLE_SAMPLER, on);
 	switch_role(source, ROLE_USUAL_CLOCK, on);
 	if (!on) {
@@ -148,11 +162,15 @@ void perf_source_switch(struct perf_source *source, bool on)
 		switch_role(source, ROLE_TRACKER, false);
 	}
 	source->has_stopped = !on;
+	source->records.wall.has_ended = !on;
+	if (on && has_wall(source))
+		perf_wall_start(&source->records.wall);
 }
 
 uint64_t perf_source_settled(struct perf_source *source)
 {
-	uint64_t latest = perf_merge_latest(&source->merge);
+	/* Whether a thread sleeps must be known as of now. */
+	uint64_t latest = has_wall(source) ? now_ns() : perf_merge_latest(&source->merge);
 
 	return source->has_stopped ? UINT64_MAX : latest;
 }
@@ -160,6 +178,19 @@ uint64_t perf_source_settled(struct perf_source *source)
 void perf_source_deliver(struct perf_source *source, uint64_t until)
 {
 	perf_merge_deliver(&source->merge, until, &source->records);
+}
+
+void perf_source_flush(struct perf_source *source)
+{
+	uint64_t now;
+
+	if (!has_wall(source))
+		return;
+	perf_source_deliver(source, now_ns());
+	perf_wall_read_sleepers(&source->records.wall, true);
+	now = now_ns();
+	perf_source_deliver(source, now);
+	perf_wall_flush(&source->records.wall, now);
 }
 
 static void ask_for_losses(struct perf_source *source, struct perf_fd *fd)
@@ -183,8 +214,10 @@ static void count_losses(struct perf_source *source)
 
 	source->lost = source->records.lost;
 	if (!plan->counts_losses) {
-		/* Most will have been samples of the first event, which follows the tracker. */
-		perf_records_lose(&source->records, &plan->requests[source->events.tracks], told);
+		/* Most were the tracker's switches, or else samples of the event after it. */
+		size_t likeliest = source->events.tracks && !has_wall(source);
+
+		perf_records_lose(&source->records, &plan->requests[likeliest], told);
 	} else if (told || source->has_stopped) {
 		for (size_t i = 0; i < source->nr; i++)
 			ask_for_losses(source, &source->fds[i]);
@@ -204,8 +237,20 @@ static void choose_clock(struct perf_source *source)
 	source->clock_is_unsure = has_changed;
 }
 
+static void end_wall_round(struct perf_wall *wall, struct pipeline *pipeline)
+{
+	uint64_t nr = wall->clock.lost_time / wall->clock.period, weight = nr * wall->clock.period;
+
+	if (!wall->has_ended)
+		perf_wall_read_sleepers(wall, false);
+	pipeline_lose_samples(pipeline, event_index(wall->event), nr, weight);
+	wall->clock.lost_time -= weight;
+}
+
 void perf_source_end_round(struct perf_source *source)
 {
+	if (has_wall(source))
+		end_wall_round(&source->records.wall, source->records.pipeline);
 	count_losses(source);
 	if (!source->has_stopped)
 		choose_clock(source);
@@ -227,7 +272,10 @@ static void explain_deep_stacks(const struct perf_source *source)
 void perf_source_close(struct perf_source *source, struct target *target)
 {
 	explain_deep_stacks(source);
-	short_tasks_explain(&source->records.short_tasks);
+	if (has_wall(source))
+		perf_wall_close(&source->records.wall);
+	else
+		short_tasks_explain(&source->records.short_tasks);
 	target->revoked |= source->records.was_revoked && !target_is_cpus(target);
 	close_fds(source);
 	perf_merge_free(&source->merge);

@@ -36,6 +36,15 @@ uint64_t perf_source_settled(struct perf_source *source);
 void perf_source_deliver(struct perf_source *source, uint64_t until);
 void perf_source_end_round(struct perf_source *source);
 
+/* Delivers what a wall clock owes. The counters must be on. */
+void perf_source_flush(struct perf_source *source);
+
+/* Return: a descriptor that is readable when a round is due at once, or -1. */
+static inline int perf_source_timer(const struct perf_source *source)
+{
+	return source->records.wall.event ? source->records.wall.timer : -1;
+}
+
 /* Return: how long to wait, at most, before the next round. */
 static inline int perf_source_round_ms(const struct perf_source *source)
 {

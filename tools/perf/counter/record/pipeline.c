@@ -42,6 +42,11 @@ static void finish_sample(void *arg, const struct raw_sample *sample, const stru
 			    user ? user->addresses : sample->chain,
 			    user ? user->nr - user->nr_old : new_part(&pipeline->last, sample));
 	translate_sample(&pipeline->translator, sample, user);
+	if (sample->id == pipeline->wall_id) {
+		struct waker waker = wakers_find(&pipeline->wakers, sample->waker_tid);
+
+		translate_wall_fields(&pipeline->translator, sample, waker.pid, waker.name);
+	}
 }
 
 /* The kernel could not copy the stack, and has followed frame pointers that may be none. */
@@ -182,9 +187,14 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 		.callers = {
 			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
 		},
+		.wakers.tasks = &pipeline->machine.tasks,
 		.unwinds = events->nr && events->list->flags & EVENT_UNWOUND,
 		.keeps_names = keeps_names,
 	};
+	for (size_t i = 0; i < events->nr; i++) {
+		if (is_wall_clock(&events->list[i]))
+			pipeline->wall_id = our_event_id(i);
+	}
 	machine_init(&pipeline->machine);
 	pipeline->machine.objects.live = true;
 	pipeline->machine.objects.is_recording = true;

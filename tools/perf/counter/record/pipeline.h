@@ -5,12 +5,15 @@
 
 #include "record/callers.h"
 #include "record/kernel.h"
+#include "record/wakers.h"
 
 struct pipeline {
 	struct translator translator;
 	struct machine machine;
 	struct running_kernel kernel;
 	struct callers callers;
+	struct wakers wakers;
+	uint64_t wall_id;	/* of the event that is a wall clock, or 0 */
 	struct last_chain {	/* of the kernel's making, if @machine has not changed since */
 		uint32_t pid;
 		size_t nr;

@@ -69,7 +69,11 @@ static void restart(struct sampler *sampler)
  */
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 {
-	struct pollfd fds[] = { sampler->ring, also ? *also : (struct pollfd){ .fd = -1 } };
+	struct pollfd fds[] = {
+		sampler->ring,
+		also ? *also : (struct pollfd){ .fd = -1 },
+		{ .fd = perf_source_timer(&sampler->sources.perf), .events = POLLIN },
+	};
 	int max_ms = sampler->uses_perf_events ? perf_source_round_ms(&sampler->sources.perf) :
 						 MAX_WAIT_MS;
 	bool goes_on;
@@ -86,6 +90,13 @@ bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 	if (sampler->options.lossless && fds[0].revents & POLLIN)
 		restart(sampler);
 	return goes_on;
+}
+
+/* Passes on all up to now, with the waits that have not ended. */
+void sampler_flush(struct sampler *sampler)
+{
+	sources_flush(&sampler->sources);
+	translate_end_round(&sampler->pipeline.translator);
 }
 
 /* Passes on the last records and closes the counters. The command is left running. */

@@ -30,6 +30,7 @@ struct sampler {
 void sampler_open(struct sampler *sampler, char **command);
 void sampler_start(struct sampler *sampler, const struct record_sink *sink, bool keeps_names);
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also);
+void sampler_flush(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);
 int sampler_finish(struct sampler *sampler);
 

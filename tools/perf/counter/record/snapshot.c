@@ -27,23 +27,6 @@ static FILE *open_of_thread(pid_t pid, pid_t tid, const char *name)
 	return fopen(path, "re");
 }
 
-/* Return: the next name in @dir that is a number, or 0 once it has closed @dir. */
-static pid_t next_number(DIR *dir)
-{
-	struct dirent *entry;
-
-	if (!dir)
-		return 0;
-	while ((entry = readdir(dir))) {
-		pid_t number = atoi(entry->d_name);
-
-		if (number > 0)
-			return number;
-	}
-	closedir(dir);
-	return 0;
-}
-
 static void snapshot_name(const struct sink *sink, pid_t pid, pid_t tid)
 {
 	struct perf_counter_comm_event event = {

@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "record/perf_event.h"
 #include "record/sources.h"
 #include "util/util.h"
+
+#define WALL_CLOCK_ABI_VERSION	4
 
 static bool needs_perf_events(const struct perf_counter_event *event)
 {
@@ -16,6 +19,8 @@ static bool needs_perf_events(const struct perf_counter_event *event)
 
 	if (backend < 0)
 		die("%s", error.message);
+	if (counts_wall_time(event) && perf_counter_abi_version() < WALL_CLOCK_ABI_VERSION)
+		return true;
 	if (backend == PERF_COUNTER_BACKEND_PERF_EVENTS || !perf_counter_core_kind(0))
 		return backend == PERF_COUNTER_BACKEND_PERF_EVENTS;
 
@@ -44,7 +49,7 @@ static size_t add_group(struct sources *sources, struct perf_counter_event *even
 	return end;
 }
 
-static void share_out(struct sources *sources, const char *names)
+static void share_out(struct sources *sources, const char *names, bool wall)
 {
 	struct perf_counter_event *events;
 	struct perf_counter_error error;
@@ -52,6 +57,10 @@ static void share_out(struct sources *sources, const char *names)
 
 	if (nr < 0)
 		die("%s", error.message);
+	if (wall) {
+		events->hw.config = WALL_CLOCK;
+		strcpy(events->name, "wall-clock");
+	}
 	event_set_free(&sources->core.events);
 	event_set_free(&sources->perf.events);
 	for (int i = 0; i < nr;)
@@ -61,12 +70,37 @@ static void share_out(struct sources *sources, const char *names)
 	sources->perf.events.tracks = !sources->core.events.nr;
 }
 
+/* A wall clock belongs to threads. Only perf_events, with privilege, has them all by CPU. */
+static void suit_wall_clock(const struct sources *sources, struct sampling_options *options)
+{
+	const struct perf_counter_event *of_perf = event_set_wall_clock(&sources->perf.events);
+	struct target *target = &options->target;
+	struct perf_counter_error error;
+
+	options->wall = of_perf || event_set_wall_clock(&sources->core.events);
+	if (of_perf && !sources->perf.events.tracks)
+		die("%s goes through perf_events here, and so must all events beside it; %s",
+		    of_perf->name, "set PERF_COUNTER_BACKEND=perf_events");
+	if (!options->wall || !target_is_cpus(target))
+		return;
+	if (target->cpus)
+		die("a thread that waits is on no CPU, so --wall cannot go with -C; use -a or -p");
+	if (of_perf) {
+		struct perf_counter_event tried = *of_perf;
+
+		if (perf_event_try(&tried, target, &error))
+			return;
+	}
+	target_choose_all_processes(target);
+}
+
 static bool open_events(struct sources *sources, const char *names,
 			struct sampling_options *options, struct perf_counter_error *error)
 {
 	const struct event_set *of_perf = &sources->perf.events;
 
-	share_out(sources, names);
+	share_out(sources, names, options->wall);
+	suit_wall_clock(sources, options);
 	sampling_options_settle(options, of_perf->nr ? of_perf->list->name : NULL);
 	return (!of_perf->nr || perf_source_open(&sources->perf, options, error)) &&
 	       (!sources->core.events.nr || core_source_open(&sources->core, options, error));
@@ -121,6 +155,9 @@ void sources_open(struct sources *sources, struct sampling_options *options, str
 
 	sources->pipeline = pipeline;
 	sources->perf.records.pipeline = pipeline;
+	if (options->wall)
+		options->events = options->events ? xasprintf("task-clock,%s", options->events) :
+						    xstrdup("task-clock");
 	if (options->events ? !open_events(sources, options->events, options, &error) :
 			      !open_default_event(sources, options, &error))
 		die("%s", error.message);
@@ -135,6 +172,8 @@ void sources_open(struct sources *sources, struct sampling_options *options, str
 
 void sources_switch(struct sources *sources, bool on)
 {
+	if (!on)
+		perf_source_flush(&sources->perf);
 	core_source_switch(&sources->core, on);
 	perf_source_switch(&sources->perf, on);
 }
@@ -172,6 +211,11 @@ void sources_drain(struct sources *sources)
 		perf_source_deliver(&sources->perf, settled);
 		perf_source_end_round(&sources->perf);
 	}
+}
+
+void sources_flush(struct sources *sources)
+{
+	perf_source_flush(&sources->perf);
 }
 
 void sources_close(struct sources *sources, struct target *target)

@@ -27,6 +27,9 @@ void sources_switch(struct sources *sources, bool on);
 /* Passes on what has come. After the counters have been switched off, that is all. */
 void sources_drain(struct sources *sources);
 
+/* Passes on the samples that a wall clock owes to threads that are waiting. */
+void sources_flush(struct sources *sources);
+
 /* Says what the recording lacks, and tells @target what the counters could not follow. */
 void sources_close(struct sources *sources, struct target *target);
 

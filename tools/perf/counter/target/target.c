@@ -184,14 +184,14 @@ static void add_process(struct target *target, int pid)
 static void add_all_threads(struct target *target)
 {
 	DIR *processes = opendir("/proc");
-	const struct dirent *entry;
+	pid_t pid;
 
-	while (processes && (entry = readdir(processes)))
-		if (atoi(entry->d_name))
-			add_threads_of(target, atoi(entry->d_name), false);
+	while ((pid = next_number(processes))) {
+		if (target->all_threads || (pid != getpid() && may_watch(pid)))
+			add_threads_of(target, pid, target->all_processes);
+	}
 	if (!target->nr_sites)
-		die("cannot list the threads in /proc; mount it");
-	closedir(processes);
+		die("/proc shows no threads that this user may watch; is it mounted?");
 }
 
 void target_resolve(struct target *target, pid_t command)
@@ -202,7 +202,7 @@ void target_resolve(struct target *target, pid_t command)
 
 	if (target_is_cpus(target))
 		add_cpus(target);
-	if (target->all_threads)
+	if (target->all_threads || target->all_processes)
 		add_all_threads(target);
 	if (target->pids)
 		add_each(target, "-p", target->pids, 1, INT_MAX, add_process);
@@ -215,6 +215,52 @@ void target_resolve(struct target *target, pid_t command)
 		add_site(target, (struct site){ .pid = command, .cpu = -1, .tgid = command });
 	}
 	drop_duplicates(target);
+}
+
+void target_choose_all_processes(struct target *target)
+{
+	DIR *processes = opendir("/proc");
+	size_t nr_closed = 0;
+	pid_t pid;
+
+	while ((pid = next_number(processes)))
+		nr_closed += !may_watch(pid);
+	if (nr_closed)
+		note("leaving out %zu processes that this user may not watch", nr_closed);
+	target->all_cpus = false;
+	target->all_processes = true;
+	target_resolve(target, 0);
+}
+
+static void visit_process(pid_t pid, void (*visit)(void *, pid_t, pid_t), void *arg)
+{
+	DIR *threads = open_threads(pid);
+	pid_t tid;
+
+	while ((tid = next_number(threads)))
+		visit(arg, pid, tid);
+}
+
+void target_visit_threads(const struct target *target,
+			  void (*visit)(void *arg, pid_t pid, pid_t tid), void *arg)
+{
+	DIR *processes = target_is_cpus(target) ? opendir("/proc") : NULL;
+	pid_t pid, visited = 0;
+
+	while ((pid = next_number(processes))) {
+		if (pid != getpid())
+			visit_process(pid, visit, arg);
+	}
+	for (size_t i = 0; i < target->nr_sites && !target_is_cpus(target); i++) {
+		const struct site *site = &target->sites[i];
+
+		if (!site->whole_process || target->no_inherit) {
+			visit(arg, site->tgid, site->pid);
+		} else if (site->tgid != visited) {
+			visited = site->tgid;
+			visit_process(visited, visit, arg);
+		}
+	}
 }
 
 void target_configure(const struct target *target, struct perf_counter_hw_event *hw, bool leader)

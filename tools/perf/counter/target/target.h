@@ -33,6 +33,7 @@ struct target {
 	const char	*tids;
 	bool		no_inherit;	/* the command sets this, for its -i */
 	bool		all_threads;	/* in place of all_cpus: each thread of the machine */
+	bool		all_processes;	/* likewise: see target_choose_all_processes() */
 	bool		each_thread;	/* no counter is to be spread over a process */
 	bool		online_only;	/* no counter is to await a CPU */
 
@@ -70,7 +71,7 @@ static inline bool target_is_cpus(const struct target *target)
 
 static inline bool target_is_tasks(const struct target *target)
 {
-	return target->pids || target->tids || target->all_threads;
+	return target->pids || target->tids || target->all_threads || target->all_processes;
 }
 
 static inline bool target_is_command(const struct target *target)
@@ -83,6 +84,13 @@ static inline bool target_is_command(const struct target *target)
  * is the one site if no option chose others. May be called again.
  */
 void target_resolve(struct target *target, pid_t command);
+
+/* Resolve -a anew, as if -p had named each other process that the user may watch. */
+void target_choose_all_processes(struct target *target);
+
+/* Call @visit for each thread that the target has now. On CPUs, that is all but ours. */
+void target_visit_threads(const struct target *target,
+			  void (*visit)(void *arg, pid_t pid, pid_t tid), void *arg);
 
 /*
  * Set the bits that suit the target. A @leader starts disabled: a command's exec

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "target/threads.h"
 
-/* @key is one of the lines that follow State. */
-static pid_t status_of_live_thread(pid_t tid, const char *key)
+/* @key is one of the lines that follow State, whose letter goes to *@letter. */
+static pid_t status_of_live_thread(pid_t tid, const char *key, char *letter)
 {
 	char line[256], state = 'X';
 	pid_t value = 0;
@@ -23,17 +25,26 @@ static pid_t status_of_live_thread(pid_t tid, const char *key)
 			value = atoi(line + strlen(key));
 	}
 	fclose(status);
+	if (letter)
+		*letter = state;
 	return strchr("XZ", state) ? 0 : value;
 }
 
 pid_t process_of(pid_t tid)
 {
-	return status_of_live_thread(tid, "Tgid:");
+	return status_of_live_thread(tid, "Tgid:", NULL);
+}
+
+char state_of(pid_t tid)
+{
+	char letter;
+
+	return status_of_live_thread(tid, "Tgid:", &letter) ? letter : 0;
 }
 
 pid_t parent_of(pid_t pid)
 {
-	return status_of_live_thread(pid, "PPid:");
+	return status_of_live_thread(pid, "PPid:", NULL);
 }
 
 DIR *open_threads(pid_t pid)
@@ -44,21 +55,41 @@ DIR *open_threads(pid_t pid)
 	return opendir(path);
 }
 
-pid_t next_thread(DIR *threads, pid_t *tgid)
+pid_t next_number(DIR *dir)
 {
 	const struct dirent *entry;
 
-	if (!threads)
+	if (!dir)
 		return 0;
-	while ((entry = readdir(threads))) {
-		pid_t tid = atoi(entry->d_name);
+	while ((entry = readdir(dir))) {
+		pid_t number = atoi(entry->d_name);
 
-		*tgid = tid ? process_of(tid) : 0;
-		if (*tgid)
-			return tid;
+		if (number > 0)
+			return number;
 	}
-	closedir(threads);
+	closedir(dir);
 	return 0;
+}
+
+pid_t next_thread(DIR *threads, pid_t *tgid)
+{
+	pid_t tid;
+
+	while ((tid = next_number(threads))) {
+		*tgid = process_of(tid);
+		if (*tgid)
+			break;
+	}
+	return tid;
+}
+
+/* The kernel checks the same right before it reads this link, if there is one. */
+bool may_watch(pid_t pid)
+{
+	char path[32], byte;
+
+	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
+	return readlink(path, &byte, 1) >= 0 || errno != EACCES;
 }
 
 bool process_alive(pid_t pid)

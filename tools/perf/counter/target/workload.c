@@ -17,7 +17,8 @@
 #include "util/util.h"
 
 /* How often to look whether the threads of -p and -t are still there. */
-#define ALIVE_POLL_MS	100
+#define ALIVE_POLL_MS		100
+#define MIN_ALIVE_POLL_MS	40
 
 /* A SIGCHLD that is ignored would leave no status to wait for. */
 static struct disposition {
@@ -166,6 +167,18 @@ static void poll_with_signals(struct workload *workload, struct pollfd *fds, siz
 	free(all);
 }
 
+static bool seems_alive(struct workload *workload, const struct target *target)
+{
+	uint64_t now = now_ns();
+
+	if (now - workload->seen_alive < MIN_ALIVE_POLL_MS * NSEC_PER_MSEC)
+		return true;
+	if (!target_alive(target))
+		return false;
+	workload->seen_alive = now;
+	return true;
+}
+
 bool workload_wait(struct workload *workload, const struct target *target,
 		   struct pollfd *fds, size_t nr_fds, int timeout_ms)
 {
@@ -179,7 +192,7 @@ bool workload_wait(struct workload *workload, const struct target *target,
 
 	if (workload->pid)
 		return !workload->exited;
-	return !interrupted && (!watching || target_alive(target));
+	return !interrupted && (!watching || seems_alive(workload, target));
 }
 
 uint64_t timeval_ns(const struct timeval *time)

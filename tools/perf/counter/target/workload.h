@@ -26,6 +26,7 @@ struct workload {
 	char		**argv;
 	pid_t		pid;		/* 0 if there is no command */
 	int		channel;	/* to the child, until it execs */
+	uint64_t	seen_alive;	/* when the threads of -p and -t last were */
 	bool		exited;
 	int		status;		/* as from wait(), once it has exited */
 	struct rusage	usage;		/* likewise */

@@ -8,6 +8,7 @@
 
 #include "unwind/follow.h"
 #include "unwind/guess.h"
+#include "unwind/prologue.h"
 #include "util/util.h"
 
 #define CACHE_SIZE		4096
@@ -24,6 +25,10 @@ struct guesser {
 		enum finding finding;
 		struct rule *rule;
 	} cache[CACHE_SIZE];
+	struct measured {
+		uint64_t key;
+		int64_t depth;	/* from prologue_measure() */
+	} depths[CACHE_SIZE];
 };
 
 static struct guesser *guesser_of(const struct walk *walk)
@@ -196,6 +201,18 @@ struct rule *check_leaf(struct walk *walk, const struct cursor *cursor, struct r
 	    walk_check_return(walk, cursor->sp + word_size(walk)) != RETURNS)
 		return rule;
 	return by_size(walk, 1);
+}
+
+void guess_bp(struct walk *walk, struct cursor *cursor, const struct rule *rule)
+{
+	uint64_t key = cursor->ip + walk->salt;
+	struct measured *measured = &guesser_of(walk)->depths[key % CACHE_SIZE];
+
+	if (measured->key != key)
+		*measured = (struct measured){ key, prologue_measure(walk, cursor->ip) };
+	cursor->bp = cursor->sp + measured->depth;
+	if (measured->depth < 0 || check_rule(walk, cursor, rule) != RETURNS)
+		cursor->bp = 0;
 }
 
 void guesser_free(struct guesser *guesser)

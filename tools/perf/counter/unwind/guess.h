@@ -14,6 +14,9 @@ struct rule *guess_rule(struct walk *walk, const struct cursor *cursor, struct r
 /* Return: the plain @rule of a sampled instruction, unless the stack shows it to be wrong. */
 struct rule *check_leaf(struct walk *walk, const struct cursor *cursor, struct rule *rule);
 
+/* Sets cursor->bp, which @rule needs, if the function's code shows where it points. */
+void guess_bp(struct walk *walk, struct cursor *cursor, const struct rule *rule);
+
 void guesser_free(struct guesser *guesser);
 
 #endif /* UNWIND_GUESS_H */

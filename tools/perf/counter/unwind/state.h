@@ -18,6 +18,7 @@ struct stack_copy {
 struct user_state {
 	uint64_t regs[NR_USER_REGS];	/* in DWARF's order */
 	bool is_32bit;
+	bool lacks_bp;			/* and so has 0 for it */
 	struct stack_copy stacks[2];	/* the second is for a signal handler's sake */
 
 	/* While it is being recorded, and else zero: */

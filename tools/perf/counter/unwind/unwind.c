@@ -215,6 +215,8 @@ static enum outcome walk_out(struct walk *walk)
 
 		if (rule->kind == RULE_NO_CODE && !cursor.is_exact)
 			return LOST_THE_WAY;
+		if (state->lacks_bp && !cursor.bp && rule->cfa_from_bp && rule->table)
+			guess_bp(walk, &cursor, rule);
 		add_visit(walk, &cursor, rule);
 		outcome = step_out(walk, &cursor, rule);
 		if (outcome == LOST_GOROUTINE || outcome == OUTRAN_COPY)
