@@ -27,6 +27,7 @@ extern struct static_key_false_deferred perf_counter_irqs;
 extern struct static_key_false_deferred perf_counter_tracking;
 extern struct static_key_false_deferred perf_counter_frequencies;
 extern struct static_key_false_deferred perf_counter_user_work;
+extern struct static_key_false_deferred perf_counter_wakeups;
 
 #define perf_counter_wants(hooks)	static_branch_unlikely(&perf_counter_##hooks.key)
 
@@ -37,6 +38,7 @@ static inline bool perf_counter_watches(struct task_struct *task)
 
 void __perf_counter_sched_out(struct perf_counter_context *ctx, struct task_struct *next);
 void __perf_counter_sched_in(struct perf_counter_context *ctx);
+void __perf_counter_wake_up(struct perf_counter_context *ctx);
 void __perf_counter_cpu_switch(void);
 void __perf_counter_cpu_migration(void);
 int __perf_counter_fork(struct task_struct *child, u64 clone_flags);
@@ -73,6 +75,13 @@ static inline void perf_counter_sched_in(struct task_struct *next)
 		__perf_counter_sched_in(next->perf_counter_ctx);
 	if (perf_counter_wants(cpu_switches) && next->perf_counter_migrated)
 		__perf_counter_cpu_migration();
+}
+
+/* @task is off the CPU, and the caller's locks keep it so. */
+static inline void perf_counter_wake_up(struct task_struct *task)
+{
+	if (perf_counter_wants(wakeups) && task->perf_counter_ctx)
+		__perf_counter_wake_up(task->perf_counter_ctx);
 }
 
 static inline void perf_counter_migrate(struct task_struct *task)
@@ -209,6 +218,7 @@ static inline int security_perf_counter_permission(struct file *file, int mask) 
 
 static inline void perf_counter_sched_out(struct task_struct *prev, struct task_struct *next) { }
 static inline void perf_counter_sched_in(struct task_struct *next) { }
+static inline void perf_counter_wake_up(struct task_struct *task) { }
 static inline void perf_counter_migrate(struct task_struct *task) { }
 static inline void perf_counter_init_task(struct task_struct *child) { }
 static inline int perf_counter_fork(struct task_struct *child, u64 clone_flags) { return 0; }

@@ -10,8 +10,8 @@ obj-y += abi/access.o abi/event.o abi/file.o abi/ioctl.o abi/mmap.o abi/prctl.o
 obj-y += abi/read.o abi/sysfs.o abi/sysfs_pmu.o
 
 # What comes and goes: counters, threads and programs
-obj-y += task/attach.o task/close.o task/copy.o task/exec.o task/exit.o task/fork.o
-obj-y += task/open.o task/pin.o task/retire.o task/signal.o
+obj-y += task/attach.o task/close.o task/copy.o task/exec.o task/exit.o task/flush.o
+obj-y += task/fork.o task/open.o task/pin.o task/retire.o task/signal.o
 obj-y += task/user_work.o task/walk.o
 
 # Where events come from
@@ -23,14 +23,15 @@ obj-$(CONFIG_EVENT_TRACING) += source/tracepoint.o
 obj-y += sched/advance.o sched/assign.o sched/call.o sched/dormant.o sched/fit.o
 obj-y += sched/group.o sched/hotplug.o sched/members.o sched/overcommit.o sched/share.o
 obj-y += sched/switch.o sched/toggle.o sched/totals.o sched/turns.o sched/visit.o
+obj-y += sched/wait.o
 
 # From an overflow to a record and a wake-up
 obj-y += sample/frequency.o sample/init.o sample/notify.o sample/output.o sample/overflow.o
-obj-y += sample/period.o sample/record.o sample/request.o sample/stack.o
-obj-y += sample/stack_image.o sample/throttle.o sample/track.o
+obj-y += sample/period.o sample/record.o sample/remote.o sample/request.o sample/stack.o
+obj-y += sample/stack_image.o sample/throttle.o sample/track.o sample/wait.o
 
-# The registers and the timer of this CPU
-obj-y += hw/claim.o hw/clock.o hw/hand_over.o hw/irq.o hw/regs.o hw/share.o
+# The registers and the timer of this CPU, and the time off it
+obj-y += hw/claim.o hw/clock.o hw/hand_over.o hw/irq.o hw/regs.o hw/share.o hw/wait.o
 
 # The memory that a program maps
 obj-y += buffer/memory.o buffer/page.o buffer/ring.o

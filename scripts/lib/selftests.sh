@@ -12,7 +12,8 @@ selftests()
 	local job=$1 kernel=$2 dir=out/selftests/$3 model=$4 word source name
 	local options=(--kernel "$kernel" --pmu "$model" --smp 4) programs=() last=()
 	local settings=(PMU="$model" TRACE_MODULE="out/selftests/modules/$kernel/trace-events-sample.ko"
-			VCPU_MODULE="out/selftests/modules/$kernel/fake_vcpu.ko")
+			VCPU_MODULE="out/selftests/modules/$kernel/fake_vcpu.ko"
+			IO_MODULE="out/selftests/modules/$kernel/io_wait.ko")
 
 	for word in "${@:6}"; do
 		case $word in

@@ -88,6 +88,7 @@ enum perf_counter_sw_id {
 	PERF_COUNTER_SW_PAGE_FAULTS_MIN		= 5,
 	PERF_COUNTER_SW_PAGE_FAULTS_MAJ		= 6,
 
+	PERF_COUNTER_SW_WALL_CLOCK		= 7,
 	PERF_COUNTER_SW_MAX,			/* grows; not ABI */
 };
 
@@ -112,6 +113,7 @@ enum perf_counter_record_type {
 	/* Adds no field: see PERF_COUNTER_EVENT_USER_STATE. */
 	PERF_COUNTER_RECORD_USER_STACK		= 1U << 8,
 	PERF_COUNTER_RECORD_ID			= 1U << 9,
+	PERF_COUNTER_RECORD_WAKER		= 1U << 10,
 };
 
 /*
@@ -145,7 +147,7 @@ enum perf_counter_reason {
 	PERF_COUNTER_REASON_OWNER_OF_SOFTWARE	= 11,	/* sole_owner with no hardware event */
 	PERF_COUNTER_REASON_OWNER_ON_THREAD	= 12,	/* sole_owner on a thread */
 	PERF_COUNTER_REASON_INHERIT_ON_CPU	= 13,	/* inheritance, CPU-wide */
-	PERF_COUNTER_REASON_NEEDS_THREAD	= 14,	/* enable_on_exec, block, signal_self */
+	PERF_COUNTER_REASON_NEEDS_THREAD	= 14,	/* a bit or the event does */
 	PERF_COUNTER_REASON_NO_TARGET		= 15,	/* pid and cpu are both -1 */
 	PERF_COUNTER_REASON_NO_SUCH_CPU		= 16,
 	PERF_COUNTER_REASON_RAW_RESERVED	= 17,	/* a raw code has reserved bits */
@@ -299,6 +301,7 @@ struct perf_counter_status {
 #define PERF_COUNTER_IOC_STATUS		_IOR('$', 66, struct perf_counter_status)
 #define PERF_COUNTER_IOC_ATTACH		_IOW('$', 67, __s32)	/* a pid, by value */
 #define PERF_COUNTER_IOC_SET_OUTPUT	_IOW('$', 68, __s32)	/* a descriptor, by value */
+#define PERF_COUNTER_IOC_FLUSH		_IO('$', 69)
 
 /*
  * An index on the control page says what to add to the offset beside it. One
@@ -406,6 +409,7 @@ enum perf_counter_event_type {
 	 *	__u32 cpu, zero;
 	 *	__u64 period;
 	 *	__u64 addr;
+	 *	__u32 waker_pid, waker_tid;
 	 *	__u64 nr, count[nr];	GROUP
 	 *	__u64 nr, ip[nr];	CALLCHAIN; nr includes the markers
 	 */

@@ -7,7 +7,7 @@
 #include "core/refuse.h"
 #include "sample/throttle.h"
 
-#define RECORD_TYPES	(2 * PERF_COUNTER_RECORD_ID - 1)
+#define RECORD_TYPES	(2 * PERF_COUNTER_RECORD_WAKER - 1)
 #define READ_FORMATS	(PERF_COUNTER_FORMAT_TIMES | PERF_COUNTER_FORMAT_GROUP)
 
 /* Each size is the sum of its fields, so there is no padding on any ABI. */

@@ -12,6 +12,7 @@
 #include "sched/totals.h"
 #include "sched/visit.h"
 #include "task/attach.h"
+#include "task/flush.h"
 
 static int refresh(struct perf_counter *counter, u32 overflows)
 {
@@ -104,6 +105,13 @@ static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned l
 	struct perf_counter *counter = file->private_data;
 
 	switch (cmd) {
+	case PERF_COUNTER_IOC_DISABLE:
+		perf_counter_set_enabled(counter, false);
+		/* What this has to leave stays owed. */
+		perf_counter_flush_waits(counter);
+		return 0;
+	case PERF_COUNTER_IOC_FLUSH:
+		return perf_counter_flush_waits(counter);
 	case PERF_COUNTER_IOC_REFRESH:
 		return refresh(counter, arg);
 	case PERF_COUNTER_IOC_RESET:
@@ -131,12 +139,14 @@ static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned l
 long perf_counter_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	int err = security_perf_counter_permission(file, MAY_WRITE);
+	struct perf_counter *counter = file->private_data;
 
 	if (unlikely(err))
 		return err;
-	if (cmd != PERF_COUNTER_IOC_ENABLE && cmd != PERF_COUNTER_IOC_DISABLE)
+	if (cmd != PERF_COUNTER_IOC_ENABLE &&
+	    (cmd != PERF_COUNTER_IOC_DISABLE || counter->original.counts_waits))
 		return other_ioctl(file, cmd, arg);
 
-	perf_counter_set_enabled(file->private_data, cmd == PERF_COUNTER_IOC_ENABLE);
+	perf_counter_set_enabled(counter, cmd == PERF_COUNTER_IOC_ENABLE);
 	return 0;
 }

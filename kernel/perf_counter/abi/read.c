@@ -151,7 +151,7 @@ static bool read_count(struct perf_counter *counter, u64 *count)
 
 	if (!(seq & 1) && ctx->task) {
 		*count = perf_counter_peek(inst, ctx->sched.time);
-		return READ_ONCE(inst->sched.leader) == inst &&
+		return READ_ONCE(inst->sched.leader) == inst && !inst->counts_waits &&
 		       !(READ_ONCE(inst->sched.off) & (OFF_ERROR | OFF_GONE)) &&
 		       !read_seqcount_retry(&ctx->sched.seq, seq);
 	}

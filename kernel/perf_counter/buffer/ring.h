@@ -43,6 +43,14 @@ static inline u32 perf_counter_ring_position(const struct perf_counter_ring *rin
 	return upper_32_bits(atomic64_read(&ring->state));
 }
 
+/* Would @size more bytes fit now, or is the ring as empty as it can be? */
+static inline bool perf_counter_ring_has_room(const struct perf_counter_ring *ring, size_t size)
+{
+	u32 used = perf_counter_ring_position(ring) - (u32)READ_ONCE(ring->page->data_tail);
+
+	return ring->overwrite || !used || (u64)used + size <= ring->size;
+}
+
 /* Has half of the ring filled since this last said so? Two CPUs may both be told. */
 static inline bool perf_counter_ring_passed_mark(struct perf_counter_ring *ring)
 {

@@ -38,6 +38,7 @@
 #define HOOK_TRACK	BIT(0)
 #define HOOK_IRQ	BIT(1)
 #define HOOK_TICK	BIT(2)
+#define HOOK_WAIT	BIT(3)
 
 /* Groups queue by the rights of their leader's opener, and the first queue is served first. */
 enum perf_counter_queue {
@@ -46,8 +47,20 @@ enum perf_counter_queue {
 	NR_QUEUES
 };
 
+/* Who has ended a sleep. The ids are 0 for an interrupt. */
+struct perf_counter_waker {
+	pid_t pid, tid;			/* in the first namespace */
+	pid_t local_pid, local_tid;	/* in that of the thread that slept */
+	kuid_t uid;			/* invalid unless it is both real and effective */
+};
+
 /* [owner] */
 struct perf_counter_context_hw {
+	/* The thread's last time off the CPU, while HOOK_WAIT is used; see hw/wait.h */
+	u64 left_at, woken_at;		/* the second is 0 until that is known */
+	struct perf_counter_waker waker;
+	u16 sleep;			/* its kind, as a sample's flag; 0 if it was preempted */
+
 	u64 irq_time;			/* spent loaded in handlers, while HOOK_IRQ was used */
 };
 

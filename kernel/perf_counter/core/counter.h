@@ -125,8 +125,10 @@ struct perf_counter_source_part {
 	struct static_key_false_deferred *key;	/* of the hooks that its source needs */
 };
 
-/* [atomic] Each is only ever set. */
 struct perf_counter_lifetime {
+	u64 flush_began;		/* [root] 0 unless a flush has been left unfinished */
+
+	/* [atomic] Each is only ever set. */
 	bool revoked;			/* an exec has ended one of its instances */
 	bool missed;			/* a thread could not be given a copy */
 	bool signal_handled;		/* its signal has been seen to have a handler */

@@ -67,6 +67,7 @@ struct perf_counter_instance_hw {
 	u64 count;
 	u64 prev;			/* the register or clock when @count was right, or 0 */
 	struct perf_counter_reg *reg;	/* the register that holds @prev, if any still does */
+	u64 waited_until;		/* how far @count has its thread's waits; see hw/wait.h */
 };
 
 /* [owner] */
@@ -75,7 +76,10 @@ struct perf_counter_instance_sample {
 	u64 period;
 	u64 this_period;		/* the length of this one, if it is not @period */
 	u64 period_began;		/* in running time, if we choose the period */
-	unsigned long stalled_addr;	/* of the fault whose sample is waiting */
+	union {				/* Of the sample that is waiting: */
+		unsigned long stalled_addr;	/* the address of a fault */
+		u16 stalled_wait;		/* a wall clock's flags */
+	};
 	u32 restart_seq;		/* its output's restarts when it was told to stop */
 	enum perf_counter_sampling state;
 	u8 user_work;			/* USER_WORK_ bits */
@@ -125,6 +129,7 @@ struct perf_counter_instance {
 	struct perf_counter_context *ctx;
 	enum perf_counter_source source;
 	u8 excluded;			/* MODE_ bits */
+	bool counts_waits;		/* it is a wall clock */
 
 	struct perf_counter_instance_sched sched;
 	struct perf_counter_instance_sample sample;

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Clocks. Both count the time for which their context is loaded, so only those
+ * Clocks. They count the time for which their context is loaded, so only those
  * that sample need any work: they share one timer on each CPU, which
- * source/clock.c answers.
+ * source/clock.c answers. A wall clock also counts what hw/wait.h describes.
  */
 #ifndef _PERF_COUNTER_HW_CLOCK_H
 #define _PERF_COUNTER_HW_CLOCK_H
 
 #include "core/cpu.h"
+#include "hw/wait.h"
 
 #define MIN_CLOCK_PERIOD	(10 * NSEC_PER_USEC)
 
@@ -26,7 +27,7 @@ static inline u64 clock_at(const struct perf_counter_instance *inst, u64 now)
 	return now - ctx->hw.irq_time;
 }
 
-/* The count of an instance whose context is not loaded, found without touching it. */
+/* The count of an instance whose context is not loaded, unless it is a wall clock. */
 static inline u64 perf_counter_peek(const struct perf_counter_instance *inst, u64 now)
 {
 	if (!is_clock(inst) || inst->sched.state != STATE_ACTIVE)
@@ -37,6 +38,8 @@ static inline u64 perf_counter_peek(const struct perf_counter_instance *inst, u6
 static inline void perf_counter_start_clock(struct perf_counter_instance *inst, u64 now)
 {
 	inst->hw.prev = clock_at(inst, now);
+	if (is_waiting(inst))
+		inst->hw.waited_until = perf_counter_wall_time();
 }
 
 static inline void perf_counter_update_clock(struct perf_counter_instance *inst, u64 now)
@@ -46,6 +49,8 @@ static inline void perf_counter_update_clock(struct perf_counter_instance *inst,
 
 	inst->hw.count += elapsed;
 	inst->hw.prev += elapsed;
+	if (is_waiting(inst))
+		perf_counter_update_wait(inst);
 }
 
 /* Is the timer sure to fire by the next overflow of @inst, whose context is loaded? */

@@ -21,7 +21,7 @@ static __always_inline bool write_sample(struct perf_counter_instance *inst,
 
 	if (unlikely(!perf_counter_ring_write(ring, record)))
 		return false;
-	if (unlikely(record->flags & PERF_COUNTER_FLAG_STATE_FOLLOWS))
+	if (unlikely(record->flags & PERF_COUNTER_FLAG_STATE_FOLLOWS) && inst->ctx->sched.cpu)
 		perf_counter_request_stack(inst->counter);
 	return true;
 }
@@ -132,6 +132,15 @@ bool perf_counter_overflow(struct perf_counter_instance *inst, const struct perf
 	return deliver_due(inst, site);
 }
 
+/* The same for one overflow, while the thread is away. The caller pays, so there is no limit. */
+bool perf_counter_overflow_away(struct perf_counter_instance *inst,
+				const struct perf_counter_site *site)
+{
+	perf_counter_assert_owner(inst->ctx);
+	return takes_overflows(inst) && !deliver(inst, site) &&
+	       inst->sample.state == SAMPLING_SPENT;
+}
+
 /* A clock cannot stop for user mode, but it need not sample there. Returns true if it did not. */
 bool perf_counter_skip_user_mode(struct perf_counter_instance *inst,
 				 const struct perf_counter_site *site)
@@ -165,10 +174,13 @@ bool perf_counter_flush_overflows(struct perf_counter_instance *inst)
 	return false;
 }
 
-/* @inst has been turned off while its thread is away, and will not be back for its samples. */
+/*
+ * @inst has been turned off while its thread is away, and will not be back for its
+ * samples. Those of a wall clock can still be taken: see task/flush.h.
+ */
 void perf_counter_drop_overflows(struct perf_counter_instance *inst)
 {
-	if (is_due(inst) && !is_stalled(inst)) {
+	if (is_due(inst) && !is_stalled(inst) && !inst->counts_waits) {
 		perf_counter_lose_due(inst);
 		perf_counter_flush_lost(inst->counter);
 	}

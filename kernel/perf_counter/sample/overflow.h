@@ -38,6 +38,8 @@ static inline bool perf_counter_take_overdue(struct perf_counter_context *ctx)
 
 bool __must_check perf_counter_overflow(struct perf_counter_instance *inst,
 					const struct perf_counter_site *site);
+bool __must_check perf_counter_overflow_away(struct perf_counter_instance *inst,
+					     const struct perf_counter_site *site);
 bool perf_counter_skip_user_mode(struct perf_counter_instance *inst,
 				 const struct perf_counter_site *site);
 bool __must_check perf_counter_flush_overflows(struct perf_counter_instance *inst);

@@ -32,6 +32,16 @@ void perf_counter_shift_period(struct perf_counter_instance *inst, u64 events, u
 	inst->sample.period_began += time;
 }
 
+/* @inst is due. Make one period of all that have elapsed. */
+void perf_counter_join_due(struct perf_counter_instance *inst)
+{
+	u64 more = div64_u64(inst->hw.count - inst->sample.due, inst->sample.period) *
+		   inst->sample.period;
+
+	inst->sample.this_period = perf_counter_this_period(inst) + more;
+	inst->sample.due += more;
+}
+
 /* Move past all periods that have elapsed, and return how many they were. */
 u64 perf_counter_skip_due(struct perf_counter_instance *inst)
 {

@@ -21,6 +21,7 @@ static inline u64 perf_counter_this_period(const struct perf_counter_instance *i
 void perf_counter_set_period(struct perf_counter_instance *inst, u64 period);
 void perf_counter_shift_period(struct perf_counter_instance *inst, u64 events, u64 time);
 void perf_counter_begin_period(struct perf_counter_instance *inst, u64 length);
+void perf_counter_join_due(struct perf_counter_instance *inst);
 u64 perf_counter_skip_due(struct perf_counter_instance *inst);
 void perf_counter_lose_due(struct perf_counter_instance *inst);
 

@@ -13,21 +13,48 @@
 DEFINE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
 static DEFINE_PER_CPU(unsigned long [OWN_FRAMES + PERF_COUNTER_MAX_FRAMES], walked_frames);
 
-static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips)
+/* Where in @frames the caller of the function with @ip is, or 0 if that was not passed. */
+static unsigned int caller_of(unsigned long ip, const unsigned long *frames, unsigned int nr)
+{
+	for (unsigned int i = 0; i < nr; i++)
+		if (frames[i] == ip)
+			return i + 1;
+	return 0;
+}
+
+/*
+ * The frames in which @task has called the scheduler. If it is current, it has come
+ * back and called us from @ip. They last as long as a sample that is being built.
+ */
+const unsigned long *perf_counter_walk_waiter(struct task_struct *task, unsigned long ip,
+					      unsigned int *nr)
 {
 	unsigned long *frames = *this_cpu_ptr(&walked_frames);
+	unsigned int all, own;
+
+	all = stack_trace_save_tsk(task, frames, OWN_FRAMES + PERF_COUNTER_MAX_FRAMES, 0);
+	own = task == current ? caller_of(ip, frames, all) : 0;
+	*nr = all - own;
+	return frames + own;
+}
+
+static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips)
+{
+	unsigned long *walked = *this_cpu_ptr(&walked_frames);
 	unsigned int i, nr, depth = 0, from = 0;
+	const unsigned long *frames = walked;
 
 	if (site->regs) {
-		nr = stack_trace_save_regs(site->regs, frames, PERF_COUNTER_MAX_FRAMES, 0);
+		nr = stack_trace_save_regs(site->regs, walked, PERF_COUNTER_MAX_FRAMES, 0);
+	} else if (site->wait) {
+		frames = site->wait->frames;
+		nr = site->wait->nr_frames;
 	} else {
 		/* An NMI may lie on a half-made switch of stacks, which unwinders warn of. */
 		nr = in_nmi() ? 0 :
-		     stack_trace_save(frames, OWN_FRAMES + PERF_COUNTER_MAX_FRAMES, 0);
+		     stack_trace_save(walked, OWN_FRAMES + PERF_COUNTER_MAX_FRAMES, 0);
 		ips[depth++] = site->ip;
-		for (i = 0; i < nr && !from; i++)
-			if (frames[i] == site->ip)
-				from = i + 1;
+		from = caller_of(site->ip, frames, nr);
 	}
 
 	for (i = from; i < nr && depth < PERF_COUNTER_MAX_FRAMES; i++)
@@ -35,11 +62,34 @@ static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips
 	return depth;
 }
 
+static const struct perf_counter_remote_user *remote_of(const struct perf_counter_site *site)
+{
+	return unlikely(site->wait) ? site->wait->remote : NULL;
+}
+
+/* Store at most @max frames after their marker, or nothing. Returns the end. */
+static u64 *put_user_frames(u64 *word, const struct perf_counter_site *site, unsigned int max)
+{
+	const struct perf_counter_remote_user *remote = remote_of(site);
+	struct pt_regs *regs = site->regs;
+	unsigned int nr = 0;
+
+	if (remote) {
+		nr = min(remote->nr_frames, max);
+		memcpy(word + 1, remote->frames, nr * sizeof(*word));
+	} else {
+		if (!regs || !user_mode(regs))
+			regs = sample_user_regs(current);
+		if (sample_user_ip(regs))
+			nr = arch_perf_counter_user_frames(regs, word + 1, max);
+	}
+	*word = PERF_COUNTER_CONTEXT_USER;
+	return nr ? word + 1 + nr : word;
+}
+
 static u64 *put_callchain(u64 *word, const struct perf_counter_instance *inst,
 			  const struct perf_counter_site *site, u16 flags)
 {
-	struct pt_regs *regs = site->regs && user_mode(site->regs) ? site->regs :
-								     sample_user_regs();
 	unsigned int depth = 0;
 	u64 *nr = word++;
 
@@ -48,12 +98,9 @@ static u64 *put_callchain(u64 *word, const struct perf_counter_instance *inst,
 		depth = kernel_frames(site, word);
 		word += depth;
 	}
-	if (sample_user_ip(regs) && !(inst->excluded & MODE_USER) &&
-	    depth < PERF_COUNTER_MAX_FRAMES && !(flags & PERF_COUNTER_FLAG_STATE_FOLLOWS)) {
-		*word++ = PERF_COUNTER_CONTEXT_USER;
-		word += arch_perf_counter_user_frames(regs, word, PERF_COUNTER_MAX_FRAMES - depth);
-	}
-
+	if (!(inst->excluded & MODE_USER) && depth < PERF_COUNTER_MAX_FRAMES &&
+	    !(flags & PERF_COUNTER_FLAG_STATE_FOLLOWS))
+		word = put_user_frames(word, site, PERF_COUNTER_MAX_FRAMES - depth);
 	*nr = word - nr - 1;
 	return word;
 }
@@ -70,6 +117,19 @@ static u64 *put_group(u64 *word, struct perf_counter_instance *inst)
 	return word + 1 + nr;
 }
 
+static int cpu_of(const struct perf_counter_instance *inst, const struct perf_counter_site *site)
+{
+	/* A thread that has waited may have moved. */
+	if (inst->counter->cpu >= 0)
+		return inst->counter->cpu;
+	return remote_of(site) ? task_cpu(inst->ctx->task) : smp_processor_id();
+}
+
+static bool state_follows(const struct perf_counter *counter, const struct perf_counter_site *site)
+{
+	return remote_of(site) ? remote_of(site)->state_follows : perf_counter_can_capture(counter);
+}
+
 /* Add the fields that follow the ids, from @word on. Returns the end of the sample. */
 u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 				const struct perf_counter_site *site, u64 *word, u16 *flags)
@@ -78,16 +138,19 @@ u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 	u32 type = counter->event.record_type;
 
 	if (type & PERF_COUNTER_RECORD_TIME)
-		*word++ = ktime_get_mono_fast_ns();
-	if (type & PERF_COUNTER_RECORD_CPU)	/* a thread that waited may have moved */
-		*word++ = sample_word(counter->cpu < 0 ? smp_processor_id() : counter->cpu, 0);
+		*word++ = unlikely(site->wait) ? site->wait->time : ktime_get_mono_fast_ns();
+	if (type & PERF_COUNTER_RECORD_CPU)
+		*word++ = sample_word(cpu_of(inst, site), 0);
 	if (type & PERF_COUNTER_RECORD_PERIOD)
 		*word++ = perf_counter_this_period(inst);
 	if (type & PERF_COUNTER_RECORD_ADDR)
 		*word++ = site->addr;
+	if (type & PERF_COUNTER_RECORD_WAKER)
+		*word++ = site->wait ? sample_word(site->wait->waker_pid, site->wait->waker_tid) :
+				       PERF_COUNTER_WAKER_NONE;
 	if (type & PERF_COUNTER_RECORD_GROUP)
 		word = put_group(word, inst);
-	if ((type & PERF_COUNTER_RECORD_USER_STACK) && perf_counter_can_capture(counter))
+	if ((type & PERF_COUNTER_RECORD_USER_STACK) && state_follows(counter, site))
 		*flags |= PERF_COUNTER_FLAG_STATE_FOLLOWS;
 	if (type & PERF_COUNTER_RECORD_CALLCHAIN)
 		word = put_callchain(word, inst, site, *flags);

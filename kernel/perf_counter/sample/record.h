@@ -16,19 +16,21 @@
 
 struct perf_counter_sample {
 	struct perf_counter_event_header header;
-	u64 words[7 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
+	u64 words[8 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
 };
 
 DECLARE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
 
+const unsigned long *perf_counter_walk_waiter(struct task_struct *task, unsigned long ip,
+					      unsigned int *nr);
 u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 				const struct perf_counter_site *site, u64 *word, u16 *flags);
 
-static inline struct pt_regs *sample_user_regs(void)
+static inline struct pt_regs *sample_user_regs(struct task_struct *task)
 {
-	if (!current->mm || (current->flags & (PF_KTHREAD | PF_USER_WORKER)))
+	if (!task->mm || (task->flags & (PF_KTHREAD | PF_USER_WORKER)))
 		return NULL;
-	return task_pt_regs(current);
+	return task_pt_regs(task);
 }
 
 /* An NMI can find the saved registers half written. */
@@ -43,11 +45,11 @@ static inline u64 sample_word(u64 first, u64 second)
 	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? first << 32 | second : second << 32 | first;
 }
 
-static inline u64 sample_ids(const struct perf_counter *counter)
+static inline u64 sample_ids(const struct perf_counter *counter, struct task_struct *task)
 {
 	u32 pid, tid;
 
-	perf_counter_task_ids(counter, current, &pid, &tid);
+	perf_counter_task_ids(counter, task, &pid, &tid);
 	return sample_word(pid, tid);
 }
 
@@ -58,6 +60,7 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 	struct perf_counter_sample *sample = this_cpu_ptr(&perf_counter_samples);
 	const struct perf_counter *counter = inst->counter;
 	u32 type = counter->event.record_type;
+	struct task_struct *task = current;
 	u64 *word = sample->words;
 	unsigned long ip;
 
@@ -69,11 +72,16 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 	/* Who has excluded the kernel is told where the thread entered it. */
 	if (likely(site->regs && user_mode(site->regs))) {
 		ip = instruction_pointer(site->regs);
-	} else if (inst->excluded & MODE_KERNEL) {
-		ip = sample_user_ip(sample_user_regs());
 	} else {
-		ip = site->regs ? instruction_pointer(site->regs) : site->ip;
-		sample->header.flags = PERF_COUNTER_FLAG_KERNEL;
+		task = site->wait ? inst->ctx->task : current;
+		if (inst->excluded & MODE_KERNEL) {
+			ip = sample_user_ip(sample_user_regs(task));
+		} else {
+			ip = site->regs ? instruction_pointer(site->regs) : site->ip;
+			sample->header.flags = PERF_COUNTER_FLAG_KERNEL;
+		}
+		if (site->wait)
+			sample->header.flags |= site->wait->flags;
 	}
 
 	if (type & PERF_COUNTER_RECORD_ID)
@@ -81,7 +89,7 @@ perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_
 	if (likely(type & PERF_COUNTER_RECORD_IP))
 		*word++ = ip;
 	if (likely(type & PERF_COUNTER_RECORD_TID))
-		*word++ = sample_ids(counter);
+		*word++ = sample_ids(counter, task);
 	if (type & ~FIRST_FIELDS)
 		word = perf_counter_finish_sample(inst, site, word, &sample->header.flags);
 

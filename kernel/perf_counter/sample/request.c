@@ -47,6 +47,10 @@ void __perf_counter_work_done(void)
 
 static bool can_run_user_work(const struct perf_counter_instance *inst)
 {
+	/* A flush takes the samples of a thread that is not current. */
+	if (!inst->ctx->sched.cpu)
+		return false;
+
 	/* If the sleeps and tracepoints of one request led to another, there would be no end. */
 	if ((inst->ctx->sample.requests == REQUESTS_RUNNING && !runs_freely(inst)) ||
 	    perf_counter_out_of_passes(inst->counter))

@@ -69,30 +69,39 @@ static bool has_guard(struct vm_area_struct *vma)
 	return (vma->vm_flags & VM_GROWSDOWN) || (below && !vma_is_accessible(below));
 }
 
-/* Where the stack that @sp is in ends, or @sp if it is in none. */
-static unsigned long stack_end(struct capture *capture, unsigned long sp)
+/*
+ * Where the stack of @task that @sp is in ends, or @sp if it is in none. @most is lowered
+ * if that is only a guess. The caller holds the mmap_lock of @mm, which is the thread's.
+ */
+unsigned long perf_counter_stack_end(struct task_struct *task, struct mm_struct *mm,
+				     unsigned long sp, unsigned long *most)
 {
 	/* C libraries keep this in the block that they put above a thread's stack. */
-	unsigned long control_block = (unsigned long)current->clear_child_tid;
-	unsigned long end = sp, most = capture->counter->event.stack_size;
-	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
+	unsigned long control_block = (unsigned long)task->clear_child_tid;
+	struct vm_area_struct *vma = vma_lookup(mm, sp);
 
-	if (mmap_read_lock_killable(mm))
+	if (!vma || (vma->vm_flags & (VM_IO | VM_PFNMAP)))
 		return sp;
-	vma = vma_lookup(mm, sp);
-	if (vma && !(vma->vm_flags & (VM_IO | VM_PFNMAP))) {
-		end = vma->vm_end;
-		if (on_sig_stack(sp))
-			end = min(end, current->sas_ss_sp + current->sas_ss_size);
-		else if (in_range(mm->start_stack, sp, end - sp))
-			end = min(end, mm->start_stack + sizeof(u64));
-		else if (in_range(control_block, sp, end - sp))
-			end = control_block;
-		else if (!has_guard(vma))
-			most = min(most, MAX_IN_HEAP);
-	}
-	mmap_read_unlock(mm);
+	if (in_range(sp, task->sas_ss_sp, task->sas_ss_size))
+		return min(vma->vm_end, task->sas_ss_sp + task->sas_ss_size);
+	if (in_range(mm->start_stack, sp, vma->vm_end - sp))
+		return min(vma->vm_end, mm->start_stack + sizeof(u64));
+	if (in_range(control_block, sp, vma->vm_end - sp))
+		return control_block;
+	if (!has_guard(vma))
+		*most = min(*most, MAX_IN_HEAP);
+	return vma->vm_end;
+}
+
+/* How far from @sp the current thread's stack is taken. */
+static unsigned long stack_end(struct capture *capture, unsigned long sp)
+{
+	unsigned long end, most = capture->counter->event.stack_size;
+
+	if (mmap_read_lock_killable(current->mm))
+		return sp;
+	end = perf_counter_stack_end(current, current->mm, sp, &most);
+	mmap_read_unlock(current->mm);
 
 	if (min(end - sp, most) > capture->affordable) {
 		most = capture->affordable;
@@ -105,18 +114,26 @@ static unsigned long stack_end(struct capture *capture, unsigned long sp)
 }
 
 /* The caller is in the section, so that no sample of an NMI comes between. */
-static bool write_record(struct capture *capture, const struct perf_counter_event_header *record,
-			 const void *data, unsigned int size)
+bool perf_counter_write_stack_record(const struct perf_counter *counter,
+				     const struct perf_counter_event_header *record,
+				     const void *data, unsigned int size, bool *notify)
 {
-	struct perf_counter_ring *ring = &output_of(capture->counter)->ring;
+	struct perf_counter_ring *ring = &output_of(counter)->ring;
 
 	if (perf_counter_ring_write_data(ring, record, data, size)) {
-		capture->notify |= perf_counter_ring_passed_mark(ring);
+		*notify |= perf_counter_ring_passed_mark(ring);
 		return true;
 	}
 	perf_counter_ring_lose(ring, 0, 1);
-	capture->notify |= perf_counter_found_full(capture->counter, ring);
+	*notify |= perf_counter_found_full(counter, ring);
 	return false;
+}
+
+static bool write_record(struct capture *capture, const struct perf_counter_event_header *record,
+			 const void *data, unsigned int size)
+{
+	return perf_counter_write_stack_record(capture->counter, record, data, size,
+					       &capture->notify);
 }
 
 static void leave_and_notify(struct perf_counter_cpu *cpu, struct capture *capture)

@@ -12,13 +12,20 @@
 #include "core/counter.h"
 
 /* A request that stands is queued as task work, until the thread begins to serve it. */
-static inline bool perf_counter_is_capturing(void)
+static inline bool perf_counter_is_capturing(const struct task_struct *task)
 {
-	return current->perf_counter_stack_for && !current->perf_counter_stack_work.func;
+	return task->perf_counter_stack_for && !task->perf_counter_stack_work.func;
 }
 
 bool perf_counter_can_capture(const struct perf_counter *counter);
 void perf_counter_request_stack(struct perf_counter *counter);
 void perf_counter_forget_stack(void);
+
+/* Steps that sample/remote.h takes too */
+unsigned long perf_counter_stack_end(struct task_struct *task, struct mm_struct *mm,
+				     unsigned long sp, unsigned long *most);
+bool perf_counter_write_stack_record(const struct perf_counter *counter,
+				     const struct perf_counter_event_header *record,
+				     const void *data, unsigned int size, bool *notify);
 
 #endif /* _PERF_COUNTER_SAMPLE_STACK_H */

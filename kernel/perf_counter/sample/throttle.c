@@ -41,7 +41,10 @@ bool perf_counter_can_stall(const struct perf_counter_instance *inst,
 void perf_counter_stall(struct perf_counter_instance *inst, const struct perf_counter_site *site)
 {
 	inst->sample.state = SAMPLING_STALLED;
-	inst->sample.stalled_addr = site->addr;
+	if (inst->counts_waits)
+		inst->sample.stalled_wait = site->wait ? site->wait->flags : 0;
+	else
+		inst->sample.stalled_addr = site->addr;
 }
 
 /* @inst is off, and its thread has waited or never will. */

@@ -19,7 +19,7 @@ static void add_to_sums(struct perf_counter_instance *leader, s64 sign)
 	}
 }
 
-/* A sum cannot show an error, nor the samples that a thread is owed. */
+/* A sum cannot show an error, the samples that a thread is owed, or a clock that goes on. */
 static void try_to_sleep(struct perf_counter_instance *leader)
 {
 	struct perf_counter_context *ctx = leader->ctx;
@@ -28,6 +28,9 @@ static void try_to_sleep(struct perf_counter_instance *leader)
 
 	if (ctx->sched.cpu || ctx->sample.overdue || (leader->sched.off & (OFF_ERROR | OFF_GONE)))
 		return;
+	for_each_in_group(copy, leader)
+		if (copy->counts_waits)
+			return;
 
 	raw_spin_lock(&counter->sched.dormant_lock);
 	add_to_sums(leader, 1);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/counter.h"
+#include "hw/wait.h"
 #include "sched/assign.h"
 #include "sched/members.h"
 #include "sched/turns.h"
@@ -74,6 +75,8 @@ static inline void count_in(struct perf_counter_instance *inst)
 	if (!is_original(inst))
 		list_add_tail(&inst->sched.copy_node, &inst->counter->sched.copies);
 	inst->ctx->sched.nr_instances[queue_of(inst)]++;
+	if (is_waiting(inst) && !perf_counter_times_waits(inst->ctx))
+		perf_counter_begin_wait(inst->ctx);
 	inst->ctx->sched.hooks |= inst->counter->hooks;
 }
 

@@ -6,6 +6,7 @@
 #include "sched/dormant.h"
 #include "sched/switch.h"
 #include "sched/turns.h"
+#include "sched/wait.h"
 
 /* @ctx has just been loaded: set its timer going, and tell its thread. */
 static inline void restart_readers(struct perf_counter_context *ctx)
@@ -13,7 +14,8 @@ static inline void restart_readers(struct perf_counter_context *ctx)
 	struct perf_counter_instance *inst, *leader;
 
 	for_each_active(inst, ctx, SOURCE_TIMER)
-		if (!perf_counter_clock_is_armed(ctx->sched.cpu, inst))
+		if (!perf_counter_clock_is_armed(ctx->sched.cpu, inst) &&
+		    !(inst->counts_waits && is_due(inst)))	/* that is left to catch_up() */
 			perf_counter_arm_clock(inst);
 	hlist_for_each_entry(leader, &ctx->sched.mapped, sched.mapped_node)
 		__perf_counter_publish(leader);
@@ -72,6 +74,8 @@ load_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 
 	if (unlikely(ctx->sched.has_dormant))
 		perf_counter_wake_context(ctx);
+	if (perf_counter_times_waits(ctx))
+		perf_counter_end_wait(ctx);
 
 	raw_write_seqcount_begin(&ctx->sched.seq);
 	if (unlikely(conflicts(cpu, ctx) | ctx->sched.reassign) && !slots_still_fit(cpu, ctx)) {
@@ -131,6 +135,8 @@ static inline void
 unload_thread(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx)
 {
 	unload(cpu, ctx);
+	if (perf_counter_times_waits(ctx))
+		perf_counter_begin_wait(ctx);
 	raw_write_seqcount_end(&ctx->sched.seq);
 	cpu->sched.task_ctx = NULL;
 
@@ -198,6 +204,8 @@ static bool switch_directly(struct perf_counter_cpu *cpu,
 {
 	u64 clock;
 
+	if (unlikely((from->sched.hooks | to->sched.hooks) & HOOK_WAIT))
+		return false;
 	if (unlikely(!hlist_empty(&from->sched.active[SOURCE_TIMER])))
 		flush_clocks(from);
 	if (!can_follow(from, to) || !perf_counter_hand_over(cpu, to))
@@ -248,6 +256,8 @@ static void catch_up(struct perf_counter_context *ctx, unsigned long ip)
 	/* Registers and timers interrupt for what they were owed, but this cannot. */
 	if (perf_counter_take_overdue(ctx))
 		perf_counter_advance(ctx, SOURCE_SWITCHES, 0, ip);
+	if (perf_counter_times_waits(ctx))
+		perf_counter_sample_waits(ctx, ip);
 	if (unlikely(moves)) {
 		ctx->sched.migrations += moves;
 		perf_counter_advance(ctx, SOURCE_MIGRATIONS, moves, ip);

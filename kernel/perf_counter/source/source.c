@@ -14,14 +14,33 @@ struct source {
 	struct static_key_false_deferred *thread_key, *cpu_key;
 };
 
+static int open_clock(struct perf_counter *counter, bool on_thread, enum perf_counter_reason *why)
+{
+	if ((counter->event.config & PERF_COUNTER_ID_MASK) != PERF_COUNTER_SW_WALL_CLOCK)
+		return 0;
+	if (!on_thread)
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_NEEDS_THREAD);
+
+	counter->original.counts_waits = true;
+	counter->hooks |= HOOK_WAIT;
+	/* Only a sample tells a sleep from a wait for a CPU. */
+	if (counter->event.irq_period)
+		counter->source.key = &perf_counter_wakeups;
+	return 0;
+}
+
 static const struct source sources[NR_SOURCES] = {
 	[SOURCE_PMU] = {
 		.open		= perf_counter_open_pmu,
 		.close		= perf_counter_unclaim,
 	},
 	/* Clocks follow from the time of their context. */
-	[SOURCE_CLOCK] = { },
-	[SOURCE_TIMER] = { },
+	[SOURCE_CLOCK] = {
+		.open		= open_clock,
+	},
+	[SOURCE_TIMER] = {
+		.open		= open_clock,
+	},
 	[SOURCE_FAULTS] = {
 		.thread_key	= &perf_counter_faults,
 		.cpu_key	= &perf_counter_faults,
@@ -52,6 +71,7 @@ static const struct source sources[NR_SOURCES] = {
 static const u8 software_sources[PERF_COUNTER_SW_MAX] = {
 	[PERF_COUNTER_SW_CPU_CLOCK]		= SOURCE_CLOCK,
 	[PERF_COUNTER_SW_TASK_CLOCK]		= SOURCE_CLOCK,
+	[PERF_COUNTER_SW_WALL_CLOCK]		= SOURCE_CLOCK,
 	[PERF_COUNTER_SW_PAGE_FAULTS]		= SOURCE_FAULTS,
 	[PERF_COUNTER_SW_PAGE_FAULTS_MIN]	= SOURCE_MINOR_FAULTS,
 	[PERF_COUNTER_SW_PAGE_FAULTS_MAJ]	= SOURCE_MAJOR_FAULTS,

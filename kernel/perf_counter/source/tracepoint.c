@@ -37,7 +37,7 @@ void perf_counter_tracepoint(void *call, unsigned long ip)
 	 * What we cause ourselves is not counted, in a capture or in a section. A thread
 	 * can be preempted while it captures, but the scheduler runs with interrupts off.
 	 */
-	if (perf_counter_is_capturing() && in_task() && !irqs_disabled())
+	if (perf_counter_is_capturing(current) && in_task() && !irqs_disabled())
 		return;
 
 	guard(irqsave)();

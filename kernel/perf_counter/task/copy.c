@@ -22,6 +22,7 @@ static struct perf_counter_instance *copy_instance(struct perf_counter_instance 
 	copy->ctx = ctx;
 	copy->source = from->source;
 	copy->excluded = from->excluded;
+	copy->counts_waits = from->counts_waits;
 	perf_counter_inherit_place(copy, from, before);
 	if (from->counter->event.irq_period)
 		perf_counter_inherit_sampling(copy, from);

@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 
 #include "core/counter.h"
+#include "hw/wait.h"
 #include "sched/call.h"
 #include "task/copy.h"
 #include "task/pin.h"
@@ -109,6 +110,9 @@ static void end_fork(void *info)
 	/* The child can be found by now, so its context may be somebody else's work. */
 	if (ctx && ctx->lifetime.state == THREAD_FORKING) {
 		ctx->lifetime.state = THREAD_ALIVE;
+		/* The time that its making has taken is its parent's. */
+		if (perf_counter_times_waits(ctx))
+			perf_counter_begin_wait(ctx);
 		if (perf_counter_ctx_lose_users(ctx, 1))
 			birth->unused = ctx;
 	}

@@ -14,6 +14,7 @@
 #include "sample/throttle.h"
 #include "sched/turns.h"
 #include "sched/visit.h"
+#include "sched/wait.h"
 #include "task/signal.h"
 
 /* A counter can be closed while we sleep, so this is what we keep of it. */
@@ -48,12 +49,15 @@ static void resume(struct perf_counter_instance *inst, bool restarted)
 {
 	struct perf_counter_site site = {
 		.regs = task_pt_regs(current),
-		.addr = inst->sample.stalled_addr,
+		.addr = inst->counts_waits ? 0 : inst->sample.stalled_addr,
 	};
+	bool in_wait = is_stalled(inst) && inst->counts_waits && inst->sample.stalled_wait;
 	u64 restart_period = inst->counter->event.restart_period;
 
 	perf_counter_unstall(inst);
-	if (is_due(inst))
+	if (in_wait)
+		perf_counter_sample_stalled_wait(inst);
+	else if (is_due(inst))
 		perf_counter_handle_due(inst, &site);
 	if (is_throttled(inst))
 		perf_counter_handle_stopped(inst);

@@ -80,6 +80,8 @@ int libpc_perf_attr(const struct perf_counter_event *event, int kind, struct per
 
 	if (hw->exclude_irq)
 		return libpc_perf_lacks("leaving out interrupt handlers (:q)", error);
+	if (hw->config == SW_CONFIG(WALL_CLOCK))
+		return libpc_perf_lacks("a thread's elapsed time", error);
 	if (hw->exclude_user && hw->exclude_kernel)
 		return libpc_refuse(error, EINVAL, PERF_COUNTER_REASON_EXCLUDES_ALL);
 	if (encoding_of(event)->all_pmus)

@@ -48,7 +48,7 @@ static inline bool libpc_perf_config(__u64 config, struct perf_event_attr *attr)
 		return libpc_perf_hardware_config(attr->config, attr);
 	case PERF_COUNTER_TYPE_SOFTWARE:
 		attr->type = PERF_TYPE_SOFTWARE;
-		return attr->config < PERF_COUNTER_SW_MAX;
+		return attr->config <= PERF_COUNTER_SW_PAGE_FAULTS_MAJ;
 	case PERF_COUNTER_TYPE_TRACEPOINT:
 		attr->type = PERF_TYPE_TRACEPOINT;
 		return true;

@@ -58,6 +58,7 @@ const struct generic_event libpc_generic_events[] = {
 	{ CACHE(NODE, PREFETCH, MISS), "node-prefetch-misses", NULL, NULL },
 	{ SW_CONFIG(CPU_CLOCK), "cpu-clock", NULL, "time by the CPU's clock" },
 	{ SW_CONFIG(TASK_CLOCK), "task-clock", NULL, "time for which the thread ran" },
+	{ SW_CONFIG(WALL_CLOCK), "wall-clock", NULL, "time for which the thread ran or waited" },
 	{ SW_CONFIG(PAGE_FAULTS), "page-faults", "faults", "all page faults" },
 	{ SW_CONFIG(CONTEXT_SWITCHES), "context-switches", "cs", "switches off a CPU" },
 	{ SW_CONFIG(CPU_MIGRATIONS), "cpu-migrations", "migrations", "moves to another CPU" },
@@ -92,7 +93,8 @@ int libpc_generic_find(const char *name, struct perf_counter_event *event)
 
 unsigned int libpc_config_flags(__u64 config)
 {
-	if (config == SW_CONFIG(CPU_CLOCK) || config == SW_CONFIG(TASK_CLOCK))
+	if (config == SW_CONFIG(CPU_CLOCK) || config == SW_CONFIG(TASK_CLOCK) ||
+	    config == SW_CONFIG(WALL_CLOCK))
 		return PERF_COUNTER_NANOSECONDS;
 	return libpc_is_modelled(config) ? PERF_COUNTER_MODELLED : 0;
 }

@@ -23,6 +23,7 @@ TEST(spellings)
 		{ "ref-cycles", HW(REF_CYCLES) },
 		{ "cpu-clock", SW(CPU_CLOCK) },
 		{ "task-clock", SW(TASK_CLOCK) },
+		{ "wall-clock", SW(WALL_CLOCK) },
 		{ "faults", SW(PAGE_FAULTS) },
 		{ "cs", SW(CONTEXT_SWITCHES) },
 		{ "migrations", SW(CPU_MIGRATIONS) },

@@ -189,6 +189,22 @@ TEST(decode_finds_the_id_first)
 	CHECK(sample.id == 7 && sample.ip == 8);
 }
 
+TEST(decode_finds_the_waker_before_the_chain)
+{
+	const __u64 fields = PERF_COUNTER_RECORD_ADDR | PERF_COUNTER_RECORD_WAKER |
+			     PERF_COUNTER_RECORD_CALLCHAIN;
+	const struct {
+		struct perf_counter_event_header header;
+		__u64 addr;
+		__u32 pid, tid;
+		__u64 nr, frame;
+	} full = { { PERF_COUNTER_EVENT_SAMPLE, 0, sizeof(full) }, 5, 6, 7, 1, 8 };
+	struct perf_counter_sample sample;
+
+	CHECK_EQ(perf_counter_sample_decode(&full.header, fields, &sample), 0);
+	CHECK(sample.waker_pid == 6 && sample.waker_tid == 7 && sample.frames[0] == 8);
+}
+
 #define MEMORY_START	0x70000000
 #define MEMORY_SIZE	(64 << 10)
 #define BLOCK_SIZE	256

@@ -51,10 +51,16 @@ static double find_count(const struct event_list *events, const struct sheet *sh
 	return 0;
 }
 
+static bool is_wall_clock(const struct perf_counter_event *event)
+{
+	return event->hw.config ==
+	       PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, PERF_COUNTER_SW_WALL_CLOCK);
+}
+
 static double find_clock(const struct event_list *events, const struct sheet *sheet)
 {
 	for (size_t i = 0; i < events->nr; i++)
-		if (is_clock(&events->at[i]))
+		if (is_clock(&events->at[i]) && !is_wall_clock(&events->at[i]))
 			return count_of(sheet, i);
 	return 0;
 }
@@ -78,7 +84,12 @@ struct metric metric_of(const struct event_list *events, const struct topdown *t
 
 	if (sheet->results[event].outcome != COUNTED)
 		return (struct metric){};
-	/* Nothing tells how long a region took by the wall clock. */
+	if (is_wall_clock(&events->at[event])) {
+		base = find_clock(events, sheet);
+		return base && count ? (struct metric){ "on a CPU", 100 * base / count, 2, true } :
+				       (struct metric){};
+	}
+	/* Nothing else tells how long a region took. */
 	if (is_clock(&events->at[event]) && (sheet->region || !elapsed_ns))
 		return (struct metric){};
 	if (is_clock(&events->at[event]))

@@ -95,7 +95,7 @@ __u64 random_period(void)
 	return one_in(4) ? pick(edges) : 1 + roll(1 << (4 + roll(17)));
 }
 
-static __u64 random_config(bool hardware)
+static __u64 random_config(bool cpu_wide, bool hardware)
 {
 	static const __u64 raw_codes[] = { 0xc0, 0xc2, 0xc4, 0x3c, 0x76, 0x412e, 0x018400c0 };
 
@@ -107,7 +107,9 @@ static __u64 random_config(bool hardware)
 		return one_in(2) ? HW(INSTRUCTIONS) : roll(PERF_COUNTER_HW_MAX);
 	if (one_in(5))
 		return pick(tracepoints);
-	return PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, roll(PERF_COUNTER_SW_MAX));
+	if (one_in(4) && !cpu_wide)
+		return SW(WALL_CLOCK);
+	return PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, roll(PERF_COUNTER_SW_WALL_CLOCK));
 }
 
 static void add_sampling(struct perf_counter_hw_event *event, bool cpu_wide)
@@ -115,7 +117,7 @@ static void add_sampling(struct perf_counter_hw_event *event, bool cpu_wide)
 	event->irq_period = random_period();
 	event->restart_period = one_in(4) ? random_period() : 0;
 	event->wakeup_events = one_in(2) ? roll(5) : 0;
-	event->record_type = roll(REC_ALL + 1);
+	event->record_type = roll(REC_ALL + 1) | (one_in(2) ? REC(WAKER) : 0);
 	if (one_in(3)) {
 		event->record_type |= REC(ID);
 		event->id = roll(1 << 16);
@@ -137,7 +139,7 @@ static void add_sampling(struct perf_counter_hw_event *event, bool cpu_wide)
 
 struct perf_counter_hw_event random_event(bool cpu_wide, bool hardware)
 {
-	struct perf_counter_hw_event event = { .config = random_config(hardware) };
+	struct perf_counter_hw_event event = { .config = random_config(cpu_wide, hardware) };
 
 	event.read_format = roll(4);
 	event.disabled = one_in(4);

@@ -175,7 +175,7 @@ static void step_open_mutant(struct slot *slot __maybe_unused)
 	if (fd < 0)
 		return;
 	CHECK(!request.event.__reserved_1 && !request.event.__reserved_2);
-	CHECK(request.event.record_type < 2 * REC(ID) && request.event.read_format <= 3);
+	CHECK(request.event.record_type < 2 * REC(WAKER) && request.event.read_format <= 3);
 	CHECK_SYS(close(fd));
 }
 
@@ -230,6 +230,8 @@ static void step_control(struct slot *slot)
 	unsigned long request = pick(requests);
 
 	CHECK_SYS(ioctl(slot->fd, request, 0));
+	if (one_in(4))
+		MAY_FAIL(ioctl(slot->fd, PERF_COUNTER_IOC_FLUSH), EAGAIN);
 	if (request == PERF_COUNTER_IOC_RESET)
 		forget_counts();
 }

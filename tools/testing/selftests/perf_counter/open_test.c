@@ -41,6 +41,7 @@ TEST(numbers_that_never_change)
 	CHECK_EQ(PERF_COUNTER_IOC_STATUS, 0x80402442);
 	CHECK_EQ(PERF_COUNTER_IOC_ATTACH, 0x40042443);
 	CHECK_EQ(PERF_COUNTER_IOC_SET_OUTPUT, 0x40042444);
+	CHECK_EQ(PERF_COUNTER_IOC_FLUSH, 0x2445);
 	CHECK_EQ(sizeof(struct perf_counter_hw_event), 64);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, members), 64);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, data_head), 1024);
@@ -105,7 +106,7 @@ TEST(unknown_bits)
 		context("bit %u", bit);
 		if (bit < 8 * sizeof(long))
 			CHECK_ERRNO(perf_counter_open(REQUEST(), 0, -1, -1, mask), EINVAL);
-		if (mask > PERF_COUNTER_RECORD_ID)
+		if (mask > PERF_COUNTER_RECORD_WAKER)
 			CHECK_ERRNO(try_open_self(SAMPLED(.record_type = mask)), EINVAL);
 		if (mask > PERF_COUNTER_FORMAT_GROUP)
 			CHECK_ERRNO(try_open_self(REQUEST(.read_format = mask)), EINVAL);

@@ -52,7 +52,8 @@ static void parse_sample(struct ring *ring)
 	*sample = (struct sample){ .flags = record->header.flags };
 	if (type & REC(USER_STACK))
 		sample->flags &= ~PERF_COUNTER_FLAG_STATE_FOLLOWS;
-	CHECK(sample->flags == PERF_COUNTER_FLAG_USER || sample->flags == PERF_COUNTER_FLAG_KERNEL);
+	CHECK((sample->flags & ~PERF_COUNTER_FLAGS_OF_WAIT) == PERF_COUNTER_FLAG_USER ||
+	      (sample->flags & ~PERF_COUNTER_FLAGS_OF_WAIT) == PERF_COUNTER_FLAG_KERNEL);
 
 	if (type & REC(ID))
 		sample->id = *word++;
@@ -72,6 +73,10 @@ static void parse_sample(struct ring *ring)
 		sample->period = *word++;
 	if (type & REC(ADDR))
 		sample->addr = *word++;
+	if (type & REC(WAKER)) {
+		sample->waker_pid = *word;
+		sample->waker_tid = *word++ >> 32;
+	}
 	if (type & REC(GROUP)) {
 		CHECK_RANGE(*word, 1, PERF_COUNTER_MAX_MEMBERS);
 		sample->nr_counts = *word++;

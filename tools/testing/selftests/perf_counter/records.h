@@ -22,7 +22,7 @@
 struct sample {
 	__u16 flags;
 	__u64 id, ip, time, period, addr;
-	__u32 pid, tid, cpu;
+	__u32 pid, tid, cpu, waker_pid, waker_tid;
 	__u64 nr_counts, nr_ips;
 	const __u64 *counts, *ips;
 };

@@ -278,6 +278,11 @@ static void meddle_attach(int slot)
 	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_STATUS, &status), EBADF);
 }
 
+static void meddle_flush(int slot)
+{
+	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_FLUSH), EBADF, EAGAIN);
+}
+
 static void meddle_output(int slot)
 {
 	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_SET_OUTPUT, FIRST_SLOT + roll(SLOTS)), EBADF, EINVAL,
@@ -330,7 +335,7 @@ static void *meddle(void *seed)
 		meddle_open, meddle_open, meddle_open, meddle_open, meddle_close, meddle_read,
 		meddle_read, meddle_control, meddle_control, meddle_control, meddle_values,
 		meddle_values, meddle_map, meddle_notify, meddle_migrate, meddle_self,
-		meddle_attach, meddle_output,
+		meddle_attach, meddle_output, meddle_flush,
 	};
 	static int nr_meddlers;
 	int nr = __atomic_fetch_add(&nr_meddlers, 1, __ATOMIC_RELAXED);

@@ -92,12 +92,14 @@ __u64 perf_counter_ring_overwritten(const struct perf_counter_ring *ring);
  * @tid: the thread
  * @cpu: the CPU
  * @flags: %PERF_COUNTER_FLAG_KERNEL or %PERF_COUNTER_FLAG_USER, and perhaps
- *	%PERF_COUNTER_FLAG_STATE_FOLLOWS
+ *	%PERF_COUNTER_FLAG_STATE_FOLLOWS and one of %PERF_COUNTER_FLAGS_OF_WAIT
  * @nr_counts: the length of @counts
  * @nr_frames: the length of @frames
  * @counts: the group's counts; points into the record
  * @frames: the call chain, with its markers; points into the record
  * @id: the counter's, for a ring that several write to
+ * @waker_pid: the process that ended a sleep, or a ``PERF_COUNTER_WAKER_*``
+ * @waker_tid: its thread, likewise
  * @__reserved: zero
  */
 struct perf_counter_sample {
@@ -113,7 +115,8 @@ struct perf_counter_sample {
 	const __u64	*counts;
 	const __u64	*frames;
 	__u64		id;
-	__u64		__reserved[3];
+	__u32		waker_pid, waker_tid;
+	__u64		__reserved[2];
 };
 
 /**
