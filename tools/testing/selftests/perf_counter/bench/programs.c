@@ -19,7 +19,11 @@
 			"branch-misses:u,task-clock,context-switches,page-faults"
 #define RECORD		"record -o \"$RESULT\" -e instructions:u -c $PERIOD"
 /* perf's cheaper way: it does not read its file again at the end. */
-#define PEER_RECORD	RECORD " --no-buildid --no-buildid-cache --no-bpf-event"
+#define PEER_OPTIONS	" --no-buildid --no-buildid-cache --no-bpf-event"
+#define PEER_RECORD	RECORD PEER_OPTIONS
+#define WALL		"record -o \"$RESULT\" -g --wall"
+#define PEER_WALL	"record -o \"$RESULT\" -g -e sched:sched_switch " \
+			"-e cpu-clock/period=1000000/" PEER_OPTIONS
 
 #define OWN_PROGRAM(name)	"\"$WORKLOADS\" " name
 #define PIPE		"perf bench sched pipe --threaded --loop 15000"
@@ -32,13 +36,14 @@
 static long instructions_in(FILE *file);
 static long samples_in(FILE *file);
 
-enum tool_id { TOOL_STAT, TOOL_RECORD, TOOL_DWARF, NR_TOOLS };
+enum tool_id { TOOL_STAT, TOOL_RECORD, TOOL_DWARF, TOOL_WALL, NR_TOOLS };
 
 static const struct tool {
 	const char *name;
 	const char *commands[NR_SIDES];
 	long (*result_in)(FILE *file);
 	int max_percent;
+	bool unlike;	/* the two sides take different numbers of samples */
 } tools[NR_TOOLS] = {
 	[TOOL_STAT] = {
 		"stat", { "", "perf-counter " STAT " --", "perf " STAT " --" }, instructions_in, 33
@@ -50,6 +55,10 @@ static const struct tool {
 	[TOOL_DWARF] = {
 		"dwarf", { "", "perf-counter " RECORD " --call-graph=dwarf --",
 			   "perf " PEER_RECORD " --call-graph=dwarf --" }, samples_in, 100
+	},
+	[TOOL_WALL] = {
+		"wall", { "", "perf-counter " WALL " --", "perf " PEER_WALL " --" }, samples_in, 25,
+		.unlike = true
 	},
 };
 
@@ -67,6 +76,9 @@ static const struct program {
 	{ "record.deep",   TOOL_RECORD, OWN_PROGRAM("deep") },
 	{ "dwarf.deep",    TOOL_DWARF,  OWN_PROGRAM("deep") },
 	{ "dwarf.bash",    TOOL_DWARF,  BASH_RECURSION },
+	{ "wall.queue",    TOOL_WALL,   OWN_PROGRAM("queue") },
+	{ "wall.pipe",     TOOL_WALL,   PIPE },
+	{ "wall.python",   TOOL_WALL,   PYTHON },
 };
 
 static bool picked[ARRAY_SIZE(programs)];
@@ -192,7 +204,10 @@ static long added(const struct run *runs, enum side side)
 	return runs[side].busy - runs[BASELINE].busy;
 }
 
-/* The two tools must have seen the same program, to within a tenth. */
+/*
+ * The two tools must have seen the same program, to within a tenth. Where they cannot be
+ * compared, each must have a sample for every two milliseconds of it at least.
+ */
 static bool is_sound(const char *name, const struct run *runs, const struct run *starts)
 {
 	long ours = runs[OURS].result, peer = runs[PEER].result;
@@ -200,7 +215,8 @@ static bool is_sound(const char *name, const struct run *runs, const struct run 
 	for (enum side side = BASELINE; side < NR_SIDES; side++)
 		if (runs[side].broken || starts[side].broken)
 			return false;
-	if (peer && labs(ours - peer) <= peer / 10)
+	if (runs->tool->unlike ? MIN(ours, peer) > runs[BASELINE].busy / 2000000 :
+				 peer && labs(ours - peer) <= peer / 10)
 		return true;
 	warnx("%s: perf-counter's result is %ld, and perf's %ld", name, ours, peer);
 	return false;
