@@ -32,11 +32,10 @@ static inline size_t raw_chain_length(const struct raw_sample *sample)
 	return sample->header.size >= sizeof(*sample) ? sample->nr : 0;
 }
 
-#define WALL_CLOCK	PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, 7)
-
 static inline bool counts_wall_time(const struct perf_counter_event *event)
 {
-	return event->hw.config == WALL_CLOCK;
+	return event->hw.config ==
+	       PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, PERF_COUNTER_SW_WALL_CLOCK);
 }
 
 /* perf_events has no wall clock, and the nearest is that of a thread's CPU time. */

@@ -16,6 +16,9 @@
 #define CPUS_FOR_RING_SIZE	4
 #define MAX_DEFAULT_RING_SIZE	(256 << 20)
 
+/* Threads that wake together all write their stacks before the reader gets its turn. */
+#define RING_SIZE_FOR_WAITS	(32 << 20)
+
 static size_t default_pages(const struct sampling_options *options)
 {
 	size_t size = options->call_graph == CALL_GRAPH_DWARF ? RING_SIZE_FOR_STACKS : RING_SIZE;
@@ -24,6 +27,8 @@ static size_t default_pages(const struct sampling_options *options)
 
 	for (; nr_cpus > CPUS_FOR_RING_SIZE && size < MAX_DEFAULT_RING_SIZE; nr_cpus /= 2)
 		size *= 2;
+	if (options->wall && options->call_graph == CALL_GRAPH_DWARF)
+		size = MAX(size, RING_SIZE_FOR_WAITS);
 	while (size < 2 * options->stack_size)
 		size *= 2;
 	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
@@ -33,9 +38,13 @@ static size_t default_pages(const struct sampling_options *options)
 	return size / page_size;
 }
 
-static void configure(struct perf_counter_hw_event *hw, const struct sampling_options *options,
+static void configure(struct perf_counter_event *event, const struct sampling_options *options,
 		      size_t pages)
 {
+	struct perf_counter_hw_event *hw = &event->hw;
+
+	if (counts_wall_time(event))
+		hw->record_type |= PERF_COUNTER_RECORD_WAKER;
 	/* The reader is woken when half of the ring is full, so the rest is free. */
 	if (options->call_graph == CALL_GRAPH_DWARF)
 		hw->stack_size = MIN(options->stack_size ?: PERF_COUNTER_MAX_STACK_SIZE,
@@ -128,7 +137,7 @@ bool core_source_open(struct core_source *source, struct sampling_options *optio
 
 	event_set_configure(&source->events, options);
 	for (size_t i = 0; i < source->events.nr; i++)
-		configure(&source->events.list[i].hw, options, pages);
+		configure(&source->events.list[i], options, pages);
 	if (open_sites(source, &options->target, error)) {
 		map_ring(source, pages, !options->pages);
 		return true;
@@ -146,6 +155,22 @@ void core_source_switch(const struct core_source *source, bool on)
 			  on ? PERF_COUNTER_IOC_ENABLE : PERF_COUNTER_IOC_DISABLE, 0))
 			die("cannot control a counter: %m");
 	}
+}
+
+bool core_source_flush(struct core_source *source)
+{
+	for (; source->flushed < source->nr; source->flushed++) {
+		const struct core_counter *counter = &source->counters[source->flushed];
+
+		if (!counts_wall_time(counter->event) ||
+		    !ioctl(counter->fd, PERF_COUNTER_IOC_FLUSH, 0))
+			continue;
+		if (errno != EAGAIN)
+			die("cannot get the samples of threads that wait: %m");
+		return false;
+	}
+	source->flushed = 0;
+	return true;
 }
 
 /* Return: how many samples @counter has lost since the last call. */

@@ -22,6 +22,7 @@ struct core_source {
 		uint64_t lost, lost_weight;	/* as last seen */
 	} *counters;				/* the first has the ring */
 	size_t nr;
+	size_t flushed;				/* of them, in a flush that is not over */
 	struct perf_counter_ring *ring;
 	uint64_t lost, lost_other;		/* as the pipeline has been told */
 };
@@ -30,6 +31,9 @@ struct core_source {
 bool core_source_open(struct core_source *source, struct sampling_options *options,
 		      struct perf_counter_error *error);
 void core_source_switch(const struct core_source *source, bool on);
+
+/* Has a wall clock write what it owes. Return: false if it must be called again after a drain. */
+bool core_source_flush(struct core_source *source);
 void core_source_count_losses(struct core_source *source, struct pipeline *pipeline);
 
 /* Tells @target what the counters could not follow. */

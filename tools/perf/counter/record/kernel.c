@@ -7,6 +7,8 @@
 #include "symbols/kallsyms.h"
 #include "util/util.h"
 
+#define MAX_SCHEDULER_FRAMES	4
+
 static void describe_module(struct translator *translator, const char *name, uint64_t start,
 			    uint64_t end)
 {
@@ -80,4 +82,20 @@ void running_kernel_name(struct running_kernel *kernel, struct translator *trans
 	/* The marker and the sampled address come first. A call lies before its return address. */
 	for (size_t i = 2; i < raw_chain_length(sample) && chain[i] != PERF_CONTEXT_USER; i++)
 		name_address(kernel, translator, chain[i] - 1);
+}
+
+size_t running_kernel_in_scheduler(const struct running_kernel *kernel, const uint64_t *addresses,
+				   size_t nr)
+{
+	size_t found = 0;
+
+	/* What it has not inlined comes first. */
+	for (size_t i = 0; i < nr && i < MAX_SCHEDULER_FRAMES; i++) {
+		const struct symbol *symbol = symtab_find(&kernel->functions, addresses[i] - !!i);
+		const char *name = symbol ? symtab_string(&kernel->functions, symbol->name) : "";
+
+		if (!strcmp(name, "__schedule") || !strcmp(name, "schedule"))
+			found = i + 1;
+	}
+	return found;
 }

@@ -19,4 +19,8 @@ bool running_kernel_describe(struct running_kernel *kernel, struct translator *t
 void running_kernel_name(struct running_kernel *kernel, struct translator *translator,
 			 const struct raw_sample *sample);
 
+/* Return: how many of the @nr @addresses, a chain's at a switch, are the scheduler's own. */
+size_t running_kernel_in_scheduler(const struct running_kernel *kernel, const uint64_t *addresses,
+				   size_t nr);
+
 #endif /* RECORD_KERNEL_H */

@@ -54,14 +54,19 @@ static void parse_call_graph(struct sampling_options *options, const char *how)
 		die("--call-graph takes fp, dwarf or dwarf,BYTES, not '%s'", how);
 }
 
-void sampling_option(struct sampling_options *options, int option, char **argv)
+static void add_events(struct sampling_options *options, const char *names)
 {
 	char *earlier = options->events;
 
+	options->events = earlier ? xasprintf("%s,%s", earlier, names) : xstrdup(names);
+	free(earlier);
+}
+
+void sampling_option(struct sampling_options *options, int option, char **argv)
+{
 	switch (option) {
 	case 'e':
-		options->events = earlier ? xasprintf("%s,%s", earlier, optarg) : xstrdup(optarg);
-		free(earlier);
+		add_events(options, optarg);
 		break;
 	case 'c':
 		options->period = parse_number("-c", optarg, 1, LLONG_MAX);
@@ -84,7 +89,7 @@ void sampling_option(struct sampling_options *options, int option, char **argv)
 		options->target.no_inherit = true;
 		break;
 	case OPTION_WALL:
-		options->wall = true;
+		add_events(options, "wall-clock");
 		break;
 	case OPTION_NMI:
 		options->nmi = true;

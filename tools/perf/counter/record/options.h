@@ -23,7 +23,7 @@ struct sampling_options {
 	size_t pages;
 	enum call_graph call_graph;
 	uint32_t stack_size;
-	bool wall;		/* once the sources are open, also if -e has named it */
+	bool wall;		/* @events has the wall clock; known once they are parsed */
 	bool nmi;
 	bool lossless;
 	bool pause, no_pause;

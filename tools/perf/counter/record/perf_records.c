@@ -81,11 +81,26 @@ static void pass_sample(struct perf_records *records, const struct perf_counter_
 	pipeline_add(&raw->header, records->pipeline);
 }
 
-static void pass_wall_sample(void *arg, const struct sample *sample)
+/* All switches are in the scheduler, so a wait is shown in the function that has called it. */
+static void pass_wall_sample(void *arg, const struct sample *whole)
 {
+	size_t in_kernel = nr_in_kernel(whole), skipped = 0;
 	struct perf_records *records = arg;
+	struct sample sample = *whole;
+	uint64_t chain[MAX_CHAIN];
 
-	pass_sample(records, records->wall.event, sample);
+	if (sample.state != STATE_RUNNING && in_kernel > 2)
+		skipped = running_kernel_in_scheduler(&records->pipeline->kernel, sample.chain + 1,
+						      in_kernel - 2);
+	if (skipped) {
+		sample.chain_len = MIN(sample.chain_len - skipped, MAX_CHAIN);
+		memcpy(chain, sample.chain + skipped, sample.chain_len * sizeof(*chain));
+		sample.chain = chain;
+		chain[0] = PERF_CONTEXT_KERNEL;
+		/* After a marker comes an instruction's address, and this was a return address. */
+		sample.ip = --chain[1];
+	}
+	pass_sample(records, records->wall.event, &sample);
 }
 
 void perf_records_use_wall(struct perf_records *records, const struct perf_counter_event *event,

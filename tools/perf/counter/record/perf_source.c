@@ -151,6 +151,9 @@ static void switch_role(const struct perf_source *source, enum perf_role role, b
 
 void perf_source_switch(struct perf_source *source, bool on)
 {
+	/* What is read from a sleeper can be trusted only while switches are reported. */
+	if (!on)
+		perf_source_flush(source);
 	/* No sample is taken while mappings go unreported. */
 	if (on)
 		switch_role(source, ROLE_TRACKER, true);
@@ -184,7 +187,7 @@ void perf_source_flush(struct perf_source *source)
 {
 	uint64_t now;
 
-	if (!has_wall(source))
+	if (!has_wall(source) || source->has_stopped)
 		return;
 	perf_source_deliver(source, now_ns());
 	perf_wall_read_sleepers(&source->records.wall, true);

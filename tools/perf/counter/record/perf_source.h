@@ -36,7 +36,7 @@ uint64_t perf_source_settled(struct perf_source *source);
 void perf_source_deliver(struct perf_source *source, uint64_t until);
 void perf_source_end_round(struct perf_source *source);
 
-/* Delivers what a wall clock owes. The counters must be on. */
+/* Delivers what a wall clock owes. Switching off does so too. */
 void perf_source_flush(struct perf_source *source);
 
 /* Return: a descriptor that is readable when a round is due at once, or -1. */

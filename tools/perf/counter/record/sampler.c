@@ -106,6 +106,7 @@ void sampler_stop(struct sampler *sampler)
 
 	sources_switch(&sampler->sources, false);
 	drain(sampler);
+	sources_flush(&sampler->sources);
 	pipeline_end(&sampler->pipeline);
 	sources_close(&sampler->sources, target);
 

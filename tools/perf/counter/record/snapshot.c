@@ -128,7 +128,7 @@ void snapshot_target(const struct target *target, perf_counter_record_fn visit, 
 {
 	const struct sink sink = { visit, arg };
 
-	if (target_is_cpus(target)) {
+	if (target_is_cpus(target) || target->all_processes) {
 		snapshot_all(&sink);
 		return;
 	}

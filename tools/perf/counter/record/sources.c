@@ -9,8 +9,6 @@
 #include "record/sources.h"
 #include "util/util.h"
 
-#define WALL_CLOCK_ABI_VERSION	4
-
 static bool needs_perf_events(const struct perf_counter_event *event)
 {
 	struct perf_counter_event tried = *event;
@@ -19,8 +17,6 @@ static bool needs_perf_events(const struct perf_counter_event *event)
 
 	if (backend < 0)
 		die("%s", error.message);
-	if (counts_wall_time(event) && perf_counter_abi_version() < WALL_CLOCK_ABI_VERSION)
-		return true;
 	if (backend == PERF_COUNTER_BACKEND_PERF_EVENTS || !perf_counter_core_kind(0))
 		return backend == PERF_COUNTER_BACKEND_PERF_EVENTS;
 
@@ -49,7 +45,17 @@ static size_t add_group(struct sources *sources, struct perf_counter_event *even
 	return end;
 }
 
-static void share_out(struct sources *sources, const char *names, bool wall)
+static void check_wall_clocks(const struct perf_counter_event *events, size_t nr)
+{
+	size_t nr_clocks = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		nr_clocks += counts_wall_time(&events[i]);
+	if (nr_clocks > 1)
+		die("wall-clock can be sampled only once, and --wall is a way to name it");
+}
+
+static void share_out(struct sources *sources, const char *names)
 {
 	struct perf_counter_event *events;
 	struct perf_counter_error error;
@@ -57,10 +63,7 @@ static void share_out(struct sources *sources, const char *names, bool wall)
 
 	if (nr < 0)
 		die("%s", error.message);
-	if (wall) {
-		events->hw.config = WALL_CLOCK;
-		strcpy(events->name, "wall-clock");
-	}
+	check_wall_clocks(events, nr);
 	event_set_free(&sources->core.events);
 	event_set_free(&sources->perf.events);
 	for (int i = 0; i < nr;)
@@ -99,7 +102,7 @@ static bool open_events(struct sources *sources, const char *names,
 {
 	const struct event_set *of_perf = &sources->perf.events;
 
-	share_out(sources, names, options->wall);
+	share_out(sources, names);
 	suit_wall_clock(sources, options);
 	sampling_options_settle(options, of_perf->nr ? of_perf->list->name : NULL);
 	return (!of_perf->nr || perf_source_open(&sources->perf, options, error)) &&
@@ -155,9 +158,6 @@ void sources_open(struct sources *sources, struct sampling_options *options, str
 
 	sources->pipeline = pipeline;
 	sources->perf.records.pipeline = pipeline;
-	if (options->wall)
-		options->events = options->events ? xasprintf("task-clock,%s", options->events) :
-						    xstrdup("task-clock");
 	if (options->events ? !open_events(sources, options->events, options, &error) :
 			      !open_default_event(sources, options, &error))
 		die("%s", error.message);
@@ -172,31 +172,36 @@ void sources_open(struct sources *sources, struct sampling_options *options, str
 
 void sources_switch(struct sources *sources, bool on)
 {
-	if (!on)
-		perf_source_flush(&sources->perf);
 	core_source_switch(&sources->core, on);
 	perf_source_switch(&sources->perf, on);
 }
 
-/* A record that changes a process must come after the other source's earlier samples. */
-static int add_after_perf_source(const struct perf_counter_event_header *record, void *arg)
+static int add_from_core(const struct perf_counter_event_header *record, void *arg)
 {
 	const struct perf_counter_task_event *timed = (const void *)record;
+	const struct raw_sample *sample = (const void *)record;
 	struct sources *sources = arg;
+	struct pipeline *pipeline = sources->pipeline;
 
-	/* These have their time in the same place. */
+	if (record->type == PERF_COUNTER_EVENT_SAMPLE && sample->id == pipeline->wall_id)
+		return pipeline_add(&wakers_take(&pipeline->wakers, record)->header, pipeline);
+	/*
+	 * A record that changes a process must come after the other source's earlier samples.
+	 * These have their time in the same place.
+	 */
 	if (record->type == PERF_COUNTER_EVENT_COMM || record->type == PERF_COUNTER_EVENT_MMAP ||
 	    record->type == PERF_COUNTER_EVENT_FORK || record->type == PERF_COUNTER_EVENT_EXIT)
 		perf_source_deliver(&sources->perf, timed->time);
-	return pipeline_add(record, sources->pipeline);
+	return pipeline_add(record, pipeline);
 }
 
 static void drain_core(struct sources *sources)
 {
 	struct perf_counter_ring *ring = sources->core.ring;
+	bool is_plain = !sources->perf.nr && !sources->pipeline->wall_id;
 
-	if (sources->perf.nr ? perf_counter_ring_drain(ring, add_after_perf_source, sources) :
-			       perf_counter_ring_drain(ring, pipeline_add, sources->pipeline))
+	if (is_plain ? perf_counter_ring_drain(ring, pipeline_add, sources->pipeline) :
+		       perf_counter_ring_drain(ring, add_from_core, sources))
 		die("the ring holds something that the kernel did not write");
 	core_source_count_losses(&sources->core, sources->pipeline);
 }
@@ -216,6 +221,10 @@ void sources_drain(struct sources *sources)
 void sources_flush(struct sources *sources)
 {
 	perf_source_flush(&sources->perf);
+	if (!event_set_wall_clock(&sources->core.events))
+		return;
+	for (bool is_over = false; !is_over; sources_drain(sources))
+		is_over = core_source_flush(&sources->core);
 }
 
 void sources_close(struct sources *sources, struct target *target)

@@ -12,6 +12,7 @@
 #include "target/target.h"
 #include "target/threads.h"
 #include "util/command.h"
+#include "util/containers.h"
 #include "util/util.h"
 
 #define ONLINE_CPUS	"/sys/devices/system/cpu/online"
@@ -272,12 +273,44 @@ void target_configure(const struct target *target, struct perf_counter_hw_event 
 	hw->await_cpu = awaits_cpus(target);
 }
 
+static void attach_or_die(int leader_fd, pid_t pid)
+{
+	if (ioctl(leader_fd, PERF_COUNTER_IOC_ATTACH, pid) && errno != ESRCH && errno != EACCES)
+		die("cannot attach to the threads of process %d: %m", pid);
+}
+
+/* A process may have a child before it is reached, so /proc is read until it has no news. */
+static void spread_to_all(int leader_fd)
+{
+	struct hash reached = {};
+	bool has_news = true;
+
+	for (int tries = 0; has_news && tries < ATTACH_TRIES; tries++) {
+		DIR *processes = opendir("/proc");
+		pid_t pid;
+
+		has_news = false;
+		while ((pid = next_number(processes))) {
+			if (pid == getpid() || hash_find(&reached, pid, 0) || !may_watch(pid))
+				continue;
+			has_news = true;
+			hash_insert(&reached, pid, 0, &reached);
+			attach_or_die(leader_fd, pid);
+		}
+	}
+	hash_free(&reached, NULL);
+}
+
 size_t target_spread(struct target *target, size_t index, int leader_fd)
 {
 	const struct site *site = &target->sites[index];
 
 	if (!site->whole_process || target->no_inherit)
 		return index + 1;
+	if (target->all_processes) {
+		spread_to_all(leader_fd);
+		return target->nr_sites;
+	}
 	if (target->each_thread || ioctl(leader_fd, PERF_COUNTER_IOC_ATTACH, site->tgid)) {
 		if (target->each_thread || errno == ENOTTY) {
 			target->thread_by_thread = true;

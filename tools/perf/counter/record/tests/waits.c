@@ -144,8 +144,12 @@ static __own_frame void deadlock(void)
 	pthread_join(start(backwards), NULL);
 }
 
+/* Its stack is as large as that of a thread in a real server. */
 static void *idler(void *unused)
 {
+	char frame[16 << 10];
+
+	explicit_bzero(frame, sizeof(frame));
 	pthread_barrier_wait(&barrier);
 	return unused;
 }
