@@ -225,7 +225,6 @@ int cmd_gate(int argc, char **argv)
 	static struct gate gate = { .verdict.name = "default" };
 	char **command = parse_arguments(&gate, argc, argv);
 	static struct benchmark old, new;
-	struct guest_report report;
 	json_t *file;
 	int status;
 
@@ -241,12 +240,11 @@ int cmd_gate(int argc, char **argv)
 
 	guest_add_option(&gate.launcher, "--smp",
 			 gate.cpus ?: benchmark_setting(&old, "smp") ?: DEFAULT_CPUS);
-	status = guest_run(&gate.launcher, command, &report);
+	status = run_benchmark(&new, &gate.launcher, command, gate.save.path);
 	if (status) {
 		note("the run failed with status %d, so nothing was saved or compared", status);
 		return status;
 	}
-	run_read_report(&new, &report);
 	record_variables(&gate, &new);
 
 	if (gate.baseline && !compare(&gate, &old, &new))

@@ -6,15 +6,33 @@
 #include "gate/costs.h"
 #include "util/containers.h"
 
+struct items {
+	struct item *at;
+	size_t nr;
+};
+
 /* A function, or a region, whose file is "" */
 struct item {
 	char *file, *name;
 	struct costs costs;
-};
 
-struct items {
-	struct item *at;
-	size_t nr;
+	/*
+	 * How often a region was entered, or how many iterations a harness timed. Its costs
+	 * and its functions' are sums over these, so compare each divided by @calls, with
+	 * fractions: an iteration may take less than a nanosecond. 0 if it is not known.
+	 * A region is judged by its CPU time and its elapsed time.
+	 */
+	int64_t calls;
+
+	/* Those that ran in a region, sorted. They explain its change, and are not judged. */
+	struct items functions;
+
+	/*
+	 * For a library's function, those of the user's code that it worked for, sorted.
+	 * They have only a CPU time, which comes from samples. So never judge them, and
+	 * name the one whose time changed most in the direction of the function's.
+	 */
+	struct items callers;
 };
 
 struct setting {
@@ -28,6 +46,17 @@ struct benchmark {
 	size_t nr_settings;
 	struct costs totals;
 	struct items regions, functions;	/* sorted */
+
+	/* If there are regions, the part of the totals that is in none. Report a rise of it. */
+	struct costs outside;
+
+	/*
+	 * NULL, or why the totals, @outside and @functions say nothing of speed, as a clause:
+	 * "its work depends on the clock". If either side has a reason, judge and show only
+	 * the regions. With no region the benchmark cannot be judged, which is neither a pass
+	 * nor "slower". It is still saved, since only a run that is saved looks for a reason.
+	 */
+	char *unjudged;
 };
 
 /* Return the costs of the new item, which are valid until the next call. */

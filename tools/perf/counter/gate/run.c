@@ -17,6 +17,7 @@ static void add_region(struct items *items, const struct region *region)
 {
 	struct costs *costs = items_add(items, "", region->name);
 
+	items->at[items->nr - 1].calls = region->calls;
 	if (region->unbalanced)
 		die("the region '%s' has a begin with no end, or an end with no begin",
 		    region->name);
@@ -48,7 +49,7 @@ static void find_cpu_time(struct costs *costs, int cycles_per_ns)
 	costs->of[COST_CPU_TIME] = costs->of[COST_CYCLES] / cycles_per_ns;
 }
 
-void run_read_report(struct benchmark *benchmark, const struct guest_report *report)
+static void read_report(struct benchmark *benchmark, const struct guest_report *report)
 {
 	struct items *functions = &benchmark->functions, *regions = &benchmark->regions;
 	struct costs *totals = &benchmark->totals;
@@ -73,4 +74,15 @@ void run_read_report(struct benchmark *benchmark, const struct guest_report *rep
 	find_cpu_time(totals, cycles_per_ns);
 	if (!totals->of[COST_INSTRUCTIONS])
 		die("the emulator counted no instruction of the command");
+}
+
+int run_benchmark(struct benchmark *benchmark, const struct buffer *arguments, char **command,
+		  bool is_baseline)
+{
+	struct guest_report report;
+	int status = guest_run(arguments, command, &report);
+
+	if (!status)
+		read_report(benchmark, &report);
+	return status;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From what the guest reports of a run to a benchmark. */
+/* From a command to a benchmark. */
 #ifndef GATE_RUN_H
 #define GATE_RUN_H
 
@@ -9,7 +9,12 @@
 /* What a program is asked to count in its named regions */
 #define REGION_EVENTS	"cycles:uk,instructions:u,cache-references:u,cache-misses:u,branch-misses:u"
 
-/* This overwrites the text of @report. */
-void run_read_report(struct benchmark *benchmark, const struct guest_report *report);
+/*
+ * Run @command with the launcher's @arguments, and return its exit status. If that is 0,
+ * @benchmark has what it cost. One that @is_baseline may be run twice, to see whether its
+ * work depends on the clock.
+ */
+int run_benchmark(struct benchmark *benchmark, const struct buffer *arguments, char **command,
+		  bool is_baseline);
 
 #endif /* GATE_RUN_H */
