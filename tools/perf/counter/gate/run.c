@@ -77,7 +77,7 @@ static void read_report(struct benchmark *benchmark, const struct guest_report *
 }
 
 int run_benchmark(struct benchmark *benchmark, const struct buffer *arguments, char **command,
-		  bool is_baseline)
+		  bool is_baseline __attribute__((__unused__)))
 {
 	struct guest_report report;
 	int status = guest_run(arguments, command, &report);
