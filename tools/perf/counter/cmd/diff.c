@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf-counter diff: which functions changed between two recordings. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,7 +16,13 @@ static const char help[] =
 	"The defaults are perf.data.old and perf.data.\n"
 	"\n"
 	"      --children          add to each function what it calls\n"
-	INPUT_HELP;
+	INPUT_HELP
+	"\n"
+	"  -C, --comms NAMES       only these commands\n"
+	"      --cpu CPUS          only these CPUs, such as 0,2-3\n"
+	FILTER_HELP
+	"\n"
+	"--time OLD:NEW gives each recording its own ranges.\n";
 
 enum {
 	OPTION_CHILDREN = OPTION_AFTER_INPUT,
@@ -23,16 +30,17 @@ enum {
 
 static const struct option options[] = {
 	INPUT_OPTIONS,
-	{ "children",	no_argument,	NULL, OPTION_CHILDREN },
+	{ "children",	no_argument,		NULL, OPTION_CHILDREN },
+	{ "comms",	required_argument,	NULL, 'C' },
+	{ "cpu",	required_argument,	NULL, OPTION_CPU },
 	{}
 };
 
 /* The options of perf diff that this lacks. */
 #define LACKING \
-	"-b -C -c -D -d -F -f -m -o -p -q -S -s -t -v --baseline-only --comms --compute --cpu " \
-	"--cycles-hist --dsos --dump-raw-trace --field-separator --force --formula --modules " \
-	"--order --percentage --period --pid --quiet --sort --stream --symbols --tid --time " \
-	"--verbose"
+	"-b -c -D -F -f -m -o -p -q -s -t -v --baseline-only --compute --cycles-hist " \
+	"--dump-raw-trace --field-separator --force --formula --modules --order --period " \
+	"--quiet --sort --stream --verbose"
 
 struct diff {
 	const char *paths[NR_SIDES];
@@ -52,7 +60,7 @@ static void parse_options(struct diff *diff, int argc, char **argv)
 		if (option == OPTION_CHILDREN)
 			diff->children = true;
 		else if (option != -1)
-			input_option(&diff->options, option, optarg);
+			input_option(&diff->options, option == 'C' ? OPTION_COMMS : option, optarg);
 		else if (optind < argc && nr_paths < NR_SIDES)
 			diff->paths[nr_paths++] = argv[optind++];
 		else
@@ -93,8 +101,13 @@ static void check_events(const struct diff *diff)
 
 static void open_both(struct diff *diff)
 {
-	for (enum side side = OLD; side < NR_SIDES; side++)
-		input_open(&diff->inputs[side], diff->paths[side], &diff->options);
+	char *old_time = diff->options.time ? xstrdup(diff->options.time) : NULL;
+	char *new_time = old_time;
+
+	strsep(&new_time, ":");
+	input_open(&diff->inputs[OLD], diff->paths[OLD], &diff->options, old_time);
+	input_open(&diff->inputs[NEW], diff->paths[NEW], &diff->options, new_time ?: old_time);
+	free(old_time);
 	check_events(diff);
 }
 
@@ -111,6 +124,7 @@ static void read_both(struct diff *diff)
 	for (enum side side = OLD; side < NR_SIDES; side++) {
 		diff->inputs[side].profile.use_chains = wanted && possible;
 		diff->inputs[side].profile.merge_threads = true;
+		diff->inputs[side].profile.whole_waits = diff->options.flamegraph;
 		input_read(&diff->inputs[side]);
 	}
 }
@@ -235,5 +249,6 @@ int cmd_diff(int argc, char **argv)
 		whole &= input_explain(&diff.inputs[side]);
 		input_close(&diff.inputs[side]);
 	}
+	choice_free(&diff.options.choice);
 	return whole ? 0 : EXIT_PARTIAL;
 }

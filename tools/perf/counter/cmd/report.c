@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf-counter report: what a recording holds. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "report/firefox.h"
 #include "report/flame.h"
 #include "report/input.h"
+#include "report/show.h"
 #include "report/table.h"
 #include "util/json.h"
 #include "util/output_file.h"
@@ -14,19 +17,26 @@ static const char help[] =
 	"Show where the samples of a recording fell.\n"
 	"\n"
 	"  -i, --input FILE        the recording; the default is perf.data\n"
-	"  -s, --sort KEYS         sum by command, thread, object, symbol or srcline\n"
+	"  -s, --sort KEYS         sum by command, thread, object, symbol or srcline;\n"
+	"                          after record --wall also by state, waker or call\n"
 	"  -g, --callers           show callers; the default after record -g\n"
 	"      --no-callers        do not; also -g none\n"
 	"      --children          add to each function what it calls\n"
 	INPUT_HELP
 	"  -t, --field-separator S print CSV\n"
-	"      --folded            print a line for each stack, for other viewers\n";
+	"      --folded            print a line for each stack, for other viewers\n"
+	"      --firefox FILE      write a timeline of each thread, for the Firefox Profiler\n"
+	"\n"
+	"  -c, --comms NAMES       only these commands\n"
+	"  -C, --cpu CPUS          only these CPUs, such as 0,2-3\n"
+	FILTER_HELP;
 
 enum {
 	OPTION_NO_CALLERS = OPTION_AFTER_INPUT,
 	OPTION_CHILDREN,
 	OPTION_NO_CHILDREN,
 	OPTION_FOLDED,
+	OPTION_FIREFOX,
 	OPTION_STDIO,
 };
 
@@ -40,6 +50,9 @@ static const struct option options[] = {
 	{ "no-children",	no_argument,		NULL, OPTION_NO_CHILDREN },
 	{ "field-separator",	required_argument,	NULL, 't' },
 	{ "folded",		no_argument,		NULL, OPTION_FOLDED },
+	{ "firefox",		required_argument,	NULL, OPTION_FIREFOX },
+	{ "comms",		required_argument,	NULL, 'c' },
+	{ "cpu",		required_argument,	NULL, 'C' },
 	/* These ask perf for what is always so here. */
 	{ "stdio",		no_argument,		NULL, OPTION_STDIO },
 	{ "show-nr-samples",	no_argument,		NULL, 'n' },
@@ -48,19 +61,18 @@ static const struct option options[] = {
 
 /* The options of perf report that this lacks. */
 #define LACKING \
-	"-b -C -c -D -d -F -f -G -H -I -k -M -m -p -q -S -T -U -v -w -x --addr2line " \
-	"--addr2line-style --asm-raw --branch-history --branch-stack --call-graph " \
-	"--column-widths --comms --cpu --demangle --demangle-kernel --disable-order " \
-	"--disassembler-style --dsos --dump-raw-trace --exclude-other --fields --force " \
-	"--full-source-path --group --group-sort-idx --gtk --header --header-only " \
-	"--hide-unresolved --hierarchy --ignore-callees --ignore-vmlinux --inverted --itrace " \
-	"--latency --max-stack --mem-mode --mmaps --modules --ns --objdump --parallelism " \
-	"--parent --percent-type --percentage --pid --prefix --prefix-strip --pretty --quiet " \
+	"-b -D -F -f -G -H -I -k -M -m -p -q -T -U -v -w -x --addr2line --addr2line-style " \
+	"--asm-raw --branch-history --branch-stack --call-graph --column-widths --demangle " \
+	"--demangle-kernel --disable-order --disassembler-style --dump-raw-trace " \
+	"--exclude-other --fields --force --full-source-path --group --group-sort-idx --gtk " \
+	"--header --header-only --hide-unresolved --hierarchy --ignore-callees --ignore-vmlinux " \
+	"--inverted --itrace --latency --max-stack --mem-mode --mmaps --modules --ns --objdump " \
+	"--parallelism --parent --percent-type --prefix --prefix-strip --pretty --quiet " \
 	"--raw-trace --samples --show-cpu-utilization --show-info --show-on-off-events " \
 	"--show-ref-call-graph --show-total-period --showcpuutilization --skip-empty " \
 	"--socket-filter --source --stats --stdio-color --stitch-lbr --switch-off --switch-on " \
-	"--symbol-filter --symbols --tasks --threads --tid --time --time-quantum --total-cycles " \
-	"--tui --unwind-style --verbose --vmlinux"
+	"--symbol-filter --tasks --threads --time-quantum --total-cycles --tui --unwind-style " \
+	"--verbose --vmlinux"
 
 struct report {
 	const char *path;
@@ -69,6 +81,7 @@ struct report {
 	bool no_callers;
 	const char *separator;
 	bool folded;
+	const char *firefox;
 
 	struct input input;
 };
@@ -104,6 +117,13 @@ static void take_option(struct report *report, int option, char **argv)
 	case OPTION_FOLDED:
 		report->folded = true;
 		break;
+	case OPTION_FIREFOX:
+		report->firefox = optarg;
+		break;
+	case 'c':
+	case 'C':
+		input_option(&report->options, option == 'c' ? OPTION_COMMS : OPTION_CPU, optarg);
+		break;
 	default:
 		input_option(&report->options, option, optarg);
 	}
@@ -114,7 +134,6 @@ static void parse_options(struct report *report, int argc, char **argv)
 	const struct input_options *shared = &report->options;
 	int option;
 
-	view_set_columns(&report->view, "command,object,symbol");
 	while ((option = next_perf_option(argc, argv, options, help, LACKING)) != -1)
 		take_option(report, option, argv);
 	report->view.min_share = shared->min_share;
@@ -122,8 +141,9 @@ static void parse_options(struct report *report, int argc, char **argv)
 
 	if (optind < argc)
 		die("unexpected '%s'; name a recording with -i", argv[optind]);
-	if (shared->json + !!report->separator + report->folded + !!shared->flamegraph > 1)
-		die("give only one of -j, -t, --folded and --flamegraph");
+	if (shared->json + !!report->separator + report->folded + !!shared->flamegraph +
+	    !!report->firefox > 1)
+		die("give only one of -j, -t, --folded, --flamegraph and --firefox");
 	if (report->separator && !*report->separator)
 		die("-t needs a separator, such as a comma");
 }
@@ -138,9 +158,10 @@ static void read_profile(struct report *report)
 		note("%s has no callers; record -g records them", report->path);
 	view->callers = any_chains && !report->no_callers && !report->separator;
 
-	profile->use_chains = view->callers || view->children || report->folded || drawn;
-	profile->merge_threads = !view_has(view, COLUMN_THREAD);
-	profile->stack.with_lines = view_has(view, COLUMN_SRCLINE);
+	view_prepare(view, profile, "command");
+	profile->with_timeline = report->firefox;
+	profile->whole_waits = report->folded || drawn || report->firefox;
+	profile->use_chains = view->callers || view->children || profile->whole_waits;
 	input_read(&report->input);
 }
 
@@ -160,6 +181,16 @@ static const struct event_profile *event_for_stacks(const struct input *input)
 		}
 	}
 	return first;
+}
+
+/* A table has this in its heading. */
+static void note_idle(const struct event_profile *event)
+{
+	char *advice = advice_on_idle(event);
+
+	if (advice)
+		note("%s", advice);
+	free(advice);
 }
 
 static void print_folded(const struct event_profile *event, bool by_thread)
@@ -199,32 +230,52 @@ static void print_tables(const struct report *report)
 		put_json_line(stdout, json_pack("{s:o}", "events", tables));
 }
 
+/* @file is open, unless the stacks are to be folded. */
+static void print_stacks(struct report *report, struct output_file *file)
+{
+	const struct event_profile *event = event_for_stacks(&report->input);
+	bool by_thread = view_has(&report->view, COLUMN_THREAD);
+	struct profile *profile = &report->input.profile;
+
+	if (report->folded) {
+		print_folded(event, by_thread);
+	} else if (!report->firefox) {
+		flame_print_svg(output_file_start(file), event, by_thread);
+	} else if (event->samples) {
+		firefox_print(output_file_start(file), profile, event - profile->of_event);
+	} else {
+		input_explain(&report->input);
+		die("the Firefox Profiler opens no file without samples, so none is written");
+	}
+	if (!report->folded)
+		output_file_close(file);
+	if (!report->firefox)
+		note_idle(event);
+}
+
 int cmd_report(int argc, char **argv)
 {
 	struct report report = { .path = "perf.data" };
-	struct output_file drawing;
-	bool whole, by_thread;
+	struct output_file file;
+	bool whole;
 
 	parse_options(&report, argc, argv);
-	input_open(&report.input, report.path, &report.options);
+	input_open(&report.input, report.path, &report.options, report.options.time);
 	if (report.options.flamegraph)
-		output_file_open(&drawing, "--flamegraph", report.options.flamegraph, 0);
+		output_file_open(&file, "--flamegraph", report.options.flamegraph, 0);
+	if (report.firefox)
+		output_file_open(&file, "--firefox", report.firefox, 0);
 	read_profile(&report);
 
-	by_thread = view_has(&report.view, COLUMN_THREAD);
-	if (report.options.flamegraph) {
-		flame_print_svg(output_file_start(&drawing), event_for_stacks(&report.input),
-				by_thread);
-		output_file_close(&drawing);
-	} else if (report.folded) {
-		print_folded(event_for_stacks(&report.input), by_thread);
-	} else {
+	if (report.input.profile.whole_waits)
+		print_stacks(&report, &file);
+	else
 		print_tables(&report);
-	}
 	if (fflush(stdout) || ferror(stdout))
 		die("cannot write the report: %m");
 
 	whole = input_explain(&report.input);
 	input_close(&report.input);
+	choice_free(&report.options.choice);
 	return whole ? 0 : EXIT_PARTIAL;
 }

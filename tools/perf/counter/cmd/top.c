@@ -27,11 +27,14 @@ static const char help[] =
 	"  -d, --delay SECONDS     the time that each view covers; the default is 2\n"
 	"  -E, --entries N         show so many rows\n"
 	"  -n, --iterations N      stop after so many views\n"
-	"  -s, --sort KEYS         sum by these of command, thread, object and symbol\n"
+	"  -s, --sort KEYS         sum by these of command, thread, object and symbol;\n"
+	"                          with --wall also of state, waker and call\n"
+	"      --no-idle           with --wall, leave out the sleep of idle threads\n"
 	"      --stdio             print one view after another, as into a pipe\n";
 
 enum {
 	OPTION_STDIO = OPTION_AFTER_SAMPLING,
+	OPTION_NO_IDLE,
 };
 
 static const struct option options[] = {
@@ -41,6 +44,7 @@ static const struct option options[] = {
 	{ "iterations",	required_argument,	NULL, 'n' },
 	{ "sort",	required_argument,	NULL, 's' },
 	{ "stdio",	no_argument,		NULL, OPTION_STDIO },
+	{ "no-idle",	no_argument,		NULL, OPTION_NO_IDLE },
 	{}
 };
 
@@ -64,6 +68,7 @@ struct top {
 	size_t entries;		/* 0 for what fits */
 	uint64_t views_left;
 	bool on_screen;
+	bool no_idle;
 
 	struct buffer records;
 	struct profile profile;
@@ -211,8 +216,8 @@ static void start_profile(struct top *top)
 	profile_init(profile, &top->sampler.events);
 	top->view.callers = top->sampler.options.call_graph;
 	profile->use_chains = top->view.callers;
-	profile->merge_threads = !view_has(&top->view, COLUMN_THREAD);
-	profile->stack.with_lines = view_has(&top->view, COLUMN_SRCLINE);
+	view_prepare(&top->view, profile, "");
+	profile->without_idle = top->no_idle;
 	profile->machine.objects.in_detail = profile->stack.with_lines;
 	profile->machine.objects.live = true;
 }
@@ -230,7 +235,6 @@ int cmd_top(int argc, char **argv)
 	int option, status;
 	bool ran_out;
 
-	view_set_columns(&top.view, "object,symbol");
 	while ((option = next_perf_option(argc, argv, options, help, LACKING)) != -1) {
 		if (option == 'd')
 			top.delay_ns = parse_delay(optarg);
@@ -242,6 +246,8 @@ int cmd_top(int argc, char **argv)
 			view_set_columns(&top.view, optarg);
 		else if (option == OPTION_STDIO)
 			top.on_screen = false;
+		else if (option == OPTION_NO_IDLE)
+			top.no_idle = true;
 		else
 			sampling_option(&sampler->options, option, argv);
 	}

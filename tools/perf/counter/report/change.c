@@ -115,6 +115,20 @@ static void note_namesakes(struct changes *changes, enum side side, const struct
 		remember(changes, name, HAS_NAMESAKES, file);
 }
 
+static struct change *get_change(struct changes *changes, const char *key, enum thread_state state)
+{
+	struct change *change = hash_find(&changes->by_key, (uintptr_t)key, state);
+
+	if (!change) {
+		change = xcalloc(1, sizeof(*change));
+		*change = (struct change){ .key = key, .state = state, .inlined = true };
+		hash_insert(&changes->by_key, (uintptr_t)key, state, change);
+		changes->list = grow_array(changes->list, changes->nr, sizeof(change));
+		changes->list[changes->nr++] = change;
+	}
+	return change;
+}
+
 static void match(struct changes *changes, enum side side, const struct frame *frame)
 {
 	const char *key = name_in_group(changes, side, frame), *name;
@@ -123,13 +137,7 @@ static void match(struct changes *changes, enum side side, const struct frame *f
 	if (recall(changes, key, HAS_NAMESAKES) && frame->function.file)
 		key = strings_take(&changes->strings,
 				   xasprintf("%s (%s)", key, frame->function.file));
-	change = hash_find(&changes->by_key, (uintptr_t)key, 0);
-	if (!change) {
-		change = xcalloc(1, sizeof(*change));
-		*change = (struct change){ .key = key, .inlined = true };
-		hash_insert(&changes->by_key, (uintptr_t)key, 0, change);
-		buffer_add(&changes->all, &change, sizeof(change));
-	}
+	change = get_change(changes, key, STATE_RUNNING);
 	hash_insert(&changes->by_frame, (uintptr_t)frame, 0, change);
 
 	/* Of "f" and "f.cold", it is "f". */
@@ -157,6 +165,21 @@ static void tell_namesakes_apart(struct changes *changes)
 	}
 }
 
+/* Each state in which a function waits has a change of its own, under the same name. */
+static struct change *change_of(struct changes *changes, const struct frame *frame,
+				enum thread_state state)
+{
+	struct change *running = hash_find(&changes->by_frame, (uintptr_t)frame, 0), *change;
+
+	if (state == STATE_RUNNING)
+		return running;
+	change = get_change(changes, running->key, state);
+	change->name = running->name;
+	change->object = running->object;
+	change->inlined = running->inlined;
+	return change;
+}
+
 static struct totals *totals_of(struct changes *changes, const struct node *node)
 {
 	struct totals *totals = hash_find(&changes->totals, (uintptr_t)node, 0);
@@ -177,10 +200,10 @@ const uint64_t *changes_below(const struct changes *changes, const struct node *
 }
 
 /* Adds @from and all below it under @parent. Return: their weight. */
-static uint64_t add_stacks(struct changes *changes, enum side side, struct node *parent,
-			   const struct node *from)
+static uint64_t add_stacks(struct changes *changes, enum side side, enum thread_state state,
+			   struct node *parent, const struct node *from)
 {
-	struct change *change = hash_find(&changes->by_frame, (uintptr_t)frame_of(from), 0);
+	struct change *change = change_of(changes, frame_of(from), state);
 	struct node *node = tree_child(&changes->stacks, parent, change);
 	struct totals *totals = totals_of(changes, node);
 	uint64_t weight = from->weight;
@@ -192,7 +215,7 @@ static uint64_t add_stacks(struct changes *changes, enum side side, struct node 
 
 	change->on_stack++;
 	for (from = from->child; from; from = from->sibling)
-		weight += add_stacks(changes, side, node, from);
+		weight += add_stacks(changes, side, state, node, from);
 	/* In a recursion, the outermost call has it all. */
 	if (!--change->on_stack)
 		change->total[side] += weight;
@@ -207,8 +230,10 @@ static void add_side(struct changes *changes, enum side side)
 	totals_of(changes, root)->below[side] = changes->events[side]->weight;
 	for (const struct node *thread = changes->events[side]->stacks.root.child; thread;
 	     thread = thread->sibling) {
+		enum thread_state state = activity_of(changes->events[side], thread).state;
+
 		for (const struct node *node = thread->child; node; node = node->sibling)
-			add_stacks(changes, side, root, node);
+			add_stacks(changes, side, state, root, node);
 	}
 }
 
@@ -217,7 +242,8 @@ static int compare_changes(const void *left, const void *right)
 	const struct change *a = *(struct change *const *)left, *b = *(struct change *const *)right;
 
 	return compare_u64(distance(b->total), distance(a->total)) ?:
-	       compare_u64(b->total[NEW], a->total[NEW]) ?: strcmp(a->key, b->key);
+	       compare_u64(b->total[NEW], a->total[NEW]) ?: strcmp(a->key, b->key) ?:
+	       compare_u64(a->state, b->state);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -235,8 +261,6 @@ void changes_build(struct changes *changes, const struct event_profile *old,
 	visit_frames(changes, note_object);
 	visit_frames(changes, note_namesakes);
 	visit_frames(changes, match);
-	changes->list = (void *)changes->all.data;
-	changes->nr = buffer_count(&changes->all, struct change *);
 	tell_namesakes_apart(changes);
 
 	add_side(changes, OLD);
@@ -255,7 +279,7 @@ void changes_free(struct changes *changes)
 {
 	tree_free(&changes->stacks);
 	hash_free(&changes->totals, free);
-	buffer_free(&changes->all);
+	free(changes->list);
 	hash_free(&changes->by_frame, NULL);
 	hash_free(&changes->by_key, free);
 	hash_free(&changes->seen, NULL);

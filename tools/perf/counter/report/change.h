@@ -15,6 +15,7 @@ enum side {
 struct change {
 	const char *name;
 	const char *object;
+	enum thread_state state;	/* of a wall clock, unless its stacks end in that */
 	bool inlined;			/* wherever it was seen */
 	uint64_t samples[NR_SIDES];
 	uint64_t weight[NR_SIDES];
@@ -36,7 +37,6 @@ struct changes {
 	struct tree stacks;
 	struct hash totals;		/* see changes_below() */
 
-	struct buffer all;
 	struct hash by_frame;
 	struct hash by_key;
 	struct hash seen;
@@ -57,7 +57,7 @@ static inline uint64_t distance(const uint64_t *sides)
 static inline double changes_percent(const struct changes *changes, const uint64_t *sides)
 {
 	double size = percent_of(distance(sides),
-				 changes->events[OLD]->weight ?: changes->events[NEW]->weight);
+				 whole_of(changes->events[OLD]) ?: whole_of(changes->events[NEW]));
 
 	return sides[NEW] < sides[OLD] ? -size : size;
 }

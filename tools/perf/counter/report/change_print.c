@@ -21,8 +21,15 @@ static double overall_percent(const struct changes *changes)
 	return changes_percent(changes, changes_below(changes, &changes->stacks.root));
 }
 
+static void print_state(FILE *out, const struct event_profile *event, const char *state)
+{
+	if (is_wall_profile(event))
+		fprintf(out, "%-*s  ", (int)strlen(state_name(STATE_RUNNABLE)), state);
+}
+
 void changes_print_text(FILE *out, const struct changes *changes, double min_share, bool full_names)
 {
+	const struct event_profile *event = changes->events[NEW];
 	int width = strlen("Object");
 
 	for (size_t i = 0; i < changes->nr; i++) {
@@ -32,9 +39,11 @@ void changes_print_text(FILE *out, const struct changes *changes, double min_sha
 	}
 	show_event(out, "Old: ", changes->events[OLD]);
 	show_event(out, "New: ", changes->events[NEW]);
-	fprintf(out, "# In all %+.2f%%. Each change is a share of all the old events\n",
-		overall_percent(changes));
-	fprintf(out, "#   Change%15s%15s  %-*s  Symbol\n", "Old", "New", width, "Object");
+	fprintf(out, "# In all %+.2f%%. Each change is a share of all the old %s\n",
+		overall_percent(changes), is_wall_profile(event) ? "time" : "events");
+	fprintf(out, "#   Change%15s%15s  ", "Old", "New");
+	print_state(out, event, "State");
+	fprintf(out, "%-*s  Symbol\n", width, "Object");
 
 	for (size_t i = 0; i < changes->nr; i++) {
 		const struct change *change = changes->list[i];
@@ -42,9 +51,10 @@ void changes_print_text(FILE *out, const struct changes *changes, double min_sha
 
 		if (!is_shown(changes, change, min_share))
 			continue;
-		fprintf(out, "%+9.2f%% %14" PRIu64 " %14" PRIu64 "  ",
-			changes_percent(changes, change->total), change->total[OLD],
-			change->total[NEW]);
+		fprintf(out, "%+9.2f%% %14s %14s  ", changes_percent(changes, change->total),
+			amount_of(event, change->total[OLD]).text,
+			amount_of(event, change->total[NEW]).text);
+		print_state(out, event, state_name(change->state));
 		padding = width - put_text(out, change->object);
 		fprintf(out, "%*s  ", MAX(padding, 0), "");
 		show_function(out, change->name, change->inlined, full_names);
@@ -55,7 +65,7 @@ void changes_print_text(FILE *out, const struct changes *changes, double min_sha
 static json_t *json_of_side(const struct changes *changes, const struct change *change,
 			    enum side side)
 {
-	double percent = percent_of(change->total[side], changes->events[side]->weight);
+	double percent = percent_of(change->total[side], whole_of(changes->events[side]));
 
 	return json_pack("{s:o, s:o, s:o}", "percent", json_percent(percent),
 			 "samples", json_count(change->samples[side]),
@@ -64,8 +74,12 @@ static json_t *json_of_side(const struct changes *changes, const struct change *
 
 static json_t *json_of_change(const struct changes *changes, const struct change *change)
 {
-	return json_pack("{s:o, s:o, s:o*, s:o, s:I, s:o, s:o}", "symbol", json_text(change->name),
-			 "object", json_text(change->object), "inlined", json_if(change->inlined),
+	bool is_wall = is_wall_profile(changes->events[NEW]);
+
+	return json_pack("{s:o, s:o, s:s*, s:o*, s:o, s:I, s:o, s:o}",
+			 "symbol", json_text(change->name), "object", json_text(change->object),
+			 "state", is_wall ? state_name(change->state) : NULL,
+			 "inlined", json_if(change->inlined),
 			 "percent", json_percent(changes_percent(changes, change->total)),
 			 "change", (json_int_t)(change->total[NEW] - change->total[OLD]),
 			 "old", json_of_side(changes, change, OLD),
@@ -91,6 +105,7 @@ json_t *changes_to_json(const struct changes *changes, double min_share)
 static void describe(const void *arg, const struct node *node, struct box *box)
 {
 	const struct changes *changes = arg;
+	const struct event_profile *event = changes->events[NEW];
 	const uint64_t *sides = changes_below(changes, node);
 	unsigned int pale = 0xe8 - 1.4 * percent_of(distance(sides), MAX(sides[OLD], sides[NEW]));
 	unsigned int strong = 0xe8 + (0xe8 - pale) / 7;
@@ -98,8 +113,9 @@ static void describe(const void *arg, const struct node *node, struct box *box)
 	box->name = node->parent ? ((const struct change *)node->key)->name : "all";
 	box->colour = sides[NEW] > sides[OLD] ? strong << 16 | pale << 8 | pale :
 						pale << 16 | (pale + strong) / 2 << 8 | strong;
-	snprintf(box->figures, sizeof(box->figures), "%" PRIu64 " to %" PRIu64 " events, %+.2f%%",
-		 sides[OLD], sides[NEW], changes_percent(changes, sides));
+	snprintf(box->figures, sizeof(box->figures), "%s to %s%s, %+.2f%%",
+		 amount_of(event, sides[OLD]).text, amount_of(event, sides[NEW]).text,
+		 is_wall_profile(event) ? "" : " events", changes_percent(changes, sides));
 }
 
 void changes_print_svg(FILE *out, const struct changes *changes)

@@ -65,8 +65,7 @@ static void print_stack(FILE *out, const struct node *node)
 
 void flame_print_folded(FILE *out, const struct event_profile *event, bool by_thread)
 {
-	/* Samples are what people expect, but they say nothing if they weigh differently. */
-	uint64_t unit = event->periods_differ ? 1 : event->weight / (event->samples ?: 1);
+	uint64_t unit = unit_of(event);
 	struct tree tree = {};
 
 	merge_threads(&tree, event, by_thread);
@@ -74,7 +73,7 @@ void flame_print_folded(FILE *out, const struct event_profile *event, bool by_th
 		if (!node->weight)
 			continue;
 		print_stack(out, node);
-		fprintf(out, " %" PRIu64 "\n", node->weight / (unit ?: 1));
+		fprintf(out, " %" PRIu64 "\n", node->weight / unit);
 	}
 	tree_free(&tree);
 }
@@ -82,11 +81,19 @@ void flame_print_folded(FILE *out, const struct event_profile *event, bool by_th
 /* Grey for commands, blue for the kernel, green if inlined, else warm. A name keeps its shade. */
 static unsigned int colour_of(const struct node *node)
 {
+	static const unsigned int of_state[NR_THREAD_STATES] = {
+		[STATE_RUNNING]		= 0x32b45a,
+		[STATE_RUNNABLE]	= 0xff6e96,
+		[STATE_IO_WAIT]		= 0x28c8c8,
+		[STATE_ASLEEP]		= 0xaa96eb,
+	};
 	uint64_t hash = 0;
 	unsigned int shade;
 
 	if (!node->parent || is_thread_node(node))
 		return 0xd0d0d0;
+	if (state_of_frame(frame_of(node)) < NR_THREAD_STATES)
+		return of_state[state_of_frame(frame_of(node))];
 	for (const char *at = label_of(node); *at; at++)
 		hash = hash_mix(hash, *at);
 	shade = hash % 90;
@@ -99,6 +106,16 @@ static unsigned int colour_of(const struct node *node)
 	return 0xf58250 + (shade << 8) + shade / 3;
 }
 
+static struct amount size_of(const struct event_profile *event, uint64_t weight, uint64_t samples)
+{
+	struct amount amount;
+
+	if (is_wall_profile(event))
+		return amount_of(event, weight);
+	snprintf(amount.text, sizeof(amount.text), "%" PRIu64 " samples", samples);
+	return amount;
+}
+
 static void describe(const void *arg, const struct node *node, struct box *box)
 {
 	const struct event_profile *event = arg;
@@ -106,8 +123,9 @@ static void describe(const void *arg, const struct node *node, struct box *box)
 
 	box->name = label_of(node);
 	box->colour = colour_of(node);
-	snprintf(box->figures, sizeof(box->figures), "%s%" PRIu64 " samples, %.2f%%",
-		 inlined ? "inlined; " : "", node->samples, percent_of(node->total, event->weight));
+	snprintf(box->figures, sizeof(box->figures), "%s%s, %.2f%%", inlined ? "inlined; " : "",
+		 size_of(event, node->total, node->samples).text,
+		 percent_of(node->total, event->weight));
 }
 
 static char *heading_of(const struct event_profile *event)
@@ -119,9 +137,9 @@ static char *heading_of(const struct event_profile *event)
 	if (event->incomplete)
 		snprintf(incomplete, sizeof(incomplete), "; %.2f%% of the stacks are incomplete",
 			 percent_of(event->incomplete, event->with_callers));
-	return xasprintf("%" PRIu64 " samples of %s%s%s%s", event->samples, event->name,
-			 event->flags & EVENT_STAND_IN ? " (" STAND_IN_TEXT ")" : "", lost,
-			 incomplete);
+	return xasprintf("%s of %s%s%s%s", size_of(event, event->weight, event->samples).text,
+			 event->name, event->flags & EVENT_STAND_IN ? " (" STAND_IN_TEXT ")" : "",
+			 lost, incomplete);
 }
 
 void flame_print_svg(FILE *out, const struct event_profile *event, bool by_thread)

@@ -23,7 +23,33 @@ static double parse_percent(const char *text)
 	return percent;
 }
 
-/* Takes one of INPUT_OPTIONS. */
+/* Return: whether @option is one of those that filter. */
+static bool filter_option(struct input_options *options, int option, const char *argument)
+{
+	struct choice *choice = &options->choice;
+
+	if (option == OPTION_TIME)
+		options->time = argument;
+	else if (option == OPTION_PID)
+		choice_add_numbers(&choice->pids, "--pid", argument);
+	else if (option == OPTION_TID)
+		choice_add_numbers(&choice->tids, "--tid", argument);
+	else if (option == OPTION_CPU)
+		choice_add_numbers(&choice->cpus, "--cpu", argument);
+	else if (option == OPTION_COMMS)
+		choice_add_names(&choice->commands, "--comms", argument);
+	else if (option == 'd')
+		choice_add_names(&choice->objects, "--dsos", argument);
+	else if (option == 'S')
+		choice_add_names(&choice->symbols, "--symbols", argument);
+	else if (option == OPTION_EXCLUDE)
+		choice_add_names(&choice->excluded, "--exclude", argument);
+	else
+		return false;
+	return true;
+}
+
+/* Takes one of INPUT_OPTIONS, OPTION_COMMS or OPTION_CPU. */
 void input_option(struct input_options *options, int option, const char *argument)
 {
 	switch (option) {
@@ -57,6 +83,16 @@ void input_option(struct input_options *options, int option, const char *argumen
 	case 'j':
 		options->json = true;
 		break;
+	case OPTION_NO_IDLE:
+		options->no_idle = true;
+		break;
+	case OPTION_PERCENTAGE:
+		options->choice.relative = !strcmp(argument, "relative");
+		if (!options->choice.relative && strcmp(argument, "absolute"))
+			die("--percentage takes relative or absolute, not '%s'", argument);
+		break;
+	default:
+		options->is_filtered |= filter_option(options, option, argument);
 	}
 }
 
@@ -165,9 +201,73 @@ static void allow_many_files(void)
 	}
 }
 
-/* Dies if it is no recording. Set the profile's switches before input_read(). */
-void input_open(struct input *input, const char *path, const struct input_options *options)
+static void require_field(const struct input *input, uint64_t field, const char *option,
+			  const char *remedy)
 {
+	for (size_t i = 0; i < input->reader.events.nr; i++) {
+		uint64_t fields = input->reader.events.list[i].attr.sample_type;
+
+		if (input_shows(input, i) && !(fields & field))
+			die("%s needs what the samples of %s lack; give perf record %s", option,
+			    input->path, remedy);
+	}
+}
+
+struct extent {
+	const struct events *events;
+	struct time_range time;
+};
+
+static void widen_extent(void *arg, const struct perf_event_header *record)
+{
+	struct extent *extent = arg;
+	struct sample sample;
+
+	if (record->type == PERF_RECORD_SAMPLE && events_decode(extent->events, record, &sample))
+		widen_to_sample(&extent->time, &sample);
+}
+
+/* The header may lack these times, and has none for the start of a wait. So this reads it all. */
+static struct time_range time_covered(struct input *input)
+{
+	struct extent extent = { .events = &input->reader.events };
+
+	if (!input->reader.file_size)
+		die("--time cannot take percentages of perf's stream from a pipe; save it first");
+	reader_read(&input->reader, widen_extent, &extent, isatty(STDERR_FILENO));
+	/* What came through a pipe is in the reader's own copy by now. */
+	if (dup2(input->reader.fd, input->fd) < 0)
+		die("cannot read %s again: %m", input->path);
+	reader_free(&input->reader);
+	if (!reader_open(&input->reader, input->fd))
+		die("%s %s", input->path, input->reader.problem);
+	return extent.time;
+}
+
+static struct filter make_filter(struct input *input, const char *time)
+{
+	const struct input_options *options = input->options;
+	struct filter filter = { .choice = options->is_filtered ? &options->choice : NULL };
+
+	if (options->choice.cpus.table)
+		require_field(input, PERF_SAMPLE_CPU, "--cpu", "--sample-cpu");
+	if (time) {
+		require_field(input, PERF_SAMPLE_TIME, "--time", "-T");
+		time_ranges_parse(&filter.times, time,
+				  strchr(time, '%') ? time_covered(input) : (struct time_range){});
+	}
+	return filter;
+}
+
+/*
+ * Dies if it is no recording. @time is its part of options->time. Set the profile's
+ * switches before input_read().
+ */
+void input_open(struct input *input, const char *path, const struct input_options *options,
+		const char *time)
+{
+	struct filter filter;
+
 	*input = (struct input){ .path = path, .options = options };
 	input->fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
 	if (input->fd < 0)
@@ -177,8 +277,13 @@ void input_open(struct input *input, const char *path, const struct input_option
 	check_choice(input);
 	output_file_protect(input->fd, "the recording");
 	allow_many_files();
+	filter = make_filter(input, time);
 
 	profile_init(&input->profile, &input->reader.events);
+	if (options->no_idle && !profile_has_wall(&input->profile))
+		die("--no-idle needs a recording of record --wall, and %s is none", path);
+	input->profile.filter = filter;
+	input->profile.without_idle = options->no_idle;
 	input->profile.stack.with_inlined = !options->no_inline;
 	input->profile.stack.is_foreign = input->reader.features.arch &&
 					  strcmp(input->reader.features.arch, "x86_64");
@@ -239,6 +344,19 @@ static void explain_left_out(const struct input *input)
 		     input->path);
 }
 
+static void explain_emptiness(const struct input *input)
+{
+	const struct filter *filter = &input->profile.filter;
+
+	if (filter->seen.end && filter->times.nr)
+		note("no sample of %s passes the filters; its times are %s,%s", input->path,
+		     seconds_of(filter->seen.start).text, seconds_of(filter->seen.end).text);
+	else if (filter->seen.end || input->options->no_idle)
+		note("no sample of %s passes the filters", input->path);
+	else
+		note("%s has no samples", input->path);
+}
+
 static void explain_events(const struct input *input)
 {
 	const struct profile *profile = &input->profile;
@@ -256,12 +374,17 @@ static void explain_events(const struct input *input)
 		if (event->flags & EVENT_PARTIAL)
 			note("%s in %s is incomplete: a part of the target could not be sampled",
 			     event->name, input->path);
+		if (event->flags & EVENT_PLAIN_SLEEPS && profile->with_wakers)
+			note("%s was recorded through perf_events, which names no wakers",
+			     input->path);
 		if (event->shortened)
 			note("%" PRIu64 " stacks in %s were too deep, and lack their middle",
 			     event->shortened, input->path);
 	}
 	if (!samples)
-		note("%s has no samples", input->path);
+		explain_emptiness(input);
+	else if (input->options->choice.excluded.table && !profile->filter.has_excluded)
+		note("--exclude names no function of the stacks in %s", input->path);
 	if (lost)
 		note("samples lost in recording: %" PRIu64 ", so shares may be off", lost);
 	else if (profile->throttles)

@@ -21,6 +21,17 @@
 	"      --flamegraph FILE   draw the stacks as SVG\n" \
 	"  -j, --json              print JSON\n"
 
+/* report and diff have other letters for the commands and CPUs, as in perf. */
+#define FILTER_HELP \
+	"      --time RANGES       only START,STOP in seconds, or slices as 10%-20% or 10%/2\n" \
+	"      --pid PIDS          only these processes\n" \
+	"      --tid TIDS          only these threads\n" \
+	"  -d, --dsos NAMES        only these programs and libraries\n" \
+	"  -S, --symbols NAMES     only these functions\n" \
+	"      --percentage KIND   shares are of all (absolute), or of what is shown (relative)\n" \
+	"      --exclude NAMES     leave out the stacks that have one of these functions\n" \
+	"      --no-idle           leave out the sleep of idle threads, after record --wall\n"
+
 enum {
 	OPTION_INLINE = LONG_ONLY,
 	OPTION_NO_INLINE,
@@ -30,6 +41,14 @@ enum {
 	OPTION_KALLSYMS,
 	OPTION_PERCENT_LIMIT,
 	OPTION_FLAMEGRAPH,
+	OPTION_TIME,
+	OPTION_PID,
+	OPTION_TID,
+	OPTION_COMMS,
+	OPTION_CPU,
+	OPTION_PERCENTAGE,
+	OPTION_EXCLUDE,
+	OPTION_NO_IDLE,
 	OPTION_AFTER_INPUT,
 };
 
@@ -43,6 +62,14 @@ enum {
 	{ "kallsyms",		required_argument,	NULL, OPTION_KALLSYMS }, \
 	{ "percent-limit",	required_argument,	NULL, OPTION_PERCENT_LIMIT }, \
 	{ "flamegraph",		required_argument,	NULL, OPTION_FLAMEGRAPH }, \
+	{ "time",		required_argument,	NULL, OPTION_TIME }, \
+	{ "pid",		required_argument,	NULL, OPTION_PID }, \
+	{ "tid",		required_argument,	NULL, OPTION_TID }, \
+	{ "dsos",		required_argument,	NULL, 'd' }, \
+	{ "symbols",		required_argument,	NULL, 'S' }, \
+	{ "percentage",		required_argument,	NULL, OPTION_PERCENTAGE }, \
+	{ "exclude",		required_argument,	NULL, OPTION_EXCLUDE }, \
+	{ "no-idle",		no_argument,		NULL, OPTION_NO_IDLE }, \
 	{ "json",		no_argument,		NULL, 'j' }
 
 /* What report and diff are told alike. */
@@ -56,6 +83,11 @@ struct input_options {
 	double min_share;
 	const char *flamegraph;
 	bool json;
+
+	const char *time;
+	struct choice choice;
+	bool is_filtered;	/* by either of those */
+	bool no_idle;
 };
 
 struct input {
@@ -70,7 +102,8 @@ struct input {
 
 void input_option(struct input_options *options, int option, const char *argument);
 
-void input_open(struct input *input, const char *path, const struct input_options *options);
+void input_open(struct input *input, const char *path, const struct input_options *options,
+		const char *time);
 bool input_has_chains(const struct input *input);
 void input_read(struct input *input);
 bool input_shows(const struct input *input, size_t event);

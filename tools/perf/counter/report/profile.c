@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "report/profile.h"
+#include "report/waiter.h"
 #include "util/util.h"
 
 /* Since Linux 6.19. */
@@ -12,35 +13,98 @@ static struct event_profile *profile_of(const struct profile *profile, const str
 	return &profile->of_event[event - profile->events->list];
 }
 
-/* Adds the stack that was resolved last. */
-static void add_stack(struct profile *profile, const struct sample *sample,
-		      struct event_profile *event, uint64_t weight)
+/* What a sample comes to, before it is added to an event. */
+struct resolved {
+	const struct sample *sample;
+	enum verdict verdict;
+
+	/* Only if it is shown: */
+	const struct thread_name *thread;
+	struct waiter waiter;		/* zeroed, unless the thread was waiting */
+	const struct frame *state;	/* if the stack is to end in that */
+};
+
+/* Return: where the stack that was resolved last ends in @tree. */
+static struct node *add_path(const struct profile *profile, const struct resolved *resolved,
+			     struct tree *tree)
 {
-	const struct stack *stack = &profile->stack;
-	const struct frame_site *const *sites = (void *)stack->sites.data;
+	size_t inner = profile->whole_waits ? 0 : resolved->waiter.depth;
+	size_t depth = profile->use_chains ? stack_depth(&profile->stack) : inner + 1;
+	struct node *node = tree_child(tree, &tree->root, resolved->thread);
+
+	while (depth-- > inner)
+		node = tree_child(tree, node, stack_site(&profile->stack, depth));
+	return resolved->state ? tree_child(tree, node, &resolved->state->anywhere) : node;
+}
+
+static void add_weight(struct profile *profile, const struct resolved *resolved,
+		       struct event_profile *event, uint64_t weight)
+{
+	const struct sample *sample = resolved->sample;
 	struct node *node;
 
-	node = tree_child(&event->stacks, &event->stacks.root,
-			  tasks_name(&profile->machine.tasks, sample->pid, sample->tid,
-				     !profile->merge_threads));
-	for (size_t depth = buffer_count(&stack->sites, struct frame_site *); depth--;)
-		node = tree_child(&event->stacks, node, sites[depth]);
-
+	if (resolved->verdict != SHOWN) {
+		*(resolved->verdict == HIDDEN ? &event->hidden : &event->dropped) += weight;
+		return;
+	}
+	node = add_path(profile, resolved, &event->stacks);
 	node->samples++;
 	node->weight += weight;
 	event->periods_differ |= event->weight != event->samples * weight;
 	event->samples++;
 	event->weight += weight;
-	if (stack->with_callers && has_chains(sample->event)) {
+	if (profile->use_chains && has_chains(sample->event)) {
 		event->with_callers++;
-		event->incomplete += stack->incomplete;
+		event->incomplete += profile->stack.incomplete;
 		event->shortened += !!(sample->misc & SAMPLE_CHAIN_SHORTENED);
+	}
+	if (profile->with_timeline) {
+		bool is_clock = counts_time(&profile->events->list[event - profile->of_event]);
+		struct time_range time = time_until(sample->time, is_clock ? weight : 0);
+
+		timeline_add(&event->timeline, sample, resolved->thread->comm,
+			     (struct span){ time.start, time.end, weight, node },
+			     &profile->filter.times);
 	}
 }
 
-/* With perf record -e '{a,b}:S', a sample stands for what each has counted since the last. */
-static void add_counts(struct profile *profile, const struct sample *sample)
+/* Adds a wall clock's sample. Whether a thread is idle does not depend on what is shown of it. */
+static void add_time(struct profile *profile, struct resolved *resolved)
 {
+	const struct sample *sample = resolved->sample;
+	struct event_profile *event = profile_of(profile, sample->event);
+	uint64_t time = filter_weight(&profile->filter, sample);
+	uint64_t sleep = sample->state == STATE_ASLEEP ? time : 0;
+	struct activity activity = {};
+	struct thread_time *thread;
+
+	thread = wall_add_time(&event->wall, sample, time, resolved->waiter.on_lock);
+	if (resolved->verdict == HIDDEN)
+		thread->hidden_sleep += sleep;
+	if (resolved->verdict == SHOWN) {
+		thread->is_shown = true;
+		thread->shown_sleep += sleep;
+		event->wall.in_state[sample->state] += time;
+
+		activity.thread = *resolved->thread;
+		if (!profile->whole_waits) {
+			activity.state = sample->state;
+			activity.call = resolved->waiter.call;
+		}
+		if (profile->with_wakers)
+			activity.waker = waker_name(&profile->machine.tasks, sample);
+		if (profile->without_idle && sample->state == STATE_ASLEEP)
+			activity.sleeper = thread;
+		resolved->thread = &wall_activity(&event->wall, &activity)->thread;
+	}
+	event->dropped += sample->period - time;
+	add_weight(profile, resolved, event, time);
+}
+
+/* With perf record -e '{a,b}:S', a sample stands for what each has counted since the last. */
+static void add_counts(struct profile *profile, const struct resolved *resolved)
+{
+	const struct sample *sample = resolved->sample;
 	uint32_t tid = sample->event->attr.inherit ? sample->tid : 0;
 
 	for (size_t i = 0; i < sample->nr_counts; i++) {
@@ -56,23 +120,56 @@ static void add_counts(struct profile *profile, const struct sample *sample)
 			hash_insert(&profile->counts, id, tid, last);
 		}
 		if (count > *last)
-			add_stack(profile, sample, profile_of(profile, event), count - *last);
+			add_weight(profile, resolved, profile_of(profile, event), count - *last);
 		*last = count;
 	}
+}
+
+static void resolve(struct profile *profile, struct resolved *resolved)
+{
+	const struct sample *sample = resolved->sample;
+	bool is_wall = is_wall_clock(sample->event);
+	bool is_wait = is_wall && sample->state != STATE_RUNNING;
+	struct filter *filter = profile->filter.choice ? &profile->filter : NULL;
+	const struct frame *state = NULL;
+
+	profile->stack.with_callers = profile->use_chains || is_wait ||
+				      (filter && filter->choice->excluded.table);
+	stack_resolve(&profile->stack, sample);
+	resolved->thread = tasks_name(&profile->machine.tasks, sample->pid, sample->tid,
+				      !profile->merge_threads);
+	if (is_wait)
+		resolved->waiter = find_waiter(&profile->stack);
+	if (is_wall)
+		state = wall_state_frame(&profile_of(profile, sample->event)->wall,
+					 &profile->machine.objects, sample->state);
+	resolved->state = profile->whole_waits ? state : NULL;
+
+	if (filter && state && filter_excludes(filter, state))
+		resolved->verdict = DROPPED;
+	else if (filter)
+		resolved->verdict = filter_stack(filter, &profile->stack, resolved->waiter.depth);
 }
 
 static bool add_sample(struct profile *profile, const struct perf_event_header *record)
 {
 	struct sample sample;
+	struct resolved resolved = { .sample = &sample };
 
 	if (!events_decode(profile->events, record, &sample))
 		return false;
-	profile->stack.with_callers = profile->use_chains;
-	stack_resolve(&profile->stack, &sample);
-	if (sample.nr_counts)
-		add_counts(profile, &sample);
+	if (profile->filter.choice)
+		resolved.verdict = filter_sample(&profile->filter, &profile->machine.tasks,
+						 &sample);
+	if (resolved.verdict == SHOWN)
+		resolve(profile, &resolved);
+
+	if (is_wall_clock(sample.event))
+		add_time(profile, &resolved);
+	else if (sample.nr_counts)
+		add_counts(profile, &resolved);
 	else
-		add_stack(profile, &sample, profile_of(profile, sample.event), sample.period);
+		add_weight(profile, &resolved, profile_of(profile, sample.event), sample.period);
 	return true;
 }
 
@@ -135,9 +232,46 @@ void profile_add(void *arg, const struct perf_event_header *record)
 		order_add(&profile->order, record, events_time(profile->events, record));
 }
 
+static uint64_t samples_below(const struct node *node)
+{
+	uint64_t samples = node->samples;
+
+	for (node = node->child; node; node = node->sibling)
+		samples += samples_below(node);
+	return samples;
+}
+
+static void settle_idle(struct event_profile *event, bool leave_out)
+{
+	uint64_t hidden = wall_find_idle(&event->wall);
+
+	if (!leave_out)
+		return;
+	for (struct node **link = &event->stacks.root.child; *link;) {
+		const struct thread_time *sleeper = activity_of(event, *link).sleeper;
+
+		if (sleeper && thread_is_idle(sleeper)) {
+			event->samples -= samples_below(*link);
+			*link = (*link)->sibling;
+		} else {
+			link = &(*link)->sibling;
+		}
+	}
+	event->wall.idle_left_out = true;
+	event->wall.in_state[STATE_ASLEEP] -= event->wall.idle_time;
+	event->weight -= event->wall.idle_time;
+	event->hidden -= hidden;
+	event->dropped += event->wall.idle_time + hidden;
+}
+
+/* Before any more records, it takes profile_clear(). */
 void profile_flush(struct profile *profile)
 {
 	order_flush(&profile->order);
+	for (size_t i = 0; i < profile->events->nr; i++) {
+		if (is_wall_profile(&profile->of_event[i]))
+			settle_idle(&profile->of_event[i], profile->without_idle);
+	}
 	objects_label(&profile->machine.objects);
 }
 
@@ -146,6 +280,8 @@ void profile_clear(struct profile *profile)
 {
 	for (size_t i = 0; i < profile->events->nr; i++) {
 		tree_free(&profile->of_event[i].stacks);
+		wall_free(&profile->of_event[i].wall);
+		timeline_free(&profile->of_event[i].timeline);
 		profile->of_event[i] = (struct event_profile){
 			.name = profile->events->list[i].name,
 			.flags = profile->events->list[i].flags,
@@ -169,11 +305,21 @@ void profile_init(struct profile *profile, const struct events *events)
 	profile_clear(profile);
 }
 
+bool profile_has_wall(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->events->nr; i++) {
+		if (is_wall_clock(&profile->events->list[i]))
+			return true;
+	}
+	return false;
+}
+
 void profile_free(struct profile *profile)
 {
 	profile_clear(profile);
 	free(profile->of_event);
 	hash_free(&profile->counts, free);
+	filter_free(&profile->filter);
 	stack_free(&profile->stack);
 	order_free(&profile->order);
 	machine_free(&profile->machine);

@@ -4,12 +4,14 @@
 #define REPORT_PROFILE_H
 
 #include "perf_data/order.h"
-#include "report/stack.h"
-#include "report/tree.h"
+#include "report/filter.h"
+#include "report/timeline.h"
+#include "report/wall.h"
 
 /*
- * Below the root of @stacks the keys are struct thread_name, and below those
- * struct frame_site, outermost first. A sample's weight is its period.
+ * Below the root of @stacks the keys are struct thread_name, which for a wall clock is
+ * the start of a struct activity. Below those they are struct frame_site, outermost
+ * first. A sample's weight is its period.
  */
 struct event_profile {
 	const char *name;
@@ -17,6 +19,8 @@ struct event_profile {
 	struct tree stacks;
 	uint64_t samples;
 	uint64_t weight;
+	uint64_t hidden;	/* more weight, of samples with that verdict */
+	uint64_t dropped;	/* likewise */
 	bool periods_differ;
 	uint64_t lost;
 	uint64_t lost_weight;	/* 0 if the recording does not say */
@@ -24,6 +28,9 @@ struct event_profile {
 	uint64_t with_callers;	/* the samples whose callers were looked at */
 	uint64_t incomplete;	/* of those */
 	uint64_t shortened;	/* likewise: see SAMPLE_CHAIN_SHORTENED */
+
+	struct wall wall;
+	struct timeline timeline;
 };
 
 struct profile {
@@ -33,7 +40,12 @@ struct profile {
 	/* To be set before the first record: */
 	bool use_chains;	/* else a stack is only the sampled function */
 	bool merge_threads;	/* those of one command, which saves memory */
+	bool whole_waits;	/* a wait's stack goes on past its waiter, and ends in its state */
+	bool with_wakers;
+	bool without_idle;	/* the sleep of idle threads is dropped */
+	bool with_timeline;
 	struct stack stack;	/* its with_lines and with_inlined */
+	struct filter filter;	/* none, if it has no choice */
 
 	uint64_t lost_records;	/* that may not have been samples */
 	uint64_t malformed;	/* records that were left out */
@@ -47,6 +59,7 @@ struct profile {
 };
 
 void profile_init(struct profile *profile, const struct events *events);
+bool profile_has_wall(const struct profile *profile);
 void profile_add(void *profile, const struct perf_event_header *record);
 void profile_flush(struct profile *profile);
 void profile_clear(struct profile *profile);
@@ -60,6 +73,26 @@ static inline bool is_thread_node(const struct node *node)
 static inline const struct frame *frame_of(const struct node *node)
 {
 	return ((const struct frame_site *)node->key)->frame;
+}
+
+static inline bool is_wall_profile(const struct event_profile *event)
+{
+	return event->flags & EVENT_WALL;
+}
+
+/* Return: what is known of the stacks below @node, which is a thread's. */
+static inline struct activity activity_of(const struct event_profile *event,
+					  const struct node *node)
+{
+	if (is_wall_profile(event))
+		return *(const struct activity *)node->key;
+	return (struct activity){ .thread = *(const struct thread_name *)node->key };
+}
+
+/* Return: the weight that shares are of. */
+static inline uint64_t whole_of(const struct event_profile *event)
+{
+	return event->weight + event->hidden;
 }
 
 static inline double percent_of(uint64_t part, uint64_t whole)

@@ -6,6 +6,37 @@
 #include "report/show.h"
 #include "symbols/demangle.h"
 #include "util/quote.h"
+#include "util/util.h"
+
+/* Idle threads are pointed out if they have at least this share, in percent. */
+#define NOTABLE_IDLE_SHARE	20
+
+/* Return: @weight as a number of events, or as a time with its unit. */
+struct amount amount_of(const struct event_profile *event, uint64_t weight)
+{
+	struct amount amount;
+
+	if (!is_wall_profile(event))
+		snprintf(amount.text, sizeof(amount.text), "%" PRIu64, weight);
+	else if (weight >= NSEC_PER_SEC)
+		snprintf(amount.text, sizeof(amount.text), "%.3f s", weight / 1e9);
+	else
+		snprintf(amount.text, sizeof(amount.text), "%.3f ms", weight / 1e6);
+	return amount;
+}
+
+/* Return: a sentence to free, or NULL unless idle threads drown others. */
+char *advice_on_idle(const struct event_profile *event)
+{
+	const struct wall *wall = &event->wall;
+	double share = percent_of(wall->idle_time, event->weight);
+
+	if (wall->idle_left_out || wall->nr_idle == wall->nr_threads || share < NOTABLE_IDLE_SHARE)
+		return NULL;
+	return xasprintf("%zu of %zu threads %s idle, and their sleep is %.2f%% of this; %s",
+			 wall->nr_idle, wall->nr_threads, wall->nr_idle == 1 ? "is" : "are", share,
+			 "--no-idle leaves it out");
+}
 
 /* Return: the number of characters written. */
 int show_function(FILE *out, const char *name, bool inlined, bool in_full)
@@ -17,18 +48,53 @@ int show_function(FILE *out, const char *name, bool inlined, bool in_full)
 	return len + (inlined ? put_text(out, INLINED_MARK) : 0);
 }
 
+static void show_states(FILE *out, const char *prefix, const struct event_profile *event)
+{
+	const struct wall *wall = &event->wall;
+	char *advice = advice_on_idle(event);
+	const char *gap = "";
+
+	if (event->weight) {
+		fprintf(out, "# %s", prefix);
+		for (enum thread_state state = 0; state < NR_THREAD_STATES; state++) {
+			if (!wall->in_state[state])
+				continue;
+			fprintf(out, "%s%.2f%% %s", gap,
+				percent_of(wall->in_state[state], whole_of(event)),
+				state_name(state));
+			gap = ", ";
+		}
+		fputs(event->flags & EVENT_PLAIN_SLEEPS && wall->in_state[STATE_ASLEEP] ?
+		      " (or in I/O, or just woken)\n" : "\n", out);
+	}
+	if (advice)
+		fprintf(out, "# %s%s\n", prefix, advice);
+	if (wall->idle_left_out)
+		fprintf(out, "# %sLeft out: %s of sleep in %zu idle thread%s\n", prefix,
+			amount_of(event, wall->idle_time).text, wall->nr_idle,
+			wall->nr_idle == 1 ? "" : "s");
+	free(advice);
+}
+
 /* The lines above a table. */
 void show_event(FILE *out, const char *prefix, const struct event_profile *event)
 {
 	fprintf(out, "# %s%" PRIu64 " samples of ", prefix, event->samples);
 	put_text(out, event->name);
-	fprintf(out, ", standing for %" PRIu64 " events; %" PRIu64 " lost", event->weight,
-		event->lost);
+	fprintf(out, ", standing for %s%s; %" PRIu64 " lost", amount_of(event, event->weight).text,
+		is_wall_profile(event) ? "" : " events", event->lost);
 	if (event->lost_weight)
-		fprintf(out, ", standing for %" PRIu64 " (%.2f%% of all)", event->lost_weight,
-			percent_of(event->lost_weight, event->lost_weight + event->weight));
+		fprintf(out, ", standing for %s (%.2f%% of all)",
+			amount_of(event, event->lost_weight).text,
+			percent_of(event->lost_weight,
+				   event->lost_weight + whole_of(event) + event->dropped));
 	fputc('\n', out);
 
+	if (is_wall_profile(event))
+		show_states(out, prefix, event);
+	if (event->hidden)
+		fprintf(out, "# %sThe filters hide %.2f%%, which shares count; see --percentage\n",
+			prefix, percent_of(event->hidden, whole_of(event)));
 	if (event->flags & EVENT_STAND_IN)
 		fputs("# This event is " STAND_IN_TEXT "\n", out);
 	if (event->incomplete || (event->with_callers && event->flags & EVENT_UNWOUND))
@@ -39,6 +105,17 @@ void show_event(FILE *out, const char *prefix, const struct event_profile *event
 json_t *json_percent(double percent)
 {
 	return json_real(round(100 * percent) / 100);
+}
+
+static json_t *json_of_wall(const struct wall *wall)
+{
+	json_t *states = json_object();
+
+	for (enum thread_state state = 0; state < NR_THREAD_STATES; state++)
+		json_object_set_new(states, state_name(state), json_count(wall->in_state[state]));
+	return json_pack("{s:s, s:o, s:o, s:o}", "unit", "ns", "states", states,
+			 "idle_threads", json_count(wall->nr_idle),
+			 "idle_count", json_count(wall->idle_time));
 }
 
 json_t *json_of_event(const struct event_profile *event)
@@ -55,5 +132,9 @@ json_t *json_of_event(const struct event_profile *event)
 
 	if (event->with_callers)
 		json_object_set_new(json, "incomplete", json_percent(incomplete));
+	if (event->hidden)
+		json_object_set_new(json, "hidden_count", json_count(event->hidden));
+	if (is_wall_profile(event))
+		json_object_update_new(json, json_of_wall(&event->wall));
 	return json;
 }

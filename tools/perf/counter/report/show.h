@@ -17,10 +17,27 @@
 /* A longer name loses template arguments. */
 #define NAME_WIDTH	60
 
+struct amount {
+	char text[32];
+};
+
+struct amount amount_of(const struct event_profile *event, uint64_t weight);
+char *advice_on_idle(const struct event_profile *event);
 int show_function(FILE *out, const char *name, bool inlined, bool in_full);
 void show_event(FILE *out, const char *prefix, const struct event_profile *event);
 json_t *json_of_event(const struct event_profile *event);
 json_t *json_percent(double percent);
+
+/*
+ * Return: the weight that counts as 1 for other viewers. Samples are what people expect,
+ * but they say nothing if they weigh differently.
+ */
+static inline uint64_t unit_of(const struct event_profile *event)
+{
+	if (event->periods_differ || is_wall_profile(event) || !event->weight)
+		return 1;
+	return event->weight / event->samples ?: 1;
+}
 
 static inline json_t *json_count(uint64_t count)
 {

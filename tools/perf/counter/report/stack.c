@@ -17,11 +17,6 @@ struct progress {
 	bool astray;
 };
 
-static size_t depth_of(const struct stack *stack)
-{
-	return buffer_count(&stack->sites, struct frame_site *);
-}
-
 static void add_site(struct stack *stack, const struct frame_site *site)
 {
 	const struct frame_site **slot = buffer_grow(&stack->sites, sizeof(site));
@@ -54,6 +49,8 @@ static void add_place(struct stack *stack, const struct place *place)
 {
 	size_t innermost = stack->with_inlined ? place->depth - 1 : 0;
 
+	if (!stack->sites.size)
+		stack->sampled = place->sites[0]->frame;
 	add_site(stack, place->sites[innermost]);
 	while (stack->with_callers && innermost--)
 		add_site(stack, place->sites[innermost]);
@@ -66,7 +63,7 @@ static void add_chain(struct stack *stack, const struct sample *sample, struct c
 	struct machine *machine = stack->machine;
 	const struct space *space = machine_space(machine, sample->pid);
 
-	while (depth_of(stack) < MAX_DEPTH && chain_next(walk)) {
+	while (stack_depth(stack) < MAX_DEPTH && chain_next(walk)) {
 		const struct place *place = NULL;
 
 		if (walk->context == PERF_CONTEXT_KERNEL)
@@ -74,7 +71,7 @@ static void add_chain(struct stack *stack, const struct sample *sample, struct c
 		else if (walk->context == PERF_CONTEXT_USER)
 			place = machine_place(machine, space, sample->pid, walk->address);
 		if (!place) {
-			progress->astray = !trusted && depth_of(stack);
+			progress->astray = !trusted && stack_depth(stack);
 			if (progress->astray)
 				return;
 			add_mark(stack,
@@ -140,6 +137,7 @@ void stack_resolve(struct stack *stack, const struct sample *sample)
 	struct progress progress = {};
 
 	stack->sites.size = 0;
+	stack->sampled = NULL;
 	stack->incomplete = false;
 	machine_set_time(stack->machine, sample->pid, sample->time);
 	if (!stack->with_callers || !has_chains(sample->event)) {
@@ -156,7 +154,7 @@ void stack_resolve(struct stack *stack, const struct sample *sample)
 	}
 	add_chain(stack, sample, &walk, trusted, &progress);
 
-	cut |= depth_of(stack) >= MAX_DEPTH ||
+	cut |= stack_depth(stack) >= MAX_DEPTH ||
 	       (!trusted && is_at_limit(sample) && !progress.saw_outermost);
 	if (cut)
 		add_mark(stack, "[incomplete]");

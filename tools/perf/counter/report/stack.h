@@ -15,6 +15,7 @@ struct stack {
 	bool is_foreign;	/* its registers are not those of x86 */
 
 	struct buffer sites;	/* of the last sample, innermost first */
+	const struct frame *sampled;	/* the real function at its address, or NULL */
 	bool incomplete;	/* they stop short of its thread's first function */
 
 	struct unwinder *unwinder;
@@ -23,5 +24,20 @@ struct stack {
 
 void stack_resolve(struct stack *stack, const struct sample *sample);
 void stack_free(struct stack *stack);
+
+static inline size_t stack_depth(const struct stack *stack)
+{
+	return buffer_count(&stack->sites, struct frame_site *);
+}
+
+static inline const struct frame_site *stack_site(const struct stack *stack, size_t depth)
+{
+	return ((const struct frame_site **)stack->sites.data)[depth];
+}
+
+static inline const struct frame *stack_frame(const struct stack *stack, size_t depth)
+{
+	return stack_site(stack, depth)->frame;
+}
 
 #endif /* REPORT_STACK_H */

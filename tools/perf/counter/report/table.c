@@ -6,7 +6,7 @@
 #include "util/util.h"
 
 const char *const column_names[NR_COLUMNS] = {
-	"command", "thread", "object", "symbol", "srcline",
+	"command", "thread", "object", "symbol", "srcline", "state", "waker", "call",
 };
 
 static enum column parse_column(const char *name)
@@ -20,13 +20,14 @@ static enum column parse_column(const char *name)
 	};
 
 	for (enum column column = 0; column < NR_COLUMNS; column++) {
+		const char *const *others = perf_names[column];
+
 		if (!strcasecmp(name, column_names[column]) ||
-		    !strcasecmp(name, perf_names[column][0]) ||
-		    !strcasecmp(name, perf_names[column][1]))
+		    (*others && (!strcasecmp(name, others[0]) || !strcasecmp(name, others[1]))))
 			return column;
 	}
-	die("cannot sort by '%s'; the keys are command, thread, object, symbol and srcline",
-	    name);
+	die("cannot sort by '%s'; the keys are command, thread, object, symbol and srcline, %s",
+	    name, "and after record --wall also state, waker and call");
 }
 
 bool view_has(const struct view *view, enum column column)
@@ -55,6 +56,32 @@ void view_set_columns(struct view *view, const char *list)
 	free(copy);
 }
 
+/*
+ * Has @profile gather what @view shows. A view with no columns gets the usual ones,
+ * after @first. Dies if the events cannot fill a column.
+ */
+void view_prepare(struct view *view, struct profile *profile, const char *first)
+{
+	view->with_time = profile_has_wall(profile);
+	if (!view->nr_columns) {
+		/* With children, a function would have a row for each call that is below it. */
+		char *list = xasprintf("%s,%s,object,symbol,%s", first,
+				       view->with_time ? "state" : "",
+				       view->with_time && !view->children ? "call" : "");
+
+		view_set_columns(view, list);
+		free(list);
+	}
+	for (enum column column = COLUMN_STATE; column < NR_COLUMNS; column++) {
+		if (view_has(view, column) && !view->with_time)
+			die("cannot sort by %s: only the samples of --wall have one",
+			    column_names[column]);
+	}
+	profile->merge_threads = !view_has(view, COLUMN_THREAD);
+	profile->with_wakers = view_has(view, COLUMN_WAKER);
+	profile->stack.with_lines = view_has(view, COLUMN_SRCLINE);
+}
+
 /* With no line, the function has to do, unless it has a column of its own. */
 static const char *line_cell(const struct view *view, const struct frame_site *site)
 {
@@ -74,46 +101,58 @@ static uint64_t where_of(const struct view *view, const struct frame_site *site)
 	return hash_mix((uintptr_t)whole, (uintptr_t)source);
 }
 
-static struct row *row_of(struct table *table, const struct thread_name *thread,
-			  const struct frame_site *site)
+/* Likewise for the columns that are the same all the way down a stack. */
+static uint64_t who_of(const struct view *view, const struct activity *activity)
+{
+	const uintptr_t parts[NR_COLUMNS] = {
+		[COLUMN_COMMAND] = (uintptr_t)activity->thread.comm,
+		[COLUMN_THREAD] = (uintptr_t)activity->thread.label,
+		[COLUMN_STATE] = activity->state,
+		[COLUMN_WAKER] = (uintptr_t)activity->waker,
+		[COLUMN_CALL] = (uintptr_t)activity->call,
+	};
+	uint64_t who = 0;
+
+	for (size_t i = 0; i < view->nr_columns; i++)
+		who = hash_mix(who, parts[view->columns[i]]);
+	return who;
+}
+
+static struct row *new_row(struct table *table, const struct activity *activity,
+			   const struct frame_site *site)
 {
 	const struct view *view = table->view;
 	const struct frame *frame = site->frame;
 	const char *cells[NR_COLUMNS] = {
-		[COLUMN_COMMAND] = thread->comm,
-		[COLUMN_THREAD] = thread->label,
+		[COLUMN_COMMAND] = activity->thread.comm,
+		[COLUMN_THREAD] = activity->thread.label,
 		[COLUMN_OBJECT] = frame->object->name,
 		[COLUMN_SYMBOL] = view_has(view, COLUMN_OBJECT) ? frame->symbol : frame->label,
 		[COLUMN_SRCLINE] = line_cell(view, site),
+		[COLUMN_STATE] = state_name(activity->state),
+		[COLUMN_WAKER] = activity->waker ?: "",
+		[COLUMN_CALL] = activity->call ? activity->call->label : "",
 	};
-	uint64_t where = where_of(view, site);
-	const void *who = NULL;
-	struct row *row;
+	struct row *row = xcalloc(1, sizeof(*row));
 
-	if (view_has(view, COLUMN_THREAD))
-		who = thread;
-	else if (view_has(view, COLUMN_COMMAND))
-		who = thread->comm;
-
-	row = hash_find(&table->by_key, (uintptr_t)who, where);
-	if (row)
-		return row;
-	row = xcalloc(1, sizeof(*row));
 	row->frame = view_has(view, COLUMN_SYMBOL) ? frame : NULL;
 	for (size_t i = 0; i < view->nr_columns; i++)
 		row->cells[i] = cells[view->columns[i]];
-	hash_insert(&table->by_key, (uintptr_t)who, where, row);
 	buffer_add(&table->all_rows, &row, sizeof(row));
 	return row;
 }
 
 /* Return: the weight of @node and of all below it. */
-static uint64_t add_stacks(struct table *table, const struct thread_name *thread,
+static uint64_t add_stacks(struct table *table, const struct activity *activity, uint64_t who,
 			   const struct node *node)
 {
-	struct row *row = row_of(table, thread, node->key);
-	uint64_t total = node->weight;
+	uint64_t where = where_of(table->view, node->key), total = node->weight;
+	struct row *row = hash_find(&table->by_key, who, where);
 
+	if (!row) {
+		row = new_row(table, activity, node->key);
+		hash_insert(&table->by_key, who, where, row);
+	}
 	row->samples += node->samples;
 	row->weight += node->weight;
 	if (node->samples && table->view->callers)
@@ -121,7 +160,7 @@ static uint64_t add_stacks(struct table *table, const struct thread_name *thread
 
 	row->on_stack++;
 	for (const struct node *child = node->child; child; child = child->sibling)
-		total += add_stacks(table, thread, child);
+		total += add_stacks(table, activity, who, child);
 	row->on_stack--;
 
 	/* In a recursion, the outermost call has it all. */
@@ -147,8 +186,10 @@ void table_build(struct table *table, const struct event_profile *event, const s
 	*table = (struct table){ .view = view, .event = event };
 	for (const struct node *thread = event->stacks.root.child; thread;
 	     thread = thread->sibling) {
+		struct activity activity = activity_of(event, thread);
+
 		for (const struct node *node = thread->child; node; node = node->sibling)
-			add_stacks(table, thread->key, node);
+			add_stacks(table, &activity, who_of(view, &activity), node);
 	}
 
 	table->rows = (void *)table->all_rows.data;
@@ -156,7 +197,7 @@ void table_build(struct table *table, const struct event_profile *event, const s
 		struct row *row = table->rows[i];
 
 		if ((row->samples || row->total) &&
-		    percent_of(row->total, event->weight) >= view->min_share)
+		    percent_of(row->total, whole_of(event)) >= view->min_share)
 			table->rows[table->nr_rows++] = row;
 	}
 	if (table->nr_rows)
@@ -175,7 +216,7 @@ static int compare_callers(const void *left, const void *right)
 
 static bool is_large(const struct table *table, uint64_t weight)
 {
-	return percent_of(weight, table->event->weight) >= MIN_CALLER_SHARE;
+	return percent_of(weight, whole_of(table->event)) >= MIN_CALLER_SHARE;
 }
 
 static void drop_small_callers(const struct table *table, struct node *node)

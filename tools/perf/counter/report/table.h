@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A profile summed by command, thread, object, symbol or line, hottest first. */
+/* A profile summed by command, thread, function, state and the like, hottest first. */
 #ifndef PROFILE_TABLE_H
 #define PROFILE_TABLE_H
 
@@ -16,6 +16,10 @@ enum column {
 	COLUMN_OBJECT,
 	COLUMN_SYMBOL,
 	COLUMN_SRCLINE,
+	/* These need a wall clock. */
+	COLUMN_STATE,
+	COLUMN_WAKER,
+	COLUMN_CALL,
 	NR_COLUMNS,
 };
 
@@ -25,6 +29,7 @@ struct view {
 	bool callers;
 	bool children;		/* also sum what a row's functions call, and sort by that */
 	bool full_names;	/* no template arguments or directories are left out */
+	bool with_time;		/* some event is a wall clock */
 	double min_share;	/* in percent */
 	size_t max_rows;	/* 0 for all */
 };
@@ -52,6 +57,7 @@ extern const char *const column_names[NR_COLUMNS];
 
 void view_set_columns(struct view *view, const char *list);
 bool view_has(const struct view *view, enum column column);
+void view_prepare(struct view *view, struct profile *profile, const char *first);
 
 void table_build(struct table *table, const struct event_profile *event, const struct view *view);
 void table_callers(const struct table *table, const struct row *row, struct tree *callers);

@@ -11,20 +11,26 @@
 
 static double share(const struct table *table, uint64_t weight)
 {
-	return percent_of(weight, table->event->weight);
+	return percent_of(weight, whole_of(table->event));
 }
 
 /* @frame is the function that the symbol's cell names, if it is no heading. */
 static void print_cells(FILE *out, const struct view *view, const char *const *cells,
 			const struct frame *frame, const int *widths)
 {
+	size_t nr = view->nr_columns;
 	int padding = 0;
 
-	for (size_t i = 0; i < view->nr_columns; i++) {
+	/* A thread that runs has no call, and its line is not to end in spaces. */
+	if (view->columns[nr - 1] == COLUMN_CALL && !*cells[nr - 1])
+		nr--;
+	for (size_t i = 0; i < nr; i++) {
 		fprintf(out, "  %*s", MAX(padding, 0), "");
 		if (frame && view->columns[i] == COLUMN_SYMBOL)
 			padding = widths[i] - show_function(out, cells[i], frame->function.inlined,
 							    view->full_names);
+		else if (view->columns[i] == COLUMN_CALL)
+			padding = widths[i] - show_function(out, cells[i], false, view->full_names);
 		else
 			padding = widths[i] - put_text(out, cells[i]);
 	}
@@ -61,9 +67,10 @@ static size_t width_of(const struct table *table, const struct row *row, size_t 
 void table_print_text(FILE *out, const struct table *table)
 {
 	static const char *const titles[NR_COLUMNS] = {
-		"Command", "Thread", "Object", "Symbol", "Line",
+		"Command", "Thread", "Object", "Symbol", "Line", "State", "Waker", "Call",
 	};
 	const struct view *view = table->view;
+	bool is_wall = is_wall_profile(table->event);
 	const char *heads[NR_COLUMNS];
 	int widths[NR_COLUMNS];
 
@@ -76,7 +83,8 @@ void table_print_text(FILE *out, const struct table *table)
 		widths[i] = MIN(width, MAX_COLUMN_WIDTH);
 	}
 	show_event(out, "", table->event);
-	fputs(view->children ? "# Children     Self   Samples" : "# Overhead   Samples", out);
+	fputs(view->children ? "# Children     Self" : "# Overhead", out);
+	fputs(is_wall ? "        Time" : "   Samples", out);
 	print_cells(out, view, heads, NULL, widths);
 
 	for (size_t i = 0; i < table->nr_rows; i++) {
@@ -86,7 +94,10 @@ void table_print_text(FILE *out, const struct table *table)
 		fprintf(out, "%9.2f%%", share(table, row->total));
 		if (view->children)
 			fprintf(out, "%8.2f%%", share(table, row->weight));
-		fprintf(out, "%10" PRIu64, row->samples);
+		if (is_wall)
+			fprintf(out, " %11s", amount_of(table->event, row->total).text);
+		else
+			fprintf(out, "%10" PRIu64, row->samples);
 		print_cells(out, view, row->cells, row->frame, widths);
 
 		table_callers(table, row, &callers);
@@ -160,6 +171,8 @@ void table_print_csv_header(FILE *out, const struct view *view, const char *sepa
 		print_field(out, "children", separator);
 	print_field(out, "percent", separator);
 	print_field(out, "samples", separator);
+	if (view->with_time)
+		print_field(out, "count", separator);
 	for (size_t i = 0; i < view->nr_columns; i++)
 		print_field(out, column_names[view->columns[i]], separator);
 	fputc('\n', out);
@@ -175,6 +188,8 @@ void table_print_csv(FILE *out, const struct table *table, const char *separator
 			fprintf(out, "%s%.2f", separator, share(table, row->total));
 		fprintf(out, "%s%.2f%s%" PRIu64, separator, share(table, row->weight), separator,
 			row->samples);
+		if (table->view->with_time)
+			fprintf(out, "%s%" PRIu64, separator, row->weight);
 		for (size_t j = 0; j < table->view->nr_columns; j++)
 			print_field(out, row->cells[j], separator);
 		fputc('\n', out);

@@ -89,6 +89,12 @@ static const struct thread_name *get_name(struct tasks *tasks, const char *comm,
 	return name;
 }
 
+/* Return: "TID:COMM", interned. The thread need not be known. */
+const char *tasks_label(struct tasks *tasks, uint32_t tid, const char *comm)
+{
+	return strings_take(&tasks->strings, xasprintf("%d:%s", (int)tid, comm));
+}
+
 /* Unless @with_tid, all threads of one command have the same name, with that as its label. */
 const struct thread_name *tasks_name(struct tasks *tasks, uint32_t pid, uint32_t tid,
 				     bool with_tid)
@@ -100,10 +106,8 @@ const struct thread_name *tasks_name(struct tasks *tasks, uint32_t pid, uint32_t
 		thread = hash_find(&tasks->threads, tid, 0);
 	}
 	if (!thread->names[with_tid]) {
-		const char *label = thread->comm;
+		const char *label = with_tid ? tasks_label(tasks, tid, thread->comm) : thread->comm;
 
-		if (with_tid)
-			label = strings_take(&tasks->strings, xasprintf("%d:%s", (int)tid, label));
 		thread->names[with_tid] = get_name(tasks, thread->comm, label);
 	}
 	return thread->names[with_tid];

@@ -31,6 +31,7 @@ struct tasks {
 struct space *tasks_space(struct tasks *tasks, uint32_t pid);
 const struct thread_name *tasks_name(struct tasks *tasks, uint32_t pid, uint32_t tid,
 				     bool with_tid);
+const char *tasks_label(struct tasks *tasks, uint32_t tid, const char *comm);
 void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *comm);
 void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, uint32_t parent_tid);
 void tasks_exit(struct tasks *tasks, uint32_t tid);

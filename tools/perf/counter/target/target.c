@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -82,33 +81,16 @@ static void drop_duplicates(struct target *target)
 	target->nr_sites = kept;
 }
 
-static char *trim(char *text)
-{
-	char *end = strchr(text, '\0');
-
-	while (end > text && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	return text + strspn(text, " \t\n");
-}
-
 /* Call @add for each number of a list such as "0,2-3". */
 static void add_each(struct target *target, const char *option, const char *list,
 		     int min, int max, void (*add)(struct target *, int))
 {
-	char *copy = xstrdup(list), *rest = trim(copy);
+	size_t nr;
+	int *numbers = parse_numbers(option, list, min, max, &nr);
 
-	while (rest) {
-		char *item = strsep(&rest, ",\n"), *dash = *item ? strchr(item + 1, '-') : NULL;
-		long long first, last;
-
-		if (dash)
-			*dash = '\0';
-		first = parse_number(option, trim(item), min, max);
-		last = dash ? parse_number(option, trim(dash + 1), first, max) : first;
-		while (first <= last)
-			add(target, first++);
-	}
-	free(copy);
+	for (size_t i = 0; i < nr; i++)
+		add(target, numbers[i]);
+	free(numbers);
 }
 
 static void add_cpu(struct target *target, int cpu)

@@ -107,3 +107,34 @@ long long parse_number(const char *option, const char *text, long long min, long
 		die("%s: '%s' is not a whole number from %lld to %lld", option, text, min, max);
 	return value;
 }
+
+static char *trim(char *text)
+{
+	char *end = strchr(text, '\0');
+
+	while (end > text && isspace((unsigned char)end[-1]))
+		*--end = '\0';
+	return text + strspn(text, " \t\n");
+}
+
+int *parse_numbers(const char *option, const char *list, int min, int max, size_t *nr)
+{
+	char *copy = xstrdup(list), *rest = trim(copy);
+	int *numbers = NULL;
+
+	for (*nr = 0; rest;) {
+		char *item = strsep(&rest, ",\n"), *dash = *item ? strchr(item + 1, '-') : NULL;
+		long long first, last;
+
+		if (dash)
+			*dash = '\0';
+		first = parse_number(option, trim(item), min, max);
+		last = dash ? parse_number(option, trim(dash + 1), first, max) : first;
+		while (first <= last) {
+			numbers = grow_array(numbers, *nr, sizeof(*numbers));
+			numbers[(*nr)++] = first++;
+		}
+	}
+	free(copy);
+	return numbers;
+}

@@ -7,6 +7,7 @@
 #define COMMAND_H
 
 #include <getopt.h>
+#include <stddef.h>
 
 int cmd_diff(int argc, char **argv);
 int cmd_gate(int argc, char **argv);
@@ -34,5 +35,8 @@ int next_perf_option(int argc, char **argv, const struct option *options, const 
 
 /* A whole decimal number within the bounds, or die naming @option. */
 long long parse_number(const char *option, const char *text, long long min, long long max);
+
+/* The same for each number of a list such as "0,2-3". The caller frees the result. */
+int *parse_numbers(const char *option, const char *list, int min, int max, size_t *nr);
 
 #endif /* COMMAND_H */

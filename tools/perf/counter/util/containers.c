@@ -120,6 +120,11 @@ const char *strings_take(struct strings *strings, char *string)
 	return kept;
 }
 
+bool strings_have(const struct strings *strings, const char *string)
+{
+	return strings->table && htab_find(strings->table, string);
+}
+
 void strings_free(struct strings *strings)
 {
 	if (strings->table)

@@ -3,6 +3,7 @@
 #ifndef UTIL_CONTAINERS_H
 #define UTIL_CONTAINERS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -60,6 +61,7 @@ struct strings {
 
 const char *strings_intern(struct strings *strings, const char *string);
 const char *strings_take(struct strings *strings, char *string);
+bool strings_have(const struct strings *strings, const char *string);
 void strings_free(struct strings *strings);
 
 /* For qsort(): the sign of @a - @b. */

@@ -15,7 +15,9 @@
  *	mmap START LENGTH OFFSET PATH	with the file's build ID, or else its inode
  *	kernel START LENGTH NAME	the mapping of the kernel, or of a module
  *	function START SIZE NAME OBJECT	of the kernel
- *	period N, misc BITS		of the next samples
+ *	period N, misc BITS, cpu N	of the next samples
+ *	state N, waker TID		likewise, if the event is called wall-clock
+ *	span START END IP[,CALLER]...	a sample with that end, and that length as its period
  *	sample COUNT IP[,CALLER]...	kernel addresses come first
  *	lost SAMPLES WEIGHT OTHERS
  *	round
@@ -61,7 +63,9 @@ static bool keeps_names;
 static size_t event;
 static uint32_t pid = 100, tid = 100;
 static uint64_t now = 1000, period = 1000;
+static uint32_t cpu;
 static uint16_t misc;
+static struct wall_fields wall = { .size = 3 * sizeof(uint32_t) };
 
 static char *word(void)
 {
@@ -187,6 +191,7 @@ static void add_sample(const uint64_t *frames, size_t depth)
 	struct our_sample sample = {
 		.header = { PERF_RECORD_SAMPLE, mode | misc, 0 }, .id = our_event_id(event),
 		.ip = *frames, .pid = pid, .tid = tid, .time = now++, .period = period,
+		.cpu = cpu,
 	};
 	uint64_t nr = 0;
 
@@ -201,6 +206,8 @@ static void add_sample(const uint64_t *frames, size_t depth)
 		add(&nr, sizeof(nr));
 		add(chain, nr * sizeof(*chain));
 	}
+	if (is_wall_clock(&events.list[event]))
+		add(&wall, sizeof(wall.size) + wall.size);
 	end_record();
 	if (keeps_names)
 		keep_sample(&machine, pid, *frames, in_kernel(*frames), chain, nr);
@@ -316,6 +323,13 @@ static bool take_setting(const char *step)
 		period = number();
 	} else if (!strcmp(step, "misc")) {
 		misc = number();
+	} else if (!strcmp(step, "cpu")) {
+		cpu = number();
+	} else if (!strcmp(step, "state")) {
+		wall.state = number();
+	} else if (!strcmp(step, "waker")) {
+		wall.waker_tid = number();
+		wall.waker_pid = wall.waker_tid;
 	} else if (!strcmp(step, "thread")) {
 		pid = number();
 		tid = number();
@@ -353,6 +367,10 @@ static void take_step(const char *step)
 		add_task(PERF_RECORD_FORK, a, number());
 	} else if (!strcmp(step, "sample")) {
 		add_samples(a, word());
+	} else if (!strcmp(step, "span")) {
+		now = number();
+		period = now - a;
+		add_samples(1, word());
 	} else if (!strcmp(step, "children")) {
 		add_children(a, number());
 	} else if (!strcmp(step, "mmap")) {
@@ -390,6 +408,10 @@ static void make_events(char *names, bool call_chains)
 			.use_clockid = 1,
 			.clockid = CLOCK_MONOTONIC,
 		};
+		if (!strcmp(events.list[i].name, "wall-clock")) {
+			events.list[i].flags = EVENT_WALL | EVENT_UNWOUND;
+			events.list[i].attr.sample_type |= PERF_SAMPLE_RAW;
+		}
 	}
 }
 

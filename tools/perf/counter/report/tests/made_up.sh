@@ -72,3 +72,43 @@ line_of()
 {
 	echo "shapes.cc:$(grep -nF "$1" "$HERE/shapes.cc" | cut -d: -f1)"
 }
+
+S=1000000000
+RUNNING=0 RUNNABLE=1 IO_WAIT=2 ASLEEP=3
+LIBC_BASE=0x7f0000000000
+SCHEDULE=0xffffffff81000010
+
+libc()
+{
+	ldd "$BUSY" | awk '/libc\.so/ { print $3 }'
+}
+
+# in_libc FUNCTION: an address inside it.
+in_libc()
+{
+	local value
+
+	value=$(nm -D "$(libc)" | awk -v name="$1@@" 'index($3, name) == 1 { print $1 }')
+	printf '%#x' $((LIBC_BASE + 0x$value + 1))
+}
+
+# waits FILE [STEP]...: ten seconds of a thread, from 1 to 11, in each of the states.
+waits()
+{
+	fabricate "$1" -g wall-clock "${START[@]}" mmap $LIBC_BASE 0x400000 0 "$(libc)" \
+		function $((SCHEDULE - 16)) 64 schedule '[kernel.kallsyms]' \
+		thread 100 101 comm holder thread 100 100 \
+		state $RUNNING span $S $((2 * S)) "$(stack ten main)" \
+		state $ASLEEP waker 101 span $((2 * S)) $((8 * S)) \
+		"$SCHEDULE,$(in_libc pthread_mutex_lock),$(stack sixty left main)" \
+		state $IO_WAIT waker -1 span $((8 * S)) $((21 * S / 2)) \
+		"$SCHEDULE,$(in_libc fsync),$(stack thirty right main)" \
+		state $RUNNABLE waker 0 span $((21 * S / 2)) $((11 * S)) "$SCHEDULE,$(stack ten main)" \
+		"${@:2}"
+}
+
+# durations FILE KEYS [OPTION]...: "milliseconds,cell..." for each row of a wall clock's report.
+durations()
+{
+	rows "$@" | cut -d, -f2- | sed 's/000000,/,/'
+}
