@@ -84,6 +84,30 @@ void running_kernel_name(struct running_kernel *kernel, struct translator *trans
 		name_address(kernel, translator, chain[i] - 1);
 }
 
+static struct symbol *search(const struct symtab *symtab, const char *name)
+{
+	struct symbol *symbols = (void *)symtab->symbols.data;
+
+	for (size_t i = 0; i < buffer_count(&symtab->symbols, struct symbol); i++) {
+		if (!strcmp(symtab_string(symtab, symbols[i].name), name))
+			return &symbols[i];
+	}
+	return NULL;
+}
+
+/* Threads sleep in only a few hundred functions, so an index of them all would not pay. */
+uint64_t running_kernel_address(struct running_kernel *kernel, const char *name)
+{
+	uintptr_t key = (uintptr_t)strings_intern(&kernel->sought, name);
+	void *found = hash_find(&kernel->by_name, key, 0);
+
+	if (!found) {
+		found = search(&kernel->functions, name) ?: (void *)kernel;
+		hash_insert(&kernel->by_name, key, 0, found);
+	}
+	return found == kernel ? 0 : ((const struct symbol *)found)->start;
+}
+
 size_t running_kernel_in_scheduler(const struct running_kernel *kernel, const uint64_t *addresses,
 				   size_t nr)
 {

@@ -110,6 +110,7 @@ void perf_records_use_wall(struct perf_records *records, const struct perf_count
 		.event = event,
 		.target = target,
 		.layout = &records->plan->layout,
+		.kernel = &records->pipeline->kernel,
 		.clock = { .deliver = pass_wall_sample, .arg = records },
 	};
 	perf_wall_open(&records->wall);

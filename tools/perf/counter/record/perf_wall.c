@@ -33,7 +33,6 @@ void perf_wall_open(struct perf_wall *wall)
 	if (!wall->clock.sees_kernel && wall->timer < 0)
 		die("cannot make a timer: %m");
 	TAILQ_INIT(&wall->unread);
-	note("perf_events tells of no wakers, and shows waits for I/O as sleeps");
 }
 
 static void set_unread(struct perf_wall *wall, struct wall_thread *thread, bool is_unread)
@@ -232,8 +231,12 @@ void perf_wall_on_loss(struct perf_wall *wall, int cpu, uint64_t time)
 /* The records that come later will show whether the thread has slept through this. */
 static void read_sleeper(struct perf_wall *wall, struct wall_thread *thread, uint64_t now)
 {
-	enum sleeper_result result = sleeper_read(thread->pid, thread->tid, wants_callers(wall),
-						  &thread->stack, &thread->room);
+	struct sleeper_view view = {
+		.with_callers = wants_callers(wall),
+		.kernel = wall->clock.sees_kernel ? wall->kernel : NULL,
+	};
+	enum sleeper_result result = sleeper_read(thread->pid, thread->tid, &view, &thread->stack,
+						  &thread->room);
 
 	if (result == SLEEPER_READ) {
 		thread->seen_from = now;
@@ -284,7 +287,7 @@ static void explain(const struct perf_wall *wall)
 	if (share >= SHARE_TO_TELL)
 		note("%.0f%% of the time is in [unknown], since perf_events gave no stack for %s",
 		     100 * share, wall->clock.sees_kernel ?
-		     "new or short threads, or the kernel's own that slept throughout" :
+		     "threads that were new or short, or could not be read" :
 		     "kernel mode, waits for a CPU or very short sleeps; root gets those");
 	if (wall->was_refused)
 		note("some sleeping threads could not be read, which takes the permission to %s",

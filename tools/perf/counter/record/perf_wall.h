@@ -9,6 +9,7 @@
 #define RECORD_PERF_WALL_H
 
 #include "record/event_set.h"
+#include "record/kernel.h"
 #include "record/wall_thread.h"
 
 LIST_HEAD(thread_list, wall_thread);
@@ -19,6 +20,7 @@ struct perf_wall {
 	const struct perf_counter_event *event;
 	const struct target *target;
 	const struct events *layout;
+	struct running_kernel *kernel;
 	struct wall_clock clock;
 
 	int timer;		/* to poll, if sleepers are to be read at each tick; else -1 */
@@ -32,7 +34,7 @@ struct perf_wall {
 	bool was_refused;
 };
 
-/* Call it after setting the first three, and where @clock delivers. */
+/* Call it after setting the first four, and where @clock delivers. */
 void perf_wall_open(struct perf_wall *wall);
 
 /* Finds the threads that the target has already. Call it when their switches are reported. */

@@ -9,6 +9,12 @@
 /* A round may be of one sample, as when threads pause, which is not worth a write. */
 #define MIN_JOINED_ROUND_NS	(50 * NSEC_PER_MSEC)
 
+/*
+ * A sleep's sample comes only after the wait for a CPU that follows it. Readers sort within
+ * two rounds, so those of the file are longer than that wait, though it is written as often.
+ */
+#define MIN_WALL_ROUND_NS	(2 * NSEC_PER_SEC)
+
 /* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
 static size_t new_part(struct last_chain *last, const struct raw_sample *sample)
 {
@@ -209,6 +215,13 @@ void pipeline_end_round(struct pipeline *pipeline)
 		if (now_ns() - pipeline->round_ended < MIN_JOINED_ROUND_NS)
 			return;
 		pipeline->round_ended = now_ns();
+	}
+	if (pipeline->wall_id) {
+		if (now_ns() - pipeline->wall_round_ended < MIN_WALL_ROUND_NS) {
+			pipeline->translator.sink.flush(pipeline->translator.sink.arg);
+			return;
+		}
+		pipeline->wall_round_ended = now_ns();
 	}
 	translate_end_round(&pipeline->translator);
 }

@@ -22,7 +22,7 @@ struct pipeline {
 	bool unwinds;
 	bool keeps_names;	/* @machine notes the sampled addresses, for keep_names() */
 	bool joins_rounds;	/* set it if they are very short */
-	uint64_t round_ended;
+	uint64_t round_ended, wall_round_ended;
 	bool throttled;
 	uint64_t lost, lost_other;	/* samples, and other records */
 };

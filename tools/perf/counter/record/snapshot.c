@@ -19,14 +19,6 @@ struct sink {
 	void *arg;
 };
 
-static FILE *open_of_thread(pid_t pid, pid_t tid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", pid, tid, name);
-	return fopen(path, "re");
-}
-
 static void snapshot_name(const struct sink *sink, pid_t pid, pid_t tid)
 {
 	struct perf_counter_comm_event event = {

@@ -12,7 +12,10 @@
 #include "record/wall_thread.h"
 
 /* So many periods on a CPU may wait for samples, which come unevenly to a thread that moves. */
-#define MAX_OWED	8
+#define MAX_OWED		8
+
+/* The CPU clock goes no faster, whatever its samples say. */
+#define MIN_CLOCK_PERIOD_NS	10000
 
 /* What a sample stands for. */
 struct span {
@@ -109,9 +112,10 @@ void wall_thread_ran(struct wall_clock *clock, struct wall_thread *thread, uint6
 void wall_thread_sampled(struct wall_clock *clock, struct wall_thread *thread,
 			 const struct sample *sample)
 {
+	uint64_t period = MAX(sample->period, MIN_CLOCK_PERIOD_NS);
+
 	wall_thread_ran(clock, thread, sample->time);
-	pay(clock, thread, sample,
-	    clock->sees_kernel ? thread->owed : MIN(thread->owed, sample->period));
+	pay(clock, thread, sample, clock->sees_kernel ? thread->owed : MIN(thread->owed, period));
 }
 
 void wall_thread_resumed(struct wall_clock *clock, struct wall_thread *thread, uint64_t time)

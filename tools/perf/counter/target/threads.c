@@ -55,6 +55,14 @@ DIR *open_threads(pid_t pid)
 	return opendir(path);
 }
 
+FILE *open_of_thread(pid_t pid, pid_t tid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", pid, tid, name);
+	return fopen(path, "re");
+}
+
 pid_t next_number(DIR *dir)
 {
 	const struct dirent *entry;

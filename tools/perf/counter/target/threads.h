@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 /* The process of a thread, or 0 if the thread is gone or a zombie. */
@@ -24,6 +25,9 @@ bool process_alive(pid_t pid);
 
 /* NULL if there is no such process, which next_thread() accepts. */
 DIR *open_threads(pid_t pid);
+
+/* A file in the thread's directory, to be read, or NULL. */
+FILE *open_of_thread(pid_t pid, pid_t tid, const char *name);
 
 /* The next name in @dir that is a number, or 0 after closing @dir, which may be NULL. */
 pid_t next_number(DIR *dir);
