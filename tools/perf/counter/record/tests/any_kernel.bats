@@ -9,7 +9,7 @@
 
 export PERF_COUNTER_BACKEND=perf_events
 export GOPROXY=off GOTOOLCHAIN=local GOFLAGS='' GO111MODULE=off GOCACHE=$CACHE/go
-PATH=$OUT/tests/unwind:$PATH
+PATH=$OUT/tests/unwind:$OUT/tests/record:$PATH
 TURNS=200000000
 
 setup()
@@ -100,4 +100,18 @@ sample()
 		perf-counter record --lossless true
 	refuses '--pause makes threads wait' perf-counter record -g --pause true
 	refuses 'not offered through perf_events' perf-counter record -e cpu-clock:q true
+}
+
+# Each sleep is at least as long as was asked for, and the program says how much longer.
+@test "--wall has the time of each sleep, and perf reads the same" {
+	local took napped
+
+	perf-counter record -q --wall -g -o wall.data waits shares 5 20000 >measured 2>said
+	[[ $(<said) != *lost* ]] || die "$(<said)"
+	read -ra took <measured
+	stacks wall
+	napped=$(samples_with 'waits;.*;main;shares;nap;.*')
+	((napped >= 290000000 && napped <= (took[1] + 20000) * 1000)) || die "$napped ns"
+	same "$napped" "$(stock script -i wall.data -F period,ip,sym |
+		awk -v RS= '/ nap\n/ { ns += $1 } END { print ns }')"
 }

@@ -4,10 +4,10 @@
  *
  *	shares ROUNDS MICROSECONDS	computes, naps and awaits a thread, for 2, 3 and 5 times so
  *					long, and prints the microseconds that each has taken in all
+ *	compute MILLISECONDS		computes until so long has passed
  *	deadlock			two threads take two locks in opposite orders
  *	crowd THREADS MILLISECONDS	so many sleep for so long, and are then all woken
  *	abandon THREADS MILLISECONDS	likewise, but the process exits instead
- *	chatter ROUNDS			two threads pass a byte to and fro
  *	alloca MILLISECONDS		naps in a frame of varying size, full of return addresses
  */
 #include <alloca.h>
@@ -84,8 +84,7 @@ static void *answer(void *unused)
 	pthread_setname_np(pthread_self(), "answerer");
 	for (;;) {
 		receive_byte(there);
-		if (unit)
-			usleep(5 * unit);
+		usleep(5 * unit);
 		send_byte(back);
 	}
 	return unused;
@@ -170,13 +169,6 @@ static __own_frame void crowd(long nr, long milliseconds, int wakes)
 	free(threads);
 }
 
-static __own_frame void chatter(long rounds)
-{
-	start(answer);
-	while (rounds--)
-		await_answer();
-}
-
 static __own_frame void *decoy(void)
 {
 	return __builtin_return_address(0);
@@ -206,12 +198,12 @@ int main(int argc, char **argv)
 	unit = second;
 	if (!strcmp(mode, "shares"))
 		shares(first);
+	else if (!strcmp(mode, "compute"))
+		compute(1000 * first);
 	else if (!strcmp(mode, "deadlock"))
 		deadlock();
 	else if (!strcmp(mode, "crowd") || !strcmp(mode, "abandon"))
 		crowd(first, second, *mode == 'c');
-	else if (!strcmp(mode, "chatter"))
-		chatter(first);
 	else if (!strcmp(mode, "alloca"))
 		varying(first, 64);
 	else

@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# perf-counter record --wall and top --wall with perf_counter's wall clock.
+
+# shellcheck source=tools/perf/counter/record/tests/wall.sh
+. "$BATS_TEST_DIRNAME/wall.sh"
+
+@test "an ordinary user gets the share and the waker of waits shorter than a period" {
+	as=("${AS_USER[@]}")
+	wall ./waits shares 1000 100
+	shares_are_right
+	read -ra took <measured
+	near $((took[1] / 1000)) 40 "$(time_by waker '[interrupt]' -c waits)"
+	near $((took[2] / 1000)) 40 "$(time_by waker answerer -c waits)"
+}
+
+@test "waiting for a CPU is told from running" {
+	as=("${AS_USER[@]}")
+	rivals_share_the_cpu
+}
+
+@test "a waker outside the recording has its name" {
+	wall head -n 1 < <(
+		printf outsider >/proc/self/comm
+		await test -e wall.data
+		sleep 0.3
+		echo
+		sleep 0.5
+	)
+	near 370 80 "$(time_by waker outsider)"
+}
+
+@test "attaching shows a deadlock" {
+	as=("${AS_USER[@]}")
+	start_deadlock waits
+	wall -p "$background" sleep 0.5
+	deadlock_is_shown
+}
+
+@test "-a has every thread, or every one of an ordinary user's" {
+	all_threads_are_there
+}
+
+@test "a thousand threads that sleep to the end lose nothing" {
+	as=("${AS_USER[@]}")
+	"${as[@]}" ./waits crowd 1000 100000 3>&- &
+	background=$!
+	await grep 'Threads:.1001' /proc/$background/status
+	wall -p $background sleep 1
+	crowd_is_whole
+}
+
+@test "a thousand threads that are woken or killed at once lose nothing" {
+	for how in crowd abandon; do
+		wall ./waits $how 1000 1000
+		crowd_is_whole
+	done
+}
+
+@test "other events go into the same file" {
+	wall -e page-faults sleep 0.2
+	near 205 10 "$(milliseconds 'sleep;.*')"
+	(($(rows wall.data comm -e page-faults | all_samples) > 20))
+}
+
+@test "top shows threads that never wake" {
+	top_shows_deadlock
+}
+
+@test "what cannot go with it is refused" {
+	same 125 "$(status_of perf-counter record --wall -C 0 true)"
+	has "$(<err)" 'cannot go with -C'
+	same 125 "$(status_of perf-counter record --wall -g --pause true)"
+	has "$(<err)" 'would distort --wall'
+	same 125 "$(status_of perf-counter record --wall -e wall-clock true)"
+	has "$(<err)" 'only once'
+}
