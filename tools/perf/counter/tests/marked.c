@@ -5,6 +5,7 @@
  *	marked regions UNITS	regions of each shape; "sized" has so many units
  *	marked unended 0	a begin that has no end
  *	marked names N		N regions with names of their own
+ *	marked sleep MS		sleep for so long in a region, and again outside it
  *	marked cost 0		print the instructions of two marks that nobody watches
  */
 #include <err.h>
@@ -87,6 +88,14 @@ static void mark_regions(int units)
 	wait(NULL);
 }
 
+static void mark_sleep(int ms)
+{
+	perf_counter_mark_begin("asleep");
+	usleep(ms * 1000);
+	perf_counter_mark_end("asleep");
+	usleep(ms * 1000);
+}
+
 static void print_cost(void)
 {
 	struct perf_counter_group *group = perf_counter_group_open("instructions:u", NULL);
@@ -113,6 +122,8 @@ int main(int argc, char **argv)
 		mark_regions(atoi(argv[2]));
 	else if (argv[1][0] == 'u')
 		perf_counter_mark_begin("unended");
+	else if (argv[1][0] == 's')
+		mark_sleep(atoi(argv[2]));
 	else if (argv[1][0] == 'c')
 		print_cost();
 	for (int i = 0; argv[1][0] == 'n' && i < atoi(argv[2]); i++) {
