@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What capturing user stacks may cost: it causes no more of itself, and has a share of the time. */
 #include <alloca.h>
-#include <sys/eventfd.h>
+#include <poll.h>
 
 #include "records.h"
 #include "test.h"
@@ -30,11 +30,18 @@ static int open_endless(struct perf_counter_hw_event *event, pid_t pid, int cpu)
 	return fd;
 }
 
-/* These have no path, whose lookup may start again and then allocates once more. */
-static void open_files(void)
+/*
+ * A poll of this many has its list from kmalloc(). That is charged to no cgroup, so a new
+ * slab needs no allocation of its own, as one for files does.
+ */
+static void allocate(void)
 {
+	struct pollfd unused[64];
+
+	for (size_t i = 0; i < ARRAY_SIZE(unused); i++)
+		unused[i] = (struct pollfd){ .fd = -1 };
 	for (int i = 0; i < ROUNDS; i++)
-		close(CHECK_SYS(eventfd(0, 0)));
+		CHECK_SYS(poll(unused, ARRAY_SIZE(unused), 0));
 }
 
 /* The fewest of some tries, since soft interrupts pass most tracepoints too. */
@@ -68,13 +75,14 @@ TEST(what_a_capture_does_is_not_counted)
 		int cause = open_endless(EVENT(tracepoint("raw_syscalls", "sys_enter"),
 					       .irq_period = 1, WITH_STACKS(8192)), 0, -1);
 		__u64 config = tracepoint(names[i][0], names[i][1]);
-		__u64 plain = hits_in(open_files, EVENT(config), 0);
+		__u64 plain = hits_in(allocate, EVENT(config), 0);
 
 		context("%s", names[i][1]);
-		CHECK_EQ(hits_in(open_files, EVENT(config, .irq_period = 1, WITH_STACKS(8192)), 0),
+		CHECK_EQ(plain, strcmp(names[i][0], "kmem") ? 0 : ROUNDS);
+		CHECK_EQ(hits_in(allocate, EVENT(config, .irq_period = 1, WITH_STACKS(8192)), 0),
 			 plain);
 		control(cause, ENABLE);
-		CHECK_EQ(hits_in(open_files, EVENT(config), 0), plain);
+		CHECK_EQ(hits_in(allocate, EVENT(config), 0), plain);
 		control(cause, DISABLE);
 	}
 }
@@ -85,8 +93,8 @@ TEST(nor_is_it_under_a_counter_of_the_cpu)
 	__u64 config = tracepoint("kmem", "kfree"), plain;
 
 	pin_to_cpu(0);
-	plain = hits_in(open_files, EVENT(config), -1);
-	CHECK_LE(hits_in(open_files, EVENT(config, .irq_period = 1, WITH_STACKS(8192)), -1), plain);
+	plain = hits_in(allocate, EVENT(config), -1);
+	CHECK_LE(hits_in(allocate, EVENT(config, .irq_period = 1, WITH_STACKS(8192)), -1), plain);
 }
 
 static void sleep_often(void)
