@@ -11,7 +11,7 @@ struct process {
 };
 
 struct thread {
-	uint32_t pid;
+	uint32_t pid, tid;
 	const char *comm;
 	const struct thread_name *names[2];	/* without its tid and with it, once asked for */
 	uint64_t exit;				/* the how-manieth it was, or 0 */
@@ -69,12 +69,31 @@ void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *c
 		thread = xcalloc(1, sizeof(*thread));
 		hash_insert(&tasks->threads, tid, 0, thread);
 	}
-	*thread = (struct thread){ .pid = pid, .comm = strings_intern(&tasks->strings, comm) };
+	*thread = (struct thread){
+		.pid = pid, .tid = tid, .comm = strings_intern(&tasks->strings, comm),
+	};
 }
 
 static const char *default_comm(uint32_t tid)
 {
 	return tid ? "[unknown]" : "swapper";
+}
+
+static struct thread **recent_slot(struct tasks *tasks, uint32_t tid)
+{
+	return &tasks->recent[tid % ARRAY_SIZE(tasks->recent)];
+}
+
+static struct thread *get_thread(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	struct thread **recent = recent_slot(tasks, tid);
+
+	if (*recent && (*recent)->tid == tid)
+		return *recent;
+	if (!hash_find(&tasks->threads, tid, 0))
+		tasks_rename(tasks, pid, tid, default_comm(tid));
+	*recent = hash_find(&tasks->threads, tid, 0);
+	return *recent;
 }
 
 static const struct thread_name *get_name(struct tasks *tasks, const char *comm, const char *label)
@@ -99,12 +118,8 @@ const char *tasks_label(struct tasks *tasks, uint32_t tid, const char *comm)
 const struct thread_name *tasks_name(struct tasks *tasks, uint32_t pid, uint32_t tid,
 				     bool with_tid)
 {
-	struct thread *thread = hash_find(&tasks->threads, tid, 0);
+	struct thread *thread = get_thread(tasks, pid, tid);
 
-	if (!thread) {
-		tasks_rename(tasks, pid, tid, default_comm(tid));
-		thread = hash_find(&tasks->threads, tid, 0);
-	}
 	if (!thread->names[with_tid]) {
 		const char *label = with_tid ? tasks_label(tasks, tid, thread->comm) : thread->comm;
 
@@ -135,6 +150,7 @@ void tasks_exit(struct tasks *tasks, uint32_t tid)
 	if (oldest && oldest->exit && oldest->exit + NR_LINGERING == thread->exit) {
 		leave_process(tasks, oldest);
 		hash_remove(&tasks->threads, *slot, 0);
+		*recent_slot(tasks, oldest->tid) = NULL;
 		free(oldest);
 	}
 	*slot = tid;
@@ -145,6 +161,7 @@ void tasks_free(struct tasks *tasks)
 	hash_free(&tasks->threads, free);
 	hash_free(&tasks->processes, free_process);
 	tasks->last = NULL;
+	memset(tasks->recent, 0, sizeof(tasks->recent));
 	hash_free(&tasks->names, free);
 	strings_free(&tasks->strings);
 }

@@ -21,7 +21,8 @@ struct thread_name {
 struct tasks {
 	struct hash threads;
 	struct hash processes;
-	struct process *last;	/* that was looked up */
+	struct process *last;		/* that was looked up */
+	struct thread *recent[64];	/* likewise, by the low bits of their tids */
 	struct hash names;
 	struct strings strings;
 	uint64_t nr_exits;
