@@ -156,6 +156,9 @@ static void read_profile(struct report *report)
 
 	if (!any_chains && (view->callers || view->children || drawn))
 		note("%s has no callers; record -g records them", report->path);
+	else if (!any_chains && profile_has_wall(profile))
+		note("%s has no callers, so it seldom shows who waits; record -g records them",
+		     report->path);
 	view->callers = any_chains && !report->no_callers && !report->separator;
 
 	view_prepare(view, profile, "command");

@@ -217,7 +217,8 @@ static void start_profile(struct top *top)
 	top->view.callers = top->sampler.options.call_graph;
 	profile->use_chains = top->view.callers;
 	view_prepare(&top->view, profile, "");
-	profile->without_idle = top->no_idle;
+	if (top->no_idle)
+		profile_leave_out_idle(profile);
 	profile->machine.objects.in_detail = profile->stack.with_lines;
 	profile->machine.objects.live = true;
 }

@@ -280,10 +280,9 @@ void input_open(struct input *input, const char *path, const struct input_option
 	filter = make_filter(input, time);
 
 	profile_init(&input->profile, &input->reader.events);
-	if (options->no_idle && !profile_has_wall(&input->profile))
-		die("--no-idle needs a recording of record --wall, and %s is none", path);
+	if (options->no_idle)
+		profile_leave_out_idle(&input->profile);
 	input->profile.filter = filter;
-	input->profile.without_idle = options->no_idle;
 	input->profile.stack.with_inlined = !options->no_inline;
 	input->profile.stack.is_foreign = input->reader.features.arch &&
 					  strcmp(input->reader.features.arch, "x86_64");

@@ -54,8 +54,10 @@ static void add_weight(struct profile *profile, const struct resolved *resolved,
 	event->samples++;
 	event->weight += weight;
 	if (profile->use_chains && has_chains(sample->event)) {
-		event->with_callers++;
-		event->incomplete += profile->stack.incomplete;
+		uint64_t part = is_wall_profile(event) ? weight : 1;
+
+		event->with_callers += part;
+		event->incomplete += profile->stack.incomplete ? part : 0;
 		event->shortened += !!(sample->misc & SAMPLE_CHAIN_SHORTENED);
 	}
 	if (profile->with_timeline) {
@@ -78,12 +80,16 @@ static void add_time(struct profile *profile, struct resolved *resolved)
 	struct activity activity = {};
 	struct thread_time *thread;
 
+	event->dropped += sample->period - time;
+	if (!time)
+		return;
 	thread = wall_add_time(&event->wall, sample, time, resolved->waiter.on_lock);
 	if (resolved->verdict == HIDDEN)
 		thread->hidden_sleep += sleep;
 	if (resolved->verdict == SHOWN) {
 		thread->is_shown = true;
 		thread->shown_sleep += sleep;
+		thread->incomplete_sleep += profile->stack.incomplete ? sleep : 0;
 		event->wall.in_state[sample->state] += time;
 
 		activity.thread = *resolved->thread;
@@ -97,7 +103,6 @@ static void add_time(struct profile *profile, struct resolved *resolved)
 			activity.sleeper = thread;
 		resolved->thread = &wall_activity(&event->wall, &activity)->thread;
 	}
-	event->dropped += sample->period - time;
 	add_weight(profile, resolved, event, time);
 }
 
@@ -139,7 +144,7 @@ static void resolve(struct profile *profile, struct resolved *resolved)
 	resolved->thread = tasks_name(&profile->machine.tasks, sample->pid, sample->tid,
 				      !profile->merge_threads);
 	if (is_wait)
-		resolved->waiter = find_waiter(&profile->stack);
+		resolved->waiter = find_waiter(&profile->stack, sample->state);
 	if (is_wall)
 		state = wall_state_frame(&profile_of(profile, sample->event)->wall,
 					 &profile->machine.objects, sample->state);
@@ -241,12 +246,10 @@ static uint64_t samples_below(const struct node *node)
 	return samples;
 }
 
-static void settle_idle(struct event_profile *event, bool leave_out)
+static void drop_idle_sleep(struct event_profile *event)
 {
-	uint64_t hidden = wall_find_idle(&event->wall);
+	const struct thread_time *idle = &event->wall.idle;
 
-	if (!leave_out)
-		return;
 	for (struct node **link = &event->stacks.root.child; *link;) {
 		const struct thread_time *sleeper = activity_of(event, *link).sleeper;
 
@@ -258,10 +261,14 @@ static void settle_idle(struct event_profile *event, bool leave_out)
 		}
 	}
 	event->wall.idle_left_out = true;
-	event->wall.in_state[STATE_ASLEEP] -= event->wall.idle_time;
-	event->weight -= event->wall.idle_time;
-	event->hidden -= hidden;
-	event->dropped += event->wall.idle_time + hidden;
+	event->wall.in_state[STATE_ASLEEP] -= idle->shown_sleep;
+	event->weight -= idle->shown_sleep;
+	event->hidden -= idle->hidden_sleep;
+	event->dropped += idle->shown_sleep + idle->hidden_sleep;
+	if (event->with_callers) {
+		event->with_callers -= idle->shown_sleep;
+		event->incomplete -= idle->incomplete_sleep;
+	}
 }
 
 /* Before any more records, it takes profile_clear(). */
@@ -269,8 +276,11 @@ void profile_flush(struct profile *profile)
 {
 	order_flush(&profile->order);
 	for (size_t i = 0; i < profile->events->nr; i++) {
-		if (is_wall_profile(&profile->of_event[i]))
-			settle_idle(&profile->of_event[i], profile->without_idle);
+		struct event_profile *event = &profile->of_event[i];
+
+		wall_find_idle(&event->wall);
+		if (profile->without_idle && is_wall_profile(event))
+			drop_idle_sleep(event);
 	}
 	objects_label(&profile->machine.objects);
 }
@@ -312,6 +322,14 @@ bool profile_has_wall(const struct profile *profile)
 			return true;
 	}
 	return false;
+}
+
+/* Asks for the sleep of idle threads to be dropped. Dies if no event can tell. */
+void profile_leave_out_idle(struct profile *profile)
+{
+	if (!profile_has_wall(profile))
+		die("--no-idle needs the samples of --wall");
+	profile->without_idle = true;
 }
 
 void profile_free(struct profile *profile)

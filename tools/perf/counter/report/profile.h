@@ -25,7 +25,7 @@ struct event_profile {
 	uint64_t lost;
 	uint64_t lost_weight;	/* 0 if the recording does not say */
 
-	uint64_t with_callers;	/* the samples whose callers were looked at */
+	uint64_t with_callers;	/* the samples whose callers were looked at, or their time */
 	uint64_t incomplete;	/* of those */
 	uint64_t shortened;	/* likewise: see SAMPLE_CHAIN_SHORTENED */
 
@@ -42,7 +42,7 @@ struct profile {
 	bool merge_threads;	/* those of one command, which saves memory */
 	bool whole_waits;	/* a wait's stack goes on past its waiter, and ends in its state */
 	bool with_wakers;
-	bool without_idle;	/* the sleep of idle threads is dropped */
+	bool without_idle;	/* see profile_leave_out_idle() */
 	bool with_timeline;
 	struct stack stack;	/* its with_lines and with_inlined */
 	struct filter filter;	/* none, if it has no choice */
@@ -60,6 +60,7 @@ struct profile {
 
 void profile_init(struct profile *profile, const struct events *events);
 bool profile_has_wall(const struct profile *profile);
+void profile_leave_out_idle(struct profile *profile);
 void profile_add(void *profile, const struct perf_event_header *record);
 void profile_flush(struct profile *profile);
 void profile_clear(struct profile *profile);

@@ -29,7 +29,7 @@ struct amount amount_of(const struct event_profile *event, uint64_t weight)
 char *advice_on_idle(const struct event_profile *event)
 {
 	const struct wall *wall = &event->wall;
-	double share = percent_of(wall->idle_time, event->weight);
+	double share = percent_of(wall->idle.shown_sleep, event->weight);
 
 	if (wall->idle_left_out || wall->nr_idle == wall->nr_threads || share < NOTABLE_IDLE_SHARE)
 		return NULL;
@@ -71,7 +71,7 @@ static void show_states(FILE *out, const char *prefix, const struct event_profil
 		fprintf(out, "# %s%s\n", prefix, advice);
 	if (wall->idle_left_out)
 		fprintf(out, "# %sLeft out: %s of sleep in %zu idle thread%s\n", prefix,
-			amount_of(event, wall->idle_time).text, wall->nr_idle,
+			amount_of(event, wall->idle.shown_sleep).text, wall->nr_idle,
 			wall->nr_idle == 1 ? "" : "s");
 	free(advice);
 }
@@ -115,7 +115,7 @@ static json_t *json_of_wall(const struct wall *wall)
 		json_object_set_new(states, state_name(state), json_count(wall->in_state[state]));
 	return json_pack("{s:s, s:o, s:o, s:o}", "unit", "ns", "states", states,
 			 "idle_threads", json_count(wall->nr_idle),
-			 "idle_count", json_count(wall->idle_time));
+			 "idle_count", json_count(wall->idle.shown_sleep));
 }
 
 json_t *json_of_event(const struct event_profile *event)

@@ -21,7 +21,7 @@ static void print_cells(FILE *out, const struct view *view, const char *const *c
 	size_t nr = view->nr_columns;
 	int padding = 0;
 
-	/* A thread that runs has no call, and its line is not to end in spaces. */
+	/* A row that has no call is not to end in spaces. */
 	if (view->columns[nr - 1] == COLUMN_CALL && !*cells[nr - 1])
 		nr--;
 	for (size_t i = 0; i < nr; i++) {

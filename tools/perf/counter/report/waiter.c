@@ -29,7 +29,7 @@ static bool is_standard_library(const struct frame *frame)
 static bool takes_lock(const struct frame *frame)
 {
 	static const char *const parts[] = {
-		"pthread_mutex_", "pthread_rwlock_", "lll_lock_wait", "_contended",
+		"pthread_mutex_", "pthread_rwlock_", "lll_lock_wait", "_contended", "flock",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
@@ -56,7 +56,7 @@ static bool has_code_at(const struct stack *stack, size_t depth)
 }
 
 /* If the stack does not reach the program, the innermost function of user mode has to do. */
-struct waiter find_waiter(const struct stack *stack)
+struct waiter find_waiter(const struct stack *stack, enum thread_state state)
 {
 	struct waiter waiter = {};
 	size_t user = 0, own;
@@ -70,6 +70,8 @@ struct waiter find_waiter(const struct stack *stack)
 		waiter.depth = own;
 	else
 		waiter.depth = has_code_at(stack, user) ? user : past_scheduler(stack, user);
-	waiter.call = waiter.depth ? stack_frame(stack, waiter.depth - 1) : NULL;
+	/* It does not matter which interrupt took the CPU away. */
+	if (waiter.depth > (state == STATE_RUNNABLE ? user : 0))
+		waiter.call = stack_frame(stack, waiter.depth - 1);
 	return waiter;
 }

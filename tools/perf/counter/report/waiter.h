@@ -14,6 +14,6 @@ struct waiter {
 	bool on_lock;
 };
 
-struct waiter find_waiter(const struct stack *stack);
+struct waiter find_waiter(const struct stack *stack, enum thread_state state);
 
 #endif /* REPORT_WAITER_H */

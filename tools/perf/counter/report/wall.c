@@ -4,7 +4,7 @@
 #include "report/wall.h"
 #include "util/util.h"
 
-/* An idle thread is busy for less than a hundredth of its time. */
+/* An idle thread rests for a hundred times as long as it is busy. */
 #define IDLE_RATIO	100
 /* It may be woken to start, to stop, and once a second. */
 #define IDLE_WAKEUPS	2
@@ -90,36 +90,37 @@ struct thread_time *wall_add_time(struct wall *wall, const struct sample *sample
 		hash_insert(&wall->by_tid, sample->pid, sample->tid, thread);
 		buffer_add(&wall->threads, &thread, sizeof(thread));
 	}
-	thread->all += time;
-	if (sample->state != STATE_ASLEEP || on_lock)
+	/* A wait for a CPU tells of the machine's load, and not of the thread's. */
+	if (sample->state == STATE_ASLEEP && !on_lock) {
+		thread->resting += time;
+		thread->wakeups += sample->waker_tid != WAKER_NONE &&
+				   sample->waker_tid != WAKER_INTERRUPT;
+	} else if (sample->state != STATE_RUNNABLE) {
 		thread->busy += time;
-	else if (sample->waker_tid != WAKER_NONE && sample->waker_tid != WAKER_INTERRUPT)
-		thread->wakeups++;
+	}
 	return thread;
 }
 
 /* A thread that hardly runs is not idle if it waits for a lock, or is woken again and again. */
 bool thread_is_idle(const struct thread_time *thread)
 {
-	return thread->busy < thread->all / IDLE_RATIO &&
-	       thread->wakeups <= IDLE_WAKEUPS + thread->all / NSEC_PER_SEC;
+	return thread->busy < thread->resting / IDLE_RATIO &&
+	       thread->wakeups <= IDLE_WAKEUPS + thread->resting / NSEC_PER_SEC;
 }
 
-/* Return: the hidden sleep of the idle threads. */
-uint64_t wall_find_idle(struct wall *wall)
+void wall_find_idle(struct wall *wall)
 {
 	const struct thread_time *const *threads = (void *)wall->threads.data;
-	uint64_t hidden = 0;
 
 	for (size_t i = 0; i < buffer_count(&wall->threads, struct thread_time *); i++) {
 		wall->nr_threads += threads[i]->is_shown;
 		if (!thread_is_idle(threads[i]))
 			continue;
 		wall->nr_idle += threads[i]->is_shown;
-		wall->idle_time += threads[i]->shown_sleep;
-		hidden += threads[i]->hidden_sleep;
+		wall->idle.shown_sleep += threads[i]->shown_sleep;
+		wall->idle.incomplete_sleep += threads[i]->incomplete_sleep;
+		wall->idle.hidden_sleep += threads[i]->hidden_sleep;
 	}
-	return hidden;
 }
 
 void wall_free(struct wall *wall)

@@ -9,10 +9,11 @@
 
 /* How one thread spent its time. */
 struct thread_time {
-	uint64_t all;
-	uint64_t busy;		/* not asleep, or asleep on a lock */
+	uint64_t busy;		/* running, waiting for I/O, or asleep on a lock */
+	uint64_t resting;	/* asleep otherwise */
 	uint64_t wakeups;	/* that may have come from another thread */
 	uint64_t shown_sleep;	/* in the stacks */
+	uint64_t incomplete_sleep;	/* of that */
 	uint64_t hidden_sleep;	/* filtered out, though shares count it */
 	bool is_shown;
 };
@@ -31,7 +32,7 @@ struct wall {
 	uint64_t in_state[NR_THREAD_STATES];
 	size_t nr_threads;	/* in the stacks; wall_find_idle() sets these three */
 	size_t nr_idle;
-	uint64_t idle_time;
+	struct thread_time idle;	/* only their sleeps, summed */
 	bool idle_left_out;
 
 	struct hash activities;
@@ -50,7 +51,7 @@ const struct activity *wall_activity(struct wall *wall, const struct activity *a
 struct thread_time *wall_add_time(struct wall *wall, const struct sample *sample, uint64_t time,
 				  bool on_lock);
 bool thread_is_idle(const struct thread_time *thread);
-uint64_t wall_find_idle(struct wall *wall);
+void wall_find_idle(struct wall *wall);
 void wall_free(struct wall *wall);
 
 #endif /* REPORT_WALL_H */

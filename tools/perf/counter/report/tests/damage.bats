@@ -107,7 +107,8 @@ beside_busy()
 	unpack version-1
 	unpack version-2
 	marked names.data "$SHAPES" 1 in_inner 1 in_parse_int 1 in_parse_text
-	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data version-1 version-2
+	waits wall.data
+	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data wall.data version-1 version-2
 }
 
 @test "fuzzer finds nothing in programs and maps" {

@@ -6,6 +6,7 @@
 
 #include "perf_data/reader.h"
 #include "report/change_print.h"
+#include "report/firefox.h"
 #include "report/flame.h"
 #include "report/table.h"
 #include "symbols/kept.h"
@@ -15,7 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void print_event(FILE *out, const struct event_profile *event, size_t variant)
 {
-	static const char *const sorts[] = { "comm,dso,sym", "thread", "sym", "dso,srcline" };
+	static const char *const sorts[] = {
+		"comm,state,dso,sym,call", "thread,waker", "sym", "dso,srcline",
+	};
 	struct view view = { .callers = true, .children = variant & 4 };
 	uint64_t samples = 0;
 	struct changes changes;
@@ -59,13 +62,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		profile.use_chains = true;
 		profile.stack.with_lines = size & 8;
 		profile.stack.with_inlined = true;
+		profile.with_timeline = true;
+		profile.with_wakers = true;
+		profile.whole_waits = size & 16;
+		profile.without_idle = size & 32;
 		/* No path that the input names can be opened below this. */
 		profile.machine.objects.symfs = "/dev/null";
 		kept_load(&profile.machine, reader.features.names.data, reader.features.names.size);
 		reader_read(&reader, profile_add, &profile, false);
 		profile_flush(&profile);
-		for (size_t i = 0; i < reader.events.nr; i++)
+		for (size_t i = 0; i < reader.events.nr; i++) {
 			print_event(out, &profile.of_event[i], size / 8 + i);
+			if (profile.of_event[i].samples)
+				firefox_print(out, &profile, i);
+		}
 		profile_free(&profile);
 	}
 	reader_free(&reader);

@@ -20,7 +20,7 @@ setup_file()
 	same "$(lines '60.00% 6.000 s busy asleep busy sixty pthread_mutex_lock' \
 		'25.00% 2.500 s busy waiting for I/O busy thirty fsync' \
 		'10.00% 1.000 s busy running busy ten' \
-		'5.00% 500.000 ms busy waiting for a CPU busy ten schedule')" \
+		'5.00% 500.000 ms busy waiting for a CPU busy ten')" \
 		"$(grep -v '^#\|<-' out | tr -s ' ' | cut -c2-)"
 	has "$(grep -A1 ' sixty ' out)" '60.00% <- left'
 	same 60.00,1,6000000000,sixty "$(perf-counter report -t , -s sym | sed -n 's/^wall-clock,6/6/p')"
@@ -64,7 +64,8 @@ setup_file()
 		'[waiting for a CPU] (0.000 ms to 2.000 s, +20.00%)'
 }
 
-# Beside the busy thread, one is idle, one is stuck on a lock, and one is woken 20 times.
+# Beside the busy thread, one is idle and then starved, one
+# is stuck on a lock, and one is woken 20 times.
 @test "idle threads are pointed out, and their sleep can be left out" {
 	local woken=() i
 
@@ -73,19 +74,35 @@ setup_file()
 	done
 	waits pool.data state $ASLEEP waker 0 \
 		time 2000 thread 100 102 comm idle span $S $((11 * S)) "$(stack shares main)" \
+		state $RUNNABLE span $((11 * S)) $((21 * S)) "$(stack shares main)" state $ASLEEP \
 		time 2000 thread 100 103 comm stuck \
 		span $S $((11 * S)) "$(in_libc pthread_mutex_lock),$(at main)" \
 		time 2000 thread 100 104 comm woken waker 100 "${woken[@]}"
-	has "$(perf-counter report -i pool.data)" '1 of 4 threads is idle, and their sleep is 25.00%'
+	has "$(perf-counter report -i pool.data)" '1 of 4 threads is idle, and their sleep is 20.00%'
 	has "$(perf-counter report -i pool.data --folded 2>&1 >/dev/null)" '--no-idle leaves it out'
-	same "$(lines 10000,busy 10000,stuck 10000,woken)" "$(durations pool.data comm --no-idle)"
+	same "$(lines 10000,busy 10000,idle 10000,stuck 10000,woken)" "$(durations pool.data comm --no-idle)"
 	perf-counter report -i pool.data --no-idle -s comm >out
-	has "$(<out)" '25 samples of wall-clock, standing for 30.000 s'
+	has "$(<out)" '26 samples of wall-clock, standing for 40.000 s'
 	has "$(<out)" 'Left out: 10.000 s of sleep in 1 idle thread'
-	has "$(<out)" '33.33%'
+	has "$(<out)" '25.00%'
+	same "$(lines 1000,busy 1000,stuck)" "$(durations pool.data comm --no-idle --time 1,2)"
 	same 0 "$(perf-counter report | grep -c idle)"
-	same "$(lines 7500,busy 10000,idle 10000,stuck | sort)" \
+	same "$(lines 7500,busy 20000,idle 10000,stuck | sort)" \
 		"$(durations pool.data comm --exclude right | sort)"
+}
+
+@test "another event in the same file is not weighed by time" {
+	fabricate two.data -g wall-clock,cycles "${START[@]}" event 1 sample 3 "$(stack ten main)" \
+		event 0 state $ASLEEP span $S $((2 * S)) "$(stack sixty main)"
+	has "$(perf-counter report -i two.data)" '3 samples of cycles, standing for 3000 events'
+	same 'busy;main;ten 3' "$(perf-counter report -i two.data -e cycles --folded --no-idle)"
+}
+
+@test "the share of incomplete stacks is one of time" {
+	waits cut.data misc 0x2000 state $ASLEEP span $((11 * S)) $((41 * S)) "$(stack sixty)" \
+		thread 100 102 span $S $((41 * S)) "$(stack shares)"
+	has "$(perf-counter report -i cut.data)" '# 87.50% of the stacks are incomplete'
+	has "$(perf-counter report -i cut.data --no-idle)" '# 75.00% of the stacks are incomplete'
 }
 
 @test "a wait counts for the part that is in the range" {
