@@ -25,7 +25,9 @@ static void add_fd(struct perf_source *source, const struct perf_request *reques
 		die("cannot make the events of CPU %d share a ring: %m", ring->cpu);
 	hash_insert(&source->records.requests, id, 0, (void *)request);
 	source->fds = grow_array(source->fds, source->nr, sizeof(*source->fds));
-	source->fds[source->nr++] = (struct perf_fd){ .request = request, .fd = fd };
+	source->fds[source->nr++] = (struct perf_fd){
+		.request = request, .fd = fd, .cpu = ring->cpu,
+	};
 }
 
 static bool is_leader(const struct perf_request *request)
@@ -183,30 +185,19 @@ void perf_source_deliver(struct perf_source *source, uint64_t until)
 	perf_merge_deliver(&source->merge, until, &source->records);
 }
 
-void perf_source_flush(struct perf_source *source)
-{
-	uint64_t now;
-
-	if (!has_wall(source) || source->has_stopped)
-		return;
-	perf_source_deliver(source, now_ns());
-	perf_wall_read_sleepers(&source->records.wall, true);
-	now = now_ns();
-	perf_source_deliver(source, now);
-	perf_wall_flush(&source->records.wall, now);
-}
-
-static void ask_for_losses(struct perf_source *source, struct perf_fd *fd)
+/* Return: whether it has lost more since it was last asked. */
+static bool ask_for_losses(struct perf_source *source, struct perf_fd *fd)
 {
 	struct {
 		uint64_t count, lost;
 	} values;
 
 	/* A pinned event that has lost its register reads as empty. */
-	if (read(fd->fd, &values, sizeof(values)) != sizeof(values))
-		return;
+	if (read(fd->fd, &values, sizeof(values)) != sizeof(values) || values.lost == fd->lost)
+		return false;
 	perf_records_lose(&source->records, fd->request, values.lost - fd->lost);
 	fd->lost = values.lost;
+	return true;
 }
 
 /* A ring tells of a loss only with its next record, and not whose records they were. */
@@ -225,6 +216,30 @@ static void count_losses(struct perf_source *source)
 		for (size_t i = 0; i < source->nr; i++)
 			ask_for_losses(source, &source->fds[i]);
 	}
+}
+
+/* After a gap that no record has followed, threads would seem to stay as they were. */
+static void look_for_gaps(struct perf_source *source)
+{
+	count_losses(source);
+	for (struct perf_fd *fd = source->fds; fd < source->fds + source->nr; fd++) {
+		if (fd->request->role == ROLE_TRACKER && ask_for_losses(source, fd))
+			perf_wall_on_loss(&source->records.wall, fd->cpu, now_ns());
+	}
+}
+
+void perf_source_flush(struct perf_source *source)
+{
+	uint64_t now;
+
+	if (!has_wall(source) || source->has_stopped)
+		return;
+	perf_source_deliver(source, now_ns());
+	look_for_gaps(source);
+	perf_wall_read_sleepers(&source->records.wall, true);
+	now = now_ns();
+	perf_source_deliver(source, now);
+	perf_wall_flush(&source->records.wall, now);
 }
 
 /* A thread that is being born can inherit the old state, so it is set again a round later. */

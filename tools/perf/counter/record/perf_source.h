@@ -17,7 +17,7 @@ struct perf_source {
 
 	struct perf_fd {
 		const struct perf_request *request;
-		int fd;
+		int fd, cpu;
 		uint64_t lost;		/* as last seen */
 	} *fds;
 	size_t nr;

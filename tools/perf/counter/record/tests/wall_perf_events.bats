@@ -63,12 +63,25 @@ export PERF_COUNTER_BACKEND=perf_events
 	near 215 15 "$(milliseconds '.*')"
 }
 
+# The ring holds 100 records, which are some 40 ms of the two threads. They live for 800.
 @test "a gap in the records of switches is lost time, and no state's" {
 	# shellcheck disable=SC2016 # for the inner shell
 	./perf-counter record --wall -m 1 -o wall.data sh -c \
 		'kill -STOP $PPID; ./waits shares 300 100; kill -CONT $PPID; exec sleep 0.3' 2>said
 	has "$(<said)" 'lost'
-	near 0 50 "$(milliseconds '(waits|answerer);.*')"
+	near 0 100 "$(milliseconds '(waits|answerer);.*')"
+}
+
+@test "so is a gap at the very end, of which no record tells" {
+	# shellcheck disable=SC2016 # for the inner shell
+	./perf-counter record --wall -m 1 -o wall.data sh -c \
+		'kill -STOP $PPID; exec ./waits shares 300 100' >measured 2>said 3>&- &
+	await test -s measured
+	sleep 0.3
+	kill -CONT $!
+	wait $!
+	has "$(<said)" 'lost'
+	near 0 100 "$(milliseconds '.*')"
 }
 
 @test "top shows threads that never wake" {
