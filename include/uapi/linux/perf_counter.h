@@ -302,6 +302,7 @@ struct perf_counter_status {
 #define PERF_COUNTER_IOC_ATTACH		_IOW('$', 67, __s32)	/* a pid, by value */
 #define PERF_COUNTER_IOC_SET_OUTPUT	_IOW('$', 68, __s32)	/* a descriptor, by value */
 #define PERF_COUNTER_IOC_FLUSH		_IO('$', 69)
+#define PERF_COUNTER_IOC_SEND_STACKS	_IO('$', 70)
 
 /*
  * An index on the control page says what to add to the offset beside it. One

@@ -112,6 +112,8 @@ static noinline long other_ioctl(struct file *file, unsigned int cmd, unsigned l
 		return 0;
 	case PERF_COUNTER_IOC_FLUSH:
 		return perf_counter_flush_waits(counter);
+	case PERF_COUNTER_IOC_SEND_STACKS:
+		return perf_counter_send_sleepers_stacks(counter);
 	case PERF_COUNTER_IOC_REFRESH:
 		return refresh(counter, arg);
 	case PERF_COUNTER_IOC_RESET:

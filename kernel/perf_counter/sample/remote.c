@@ -2,6 +2,8 @@
 #include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
+#include <linux/slab.h>
+#include <linux/userfaultfd_k.h>
 
 #include "buffer/ring.h"
 #include "sample/record.h"
@@ -39,6 +41,17 @@ bool perf_counter_remote_begin(struct perf_counter_remote *remote,
 	return !task->in_execve && perf_counter_has_ring(output_of(counter));
 }
 
+/* Does the reader lack the inner part of the thread's stack, or all of it? */
+bool perf_counter_remote_has_news(const struct perf_counter_remote *remote)
+{
+	const struct perf_counter_ring *ring = &output_of(remote->inst->counter)->ring;
+	const struct perf_counter_stack *image = remote->inst->ctx->stack;
+	unsigned long sp = user_stack_pointer((struct pt_regs *)&remote->regs);
+
+	return remote->may_send_stack && !ring->overwrite &&
+	       !(image && image->reader == ring->serial && sp >= image->start && sp < image->end);
+}
+
 /* Choose the range of the stack. Returns the bytes that its records will take. */
 size_t perf_counter_remote_plan(struct perf_counter_remote *remote, struct mm_struct *mm)
 {
@@ -60,38 +73,56 @@ size_t perf_counter_remote_plan(struct perf_counter_remote *remote, struct mm_st
 	       (size / PAGE_SIZE + 2) * sizeof(struct perf_counter_stack_event);
 }
 
-/* Returns NULL if the page of @address is not there. */
+/* Returns NULL if it cannot be had. A frame may well have a buffer that was never touched. */
 static struct page *get_page_at(struct mm_struct *mm, unsigned long address)
 {
+	struct vm_area_struct *vma = vma_lookup(mm, address);
 	struct page *page;
+	unsigned int flags;
 
-	return get_user_pages_remote(mm, address & PAGE_MASK, 1, FOLL_NOFAULT, &page, NULL) == 1 ?
+	if (!vma)
+		return NULL;
+	flags = vma_is_anonymous(vma) && !userfaultfd_armed(vma) ? 0 : FOLL_NOFAULT;
+	return get_user_pages_remote(mm, address & PAGE_MASK, 1, flags, &page, NULL) == 1 ?
 	       page : NULL;
 }
 
-/* Whole blocks are sent, as in a thread's own capture. */
+/* Whole blocks are sent, as in a thread's own capture. Returns how far it has got. */
+static unsigned long send_blocks(struct perf_counter_remote *remote, struct mm_struct *mm,
+				 unsigned long address, perf_counter_send_fn send)
+{
+	struct perf_counter_stack *image = remote->image;
+	struct page *page;
+
+	while (address < image->end && (page = get_page_at(mm, address))) {
+		unsigned long size = min(image->end - address, PAGE_SIZE - offset_in_page(address));
+
+		memcpy_from_page(image_at(image, address), page, offset_in_page(address), size);
+		put_page(page);
+		if (!send(remote, address, image_at(image, address), size))
+			break;
+		address += size;
+		cond_resched();
+	}
+	return address;
+}
+
 static void send_stack(struct perf_counter_remote *remote, struct mm_struct *mm,
 		       perf_counter_send_fn send)
 {
 	unsigned long start = remote->state.stacks[0].start, end = remote->state.stacks[0].end;
-	unsigned long address = round_down(start, PERF_COUNTER_STACK_BLOCK);
-	unsigned long last = round_up(end, PERF_COUNTER_STACK_BLOCK);
-	struct page *page;
-	bool sent = true;
+	unsigned long reached = round_down(start, PERF_COUNTER_STACK_BLOCK);
 
-	while (sent && address < end && (page = get_page_at(mm, address))) {
-		unsigned long size = min(last - address, PAGE_SIZE - offset_in_page(address));
-		void *bytes = kmap_local_page(page);
-
-		sent = send(remote, address, bytes + offset_in_page(address), size);
-		kunmap_local(bytes);
-		put_page(page);
-		address += sent ? size : 0;
-		cond_resched();
+	if (start < end && perf_counter_fit_image(&remote->image, reached, end)) {
+		reached = send_blocks(remote, mm, reached, send);
+		remote->image->reader = output_of(remote->inst->counter)->ring.serial;
+		remote->image->start = start;
+		/* The thread must not build on a part, but to send that again would not help. */
+		if (reached < end)
+			remote->image->top = 0;
 	}
-
-	if (address < end) {
-		remote->state.stacks[0].end = max(address, start);
+	if (reached < end) {
+		remote->state.stacks[0].end = max(reached, start);
 		remote->state.header.flags |= PERF_COUNTER_FLAG_CUT;
 	}
 	remote->user.state_follows = true;
@@ -161,9 +192,15 @@ bool perf_counter_remote_write_stack(struct perf_counter_remote *remote, unsigne
 	return write_record(remote, &record.header, data, size);
 }
 
-/* This follows the samples. */
+/* This follows the samples. The thread's next capture then needs only what has changed. */
 void perf_counter_remote_write_state(struct perf_counter_remote *remote)
 {
-	if (remote->user.state_follows)
-		write_record(remote, &remote->state.header, NULL, 0);
+	if (remote->user.state_follows && write_record(remote, &remote->state.header, NULL, 0))
+		swap(remote->image, remote->inst->ctx->stack);
+}
+
+void perf_counter_remote_end(struct perf_counter_remote *remote)
+{
+	kvfree(remote->image);
+	remote->image = NULL;
 }

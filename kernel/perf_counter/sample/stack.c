@@ -113,6 +113,15 @@ static unsigned long stack_end(struct capture *capture, unsigned long sp)
 	return sp + most;
 }
 
+/* Samples of waits come in bursts, and have the weights, so a quarter is kept for them. */
+bool perf_counter_has_room_for_stack(const struct perf_counter *counter, size_t size)
+{
+	const struct perf_counter_ring *ring = &output_of(counter)->ring;
+
+	return !counter->original.counts_waits ||
+	       perf_counter_ring_has_room(ring, size + ring->size / 4);
+}
+
 /* The caller is in the section, so that no sample of an NMI comes between. */
 bool perf_counter_write_stack_record(const struct perf_counter *counter,
 				     const struct perf_counter_event_header *record,
@@ -120,7 +129,8 @@ bool perf_counter_write_stack_record(const struct perf_counter *counter,
 {
 	struct perf_counter_ring *ring = &output_of(counter)->ring;
 
-	if (perf_counter_ring_write_data(ring, record, data, size)) {
+	if ((!data || perf_counter_has_room_for_stack(counter, record->size)) &&
+	    perf_counter_ring_write_data(ring, record, data, size)) {
 		*notify |= perf_counter_ring_passed_mark(ring);
 		return true;
 	}

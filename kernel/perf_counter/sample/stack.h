@@ -24,6 +24,7 @@ void perf_counter_forget_stack(void);
 /* Steps that sample/remote.h takes too */
 unsigned long perf_counter_stack_end(struct task_struct *task, struct mm_struct *mm,
 				     unsigned long sp, unsigned long *most);
+bool perf_counter_has_room_for_stack(const struct perf_counter *counter, size_t size);
 bool perf_counter_write_stack_record(const struct perf_counter *counter,
 				     const struct perf_counter_event_header *record,
 				     const void *data, unsigned int size, bool *notify);

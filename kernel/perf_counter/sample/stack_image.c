@@ -13,13 +13,9 @@
 /* The most that is compared or sent without a rest */
 #define MAX_SKIP	(16 * PAGE_SIZE)
 
-static void *image_at(struct perf_counter_stack *image, unsigned long address)
-{
-	return image->bytes + image->capacity - (image->end - address);
-}
-
 /* Make @image able to hold the stack. What it knew of that stack is kept if it can be. */
-static bool fit_image(struct perf_counter_stack **image, unsigned long start, unsigned long top)
+bool perf_counter_fit_image(struct perf_counter_stack **image, unsigned long start,
+			    unsigned long top)
 {
 	unsigned long end = round_up(top, BLOCK);
 	struct perf_counter_stack *old = *image;
@@ -95,7 +91,7 @@ unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigne
 	struct perf_counter_stack *known;
 
 	might_fault();
-	if (start >= end || !fit_image(image, address, end)) {
+	if (start >= end || !perf_counter_fit_image(image, address, end)) {
 		perf_counter_empty_image(*image);
 		return start;
 	}

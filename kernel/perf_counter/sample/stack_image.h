@@ -26,6 +26,11 @@ struct perf_counter_stack {
 	u8 bytes[] __counted_by(capacity) __aligned(16);
 };
 
+static inline void *image_at(struct perf_counter_stack *image, unsigned long address)
+{
+	return image->bytes + image->capacity - (image->end - address);
+}
+
 /* The reader can no longer be taken to have any of @image, which may be NULL. */
 static inline void perf_counter_empty_image(struct perf_counter_stack *image)
 {
@@ -33,6 +38,8 @@ static inline void perf_counter_empty_image(struct perf_counter_stack *image)
 		image->start = image->end;
 }
 
+bool perf_counter_fit_image(struct perf_counter_stack **image, unsigned long start,
+			    unsigned long top);
 unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigned long start,
 				      unsigned long end,
 				      const struct perf_counter_stack_reader *reader);

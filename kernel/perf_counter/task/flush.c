@@ -10,6 +10,7 @@
 #include "sample/output.h"
 #include "sample/record.h"
 #include "sample/remote.h"
+#include "sample/stack.h"
 #include "sample/wait.h"
 #include "sched/call.h"
 #include "sched/wait.h"
@@ -22,6 +23,7 @@ struct flush {
 	struct perf_counter_remote remote;
 	u64 began;
 	unsigned int patience;
+	bool only_stacks;
 
 	/* Of the thread in hand */
 	bool is_owed, has_memory;
@@ -55,6 +57,9 @@ static void begin_thread(struct perf_counter_instance *inst, void *info)
 	flush->left_at = inst->ctx->hw.left_at;
 	flush->is_owed = is_owed(inst, flush->began);
 	flush->has_memory = flush->is_owed && perf_counter_remote_begin(&flush->remote, inst);
+	if (flush->only_stacks)
+		flush->is_owed = flush->has_memory && perf_counter_sleep_end(inst->ctx) == U64_MAX &&
+				 perf_counter_remote_has_news(&flush->remote);
 }
 
 /* If not, it has taken its own samples, and what we have read may be of another wait. */
@@ -92,8 +97,10 @@ static void end_thread(struct perf_counter_instance *inst, void *info)
 	if (!has_not_run(inst, flush))
 		return;
 
-	perf_counter_update(inst);
-	perf_counter_sample_wait(inst, 0, &flush->remote.user);
+	if (!flush->only_stacks) {
+		perf_counter_update(inst);
+		perf_counter_sample_wait(inst, 0, &flush->remote.user);
+	}
 	perf_counter_remote_write_state(&flush->remote);
 }
 
@@ -103,7 +110,7 @@ static bool has_room(const struct perf_counter *counter, size_t size)
 	const struct perf_counter *output = output_of(counter);
 
 	size += NR_WAIT_PARTS * sizeof(struct perf_counter_sample);
-	return !perf_counter_has_ring(output) || perf_counter_ring_has_room(&output->ring, size);
+	return !perf_counter_has_ring(output) || perf_counter_has_room_for_stack(counter, size);
 }
 
 static bool lock_memory(struct flush *flush, struct mm_struct *mm)
@@ -141,12 +148,17 @@ static int flush_instance(struct flush *flush, struct perf_counter_instance *ins
 	if (fatal_signal_pending(current))
 		return -EINTR;
 
+	/* A thread that is on a CPU need not be interrupted to find that out. */
+	if (READ_ONCE(inst->ctx->sched.cpu))
+		return 0;
+
 	perf_counter_call(inst, begin_thread, flush);
 	if (!flush->is_owed)
 		return 0;
 	if (!has_room(inst->counter, 0) || (flush->has_memory && !read_memory(flush, inst)))
 		return -EAGAIN;
 	perf_counter_call(inst, end_thread, flush);
+	perf_counter_remote_end(&flush->remote);
 	return 0;
 }
 
@@ -164,8 +176,7 @@ static int flush_all(struct flush *flush, struct perf_counter *counter)
 	return err;
 }
 
-/* Returns -EAGAIN if the ring is too full. The next call then goes on with the rest. */
-int perf_counter_flush_waits(struct perf_counter *counter)
+static int run_flush(struct perf_counter *counter, bool only_stacks)
 {
 	struct flush *flush __free(kfree) = NULL;
 	int err;
@@ -178,13 +189,26 @@ int perf_counter_flush_waits(struct perf_counter *counter)
 
 	guard(mutex)(&root_of(counter)->mutex);
 	flush->patience = PATIENCE;
+	flush->only_stacks = only_stacks;
 	flush->began = counter->lifetime.flush_began ?: perf_counter_wall_time();
 	err = flush_all(flush, counter);
-	counter->lifetime.flush_began = err ? flush->began : 0;
+	if (!only_stacks)
+		counter->lifetime.flush_began = err ? flush->began : 0;
 
 	guard(irq)();
 	perf_counter_flush_lost(counter);
 	if (flush->remote.notify)
 		perf_counter_notify_readers(output_of(counter));
 	return err;
+}
+
+/* These return -EAGAIN if the ring is too full. The next call then goes on with the rest. */
+int perf_counter_flush_waits(struct perf_counter *counter)
+{
+	return run_flush(counter, false);
+}
+
+int perf_counter_send_sleepers_stacks(struct perf_counter *counter)
+{
+	return counter->event.stack_size ? run_flush(counter, true) : 0;
 }

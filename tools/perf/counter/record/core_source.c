@@ -16,9 +16,6 @@
 #define CPUS_FOR_RING_SIZE	4
 #define MAX_DEFAULT_RING_SIZE	(256 << 20)
 
-/* Threads that wake together all write their stacks before the reader gets its turn. */
-#define RING_SIZE_FOR_WAITS	(32 << 20)
-
 static size_t default_pages(const struct sampling_options *options)
 {
 	size_t size = options->call_graph == CALL_GRAPH_DWARF ? RING_SIZE_FOR_STACKS : RING_SIZE;
@@ -27,8 +24,6 @@ static size_t default_pages(const struct sampling_options *options)
 
 	for (; nr_cpus > CPUS_FOR_RING_SIZE && size < MAX_DEFAULT_RING_SIZE; nr_cpus /= 2)
 		size *= 2;
-	if (options->wall && options->call_graph == CALL_GRAPH_DWARF)
-		size = MAX(size, RING_SIZE_FOR_WAITS);
 	while (size < 2 * options->stack_size)
 		size *= 2;
 	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
@@ -155,6 +150,14 @@ void core_source_switch(const struct core_source *source, bool on)
 			  on ? PERF_COUNTER_IOC_ENABLE : PERF_COUNTER_IOC_DISABLE, 0))
 			die("cannot control a counter: %m");
 	}
+}
+
+void core_source_send_stacks(const struct core_source *source)
+{
+	for (size_t i = 0; i < source->nr; i++)
+		if (counts_wall_time(source->counters[i].event) &&
+		    ioctl(source->counters[i].fd, PERF_COUNTER_IOC_SEND_STACKS, 0))
+			return;
 }
 
 bool core_source_flush(struct core_source *source)

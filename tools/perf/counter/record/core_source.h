@@ -34,6 +34,9 @@ void core_source_switch(const struct core_source *source, bool on);
 
 /* Has a wall clock write what it owes. Return: false if it must be called again after a drain. */
 bool core_source_flush(struct core_source *source);
+
+/* Asks for the stacks of sleepers, as many as fit, so that they need not all come at once. */
+void core_source_send_stacks(const struct core_source *source);
 void core_source_count_losses(struct core_source *source, struct pipeline *pipeline);
 
 /* Tells @target what the counters could not follow. */

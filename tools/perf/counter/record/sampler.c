@@ -89,6 +89,8 @@ bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 	drain(sampler);
 	if (sampler->options.lossless && fds[0].revents & POLLIN)
 		restart(sampler);
+	if (goes_on)
+		core_source_send_stacks(&sampler->sources.core);
 	return goes_on;
 }
 

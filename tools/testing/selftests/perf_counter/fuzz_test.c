@@ -232,6 +232,8 @@ static void step_control(struct slot *slot)
 	CHECK_SYS(ioctl(slot->fd, request, 0));
 	if (one_in(4))
 		MAY_FAIL(ioctl(slot->fd, PERF_COUNTER_IOC_FLUSH), EAGAIN);
+	if (one_in(4))
+		MAY_FAIL(ioctl(slot->fd, PERF_COUNTER_IOC_SEND_STACKS), EAGAIN);
 	if (request == PERF_COUNTER_IOC_RESET)
 		forget_counts();
 }

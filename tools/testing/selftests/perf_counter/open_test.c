@@ -42,6 +42,7 @@ TEST(numbers_that_never_change)
 	CHECK_EQ(PERF_COUNTER_IOC_ATTACH, 0x40042443);
 	CHECK_EQ(PERF_COUNTER_IOC_SET_OUTPUT, 0x40042444);
 	CHECK_EQ(PERF_COUNTER_IOC_FLUSH, 0x2445);
+	CHECK_EQ(PERF_COUNTER_IOC_SEND_STACKS, 0x2446);
 	CHECK_EQ(sizeof(struct perf_counter_hw_event), 64);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, members), 64);
 	CHECK_EQ(offsetof(struct perf_counter_mmap_page, data_head), 1024);

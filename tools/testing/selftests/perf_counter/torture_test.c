@@ -280,6 +280,7 @@ static void meddle_attach(int slot)
 
 static void meddle_flush(int slot)
 {
+	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_SEND_STACKS), EBADF, EAGAIN);
 	MAY_FAIL(ioctl(slot, PERF_COUNTER_IOC_FLUSH), EBADF, EAGAIN);
 }
 

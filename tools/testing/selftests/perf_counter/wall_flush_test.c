@@ -25,13 +25,15 @@ static int orders[2];
 /* Any signal, and any task work that acts as one, would end this wait early. */
 static noinline void sleep_deeply(void)
 {
-	unsigned char *bytes = alloca(DEPTH);
+	unsigned char *bytes = alloca(DEPTH), *untouched = alloca(3 * PAGE_BYTES);
 	struct epoll_event event = { .events = EPOLLIN };
 	int epoll = CHECK_SYS(epoll_create1(0));
 	char byte;
 
 	for (int i = 0; i < DEPTH; i++)
 		bytes[i] = i % 251;
+	CHECK_SYS(madvise(untouched + -(unsigned long)untouched % PAGE_BYTES, PAGE_BYTES,
+			  MADV_DONTNEED));
 	shared->caller = (unsigned long)__builtin_return_address(0);
 	WRITE_ONCE(shared->marked, (unsigned long)bytes);
 	CHECK_SYS(epoll_ctl(epoll, EPOLL_CTL_ADD, orders[0], &event));
@@ -169,8 +171,8 @@ TEST(and_its_frame_pointers)
 	CHECK_EQ(sample->ips[2], shared->caller);
 }
 
-/* The thread leaves out of its own captures what it takes the reader to have. */
-TEST(the_threads_next_capture_is_whole)
+/* The thread leaves out of its own captures what the reader has. */
+TEST(a_flush_is_whole_and_the_threads_next_capture_builds_on_it)
 {
 	pid_t pid = start_sleeper();
 	struct ring *ring = open_ring(WALL(WITH_STACK), pid, -1, 256);
@@ -186,8 +188,30 @@ TEST(the_threads_next_capture_is_whole)
 		read_records(&own, ring);
 
 		CHECK_EQ(flushed.marked_bytes, DEPTH);
-		CHECK_GE(own.marked_bytes, DEPTH);
+		CHECK_GE(own.states, 1);
+		CHECK_LT(own.marked_bytes, DEPTH / 10);
 	}
+}
+
+TEST(a_stack_is_sent_ahead_once_and_the_sleep_stays_one_sample)
+{
+	pid_t pid = start_sleeper();
+	struct ring *ring = open_ring(WALL(WITH_STACK), pid, -1, 64);
+	struct found ahead = {}, own = {};
+
+	for (int round = 0; round < 3; round++) {
+		usleep(10000);
+		control(ring->fd, SEND_STACKS);
+	}
+	read_records(&ahead, ring);
+	CHECK_EQ(total_samples(ring), 0);
+	CHECK_EQ(ahead.states, 1);
+	CHECK_EQ(ahead.marked_bytes, DEPTH);
+
+	wake_sleeper(pid);
+	read_records(&own, ring);
+	CHECK_GE(own.asleep, 29 * MS);
+	CHECK_LT(own.marked_bytes, DEPTH / 10);
 }
 
 static struct ring *open_on_sleepers(pid_t *last)
@@ -235,6 +259,19 @@ TEST(a_small_ring_takes_them_in_rounds)
 	CHECK_EQ(found.states, 2 * SLEEPERS);
 	CHECK_EQ(found.marked_bytes, 2 * SLEEPERS * DEPTH);
 	CHECK_RANGE(read_count(ring->fd) - found.weight, 0, SLEEPERS * (PERIOD - 1));
+}
+
+TEST(stacks_leave_room_for_the_samples_of_threads_that_wake_together)
+{
+	pid_t last;
+	struct ring *ring = open_on_sleepers(&last);
+	char bytes[SLEEPERS] = {};
+
+	CHECK_SYS(write(orders[1], bytes, sizeof(bytes)));
+	while (READ_ONCE(shared->wakes) < SLEEPERS)
+		usleep(200);
+	CHECK_GT(ring->page->lost_other, 0);
+	CHECK_EQ(total_lost(ring), 0);
 }
 
 TEST(a_thread_that_wakes_takes_what_a_flush_has_left)

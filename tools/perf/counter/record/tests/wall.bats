@@ -52,6 +52,7 @@
 }
 
 @test "a thousand threads that are woken or killed at once lose nothing" {
+	as=("${AS_USER[@]}")
 	for how in crowd abandon; do
 		wall ./waits $how 1000 1000
 		crowd_is_whole
