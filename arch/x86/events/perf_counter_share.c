@@ -149,8 +149,9 @@ static u64 describe(struct perf_counter_perf_state *perf)
 static void set_perf_bits(u64 bits)
 {
 	__this_cpu_write(x86_share.perf_bits, bits);
-	__this_cpu_write(x86_share.perf_wants_all, __this_cpu_read(cpu_hw_events.lbr_users) ||
-						   (bits & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS)));
+	__this_cpu_write(x86_share.perf_wants_all,
+			 __this_cpu_read(cpu_hw_events.lbr_users) ||
+			 (bits & BIT_ULL(INTEL_PMC_IDX_FIXED_BTS)));
 }
 
 /* perf_counter is joining, and has no counter yet. */

@@ -73,6 +73,13 @@ static void translate_bits(const struct perf_counter_hw_event *hw, struct perf_e
 	attr->exclude_hv = hw->exclude_user || hw->exclude_kernel;
 }
 
+int libpc_perf_lacks(const char *what, struct perf_counter_error *error)
+{
+	return libpc_fail(error, EOPNOTSUPP,
+			  "%s is not offered through perf_events; do without it, or put 'perf-counter-vm --' before the command",
+			  what);
+}
+
 int libpc_perf_attr(const struct perf_counter_event *event, int kind, struct perf_event_attr *attr,
 		    struct perf_counter_error *error)
 {

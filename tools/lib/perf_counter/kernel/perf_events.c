@@ -185,13 +185,6 @@ int perf_counter_attr_open(const struct perf_event_attr *attr, pid_t pid, int cp
 	return explain(-fd, &request);
 }
 
-int libpc_perf_lacks(const char *what, struct perf_counter_error *error)
-{
-	return libpc_fail(error, EOPNOTSUPP,
-			  "%s is not offered through perf_events; do without it, or put 'perf-counter-vm --' before the command",
-			  what);
-}
-
 static const char *what_groups_lack(const struct perf_counter_hw_event *hw)
 {
 	if (hw->irq_period || hw->restart_period || hw->record_type || hw->wakeup_events ||
