@@ -92,9 +92,10 @@ static __always_inline bool deliver_due(struct perf_counter_instance *inst,
 		if (unlikely(!deliver(inst, site)))
 			return inst->sample.state == SAMPLING_SPENT;
 
-		/* A software event pays for its own sample, but not for a backlog. */
+		/* A software event or a wait pays for its own sample, but not for a backlog. */
 		backlog = unlikely((s64)(inst->hw.count - inst->sample.due) >= 0);
-		if ((runs_freely(inst) || backlog) && unlikely(perf_counter_over_rate(inst)))
+		if (((runs_freely(inst) && !site->wait) || backlog) &&
+		    unlikely(perf_counter_over_rate(inst)))
 			break;
 		if (likely(!backlog))
 			return false;

@@ -58,7 +58,8 @@ static void begin_thread(struct perf_counter_instance *inst, void *info)
 	flush->is_owed = is_owed(inst, flush->began);
 	flush->has_memory = flush->is_owed && perf_counter_remote_begin(&flush->remote, inst);
 	if (flush->only_stacks)
-		flush->is_owed = flush->has_memory && perf_counter_sleep_end(inst->ctx) == U64_MAX &&
+		flush->is_owed = flush->has_memory &&
+				 perf_counter_sleep_end(inst->ctx) == U64_MAX &&
 				 perf_counter_remote_has_news(&flush->remote);
 }
 
