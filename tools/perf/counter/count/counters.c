@@ -6,32 +6,78 @@
 #include "count/counters.h"
 #include "util/util.h"
 
-static void control(struct counters *counters, int (*operation)(struct perf_counter_group *))
+static void check_switch(int result)
 {
-	for (size_t i = 0; i < counters->nr_instances; i++) {
-		int result = operation(counters->instances[i].group);
-
-		if (result)
-			die("cannot switch a counter: %s", strerror(-result));
-	}
+	if (result)
+		die("cannot switch a counter: %s", strerror(-result));
 }
 
-static int enable_unless_by_exec(struct perf_counter_group *group)
+/*
+ * A fork at the moment when perf_events switches an event leaves the child, and all
+ * that come of it, in the old state. So such a group runs on, and its pauses are taken off.
+ */
+static bool runs_on(const struct instance *instance)
 {
-	if (perf_counter_group_event(group, 0)->hw.enable_on_exec)
-		return 0;
-	return perf_counter_group_enable(group);
+	return !is_native(instance) && perf_counter_group_event(instance->group, 0)->hw.inherit;
+}
+
+static struct perf_counter_values read_without_pauses(struct instance *instance)
+{
+	struct perf_counter_values now;
+	int result = perf_counter_group_read(instance->group, &now);
+
+	if (result && result != -ENOSPC)
+		die("cannot read a counter: %s", perf_counter_strerror(result));
+	instance->error_state = result;
+	if (result)
+		return instance->last;
+	perf_counter_values_subtract(&now, &instance->in_pauses);
+	return now;
+}
+
+static void pause_instance(struct instance *instance)
+{
+	if (!instance->paused)
+		instance->at_pause = read_without_pauses(instance);
+	instance->paused = true;
+}
+
+static void resume_instance(struct instance *instance)
+{
+	struct perf_counter_values all;
+
+	if (instance->paused && !perf_counter_group_read(instance->group, &all)) {
+		perf_counter_values_subtract(&all, &instance->at_pause);
+		instance->in_pauses = all;
+	}
+	instance->paused = false;
 }
 
 void counters_start(struct counters *counters)
 {
-	control(counters, enable_unless_by_exec);
-	counters->were_enabled = true;
+	for (size_t i = 0; i < counters->nr_instances; i++) {
+		struct instance *instance = &counters->instances[i];
+
+		if (counters->start_disabled && !runs_on(instance))
+			continue;
+		if (counters->start_disabled)
+			pause_instance(instance);
+		if (!perf_counter_group_event(instance->group, 0)->hw.enable_on_exec)
+			check_switch(perf_counter_group_enable(instance->group));
+	}
+	counters->were_enabled = !counters->start_disabled;
 }
 
 void counters_enable(struct counters *counters)
 {
-	control(counters, perf_counter_group_enable);
+	for (size_t i = 0; i < counters->nr_instances; i++) {
+		struct instance *instance = &counters->instances[i];
+
+		if (runs_on(instance))
+			resume_instance(instance);
+		else
+			check_switch(perf_counter_group_enable(instance->group));
+	}
 	counters->were_enabled = true;
 }
 
@@ -47,7 +93,14 @@ static int disable_unless_failed(struct perf_counter_group *group)
 
 void counters_disable(struct counters *counters)
 {
-	control(counters, disable_unless_failed);
+	for (size_t i = 0; i < counters->nr_instances; i++) {
+		struct instance *instance = &counters->instances[i];
+
+		if (runs_on(instance))
+			pause_instance(instance);
+		else
+			check_switch(disable_unless_failed(instance->group));
+	}
 }
 
 void counters_close(struct counters *counters)
@@ -72,14 +125,9 @@ bool counters_are_whole(const struct counters *counters)
 
 static void read_change(struct instance *instance, struct perf_counter_values *change)
 {
-	struct perf_counter_values now;
-	int result = perf_counter_group_read(instance->group, &now);
+	struct perf_counter_values now = instance->paused ? instance->at_pause :
+							    read_without_pauses(instance);
 
-	if (result && result != -ENOSPC)
-		die("cannot read a counter: %s", perf_counter_strerror(result));
-	instance->error_state = result;
-	if (result)
-		now = instance->last;
 	*change = now;
 	perf_counter_values_subtract(change, &instance->last);
 	instance->last = now;

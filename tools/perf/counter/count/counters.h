@@ -15,6 +15,10 @@ struct instance {
 	const size_t			*events;	/* each member's place in the list */
 	struct perf_counter_values	last;
 	bool				error_state;
+
+	/* For one that is never switched off: see runs_on() */
+	bool				paused;
+	struct perf_counter_values	at_pause, in_pauses;
 };
 
 struct counters {
@@ -42,7 +46,7 @@ static inline bool is_uncore(const struct instance *instance)
 	return perf_counter_group_event(instance->group, 0)->flags & PERF_COUNTER_UNCORE;
 }
 
-/* Enable those that no exec will. */
+/* Enable those that no exec will, or with @start_disabled, get ready for that. */
 void counters_start(struct counters *counters);
 void counters_enable(struct counters *counters);
 void counters_disable(struct counters *counters);

@@ -203,10 +203,9 @@ int run_measure(struct run *run)
 	run->start = now_ns();
 	run->end = NEVER;
 	run->interval_start = run->start;
-	if (!run->delay_ms) {
+	if (!run->delay_ms)
 		stopwatch_set(&run->stopwatch, run->start, true);
-		counters_start(&run->counters);
-	}
+	counters_start(&run->counters);
 	workload_start(&run->workload);
 	follow(run);
 	if (run->end == NEVER)
