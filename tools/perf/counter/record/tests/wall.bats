@@ -10,9 +10,11 @@
 	as=("${AS_USER[@]}")
 	wall ./waits shares 1000 100
 	shares_are_right
-	read -ra took <measured
-	near $((took[1] / 1000)) 40 "$(time_by waker '[interrupt]' -c waits)"
-	near $((took[2] / 1000)) 40 "$(time_by waker answerer -c waits)"
+	near "$(milliseconds '.*;shares;nap;.*\[asleep\]')" 1 \
+		"$(time_by waker '[interrupt]' -c waits)"
+	near "$(milliseconds '.*;shares;await_answer;.*\[asleep\]')" 1 \
+		"$(time_by waker answerer -c waits)"
+	(($(time_by waker '[interrupt]' -c waits) > 100 && $(time_by waker answerer) > 500))
 }
 
 @test "waiting for a CPU is told from running" {
