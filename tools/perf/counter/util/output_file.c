@@ -34,7 +34,7 @@ static struct claim {
 	const struct output_file *owner;	/* NULL for an input */
 } *claims;
 
-/* There is at most one, since a command makes one recording. */
+/* There is at most one, since a command makes one recording or saves one baseline. */
 static char *unpublished_draft;
 
 static void remove_draft(void)
@@ -83,7 +83,8 @@ static void lock_file(const struct output_file *file, int fd)
 	if (fstat(fd, &st) || !S_ISREG(st.st_mode))
 		return;
 	refuse_clash(file, &st, "");
-	if (flock(fd, (file->flags & OUTPUT_APPEND ? LOCK_SH : LOCK_EX) | LOCK_NB) &&
+	if (!(file->flags & OUTPUT_IN_TURN) &&
+	    flock(fd, (file->flags & OUTPUT_APPEND ? LOCK_SH : LOCK_EX) | LOCK_NB) &&
 	    errno == EWOULDBLOCK)
 		refuse_second_writer(file);
 	add_claim(fd, "", file->option, file);
@@ -140,7 +141,8 @@ static void lock_name(struct output_file *file, const char *directory)
 		return;
 	refuse_clash(file, &st, name);
 	add_claim(file->directory, name, file->option, file);
-	if (file->flags & OUTPUT_APPEND || fcntl(file->directory, F_OFD_SETLK, &byte))
+	if (file->flags & (OUTPUT_APPEND | OUTPUT_IN_TURN) ||
+	    fcntl(file->directory, F_OFD_SETLK, &byte))
 		return;
 	byte.l_type = F_WRLCK;
 	if (!fcntl(file->directory, F_OFD_GETLK, &byte) && byte.l_type != F_UNLCK)
@@ -264,9 +266,33 @@ void output_file_open(struct output_file *file, const char *option, const char *
 	}
 }
 
+/* The writer before us may put another file in the place of the one that we waited for. */
+static void wait_for_turn(struct output_file *file)
+{
+	bool is_new = file->earlier < 0;
+	struct stat locked, named;
+
+	do {
+		if (file->earlier >= 0)
+			close(file->earlier);
+		file->earlier = open(file->target, O_RDWR | O_CREAT | OPEN_FLAGS, new_mode(file));
+		if (file->earlier < 0 || fstat(file->earlier, &locked))
+			die("cannot write %s: %m", file->path);
+		flock(file->earlier, LOCK_EX);
+	} while (stat(file->target, &named) || !is_same_file(&locked, &named));
+
+	/* If the save fails, a file that was made only to be locked must not stay. */
+	if (is_new && !named.st_size) {
+		unpublished_draft = file->target;
+		atexit(remove_draft);
+	}
+}
+
 FILE *output_file_start(struct output_file *file)
 {
 	fflush(stdout);
+	if (file->stream && file->flags & OUTPUT_IN_TURN)
+		wait_for_turn(file);
 	if (file->stream)
 		return file->stream;
 	if (file->fd < 0)
@@ -339,5 +365,7 @@ void output_file_close(struct output_file *file)
 	if (file->contents &&
 	    !replace_contents(file->target, file->earlier, file->contents, file->size))
 		die("cannot write %s: %m", file->path);
+	if (unpublished_draft == file->target)
+		unpublished_draft = NULL;
 	release(file);
 }

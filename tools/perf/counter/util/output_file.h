@@ -27,6 +27,11 @@ enum output_flags {
 	OUTPUT_KEEP_OLD	= 1 << 2,
 	/* A new file is for its owner's eyes only. */
 	OUTPUT_PRIVATE	= 1 << 3,
+	/*
+	 * With OUTPUT_WHOLE: other commands may do the same. Each has the file to itself from
+	 * its start, which waits, to its close. So it can read @target then, and add to that.
+	 */
+	OUTPUT_IN_TURN	= 1 << 4,
 };
 
 struct output_file {
@@ -67,6 +72,14 @@ void output_file_close(struct output_file *file);
 static inline bool is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* @b may be NULL. */
+static inline bool are_one_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return b && !stat(a, &first) && !stat(b, &second) && is_same_file(&first, &second);
 }
 
 #endif /* UTIL_OUTPUT_FILE_H */

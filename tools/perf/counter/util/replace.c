@@ -80,6 +80,7 @@ static int replace(const char *path, int fd, const void *data, size_t size)
 {
 	int draft = -1, error;
 	char *name = NULL;
+	bool in_place;
 	struct stat old;
 
 	if (fd >= 0 && fstat(fd, &old))
@@ -90,14 +91,17 @@ static int replace(const char *path, int fd, const void *data, size_t size)
 	if (fd < 0 || (old.st_nlink == 1 && can_rename_over(path)))
 		draft = create_draft(path, fd < 0 ? 0666 : 0600, &name);
 
-	if (fd >= 0 && !can_stand_in(draft, &old))
+	in_place = fd >= 0 && !can_stand_in(draft, &old);
+	if (in_place)
 		error = overwrite(fd, &old, data, size);
 	else
 		error = draft < 0 ? errno : publish_draft(draft, name, path, data, size);
 
 	if (draft >= 0) {
 		close(draft);
-		unlink(name);
+		/* After a rename, the name may already be that of the next writer's draft. */
+		if (in_place || error)
+			unlink(name);
 		free(name);
 	}
 	return error;
