@@ -101,18 +101,14 @@ json_t *changes_to_json(const struct changes *changes, double min_share)
 			 "old", json_of_event(old), "new", json_of_event(new), "rows", rows);
 }
 
-/* Red if it grew and blue if it shrank: the more of its width, the stronger. */
 static void describe(const void *arg, const struct node *node, struct box *box)
 {
 	const struct changes *changes = arg;
 	const struct event_profile *event = changes->events[NEW];
 	const uint64_t *sides = changes_below(changes, node);
-	unsigned int pale = 0xe8 - 1.4 * percent_of(distance(sides), MAX(sides[OLD], sides[NEW]));
-	unsigned int strong = 0xe8 + (0xe8 - pale) / 7;
 
 	box->name = node->parent ? ((const struct change *)node->key)->name : "all";
-	box->colour = sides[NEW] > sides[OLD] ? strong << 16 | pale << 8 | pale :
-						pale << 16 | (pale + strong) / 2 << 8 | strong;
+	box->colour = svg_colour_of_change(sides[OLD], sides[NEW]);
 	snprintf(box->figures, sizeof(box->figures), "%s to %s%s, %+.2f%%",
 		 amount_of(event, sides[OLD]).text, amount_of(event, sides[NEW]).text,
 		 is_wall_profile(event) ? "" : " events", changes_percent(changes, sides));

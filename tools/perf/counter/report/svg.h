@@ -22,4 +22,15 @@ struct drawing {
 
 void svg_print(FILE *out, const struct drawing *drawing);
 
+/* Red if it grew and blue if it shrank: the more of its width, the stronger. */
+static inline unsigned int svg_colour_of_change(uint64_t old, uint64_t new)
+{
+	uint64_t width = new > old ? new : old, change = width - (new > old ? old : new);
+	unsigned int pale = 0xe8 - 1.4 * (width ? 100.0 * change / width : 0);
+	unsigned int strong = 0xe8 + (0xe8 - pale) / 7;
+
+	return new > old ? strong << 16 | pale << 8 | pale :
+			   pale << 16 | (pale + strong) / 2 << 8 | strong;
+}
+
 #endif /* REPORT_SVG_H */
