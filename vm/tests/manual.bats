@@ -29,6 +29,10 @@ setup()
 
 @test "ci" {
 	ln -s /bin/true bench
+	echo ./bench >benchmarks.txt
+	git init -q -b main
+	git add bench
+	git -c user.name=Test -c user.email=test@example.com commit -qm first
 	follow ci.rst
 	says err 'ok: CPU time unchanged'
 	says err 'ok: instructions:u is unchanged'

@@ -1,146 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf-counter gate: save what a command costs, or hold that against a baseline. */
+/* perf-counter gate: run benchmarks, hold them against others, and save them. */
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
-#include "count/regions.h"
-#include "gate/file.h"
-#include "gate/run.h"
-#include "gate/summary.h"
-#include "gate/words.h"
+#include "gate/guest.h"
+#include "gate/judge.h"
+#include "gate/settings.h"
 #include "util/command.h"
 #include "util/output_file.h"
 #include "util/util.h"
 
-#define DEFAULT_CPUS	"4"
-
-static const char help[] =
-	"Usage: perf-counter gate --save FILE [OPTION]... [--] COMMAND [ARG]...\n"
-	"       perf-counter gate --baseline FILE [OPTION]... [--] COMMAND [ARG]...\n"
-	"Run a command in a guest that repeats exactly and estimates time. Fail if its CPU\n"
-	"time, elapsed time or peak memory rose, and say where and why.\n"
-	"\n"
-	"  --save FILE             put this run's costs into a baseline\n"
-	"  --baseline FILE         compare them with a baseline\n"
-	"  --max-increase PERCENT  allow those three to rise by so much (" DEFAULT_LIMIT ")\n"
-	"  --max-increase MEASURE=PERCENT\n"
-	"                          the limit of cpu_time, elapsed_time, peak_memory or\n"
-	"                          instructions, which have none otherwise\n"
-	"  --name NAME             the benchmark's name, for a file that holds many (default)\n"
-	"  --json FILE             write the comparison as JSON\n"
-	"  --markdown FILE         write it as Markdown, for a pull request\n"
-	"  --env NAME[=VALUE]      pass on or set a variable\n"
-	"  --seed N                choose the random numbers (0)\n"
-	"  --pmu MODEL             the processor (intel-v5)\n"
-	"  --smp N                 the number of CPUs (the baseline's, or else " DEFAULT_CPUS ")\n"
-	"  --kernel KERNEL         the kernel, as for perf-counter-vm\n"
-	"  --memory MIB            the size of memory (1024)\n"
-	"  --timeout S             fail after S seconds (no limit)\n"
-	"\n"
-	"The exit status is 1 after a rise, 125 if nothing could be compared, and the\n"
-	"command's own if that failed.\n";
-
-enum {
-	OPT_BASELINE = LONG_ONLY, OPT_ENV, OPT_JSON, OPT_KERNEL, OPT_MARKDOWN, OPT_MAX_INCREASE,
-	OPT_MEMORY, OPT_NAME, OPT_PMU, OPT_SAVE, OPT_SEED, OPT_SMP, OPT_TIMEOUT,
-};
-
-/* In the order of the above. */
-static const struct option options[] = {
-	{ "baseline",		required_argument, NULL, OPT_BASELINE },
-	{ "env",		required_argument, NULL, OPT_ENV },
-	{ "json",		required_argument, NULL, OPT_JSON },
-	{ "kernel",		required_argument, NULL, OPT_KERNEL },
-	{ "markdown",		required_argument, NULL, OPT_MARKDOWN },
-	{ "max-increase",	required_argument, NULL, OPT_MAX_INCREASE },
-	{ "memory",		required_argument, NULL, OPT_MEMORY },
-	{ "name",		required_argument, NULL, OPT_NAME },
-	{ "pmu",		required_argument, NULL, OPT_PMU },
-	{ "save",		required_argument, NULL, OPT_SAVE },
-	{ "seed",		required_argument, NULL, OPT_SEED },
-	{ "smp",		required_argument, NULL, OPT_SMP },
-	{ "timeout",		required_argument, NULL, OPT_TIMEOUT },
-	{}
-};
-
-struct output {
-	const char *option, *path;	/* NULL unless it was given */
-	struct output_file file;
-};
+#define EXIT_SLOWER	1
 
 struct gate {
-	const char *baseline, *cpus;
-	bool has_limit;
-	struct output save, json, markdown;
-	struct buffer launcher;		/* its arguments */
-	struct buffer variables;	/* the values of --env */
-	struct verdict verdict;
+	struct gate_options options;
+	struct gate_file *baseline;
+	struct output_file save, json, markdown, flame_graph;
+	struct buffer hidden;			/* arguments for the launcher */
+	struct job_result *before, *now;	/* for each job */
+	struct summary summary;			/* it starts with a verdict for each job, if any */
 };
-
-static void take_option(struct gate *gate, int option)
-{
-	switch (option) {
-	case OPT_BASELINE:
-		gate->baseline = optarg;
-		break;
-	case OPT_MAX_INCREASE:
-		limits_parse(&gate->verdict.limits, optarg);
-		gate->has_limit = true;
-		break;
-	case OPT_SMP:
-		gate->cpus = optarg;
-		break;
-	case OPT_NAME:
-		gate->verdict.name = optarg;
-		break;
-	case OPT_SAVE:
-		gate->save = (struct output){ .option = "--save", .path = optarg };
-		break;
-	case OPT_JSON:
-		gate->json = (struct output){ .option = "--json", .path = optarg };
-		break;
-	case OPT_MARKDOWN:
-		gate->markdown = (struct output){ .option = "--markdown", .path = optarg };
-		break;
-	default:
-		if (option == OPT_ENV)
-			buffer_add(&gate->variables, &optarg, sizeof(optarg));
-		/* The launcher checks the rest. */
-		guest_add_option(&gate->launcher,
-				 xasprintf("--%s", options[option - LONG_ONLY].name), optarg);
-	}
-}
-
-static char **parse_arguments(struct gate *gate, int argc, char **argv)
-{
-	json_t *name;
-	int option;
-
-	guest_add_option(&gate->launcher, "--pmu", "intel-v5");
-	guest_add_option(&gate->launcher, "--env", MARK_EVENTS_VARIABLE "=" REGION_EVENTS);
-	while ((option = next_option(argc, argv, options, help)) != -1)
-		take_option(gate, option);
-
-	if (!gate->baseline && !gate->save.path)
-		die("give --save or --baseline; see 'perf-counter gate --help'");
-	if (!gate->baseline && (gate->has_limit || gate->json.path || gate->markdown.path))
-		die("--max-increase, --json and --markdown need --baseline");
-	name = json_string(gate->verdict.name);
-	if (!json_string_length(name))
-		die("--name needs some text, in UTF-8");
-	json_decref(name);
-	if (optind == argc)
-		die("give a command to run; see 'perf-counter gate --help'");
-	return argv + optind;
-}
 
 /* A program that lists its directory, as Python does, would count our files too. */
 static void keep_unlisted(struct gate *gate, const char *path)
 {
 	if (path)
-		guest_add_option(&gate->launcher, "--hide", path);
+		guest_add_option(&gate->hidden, "--hide", path);
 }
 
 static void hide_other_baselines(struct gate *gate)
@@ -155,101 +44,275 @@ static void hide_other_baselines(struct gate *gate)
 	globfree(&found);
 }
 
-static void open_output(struct gate *gate, struct output *output)
+static void open_output(struct gate *gate, struct output_file *file, const char *option,
+			const char *path, unsigned int flags)
 {
-	if (!output->path)
-		return;
-	output_file_open(&output->file, output->option, output->path, OUTPUT_WHOLE);
-	keep_unlisted(gate, output->path);
+	if (path)
+		output_file_open(file, option, path, OUTPUT_WHOLE | flags);
+	keep_unlisted(gate, path);
+}
+
+static void protect(struct gate *gate, const char *path, const char *what)
+{
+	if (path)
+		output_file_protect(open(path, O_PATH | O_CLOEXEC), what);
+	keep_unlisted(gate, path);
 }
 
 static void open_outputs(struct gate *gate)
 {
+	const struct gate_options *options = &gate->options;
+
+	protect(gate, options->list, "the list");
 	/* This one may be the baseline. */
-	open_output(gate, &gate->save);
-	if (gate->baseline)
-		output_file_protect(open(gate->baseline, O_PATH | O_CLOEXEC), "the baseline");
-	open_output(gate, &gate->json);
-	open_output(gate, &gate->markdown);
-	keep_unlisted(gate, gate->baseline);
+	open_output(gate, &gate->save, "--save", options->save, OUTPUT_IN_TURN);
+	protect(gate, options->baseline, "the baseline");
+	protect(gate, options->compared, "a baseline");
+	open_output(gate, &gate->json, "--json", options->json, 0);
+	open_output(gate, &gate->markdown, "--markdown", options->markdown, 0);
+	open_output(gate, &gate->flame_graph, "--flamegraph", options->flame_graph, 0);
 	hide_other_baselines(gate);
+	/* A file that cannot be added to is refused before the run. */
+	gate_file_free(gate_file_load_or_new(gate->save.target));
 }
 
-static void record_variables(const struct gate *gate, struct benchmark *benchmark)
+/* A lone benchmark that cannot be compared is not worth running. */
+static void require_saved(const struct gate *gate, const struct job *job)
 {
-	char **variables = (char **)gate->variables.data;
+	struct benchmark new = {};
+	char *difference;
 
-	for (size_t i = 0; i < buffer_count(&gate->variables, char *); i++) {
-		char *text = strchr(variables[i], '=') ? xstrdup(variables[i]) :
-			     xasprintf("%s=%s", variables[i], getenv(variables[i]) ?: "");
+	gate_file_require(gate->baseline, job->name);
+	benchmark_set_command(&new, job->command);
+	difference = settings_command_difference(&gate->before->benchmark, &new);
+	if (difference)
+		die("%s\nNothing was compared; run it as it was saved, or save it again.",
+		    difference);
+	benchmark_free(&new);
+}
 
-		benchmark_add_setting(benchmark, "$", text, '=');
-		free(text);
+static void read_baseline(struct gate *gate)
+{
+	struct gate_options *options = &gate->options;
+
+	gate->before = xcalloc(options->nr_jobs, sizeof(*gate->before));
+	for (size_t i = 0; i < options->nr_jobs; i++) {
+		struct benchmark *old = &gate->before[i].benchmark;
+		struct job *job = &options->jobs[i];
+
+		if (gate->baseline)
+			gate_file_get(gate->baseline, job->name, old);
+		job->cpus = job->cpus ?: benchmark_setting(old, "smp") ?: DEFAULT_CPUS;
 	}
+	if (gate->baseline && !options->list)
+		require_saved(gate, options->jobs);
 }
 
-static void summarise(const struct verdict *verdict, struct output *output,
-		      void (*put)(const struct verdict *verdict, FILE *out))
+static void refuse_piped_input(void)
 {
-	if (!output->path)
+	struct stat st;
+	int waiting;
+
+	if (!fstat(STDIN_FILENO, &st) && S_ISFIFO(st.st_mode) &&
+	    !ioctl(STDIN_FILENO, FIONREAD, &waiting) && waiting)
+		die("--against runs the command twice, and a pipe can be read only once\n"
+		    "Redirect its input from a file, or from /dev/null.");
+}
+
+static bool any_succeeded(const struct gate *gate)
+{
+	for (size_t i = 0; i < gate->options.nr_jobs; i++)
+		if (!gate->now[i].status)
+			return true;
+	return false;
+}
+
+/* The user's files go first, since a mistake is likelier to show in them. */
+static void run_against(struct gate *gate, struct batch *batch)
+{
+	struct checkout *checkout = &gate->options.checkout;
+
+	batch->checkout = checkout;
+	checkout_open(checkout);
+	checkout_build(checkout, false);
+	if (!batch->is_list)
+		refuse_piped_input();
+	gate->now = jobs_run(batch);
+	if (any_succeeded(gate)) {
+		checkout_build(checkout, true);
+		batch->is_baseline = true;
+		batch->is_of_revision = true;
+		free(gate->before);
+		gate->before = jobs_run(batch);
+	} else {
+		note("the copy lacks the files that git ignores; --build or --share adds them");
+	}
+	checkout_close(checkout);
+}
+
+static void run(struct gate *gate)
+{
+	const struct gate_options *options = &gate->options;
+	struct batch batch = {
+		.jobs = options->jobs, .nr_jobs = options->nr_jobs,
+		.nr_at_once = options->nr_at_once, .hidden = &gate->hidden,
+		.is_list = options->list, .is_baseline = options->save,
+	};
+
+	if (options->checkout.revision)
+		run_against(gate, &batch);
+	else
+		gate->now = jobs_run(&batch);
+}
+
+static void put_summary(const struct gate *gate, struct output_file *file,
+			void (*put)(const struct summary *summary, FILE *out))
+{
+	if (!file->path)
 		return;
-	put(verdict, output_file_start(&output->file));
-	output_file_close(&output->file);
+	put(&gate->summary, output_file_start(file));
+	output_file_close(file);
 }
 
-static bool compare(struct gate *gate, const struct benchmark *old, const struct benchmark *new)
+/* Return the exit status. A benchmark that was not judged outweighs one that is slower. */
+static int report(struct gate *gate)
 {
-	require_same_settings(old, new);
-	verdict_reach(&gate->verdict, old, new);
-	summary_put_text(&gate->verdict, stderr);
-	summarise(&gate->verdict, &gate->json, summary_put_json);
-	summarise(&gate->verdict, &gate->markdown, summary_put_markdown);
-	return gate->verdict.passed;
+	struct summary *summary = &gate->summary;
+
+	summary_arrange(summary);
+	summary_put_text(summary, stderr);
+	for (size_t i = 0; i < summary->nr_verdicts; i++)
+		limits_tell_unmatched(summary->verdicts[i].limits);
+	put_summary(gate, &gate->json, summary_put_json);
+	put_summary(gate, &gate->markdown, summary_put_markdown);
+	put_summary(gate, &gate->flame_graph, summary_put_flame_graph);
+
+	for (size_t i = 0; i < summary->nr_verdicts; i++)
+		if (summary->verdicts[i].standing == STANDING_UNJUDGED)
+			return EXIT_TROUBLE;
+	if (summary_standing(summary) == STANDING_UNJUDGED) {
+		note("the two sides have no benchmark in common, so nothing was compared");
+		return EXIT_TROUBLE;
+	}
+	return summary_standing(summary) == STANDING_SLOWER ? EXIT_SLOWER : 0;
 }
 
-static void save(struct gate *gate, json_t *file, const struct benchmark *benchmark)
+/* A rise must not become the new baseline by failing once. */
+static bool is_to_be_saved(const struct gate *gate, size_t job)
+{
+	const struct gate_options *options = &gate->options;
+
+	if (gate->now[job].status)
+		return false;
+	return !are_one_file(options->save, options->baseline) ||
+	       (gate->summary.verdicts[job].standing != STANDING_SLOWER &&
+		!gate->summary.verdicts[job].is_mismatch);
+}
+
+static void tell_saved(const char *name, const char *path, const struct benchmark *benchmark)
 {
 	const struct costs *totals = &benchmark->totals;
 
-	gate_file_set(file, gate->verdict.name, benchmark);
-	gate_file_write(file, output_file_start(&gate->save.file));
-	output_file_close(&gate->save.file);
-	note("saved '%s' in %s: an estimated %s of CPU time, %s elapsed, %s of memory",
-	     gate->verdict.name, gate->save.path, words_of_cost(totals, COST_CPU_TIME).text,
-	     words_of_cost(totals, COST_ELAPSED_TIME).text,
-	     words_of_cost(totals, COST_PEAK_MEMORY).text);
+	if (!benchmark->unjudged)
+		note("saved '%s' in %s: an estimated %s of CPU time, %s elapsed, %s of memory",
+		     name, path, words_of_cost(totals, COST_CPU_TIME).text,
+		     words_of_cost(totals, COST_ELAPSED_TIME).text,
+		     words_of_cost(totals, COST_PEAK_MEMORY).text);
+	else if (benchmark->regions.nr)
+		note("saved '%s' in %s: %zu region%s", name, path, benchmark->regions.nr,
+		     benchmark->regions.nr == 1 ? "" : "s");
+	else
+		note("saved '%s' in %s, but it cannot be judged: %s", name, path,
+		     benchmark->unjudged);
+}
+
+static void drop_removed(const struct gate_options *options, struct gate_file *file)
+{
+	const char *ours = judge_list_name(options), *next = gate_file_next(file, NULL);
+
+	for (const char *name = next; ours && name; name = next) {
+		next = gate_file_next(file, name);
+		if (strcmp(gate_file_list_of(file, name) ?: "", ours) ||
+		    judge_is_listed(options, name))
+			continue;
+		note("'%s' is no longer in %s, and is dropped from %s", name, ours, options->save);
+		gate_file_drop(file, name);
+	}
+}
+
+/* Other gates may have saved since we started, so the file is read again when it is our turn. */
+static void save(struct gate *gate)
+{
+	const struct gate_options *options = &gate->options;
+	const char *list = judge_list_name(options);
+	bool *saved = xcalloc(options->nr_jobs, sizeof(*saved)), any = false;
+	struct gate_file *file;
+	FILE *out;
+
+	for (size_t i = 0; i < options->nr_jobs; i++)
+		any |= saved[i] = is_to_be_saved(gate, i);
+	if (any) {
+		out = output_file_start(&gate->save);
+		/* A stream has no target, and no earlier benchmarks to keep. */
+		file = gate_file_load_or_new(gate->save.target);
+		drop_removed(options, file);
+		for (size_t i = 0; i < options->nr_jobs; i++) {
+			gate->now[i].benchmark.list = list ? xstrdup(list) : NULL;
+			if (saved[i])
+				gate_file_put(file, options->jobs[i].name, &gate->now[i].benchmark);
+		}
+		gate_file_write(file, out);
+		output_file_close(&gate->save);
+	}
+	for (size_t i = 0; i < options->nr_jobs; i++) {
+		if (saved[i])
+			tell_saved(options->jobs[i].name, options->save, &gate->now[i].benchmark);
+		else
+			note("'%s' %s, so it was not saved in %s", options->jobs[i].name,
+			     gate->now[i].status ? "failed to run" : "did not pass", options->save);
+	}
+	free(saved);
+}
+
+/* Return that of the first command to have failed, or else @status. Ours alone means slower. */
+static int status_of_runs(const struct gate *gate, int status)
+{
+	for (size_t i = 0; i < gate->options.nr_jobs; i++) {
+		int own = gate->now[i].status;
+
+		if (own)
+			return own == EXIT_SLOWER ? EXIT_TROUBLE : own;
+	}
+	return status;
 }
 
 int cmd_gate(int argc, char **argv)
 {
-	static struct gate gate = { .verdict.name = "default" };
-	char **command = parse_arguments(&gate, argc, argv);
-	static struct benchmark old, new;
-	json_t *file;
-	int status;
+	static struct gate gate;
+	const struct gate_options *options = &gate.options;
+	int status = 0;
 
-	benchmark_set_command(&new, command);
-	if (gate.baseline) {
-		gate_file_get(gate_file_load(gate.baseline), gate.baseline, gate.verdict.name,
-			      &old);
-		require_same_command(&old, &new);
+	gate_options_parse(&gate.options, argc, argv);
+	gate.summary.is_list = options->list || !options->common.name;
+	if (options->baseline)
+		gate.baseline = gate_file_load(options->baseline);
+	if (options->compared) {
+		judge_files(&gate.summary, options, gate.baseline,
+			    gate_file_load(options->compared));
+		open_outputs(&gate);
+		return report(&gate);
 	}
+
+	read_baseline(&gate);
 	open_outputs(&gate);
-	/* A stream has no target, and no earlier benchmarks to keep. */
-	file = gate_file_load_or_new(gate.save.file.target);
-
-	guest_add_option(&gate.launcher, "--smp",
-			 gate.cpus ?: benchmark_setting(&old, "smp") ?: DEFAULT_CPUS);
-	status = run_benchmark(&new, &gate.launcher, command, gate.save.path);
-	if (status) {
-		note("the run failed with status %d, so nothing was saved or compared", status);
-		return status;
+	run(&gate);
+	if (options->baseline || options->checkout.revision) {
+		judge_jobs(&gate.summary, options, gate.before, gate.now);
+		if (options->baseline && options->list)
+			judge_removed(&gate.summary, options, gate.baseline);
+		status = report(&gate);
 	}
-	record_variables(&gate, &new);
-
-	if (gate.baseline && !compare(&gate, &old, &new))
-		return EXIT_FAILURE;
-	if (gate.save.path)
-		save(&gate, file, &new);
-	return 0;
+	if (options->save)
+		save(&gate);
+	return status_of_runs(&gate, status);
 }

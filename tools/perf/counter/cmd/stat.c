@@ -9,6 +9,7 @@
 #include "count/compare.h"
 #include "count/options.h"
 #include "count/reasons.h"
+#include "gate/limits.h"
 #include "util/command.h"
 #include "util/output_file.h"
 #include "util/util.h"
@@ -30,16 +31,15 @@ struct session {
 	struct stat_options	options;
 	struct topdown		topdown;
 	struct output_file	output_file, save_file;
-	struct baseline		baseline;
+	struct benchmark	baseline;
 };
 
 static void add_default_events(struct session *session)
 {
 	struct event_list *events = &session->options.events;
 
-	for (size_t i = 0; i < session->baseline.nr; i++)
-		if (!session->baseline.entries[i].region)
-			events_add(events, session->baseline.entries[i].event);
+	for (size_t i = 0; i < session->baseline.events.nr; i++)
+		events_add(events, session->baseline.events.at[i].name);
 	if (events->nr)
 		return;
 
@@ -153,24 +153,18 @@ static int run_once(struct session *session)
 	return run_measure(&options->run);
 }
 
-static bool saves_over_baseline(const struct stat_options *options)
-{
-	struct stat save, baseline;
-
-	return options->baseline_path && !stat(options->save_path, &save) &&
-	       !stat(options->baseline_path, &baseline) && is_same_file(&save, &baseline);
-}
-
 /* Counts of a run that broke off would pass any limit, and make a bad baseline. */
 static int judge(struct session *session, int status, uint64_t limit)
 {
 	const struct stat_options *options = &session->options;
-	struct baseline now;
+	struct benchmark now;
 
 	if (options->run.timed_out)
 		status = status ?: EXIT_TROUBLE;
 	if (status || (options->run.command[0] && workload_interrupted())) {
 		note("the run did not succeed, so its counts are neither saved nor compared");
+		if (status == EXIT_RISEN && options->baseline_path)
+			return EXIT_TROUBLE;
 		return status ?: 128 + SIGINT;
 	}
 
@@ -178,11 +172,12 @@ static int judge(struct session *session, int status, uint64_t limit)
 	if (options->baseline_path && !compare_counts(&session->baseline, &now, limit))
 		status = EXIT_RISEN;
 	/* A rise must not become the new baseline by failing once. */
-	if (options->save_path && !(status && saves_over_baseline(options))) {
+	if (options->save_path &&
+	    !(status && are_one_file(options->save_path, options->baseline_path))) {
 		baseline_write(&now, output_file_start(&session->save_file));
 		output_file_close(&session->save_file);
 	}
-	baseline_free(&now);
+	benchmark_free(&now);
 	return status;
 }
 

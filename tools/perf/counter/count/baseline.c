@@ -5,91 +5,80 @@
 #include <string.h>
 
 #include "count/baseline.h"
-#include "util/json.h"
 #include "util/json_file.h"
 #include "util/util.h"
 
 #define FORMAT_VERSION	1
 #define MAX_BYTES	(64 << 20)
 
-/* The event's length keeps it apart from the region, whatever the two hold. */
-static char *key_of(const char *region, const char *event)
+/* Add @event to @set, an object, whatever its letter case. Return false if it was there. */
+static bool add_to_set(json_t *set, const char *event)
 {
-	char *key = xasprintf("%s%s%s %zu", event, region ? " " : "", region ?: "", strlen(event));
+	size_t size = json_object_size(set);
+	char *key = xstrdup(event);
 
-	for (size_t i = 0; event[i]; i++)
-		key[i] = tolower((unsigned char)key[i]);
-	return key;
-}
-
-struct baseline_entry *baseline_find(const struct baseline *baseline, const char *region,
-				     const char *event)
-{
-	char *key = key_of(region, event);
-	const json_t *place = json_object_get(baseline->index, key);
-
+	for (char *at = key; *at; at++)
+		*at = tolower((unsigned char)*at);
+	json_object_set_new_nocheck(set, key, json_true());
 	free(key);
-	return place ? &baseline->entries[json_integer_value(place)] : NULL;
+	return json_object_size(set) > size;
 }
 
-struct baseline_entry *baseline_add(struct baseline *baseline, const char *region,
-				    const char *event, uint64_t count)
+static char *take_counts(struct event_counts *events, json_t *counts)
 {
-	char *key;
-
-	if (baseline_find(baseline, region, event))
-		return NULL;
-	if (!baseline->index)
-		baseline->index = allocated(json_object());
-	key = key_of(region, event);
-	if (json_object_set_new_nocheck(baseline->index, key, json_integer(baseline->nr)))
-		allocated(NULL);
-	free(key);
-
-	baseline->entries = grow_array(baseline->entries, baseline->nr, sizeof(*baseline->entries));
-	baseline->entries[baseline->nr] = (struct baseline_entry){
-		.region = region ? xstrdup(region) : NULL,
-		.event = xstrdup(event),
-		.count = count,
-	};
-	return &baseline->entries[baseline->nr++];
-}
-
-void baseline_free(struct baseline *baseline)
-{
-	for (size_t i = 0; i < baseline->nr; i++) {
-		free(baseline->entries[i].region);
-		free(baseline->entries[i].event);
-	}
-	free(baseline->entries);
-	json_decref(baseline->index);
-	*baseline = (struct baseline){};
-}
-
-static char *take_counts(struct baseline *baseline, const char *region, json_t *counts)
-{
+	json_t *seen = allocated(json_object()), *value;
 	const char *event;
+	char *wrong = NULL;
 	uint64_t count;
-	json_t *value;
 
-	if (!json_object_size(counts))
-		return xasprintf("the region '%s' has no counts", region);
 	json_object_foreach(counts, event, value) {
 		if (!json_get_count(value, &count))
-			return xasprintf("the count of '%s' is not a whole number", event);
-		if (!baseline_add(baseline, region, event, count))
-			return xasprintf("'%s' stands in it twice; keep one", event);
+			wrong = xasprintf("the count of '%s' is not a whole number", event);
+		else if (!add_to_set(seen, event))
+			wrong = xasprintf("'%s' stands in it twice; keep one", event);
+		if (wrong)
+			break;
+		event_counts_add(events, event, count, false);
 	}
-	return NULL;
+	json_decref(seen);
+	return wrong;
 }
 
-static char *take_all(struct baseline *baseline, const json_t *root)
+static char *take_region(struct items *regions, const char *name, json_t *counts,
+			 const json_t *calls)
+{
+	struct item *region;
+	uint64_t count = 0;
+
+	if (!json_object_size(counts))
+		return xasprintf("the region '%s' has no counts", name);
+	if (calls && !json_get_count(calls, &count))
+		return xasprintf("the calls of '%s' are not a whole number", name);
+	items_add(regions, "", name);
+	region = &regions->at[regions->nr - 1];
+	region->calls = count;
+	return take_counts(&region->events, counts);
+}
+
+static void take_modelled(struct event_counts *events, const json_t *names)
+{
+	json_t *set = allocated(json_object()), *name;
+	size_t i;
+
+	json_array_foreach(names, i, name)
+		add_to_set(set, json_string_value(name) ?: "");
+	for (i = 0; i < events->nr; i++)
+		events->at[i].modelled = !add_to_set(set, events->at[i].name);
+	json_decref(set);
+}
+
+static char *take_all(struct benchmark *baseline, const json_t *root)
 {
 	json_t *counts = json_object_get(root, "counts"), *value;
+	const json_t *calls = json_object_get(root, "calls");
 	const char *region;
 	uint64_t version;
 	char *wrong;
-	size_t i;
 
 	if (!counts && json_object_get(root, "benchmarks"))
 		return xstrdup("it was saved by 'perf-counter gate'; check it with that");
@@ -100,31 +89,27 @@ static char *take_all(struct baseline *baseline, const json_t *root)
 		return xasprintf("it has version %" PRIu64 ", which needs a newer perf-counter",
 				 version);
 
-	wrong = take_counts(baseline, NULL, counts);
+	wrong = take_counts(&baseline->events, counts);
 	json_object_foreach(json_object_get(root, "regions"), region, value)
-		wrong = wrong ?: take_counts(baseline, region, value);
-	json_array_foreach(json_object_get(root, "modelled"), i, value) {
-		struct baseline_entry *entry;
-
-		entry = baseline_find(baseline, NULL, json_string_value(value) ?: "");
-		if (entry)
-			entry->modelled = true;
-	}
+		wrong = wrong ?: take_region(&baseline->regions, region, value,
+					     json_object_get(calls, region));
+	items_sort(&baseline->regions);
+	take_modelled(&baseline->events, json_object_get(root, "modelled"));
 	return wrong;
 }
 
-char *baseline_from_json(struct baseline *baseline, const json_t *root)
+char *baseline_from_json(struct benchmark *baseline, const json_t *root)
 {
 	char *wrong;
 
-	*baseline = (struct baseline){};
+	*baseline = (struct benchmark){};
 	wrong = take_all(baseline, root);
 	if (wrong)
-		baseline_free(baseline);
+		benchmark_free(baseline);
 	return wrong;
 }
 
-void baseline_load(struct baseline *baseline, const char *path)
+void baseline_load(struct benchmark *baseline, const char *path)
 {
 	json_t *root = json_file_load(path, "baseline", MAX_BYTES);
 	char *wrong = baseline_from_json(baseline, root);
@@ -142,21 +127,32 @@ static json_t *member(json_t *object, const char *key, json_t *(*make)(void))
 	return allocated(json_object_get(object, key));
 }
 
-void baseline_write(const struct baseline *baseline, FILE *out)
+static json_t *counts_to_json(const struct event_counts *events)
 {
-	json_t *root = allocated(json_pack("{s:i}", "version", FORMAT_VERSION));
+	json_t *json = allocated(json_object());
 
-	for (size_t i = 0; i < baseline->nr; i++) {
-		const struct baseline_entry *entry = &baseline->entries[i];
-		json_t *counts = member(root, entry->region ? "regions" : "counts", json_object);
-		json_t *event = json_text(entry->event);
+	for (size_t i = 0; i < events->nr; i++)
+		json_object_set_new(json, events->at[i].name, json_integer(events->at[i].count));
+	return json;
+}
 
-		if (entry->region)
-			counts = member(counts, entry->region, json_object);
-		json_object_set_new(counts, json_string_value(event), json_integer(entry->count));
-		if (entry->modelled && !entry->region)
-			json_array_append(member(root, "modelled", json_array), event);
-		json_decref(event);
+void baseline_write(const struct benchmark *baseline, FILE *out)
+{
+	const struct event_counts *events = &baseline->events;
+	json_t *root = allocated(json_pack("{s:i, s:o}", "version", FORMAT_VERSION,
+					   "counts", counts_to_json(events)));
+
+	for (size_t i = 0; i < events->nr; i++)
+		if (events->at[i].modelled)
+			json_array_append_new(member(root, "modelled", json_array),
+					      json_string(events->at[i].name));
+	for (size_t i = 0; i < baseline->regions.nr; i++) {
+		const struct item *region = &baseline->regions.at[i];
+
+		json_object_set_new(member(root, "regions", json_object), region->name,
+				    counts_to_json(&region->events));
+		json_object_set_new(member(root, "calls", json_object), region->name,
+				    json_integer(region->calls));
 	}
 	/* A count on each line, so that version control shows what changed. */
 	json_dumpf(root, out, JSON_INDENT(2));

@@ -1,39 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
 
 #include "count/compare.h"
+#include "gate/verdict.h"
 #include "util/util.h"
-
-/* A stand-in is a fraction of another count, and each context switch may round it. */
-#define ROUNDING_EVENTS	100
-#define ROUNDING_SHARE	1000
-
-uint64_t parse_percent(const char *option, const char *text)
-{
-	size_t length = strspn(text, "0123456789.");
-	char *end;
-	double value = strtod(text, &end);
-
-	if (!length || end != text + length || (*end && strcmp(end, "%")) || value > 1e9)
-		die("%s: '%s' is not a percentage; write one such as 0.1", option, text);
-	return llround(value * PERCENT);
-}
 
 static char *describe(const char *region, const char *event)
 {
 	return region ? xasprintf("%s in region '%s'", event, region) : xstrdup(event);
 }
 
-static void add_sum(struct baseline *baseline, const struct results *results,
+static void add_sum(struct event_counts *counts, const struct results *results,
 		    const struct sheet *sheets, size_t nr_sheets, size_t index)
 {
 	const struct perf_counter_event *event = &results->events->at[index];
 	char *what = describe(sheets->region, event->name);
-	struct baseline_entry *entry;
 	bool estimate = false;
 	uint64_t sum = 0;
 
@@ -47,33 +29,44 @@ static void add_sum(struct baseline *baseline, const struct results *results,
 	}
 	if (estimate && !events_on_one_kind(results->events, index))
 		note("%s took turns, so it is an estimate; count fewer events", what);
-	entry = baseline_add(baseline, sheets->region, event->name, sum);
-	if (entry)
-		entry->modelled = event->flags & PERF_COUNTER_MODELLED;
+	if (!event_counts_find(counts, event->name))
+		event_counts_add(counts, event->name, sum, event->flags & PERF_COUNTER_MODELLED);
 	free(what);
 }
 
-void baseline_of_results(struct baseline *baseline, const struct results *results)
+static void add_region(struct items *regions, const struct results *results,
+		       const struct sheet *sheet)
+{
+	struct item *region;
+
+	items_add(regions, "", sheet->region);
+	region = &regions->at[regions->nr - 1];
+	region->calls = llroundl(sheet->calls.mean);
+	for (size_t i = 0; i < results->events->nr; i++)
+		add_sum(&region->events, results, sheet, 1, i);
+}
+
+void baseline_of_results(struct benchmark *baseline, const struct results *results)
 {
 	const struct event_list *events = results->events;
 
-	*baseline = (struct baseline){};
+	*baseline = (struct benchmark){};
 	for (size_t i = 0; i < events->nr; i++) {
-		add_sum(baseline, results, results->sheets, results->nr_sheets, i);
+		add_sum(&baseline->events, results, results->sheets, results->nr_sheets, i);
 		if (events->at[i].flags & PERF_COUNTER_MODELLED)
 			note("%s is a stand-in of the emulator's; save instructions:u instead",
 			     events->at[i].name);
 	}
-	for (size_t region = 0; region < results->nr_regions; region++)
-		for (size_t i = 0; i < events->nr; i++)
-			add_sum(baseline, results, &results->regions[region], 1, i);
+	for (size_t i = 0; i < results->nr_regions; i++)
+		add_region(&baseline->regions, results, &results->regions[i]);
+	items_sort(&baseline->regions);
 }
 
-void require_in_baseline(const struct baseline *baseline, const struct event_list *events)
+void require_in_baseline(const struct benchmark *baseline, const struct event_list *events)
 {
 	for (size_t i = 0; i < events->nr; i++) {
 		const struct perf_counter_event *event = &events->at[i];
-		const struct baseline_entry *entry = baseline_find(baseline, NULL, event->name);
+		const struct event_count *entry = event_counts_find(&baseline->events, event->name);
 
 		if (!entry && event->flags & PERF_COUNTER_NARROWED)
 			die("the baseline has no count of %s; run as root, or save it with :u",
@@ -87,59 +80,69 @@ void require_in_baseline(const struct baseline *baseline, const struct event_lis
 	}
 }
 
-bool compare_count(const char *what, uint64_t before, uint64_t now, uint64_t limit)
+static void tell_check(const struct comparison *comparison, const struct check *check)
 {
-	long double rise = (long double)now - before;
-	bool within = rise * 100 * PERCENT <= (long double)limit * before;
+	long double before = check->before, now = check->now;
+	char *what = describe(comparison->region, check->words);
 
-	if (!rise)
-		note("ok: %s is unchanged, at %" PRIu64, what, now);
+	if (now == before)
+		note("ok: %s is unchanged, at %.0Lf", what, now);
+	else if (now > before && now - before <= check->slack)
+		note("ok: %s is within the rounding of a stand-in, from %.0Lf to %.0Lf", what,
+		     before, now);
 	else if (!before)
-		note("FAILED: %s rose from 0 to %" PRIu64, what, now);
+		note("FAILED: %s rose from 0 to %.0Lf", what, now);
 	else
-		note("%s: %s %s by %.4Lf%%, from %" PRIu64 " to %" PRIu64 " (limit: +%g%%)",
-		     within ? "ok" : "FAILED", what, rise > 0 ? "rose" : "fell",
-		     100 * fabsl(rise) / before, before, now, (double)limit / PERCENT);
-	return within;
-}
-
-static bool compare_entry(const struct baseline_entry *before, const struct baseline_entry *now,
-			  uint64_t limit)
-{
-	uint64_t rounding = MAX(ROUNDING_EVENTS, before->count / ROUNDING_SHARE);
-	char *what = describe(now->region, now->event);
-	bool within = true;
-
-	if (now->modelled && now->count > before->count && now->count - before->count <= rounding)
-		note("ok: %s is within the rounding of a stand-in, from %" PRIu64 " to %" PRIu64,
-		     what, before->count, now->count);
-	else
-		within = compare_count(what, before->count, now->count, limit);
+		note("%s: %s %s by %.4f%%, from %.0Lf to %.0Lf (limit: +%g%%)",
+		     check->passed ? "ok" : "FAILED", what, now > before ? "rose" : "fell",
+		     fabs(check_percent(check)), before, now, (double)check->limit / PERCENT);
 	free(what);
-	return within;
 }
 
-bool compare_counts(const struct baseline *old, const struct baseline *new, uint64_t limit)
+static void tell_comparison(const struct comparison *comparison)
 {
-	bool by_region = false, passed = true;
+	const struct sides *sides = &comparison->sides;
 
+	if (sides->scale != 1)
+		note("the region '%s' had %lld calls, and now %lld; the baseline is scaled",
+		     comparison->region, (long long)sides->old.calls, (long long)sides->new.calls);
+	for (size_t i = 0; i < comparison->nr_checks; i++)
+		tell_check(comparison, &comparison->checks[i]);
+	for (size_t i = 0; i < sides->new.events.nr; i++)
+		if (!event_counts_find(&sides->old.events, sides->new.events.at[i].name))
+			note("new: the baseline has no %s in region '%s'",
+			     sides->new.events.at[i].name, comparison->region);
+}
+
+/* If no region has risen, a rise of the whole command lies outside them or in their calls. */
+static void tell_rest(const struct comparison *whole, uint64_t limit)
+{
+	for (const struct check *check = whole->checks; check < whole->checks + whole->nr_checks;
+	     check++)
+		if (check->has_changed && !check_is_within(check, limit))
+			note("not checked: %s in the whole command rose from %.0Lf to %.0Lf",
+			     check->words, check->before, check->now);
+}
+
+bool compare_counts(const struct benchmark *old, const struct benchmark *new, uint64_t limit)
+{
+	struct limit common = { .measure = NR_MEASURES, .percent = limit };
+	struct verdict verdict = { .limits = &common };
+
+	verdict_reach(&verdict, old, new);
 	/* A benchmark that no longer runs must not pass. */
-	for (const struct baseline_entry *was = old->entries; was < old->entries + old->nr; was++) {
-		by_region |= !!was->region;
-		if (was->region && !baseline_find(new, was->region, new->entries->event))
+	for (size_t i = 0; i < verdict.nr_comparisons; i++)
+		if (verdict.comparisons[i].standing == STANDING_REMOVED)
 			die("the command did not mark the region '%s'; if it is gone, save again",
-			    was->region);
-	}
+			    verdict.comparisons[i].region);
 
-	for (const struct baseline_entry *now = new->entries; now < new->entries + new->nr; now++) {
-		const struct baseline_entry *before = baseline_find(old, now->region, now->event);
+	for (size_t i = 0; i < verdict.nr_comparisons; i++) {
+		const struct comparison *comparison = &verdict.comparisons[i];
 
-		if (by_region != !!now->region)
-			continue;
-		if (before)
-			passed &= compare_entry(before, now, limit);
-		else
-			note("new: the baseline has no %s in region '%s'", now->event, now->region);
+		if (verdict.by_region == !!comparison->region)
+			tell_comparison(comparison);
+		else if (verdict.by_region && verdict.standing != STANDING_SLOWER)
+			tell_rest(comparison, limit);
 	}
-	return passed;
+	return verdict.standing != STANDING_SLOWER;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,14 @@ static char *to_utf8(const char *bytes)
 
 	json_decref(json);
 	return text;
+}
+
+void costs_scale(struct costs *costs, double factor)
+{
+	for (int i = 0; i < NR_COSTS; i++)
+		costs->of[i] = llround(costs->of[i] * factor);
+	for (size_t i = 0; i < costs->nr_calls; i++)
+		costs->calls[i].count = llround(costs->calls[i].count * factor);
 }
 
 struct costs *items_add(struct items *items, const char *file, const char *name)
@@ -49,13 +58,88 @@ void items_sort(struct items *items)
 	items->nr = kept + 1 - items->at;
 }
 
+struct item *items_lookup(const struct items *items, const struct item *other)
+{
+	if (!items->nr)
+		return NULL;
+	return bsearch(other, items->at, items->nr, sizeof(*other), compare_items);
+}
+
 const struct costs *items_find(const struct items *items, const struct item *other)
 {
-	const struct item *found = NULL;
+	const struct item *found = items_lookup(items, other);
 
-	if (items->nr)
-		found = bsearch(other, items->at, items->nr, sizeof(*other), compare_items);
 	return found ? &found->costs : NULL;
+}
+
+struct event_count *event_counts_find(const struct event_counts *events, const char *name)
+{
+	for (size_t i = 0; i < events->nr; i++)
+		if (!strcasecmp(events->at[i].name, name))
+			return &events->at[i];
+	return NULL;
+}
+
+void event_counts_add(struct event_counts *events, const char *name, uint64_t count, bool modelled)
+{
+	events->at = grow_array(events->at, events->nr, sizeof(*events->at));
+	events->at[events->nr++] = (struct event_count){ to_utf8(name), count, modelled };
+}
+
+struct item benchmark_whole(const struct benchmark *benchmark)
+{
+	return (struct item){
+		.costs = benchmark->totals, .functions = benchmark->functions,
+		.events = benchmark->events, .is_amended = benchmark->is_amended,
+	};
+}
+
+static void free_events(struct event_counts *events)
+{
+	for (size_t i = 0; i < events->nr; i++)
+		free(events->at[i].name);
+	free(events->at);
+}
+
+static void free_items(struct items *items)
+{
+	for (size_t i = 0; i < items->nr; i++) {
+		struct item *item = &items->at[i];
+
+		free(item->file);
+		free(item->name);
+		costs_free(&item->costs);
+		free_items(&item->functions);
+		free_items(&item->callers);
+		free_events(&item->events);
+		free(item->adds);
+	}
+	free(items->at);
+}
+
+static void free_settings(struct setting *settings, size_t nr)
+{
+	for (size_t i = 0; i < nr; i++) {
+		free(settings[i].name);
+		free(settings[i].value);
+	}
+	free(settings);
+}
+
+void benchmark_free(struct benchmark *benchmark)
+{
+	free(benchmark->command);
+	free_settings(benchmark->settings, benchmark->nr_settings);
+	costs_free(&benchmark->totals);
+	free_items(&benchmark->regions);
+	free_items(&benchmark->functions);
+	costs_free(&benchmark->outside);
+	free(benchmark->unjudged);
+	free_events(&benchmark->events);
+	free_settings(benchmark->libraries, benchmark->nr_libraries);
+	buffer_free(&benchmark->opened);
+	free(benchmark->list);
+	*benchmark = (struct benchmark){};
 }
 
 void benchmark_set_command(struct benchmark *benchmark, char **command)
@@ -83,7 +167,7 @@ const char *benchmark_setting(const struct benchmark *benchmark, const char *nam
 	return setting ? setting->value : NULL;
 }
 
-static void set(struct benchmark *benchmark, const char *name, const char *value)
+void benchmark_set(struct benchmark *benchmark, const char *name, const char *value)
 {
 	struct setting new = { to_utf8(name), to_utf8(value) };
 	struct setting *setting = find_setting(benchmark, new.name);
@@ -105,105 +189,6 @@ void benchmark_add_setting(struct benchmark *benchmark, const char *kind, const 
 	const char *end = strchrnul(text, separator);
 	char *name = xasprintf("%s%.*s", kind, (int)(end - text), text);
 
-	set(benchmark, name, *end ? end + 1 : end);
+	benchmark_set(benchmark, name, *end ? end + 1 : end);
 	free(name);
-}
-
-/* Return { FILE: { NAME: costs } }. */
-static json_t *items_to_json(const struct items *items)
-{
-	json_t *files = json_object();
-
-	for (const struct item *item = items->at; item < items->at + items->nr; item++) {
-		if (!json_object_get(files, item->file))
-			json_object_set_new(files, item->file, json_object());
-		json_object_set_new(json_object_get(files, item->file), item->name,
-				    costs_to_json(&item->costs));
-	}
-	return files;
-}
-
-json_t *benchmark_to_json(const struct benchmark *benchmark)
-{
-	json_t *settings = json_object(), *regions = items_to_json(&benchmark->regions), *json;
-
-	for (size_t i = 0; i < benchmark->nr_settings; i++)
-		json_object_set_new(settings, benchmark->settings[i].name,
-				    json_string(benchmark->settings[i].value));
-	json = json_pack("{s:o, s:o, s:o, s:O*, s:o}",
-			 "command", json_loads(benchmark->command, 0, NULL),
-			 "settings", settings, "totals", costs_to_json(&benchmark->totals),
-			 "regions", json_object_get(regions, ""),
-			 "functions", items_to_json(&benchmark->functions));
-	json_decref(regions);
-	return json;
-}
-
-/* @json is { NAME: costs }, or NULL. */
-static bool items_from_json(struct items *items, const char *file, json_t *json)
-{
-	const char *name;
-	json_t *costs;
-
-	json_object_foreach(json, name, costs)
-		if (!costs_from_json(items_add(items, file, name), costs))
-			return false;
-	return !json || json_is_object(json);
-}
-
-static bool functions_from_json(struct items *functions, json_t *json)
-{
-	const char *file;
-	json_t *names;
-
-	json_object_foreach(json, file, names)
-		if (!items_from_json(functions, file, names))
-			return false;
-	return !json || json_is_object(json);
-}
-
-/* Format 1 had one CPU, and the figures of its model among the settings. */
-static bool settings_from_json(struct benchmark *benchmark, json_t *json)
-{
-	const char *name;
-	json_t *value;
-
-	set(benchmark, "smp", "1");
-	set(benchmark, "model", "0");
-	json_object_foreach(json, name, value) {
-		if (!json_is_string(value))
-			return false;
-		if (strcmp(name, "l1") && strcmp(name, "ll") && strcmp(name, "weights"))
-			set(benchmark, name, json_string_value(value));
-	}
-	return json_object_size(json);
-}
-
-static bool totals_from_json(struct benchmark *benchmark, const json_t *json)
-{
-	const int64_t *of = benchmark->totals.of;
-
-	if (!costs_from_json(&benchmark->totals, json) || !of[COST_INSTRUCTIONS] ||
-	    !of[COST_CYCLES])
-		return false;
-	return !strcmp(benchmark_setting(benchmark, "model"), "0") ||
-	       (of[COST_CPU_TIME] && of[COST_ELAPSED_TIME]);
-}
-
-const char *benchmark_from_json(struct benchmark *benchmark, const json_t *json)
-{
-	if (!json_array_size(json_object_get(json, "command")))
-		return "command";
-	benchmark->command = json_dumps(json_object_get(json, "command"), 0);
-	if (!settings_from_json(benchmark, json_object_get(json, "settings")))
-		return "settings";
-	if (!totals_from_json(benchmark, json_object_get(json, "totals")))
-		return "totals";
-	if (!items_from_json(&benchmark->regions, "", json_object_get(json, "regions")))
-		return "regions";
-	if (!functions_from_json(&benchmark->functions, json_object_get(json, "functions")))
-		return "functions";
-	items_sort(&benchmark->regions);
-	items_sort(&benchmark->functions);
-	return NULL;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A benchmark is one run of one command. All of its text is UTF-8. */
+/*
+ * A benchmark is one run of one command, as the gate or stat has measured it, or as a baseline
+ * holds it. The gate fills in costs, and stat events. All of its text is UTF-8.
+ */
 #ifndef GATE_BENCHMARK_H
 #define GATE_BENCHMARK_H
 
@@ -9,6 +12,22 @@
 struct items {
 	struct item *at;
 	size_t nr;
+};
+
+struct event_count {
+	char *name;
+	uint64_t count;
+	bool modelled;		/* a stand-in of the emulator's */
+};
+
+struct event_counts {
+	struct event_count *at;
+	size_t nr;
+};
+
+/* What a function's line adds to the initial totals of a baseline; see gate/amend.h. */
+struct amendment {
+	struct costs totals, outside;
 };
 
 /* A function, or a region, whose file is "" */
@@ -33,6 +52,10 @@ struct item {
 	 * name the one whose time changed most in the direction of the function's.
 	 */
 	struct items callers;
+
+	struct event_counts events;	/* of a region */
+	bool is_amended;		/* a region was saved over an earlier one */
+	struct amendment *adds;		/* of a function, or NULL */
 };
 
 struct setting {
@@ -57,7 +80,17 @@ struct benchmark {
 	 * nor "slower". It is still saved, since only a run that is saved looks for a reason.
 	 */
 	char *unjudged;
+
+	struct event_counts events;
+	struct setting *libraries;	/* sorted; see gate/libraries.h */
+	size_t nr_libraries;
+	struct buffer opened;		/* after a run: the path of each file, with a NUL */
+	char *list;			/* the file that lists it, or NULL */
+	bool is_amended;		/* it was saved over an earlier one */
 };
+
+/* Multiply each cost by @factor, to the nearest whole number. */
+void costs_scale(struct costs *costs, double factor);
 
 /* Return the costs of the new item, which are valid until the next call. */
 struct costs *items_add(struct items *items, const char *file, const char *name);
@@ -68,27 +101,27 @@ void items_sort(struct items *items);
 /* Return the costs of the item that is named like @other, or NULL. */
 const struct costs *items_find(const struct items *items, const struct item *other);
 
+/* Return that item itself, or NULL. */
+struct item *items_lookup(const struct items *items, const struct item *other);
+
+/* The letter case of a name does not matter. Return NULL if there is none. */
+struct event_count *event_counts_find(const struct event_counts *events, const char *name);
+void event_counts_add(struct event_counts *events, const char *name, uint64_t count, bool modelled);
+
+/* Return the whole command, in the shape of a region with no name. Nothing is copied. */
+struct item benchmark_whole(const struct benchmark *benchmark);
+
+void benchmark_free(struct benchmark *benchmark);
+
 void benchmark_set_command(struct benchmark *benchmark, char **command);
 
 /* @text is "NAME", then @separator, then the value. @kind goes before the name. */
 void benchmark_add_setting(struct benchmark *benchmark, const char *kind, const char *text,
 			   char separator);
 
+void benchmark_set(struct benchmark *benchmark, const char *name, const char *value);
+
 /* Return its value, or NULL. */
 const char *benchmark_setting(const struct benchmark *benchmark, const char *name);
-
-/*
- * In JSON:
- *
- *	"command":	[ WORD... ]
- *	"settings":	{ NAME: TEXT }
- *	"totals":	costs
- *	"regions":	{ NAME: costs }, only if the command has marked any
- *	"functions":	{ FILE: { FUNCTION: costs } }
- */
-json_t *benchmark_to_json(const struct benchmark *benchmark);
-
-/* Return NULL, or the key of what is wrong. */
-const char *benchmark_from_json(struct benchmark *benchmark, const json_t *json);
 
 #endif /* GATE_BENCHMARK_H */

@@ -4,24 +4,40 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "gate/amend.h"
+#include "gate/benchmark_json.h"
 #include "gate/file.h"
 #include "util/json_file.h"
 #include "util/util.h"
 
 #define MAX_BYTES	(256 << 20)
 
-/* The file, its benchmarks, one of them, its functions, and those of one program. */
-#define LEVELS		5
+/* How many objects enclose the keys of a benchmark, and those of a region */
+#define BENCHMARK_LEVEL	3
+#define REGION_LEVEL	5
 
-json_t *gate_file_load(const char *path)
+struct gate_file {
+	const char *path;
+	json_t *root, *benchmarks;
+};
+
+static struct gate_file *file_of(const char *path, json_t *root)
 {
-	json_t *file = json_file_load(path, "baseline", MAX_BYTES);
+	struct gate_file *file = xcalloc(1, sizeof(*file));
+
+	*file = (struct gate_file){ path, root, json_object_get(root, "benchmarks") };
+	return file;
+}
+
+struct gate_file *gate_file_load(const char *path)
+{
+	struct gate_file *file = file_of(path, json_file_load(path, "baseline", MAX_BYTES));
 	uint64_t version;
 
-	if (json_object_get(file, "counts"))
+	if (json_object_get(file->root, "counts"))
 		die("%s is a baseline of 'perf-counter stat'; the gate needs its own", path);
-	if (!json_get_count(json_object_get(file, "gate"), &version) ||
-	    !json_is_object(json_object_get(file, "benchmarks")))
+	if (!json_get_count(json_object_get(file->root, "gate"), &version) ||
+	    !json_is_object(file->benchmarks))
 		die("%s is not a baseline: it lacks \"gate\" or \"benchmarks\"", path);
 	if (!version || version > GATE_FORMAT)
 		die("%s has version %" PRIu64 ", which needs a newer perf-counter", path, version);
@@ -35,73 +51,129 @@ static bool has_contents(const char *path)
 	return !stat(path, &st) && S_ISREG(st.st_mode) && st.st_size;
 }
 
-json_t *gate_file_load_or_new(const char *path)
+struct gate_file *gate_file_load_or_new(const char *path)
 {
 	if (path && has_contents(path))
 		return gate_file_load(path);
-	return json_pack("{si s{}}", "gate", GATE_FORMAT, "benchmarks");
+	return file_of(path, json_pack("{si s{}}", "gate", GATE_FORMAT, "benchmarks"));
 }
 
-void gate_file_get(const json_t *file, const char *path, const char *name,
-		   struct benchmark *benchmark)
+void gate_file_free(struct gate_file *file)
 {
-	json_t *benchmarks = json_object_get(file, "benchmarks");
-	json_t *json = json_object_get(benchmarks, name);
-	const char *wrong = benchmark_from_json(benchmark, json), *other;
+	json_decref(file->root);
+	free(file);
+}
 
-	if (!json) {
-		json_object_foreach(benchmarks, other, json)
-			note("%s has the benchmark '%s'", path, other);
-		die("%s has no benchmark '%s'; give --name, or add it with --save", path, name);
-	}
+const char *gate_file_next(const struct gate_file *file, const char *name)
+{
+	json_t *all = file->benchmarks;
+
+	if (!name)
+		return json_object_iter_key(json_object_iter(all));
+	return json_object_iter_key(json_object_iter_next(all, json_object_iter_at(all, name)));
+}
+
+bool gate_file_has(const struct gate_file *file, const char *name)
+{
+	return json_object_get(file->benchmarks, name);
+}
+
+void gate_file_require(const struct gate_file *file, const char *name)
+{
+	if (gate_file_has(file, name))
+		return;
+	for (const char *other = NULL; (other = gate_file_next(file, other));)
+		note("%s has the benchmark '%s'", file->path, other);
+	die("%s has no benchmark '%s'; give --name, or add it with --save", file->path, name);
+}
+
+void gate_file_get(const struct gate_file *file, const char *name, struct benchmark *benchmark)
+{
+	const json_t *json = json_object_get(file->benchmarks, name);
+	const char *wrong = json ? benchmark_from_json(benchmark, json) : NULL;
+
 	if (wrong)
 		die("%s: \"%s\" of the benchmark '%s' is missing or malformed; save it again",
-		    path, wrong, name);
+		    file->path, wrong, name);
 }
 
-/* By name, so that the order in which they were saved does not show. */
-void gate_file_set(json_t *file, const char *name, const struct benchmark *benchmark)
+const char *gate_file_list_of(const struct gate_file *file, const char *name)
 {
-	json_t *json = benchmark_to_json(benchmark), *sorted = json_object(), *other;
-	const char *key;
-
-	json_object_foreach(json_object_get(file, "benchmarks"), key, other) {
-		if (strcmp(key, name) > 0)
-			json_object_set(sorted, name, json);
-		json_object_set(sorted, key, other);
-	}
-	json_object_set_new(sorted, name, json);
-	json_object_set_new(file, "gate", json_integer(GATE_FORMAT));
-	json_object_set_new(file, "benchmarks", sorted);
+	return json_string_value(json_object_get(json_object_get(file->benchmarks, name), "list"));
 }
 
-/* A line for each setting, total and function, so that a diff shows what changed. */
-static void write_value(FILE *out, json_t *json, int level)
+void gate_file_put(struct gate_file *file, const char *name, struct benchmark *benchmark)
 {
-	const char *key, *separator = "{";
-	json_t *inner;
+	struct benchmark old = {};
 
-	if (level == LEVELS || !json_object_size(json)) {
-		json_dumpf(json, out, JSON_ENCODE_ANY);
-		return;
-	}
-	json_object_foreach(json, key, inner) {
-		json_t *name = json_string(key);
+	if (!benchmark_from_json(&old, json_object_get(file->benchmarks, name)))
+		amend(benchmark, &old);
+	benchmark_free(&old);
+	json_object_set_new(file->benchmarks, name, benchmark_to_json(benchmark));
+	json_object_set_new(file->root, "gate", json_integer(GATE_FORMAT));
+}
 
-		fprintf(out, "%s\n%*s", separator, 2 * (level + 1), "");
+void gate_file_drop(struct gate_file *file, const char *name)
+{
+	json_object_del(file->benchmarks, name);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Return them in an array that ends in NULL. */
+static const char **keys_of(json_t *object, bool sorted)
+{
+	const char **keys = xcalloc(json_object_size(object) + 1, sizeof(*keys)), *key;
+	size_t nr = 0;
+	json_t *value;
+
+	json_object_foreach(object, key, value)
+		keys[nr++] = key;
+	if (sorted)
+		qsort(keys, nr, sizeof(*keys), compare_keys);
+	return keys;
+}
+
+/*
+ * A line for each setting, total and function, so that a diff shows what changed. Functions
+ * have an empty line between them, since git will not merge changes of adjacent lines.
+ * Benchmarks go by name, so that the order in which they were saved does not show.
+ * The members of @json are at @level, and functions at @function_level, if that is not 0.
+ */
+static void write_object(FILE *out, json_t *json, int level, int function_level)
+{
+	const char **keys = keys_of(json, level == BENCHMARK_LEVEL - 1);
+	bool may_have_functions = level == BENCHMARK_LEVEL || level == REGION_LEVEL;
+	const char *separator = level == function_level ? ",\n" : ",";
+
+	for (const char **key = keys; *key; key++) {
+		json_t *name = json_string(*key), *value = json_object_get(json, *key);
+		bool are_functions = may_have_functions && !strcmp(*key, "functions");
+
+		fprintf(out, "%s\n%*s", key == keys ? "{" : separator, 2 * level, "");
 		json_dumpf(name, out, JSON_ENCODE_ANY);
 		fputs(": ", out);
-		write_value(out, inner, level + 1);
+		if (level == function_level || !json_object_size(value))
+			json_dumpf(value, out, JSON_ENCODE_ANY);
+		else
+			write_object(out, value, level + 1,
+				     function_level ?: are_functions ? level + 2 : 0);
 		json_decref(name);
-		separator = ",";
 	}
-	fprintf(out, "\n%*s}", 2 * level, "");
+	fprintf(out, "\n%*s}", 2 * (level - 1), "");
+	free(keys);
 }
 
-void gate_file_write(json_t *file, FILE *out)
+void gate_file_write(const struct gate_file *file, FILE *out)
 {
-	write_value(out, file, 0);
+	write_object(out, file->root, 1, 0);
 	fputc('\n', out);
+	if (file->path && ftell(out) > MAX_BYTES)
+		die("%s would have over %d MiB; save these benchmarks in several files", file->path,
+		    MAX_BYTES >> 20);
 }
 
 bool gate_file_is_ours(const char *path)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "count/compare.h"
 #include "gate/limits.h"
 #include "util/util.h"
 
@@ -14,6 +15,19 @@
 
 /* A few buffers, or the stacks of a few threads */
 #define SLACK_BYTES		(1 << 20)
+
+#define NOISE_SHARE		0.001
+
+uint64_t parse_percent(const char *option, const char *text)
+{
+	size_t length = strspn(text, "0123456789.");
+	char *end;
+	double value = strtod(text, &end);
+
+	if (!length || end != text + length || (*end && strcmp(end, "%")) || value > 1e9)
+		die("%s: '%s' is not a percentage; write one such as 0.1", option, text);
+	return llround(value * PERCENT);
+}
 
 static enum cost parse_measure(const char *text, size_t length)
 {
@@ -30,26 +44,65 @@ static enum cost parse_measure(const char *text, size_t length)
 	return measure;
 }
 
-void limits_parse(struct limits *limits, const char *text)
+struct limit *limits_add(struct limit *limits, const char *text)
 {
-	const char *equals = strchr(text, '=');
-	struct limit *limit = equals ? &limits->of[parse_measure(text, equals - text)] :
-				       &limits->common;
+	const char *colon = strrchr(text, ':'), *rest = colon ? colon + 1 : text;
+	const char *equals = strchr(rest, '=');
+	struct limit *limit = xcalloc(1, sizeof(*limit));
 
-	*limit = (struct limit){ true, parse_percent(OPTION, equals ? equals + 1 : text) };
+	limit->earlier = limits;
+	limit->pattern = colon ? xasprintf("%.*s", (int)(colon - text), text) : NULL;
+	limit->measure = equals ? parse_measure(rest, equals - rest) : NR_MEASURES;
+	limit->percent = parse_percent(OPTION, equals ? equals + 1 : rest);
+	return limit;
 }
 
-uint64_t limits_common(const struct limits *limits)
+/* A name such as "test_sort[9]" is not a pattern that matches itself. */
+static bool matches(const char *pattern, const char *name)
 {
-	return limits->common.is_given ? limits->common.percent :
-					 parse_percent(OPTION, DEFAULT_LIMIT);
+	return name && (!strcmp(pattern, name) || !fnmatch(pattern, name, 0));
 }
 
-uint64_t limits_of(const struct limits *limits, enum cost measure, bool is_alone)
+static bool applies(struct limit *limit, const struct limited *what, enum cost measure)
 {
-	if (limits->of[measure].is_given)
-		return limits->of[measure].percent;
-	return measure != COST_INSTRUCTIONS || is_alone ? limits_common(limits) : NO_LIMIT;
+	if (limit->pattern && !matches(limit->pattern, what->benchmark) &&
+	    !matches(limit->pattern, what->region))
+		return false;
+	limit->has_matched = true;
+	if (limit->measure == NR_MEASURES)
+		return measure != COST_INSTRUCTIONS || what->by_instructions;
+	return limit->measure == measure;
+}
+
+/* The narrowest limit holds, and of equals the last. */
+static int narrowness(const struct limit *limit)
+{
+	return 4 * !!limit->pattern + 2 * limit->is_own + (limit->measure != NR_MEASURES);
+}
+
+uint64_t limits_of(struct limit *limits, const struct limited *what, enum cost measure)
+{
+	const struct limit *best = NULL;
+
+	for (struct limit *limit = limits; limit; limit = limit->earlier)
+		if (applies(limit, what, measure) &&
+		    (!best || narrowness(limit) > narrowness(best)))
+			best = limit;
+	if (best)
+		return best->percent;
+	if (measure == COST_INSTRUCTIONS && !what->by_instructions)
+		return NO_LIMIT;
+	return parse_percent(OPTION, DEFAULT_LIMIT);
+}
+
+void limits_tell_unmatched(struct limit *limits)
+{
+	for (struct limit *limit = limits; limit; limit = limit->earlier) {
+		if (limit->pattern && !limit->has_matched)
+			note(OPTION ": no benchmark or region that was compared matches '%s'",
+			     limit->pattern);
+		limit->has_matched = true;
+	}
 }
 
 int64_t limits_slack(enum cost measure, bool is_region)
@@ -62,4 +115,9 @@ int64_t limits_slack(enum cost measure, bool is_region)
 	default:
 		return 0;
 	}
+}
+
+double limits_noise(enum cost measure, bool is_region, double total)
+{
+	return fmax(NOISE_SHARE * total, limits_slack(measure, is_region) / 2);
 }

@@ -64,6 +64,7 @@ static void read_report(struct benchmark *benchmark, const struct guest_report *
 		die("the emulator gave no totals");
 	functions_total(functions, rows + 1, &report->files);
 	add_regions(regions, &report->regions);
+	buffer_add(&benchmark->opened, report->files.data, report->files.size);
 
 	for (size_t i = 0; i < functions->nr; i++) {
 		costs_add(totals, &functions->at[i].costs, 1);

@@ -4,189 +4,202 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "count/compare.h"
+#include "gate/libraries.h"
+#include "gate/settings.h"
 #include "gate/verdict.h"
 #include "util/util.h"
 
-/* It is worth a remark when the number of busy CPUs falls to this share. */
+/* It is worth a remark when the number of busy CPUs falls to this share, */
 #define LESS_BUSY	0.95
 
-static __noreturn void refuse(void)
+/* and when a measure changes by this much either way, or by its limit if that is less. */
+#define NOTABLE		PERCENT
+
+/* A stand-in is a fraction of another count, and each context switch may round it. */
+#define ROUNDING_EVENTS	100
+#define ROUNDING_SHARE	1000
+
+static bool is_small(const struct check *check, long double change, uint64_t limit)
 {
-	die("nothing was compared; run it as it was saved, or save it again");
+	return limit == NO_LIMIT || change <= check->slack ||
+	       change * 100 * PERCENT <= limit * check->before;
 }
 
-static void tell_difference(const char *what, const char *before, const char *now)
+bool check_is_within(const struct check *check, uint64_t limit)
 {
-	note("%s: the baseline has %s, and this run %s", what, before ?: "none", now ?: "none");
+	return is_small(check, check->now - check->before - check->excused, limit);
 }
 
-void require_same_command(const struct benchmark *old, const struct benchmark *new)
+double check_percent(const struct check *check)
 {
-	if (!strcmp(old->command, new->command))
-		return;
-	tell_difference("command", old->command, new->command);
-	refuse();
+	return check->now == check->before ? 0 : 100 * (check->now - check->before) / check->before;
 }
 
-/* JSON's quotes keep a value apart from our words. Return NULL if there is none. */
-static char *quoted_setting(const struct benchmark *benchmark, const char *name)
+static void add_check(struct comparison *comparison, struct check check)
 {
-	json_t *json = json_string(benchmark_setting(benchmark, name));
-	char *text = json_dumps(json, JSON_ENCODE_ANY);
+	long double change = check.now - check.before - check.excused;
 
-	json_decref(json);
-	return text;
+	check.passed = check_is_within(&check, check.limit);
+	check.has_changed = !is_small(&check, fabsl(change), MIN(check.limit, NOTABLE));
+	if (!check.passed)
+		comparison->standing = STANDING_SLOWER;
+	else if (check.has_changed)
+		comparison->standing = MIN(comparison->standing, STANDING_CHANGED);
+	comparison->checks = grow_array(comparison->checks, comparison->nr_checks, sizeof(check));
+	comparison->checks[comparison->nr_checks++] = check;
 }
 
-/* Return whether they differ in it. Two models still agree in what they count exactly. */
-static bool compare_setting(const struct benchmark *old, const struct benchmark *new,
-			    const char *name)
+static uint64_t limit_of(const struct verdict *verdict, const struct comparison *comparison,
+			 enum cost measure)
 {
-	char *before = quoted_setting(old, name), *now = quoted_setting(new, name);
-	bool differ = strcmp(name, "model") && (!before || !now || strcmp(before, now));
+	struct limited what = { verdict->name, comparison->region, verdict->is_outdated };
 
-	if (differ)
-		tell_difference(name, before, now);
-	free(before);
-	free(now);
-	return differ;
+	return limits_of(verdict->limits, &what, measure);
 }
 
-void require_same_settings(const struct benchmark *old, const struct benchmark *new)
+static struct check check_of_cost(const struct verdict *verdict,
+				  const struct comparison *comparison, enum cost cost)
 {
-	bool differ = false;
+	const struct sides *sides = &comparison->sides;
+	double noise = limits_noise(cost, comparison->region, sides->old.costs.of[cost]);
+	struct check check = {
+		.key = cost_kinds[cost].key, .words = cost_kinds[cost].words,
+		.unit = cost_kinds[cost].unit, .limit = limit_of(verdict, comparison, cost),
+		.before = sides->scale * sides->old.costs.of[cost],
+		.now = sides->new.costs.of[cost],
+	};
 
-	for (size_t i = 0; i < old->nr_settings; i++)
-		differ |= compare_setting(old, new, old->settings[i].name);
-	for (size_t i = 0; i < new->nr_settings; i++)
-		if (!benchmark_setting(old, new->settings[i].name))
-			differ |= compare_setting(old, new, new->settings[i].name);
+	if (check.limit)
+		check.slack = limits_slack(cost, comparison->region);
+	/* An amended baseline is exact only in instructions, and not in a harness's. */
+	if ((sides->old.is_amended || sides->new.is_amended) &&
+	    (cost != COST_INSTRUCTIONS || verdict->has_harness))
+		check.slack = fmax(check.slack, sides->scale * noise);
+	return check;
+}
 
-	for (size_t i = 0; i < old->regions.nr; i++) {
-		if (!items_find(&new->regions, &old->regions.at[i])) {
-			note("the baseline has the region '%s', and this run does not",
-			     old->regions.at[i].name);
-			differ = true;
-		}
+static void check_cost(const struct verdict *verdict, struct comparison *comparison, enum cost cost)
+{
+	if (!verdict->is_outdated || cost == COST_INSTRUCTIONS)
+		add_check(comparison, check_of_cost(verdict, comparison, cost));
+}
+
+static void check_events(const struct verdict *verdict, struct comparison *comparison,
+			 bool has_limit)
+{
+	const struct sides *sides = &comparison->sides;
+
+	for (size_t i = 0; i < sides->new.events.nr; i++) {
+		const struct event_count *now = &sides->new.events.at[i];
+		const struct event_count *before = event_counts_find(&sides->old.events, now->name);
+		struct check check = { .key = now->name, .words = now->name, .now = now->count };
+
+		if (!before)
+			continue;
+		check.before = sides->scale * before->count;
+		check.limit = has_limit ? limit_of(verdict, comparison, NR_MEASURES) : NO_LIMIT;
+		if (now->modelled)
+			check.slack = MAX(ROUNDING_EVENTS, floorl(check.before / ROUNDING_SHARE));
+		add_check(comparison, check);
 	}
-	if (differ)
-		refuse();
 }
 
-/* @check has its region, its cost and what is excused. */
-static void add_check(struct verdict *verdict, struct check check, const struct costs *before,
-		      const struct costs *now)
+static void check_work(const struct verdict *verdict, struct comparison *comparison)
 {
-	long double rise;
+	const struct item *old = &comparison->sides.old;
 
-	if (verdict->is_outdated && check.cost != COST_INSTRUCTIONS)
+	if (old->events.nr) {
+		check_events(verdict, comparison, true);
 		return;
-	check.before = before->of[check.cost];
-	check.now = now->of[check.cost];
-	check.limit = limits_of(&verdict->limits, check.cost, verdict->is_outdated);
-	check.slack = check.limit ? limits_slack(check.cost, check.region) : 0;
-	rise = (long double)check.now - check.before - check.excused;
-	check.passed = check.limit == NO_LIMIT || rise <= check.slack ||
-		       rise * 100 * PERCENT <= (long double)check.limit * check.before;
-
-	verdict->checks = grow_array(verdict->checks, verdict->nr_checks, sizeof(check));
-	verdict->checks[verdict->nr_checks++] = check;
-	verdict->passed &= check.passed;
+	}
+	check_cost(verdict, comparison, COST_INSTRUCTIONS);
+	check_cost(verdict, comparison, COST_CPU_TIME);
+	if (old->costs.of[COST_ELAPSED_TIME])
+		check_cost(verdict, comparison, COST_ELAPSED_TIME);
+	if (!comparison->region)
+		check_cost(verdict, comparison, COST_PEAK_MEMORY);
 }
 
-static void check_work(struct verdict *verdict, const char *region, const struct costs *before,
-		       const struct costs *now)
+/* One of the two may be NULL. The result is valid until the next call. */
+static struct comparison *add_comparison(struct verdict *verdict, const struct item *old,
+					 const struct item *new)
 {
-	add_check(verdict, (struct check){ .region = region, .cost = COST_INSTRUCTIONS },
-		  before, now);
-	add_check(verdict, (struct check){ .region = region, .cost = COST_CPU_TIME }, before, now);
+	bool per_call = old && new && old->calls && new->calls;
+	struct comparison comparison = {
+		.region = (new ?: old)->name,
+		.standing = !old ? STANDING_NEW : !new ? STANDING_REMOVED : STANDING_UNCHANGED,
+		.calls = per_call ? new->calls : 1,
+		.sides = {
+			.old = old ? *old : (struct item){}, .new = new ? *new : (struct item){},
+			.scale = per_call ? (long double)new->calls / old->calls : 1,
+			.by_instructions = verdict->is_outdated,
+		},
+	};
+
+	function_changes_find(&comparison.changes, &comparison.sides);
+	verdict->comparisons = grow_array(verdict->comparisons, verdict->nr_comparisons,
+					  sizeof(comparison));
+	verdict->comparisons[verdict->nr_comparisons] = comparison;
+	return &verdict->comparisons[verdict->nr_comparisons++];
+}
+
+static void compare_regions(struct verdict *verdict, const struct items *old,
+			    const struct items *new)
+{
+	for (size_t i = 0; i < new->nr; i++) {
+		const struct item *saved = items_lookup(old, &new->at[i]);
+		struct comparison *comparison = add_comparison(verdict, saved, &new->at[i]);
+
+		if (!saved)
+			continue;
+		check_work(verdict, comparison);
+		verdict->by_region = true;
+		/* A program's own number of calls is worth a word, and a harness's is not. */
+		if (comparison->sides.scale != 1 && !verdict->has_harness)
+			comparison->standing = MIN(comparison->standing, STANDING_CHANGED);
+	}
+	for (size_t i = 0; i < old->nr; i++)
+		if (!items_lookup(new, &old->at[i]))
+			add_comparison(verdict, &old->at[i], NULL);
+}
+
+static bool has_new_region(const struct verdict *verdict)
+{
+	for (size_t i = 0; i < verdict->nr_comparisons; i++)
+		if (verdict->comparisons[i].standing == STANDING_NEW)
+			return true;
+	return false;
 }
 
 /*
- * Regions stand in for the work of the whole command, which also holds the start-up. They
- * have no elapsed time, so the command's is checked for what more work does not explain.
+ * Regions stand in for the work of the whole command, so what is outside them, such as the
+ * start-up, is only shown. The command's elapsed time is checked, for what more work does not
+ * explain, only if they have none of their own. A new region may well need more memory.
  */
-static void check_all(struct verdict *verdict, const struct benchmark *old,
-		      const struct benchmark *new)
+static void check_rest(const struct verdict *verdict, struct comparison *whole,
+		       const struct benchmark *old, const struct benchmark *new)
 {
-	const struct costs *before = &old->totals, *now = &new->totals;
-	struct check elapsed = { .cost = COST_ELAPSED_TIME };
+	struct check outside = check_of_cost(verdict, whole, COST_CPU_TIME);
+	struct check elapsed = check_of_cost(verdict, whole, COST_ELAPSED_TIME);
+	struct check memory = check_of_cost(verdict, whole, COST_PEAK_MEMORY);
 
-	verdict->passed = true;
-	for (size_t i = 0; i < new->regions.nr; i++) {
-		const struct item *region = &new->regions.at[i];
-		const struct costs *saved = items_find(&old->regions, region);
-
-		if (saved)
-			check_work(verdict, region->name, saved, &region->costs);
-		else
-			note("the region '%s' is not in the baseline, and was not checked",
-			     region->name);
+	if (old->regions.at->costs.of[COST_ELAPSED_TIME])
+		elapsed.limit = NO_LIMIT;
+	if (has_new_region(verdict)) {
+		elapsed.limit = NO_LIMIT;
+		memory.limit = NO_LIMIT;
 	}
-	if (verdict->nr_checks)
-		elapsed.excused = MAX(now->of[COST_CPU_TIME] - before->of[COST_CPU_TIME], 0);
-	else
-		check_work(verdict, NULL, before, now);
-	add_check(verdict, elapsed, before, now);
-	add_check(verdict, (struct check){ .cost = COST_PEAK_MEMORY }, before, now);
-}
+	elapsed.excused = MAX(outside.now - outside.before, 0);
 
-/* Any of these can fail the gate, and a rise of one may hide in another. */
-static double size_of(const struct costs *rise)
-{
-	static const enum cost costs[] = { COST_CYCLES, COST_INSTRUCTIONS, COST_IDLE_TIME };
-	double size = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(costs); i++)
-		size = fmax(size, cost_kinds[costs[i]].cycles * llabs(rise->of[costs[i]]));
-	return size;
-}
-
-/* Either of the costs may be NULL. */
-static void add_change(struct verdict *verdict, const struct item *function,
-		       const struct costs *before, const struct costs *now)
-{
-	struct change change = { .file = function->file, .function = function->name };
-	struct costs sides[2] = {};
-
-	for (int i = 0; i < 2; i++) {
-		const struct costs *costs = i ? now : before;
-
-		if (costs && verdict->is_outdated)
-			sides[i].of[COST_INSTRUCTIONS] = costs->of[COST_INSTRUCTIONS];
-		else if (costs)
-			sides[i] = *costs;
-		costs_add(&change.rise, &sides[i], i ? 1 : -1);
-	}
-	change.size = size_of(&change.rise);
-	if (!change.size) {
-		costs_free(&change.rise);
-		return;
-	}
-	change.nr_reasons = reasons_find(change.reasons, &sides[0], &sides[1], &change.rise);
-	verdict->changes = grow_array(verdict->changes, verdict->nr_changes, sizeof(change));
-	verdict->changes[verdict->nr_changes++] = change;
-}
-
-static int compare_changes(const void *first, const void *second)
-{
-	const struct change *a = first, *b = second;
-
-	return (a->size < b->size) - (a->size > b->size) ?: strcmp(a->file, b->file) ?:
-	       strcmp(a->function, b->function);
-}
-
-static void list_changes(struct verdict *verdict, const struct items *old, const struct items *new)
-{
-	for (size_t i = 0; i < new->nr; i++)
-		add_change(verdict, &new->at[i], items_find(old, &new->at[i]), &new->at[i].costs);
-	for (size_t i = 0; i < old->nr; i++)
-		if (!items_find(new, &old->at[i]))
-			add_change(verdict, &old->at[i], &old->at[i].costs, NULL);
-	if (verdict->nr_changes)
-		qsort(verdict->changes, verdict->nr_changes, sizeof(struct change),
-		      compare_changes);
+	outside.key = "cpu_time_outside";
+	outside.words = "CPU time outside the regions";
+	outside.before = old->outside.of[COST_CPU_TIME];
+	outside.now = new->outside.of[COST_CPU_TIME];
+	outside.limit = NO_LIMIT;
+	if (outside.before)
+		add_check(whole, outside);
+	add_check(whole, elapsed);
+	add_check(whole, memory);
 }
 
 static double busy_cpus(const struct costs *totals)
@@ -195,15 +208,69 @@ static double busy_cpus(const struct costs *totals)
 	       fmax(totals->of[COST_ELAPSED_TIME] - totals->of[COST_IDLE_TIME], 1);
 }
 
-void verdict_reach(struct verdict *verdict, const struct benchmark *old,
-		   const struct benchmark *new)
+static void compare_whole(struct verdict *verdict, const struct benchmark *old,
+			  const struct benchmark *new)
 {
-	verdict->is_outdated = strcmp(benchmark_setting(old, "model"),
-				      benchmark_setting(new, "model"));
-	check_all(verdict, old, new);
-	list_changes(verdict, &old->functions, &new->functions);
+	struct item before = benchmark_whole(old), now = benchmark_whole(new);
+	struct comparison *whole = add_comparison(verdict, &before, &now);
+
+	if (!verdict->by_region)
+		check_work(verdict, whole);
+	else if (old->events.nr)
+		check_events(verdict, whole, false);
+	else if (!verdict->is_outdated)
+		check_rest(verdict, whole, old, new);
+
 	verdict->busy_before = busy_cpus(&old->totals);
 	verdict->busy_now = busy_cpus(&new->totals);
 	verdict->lost_parallelism = !verdict->is_outdated &&
-				    fmax(verdict->busy_now, 1) / verdict->busy_before < LESS_BUSY;
+				    fmax(verdict->busy_now, 1) < LESS_BUSY * verdict->busy_before;
+}
+
+/* Return NULL if the whole command can be judged in place of regions. */
+static char *why_unjudged(const struct benchmark *old, const struct benchmark *new)
+{
+	if (old->regions.nr)
+		return xstrdup("this run has none of the baseline's regions");
+	if (new->unjudged && new->regions.nr)
+		return xstrdup("the baseline has none of its regions; save it again");
+	if (old->unjudged || new->unjudged)
+		return xstrdup(new->unjudged ?: old->unjudged);
+	return NULL;
+}
+
+void verdict_declare(struct verdict *verdict, enum standing standing, char *why)
+{
+	verdict->standing = standing;
+	verdict->why = why;
+}
+
+void verdict_reach(struct verdict *verdict, const struct benchmark *old,
+		   const struct benchmark *new)
+{
+	/* A baseline of stat's does not say what ran. */
+	char *why = old->command ? settings_difference(old, new) : NULL;
+
+	if (why) {
+		verdict->is_mismatch = true;
+		verdict_declare(verdict, STANDING_UNJUDGED,
+				xasprintf("%s; run it as it was saved, or save it again", why));
+		free(why);
+		return;
+	}
+	verdict->is_outdated = !settings_share_model(old, new);
+	verdict->has_harness = old->unjudged || new->unjudged;
+	libraries_compare(&verdict->libraries, old, new);
+	compare_regions(verdict, &old->regions, &new->regions);
+
+	why = verdict->by_region ? NULL : why_unjudged(old, new);
+	verdict_declare(verdict, why ? STANDING_UNJUDGED : STANDING_UNCHANGED, why);
+	if (!why && !verdict->has_harness)
+		compare_whole(verdict, old, new);
+	for (size_t i = 0; i < verdict->nr_comparisons; i++) {
+		enum standing standing = verdict->comparisons[i].standing;
+
+		if (standing <= STANDING_CHANGED)
+			verdict->standing = MIN(verdict->standing, standing);
+	}
 }

@@ -9,14 +9,14 @@ struct words {
 	char text[128];
 };
 
-/* As "200,000", "1.250 ms" or "3.5 MiB" */
-struct words words_of_amount(enum cost cost, int64_t amount);
+/* As "200,000", "2.5", "1.250 ms" or "3.5 MiB" */
+struct words words_of_amount(enum unit unit, double amount);
 struct words words_of_cost(const struct costs *costs, enum cost cost);
 
 /* The same with a sign */
-struct words words_of_rise(enum cost cost, int64_t rise);
+struct words words_of_rise(enum unit unit, double rise);
 
-/* As "20,000 more calls of write" */
-struct words words_of_reason(const struct reason *reason);
+/* As "20,000 more calls of write", for one of so many @calls */
+struct words words_of_reason(const struct reason *reason, int64_t calls);
 
 #endif /* GATE_WORDS_H */

@@ -37,7 +37,7 @@ $(O)/topdown_test: topdown_test.c $(O)/topdown.o $(HARNESS_SOURCES) $(HARNESS_HE
 # The library's parser, with what it calls.
 parser	:= error $(patsubst $(LIB_SRC)/%.c,%,$(wildcard $(LIB_SRC)/names/*.c $(LIB_SRC)/kernel/*.c))
 
-vpath %.c ../util ../count $(LIB_SRC)
+vpath %.c ../util ../count ../gate $(LIB_SRC)
 
 $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
@@ -47,8 +47,10 @@ $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 $(O)/fuzz_events: $(patsubst %,$(O)/%.fuzz.o,fuzz_events $(parser))
 	$(CLANG) $(sanitize) -o $@ $^
 
-$(O)/fuzz_baseline: $(patsubst %,$(O)/%.fuzz.o,fuzz_baseline baseline json json_file quote util)
-	$(CLANG) $(sanitize) -o $@ $^ -ljansson
+reader	:= baseline benchmark containers costs json json_file quote util
+
+$(O)/fuzz_baseline: $(patsubst %,$(O)/%.fuzz.o,fuzz_baseline $(reader))
+	$(CLANG) $(sanitize) -o $@ $^ -ljansson -liberty -lm
 
 -include $(wildcard $(O)/*.d $(O)/*/*.d)
 

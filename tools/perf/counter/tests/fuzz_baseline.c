@@ -7,7 +7,7 @@
 #include "count/baseline.h"
 #include "util/json_file.h"
 
-static char *parse(struct baseline *baseline, const char *text, size_t size)
+static char *parse(struct benchmark *baseline, const char *text, size_t size)
 {
 	json_error_t error;
 	json_t *root = json_parse_text(text, size, &error);
@@ -17,14 +17,22 @@ static char *parse(struct baseline *baseline, const char *text, size_t size)
 	return wrong;
 }
 
+static void assert_same(const struct event_counts *a, const struct event_counts *b)
+{
+	assert(a->nr && a->nr == b->nr);
+	for (size_t i = 0; i < a->nr; i++)
+		assert(!strcmp(a->at[i].name, b->at[i].name) && a->at[i].count == b->at[i].count &&
+		       a->at[i].modelled == b->at[i].modelled);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct baseline first, second;
+	struct benchmark first, second;
 	char *wrong = parse(&first, (const char *)data, size), *text;
 	FILE *stream;
 
 	if (wrong) {
-		assert(*wrong && !first.nr);
+		assert(*wrong && !first.events.nr);
 		free(wrong);
 		return 0;
 	}
@@ -33,14 +41,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	baseline_write(&first, stream);
 	fclose(stream);
 	wrong = parse(&second, text, size);
-	assert(!wrong && first.nr && second.nr == first.nr);
-	for (size_t i = 0; i < first.nr; i++)
-		assert(!strcmp(first.entries[i].event, second.entries[i].event) &&
-		       first.entries[i].count == second.entries[i].count &&
-		       !first.entries[i].region == !second.entries[i].region);
+	assert(!wrong && first.regions.nr == second.regions.nr);
+	assert_same(&first.events, &second.events);
+	for (size_t i = 0; i < first.regions.nr; i++) {
+		assert(first.regions.at[i].calls == second.regions.at[i].calls);
+		assert_same(&first.regions.at[i].events, &second.regions.at[i].events);
+	}
 
-	baseline_free(&first);
-	baseline_free(&second);
+	benchmark_free(&first);
+	benchmark_free(&second);
 	free(text);
 	return 0;
 }

@@ -6,6 +6,8 @@
 #include "util/json_file.h"
 #include "util/util.h"
 
+#define CONFLICT	"<<<<<<< "
+
 /*
  * As Notepad and PowerShell write it. JSON's own escapes are UTF-16, so jansson
  * can decode it, where iconv() would need a module that a static tool lacks.
@@ -54,8 +56,12 @@ json_t *json_file_load(const char *path, const char *what, size_t max_bytes)
 		    what, max_bytes >> 20);
 
 	json = json_parse_text(text, size, &error);
+	if (!json && (!strncmp(text, CONFLICT, strlen(CONFLICT)) || strstr(text, "\n" CONFLICT)))
+		die("cannot use the %s %s: line %d: a merge has left a conflict in it\n"
+		    "Take either side, as by 'git checkout --ours', and then save it again.",
+		    what, path, error.line);
 	if (!json)
-		die("cannot use the %s %s: line %d: %s; mend the JSON, or make it with --save",
+		die("cannot use the %s %s: line %d: %s; mend the JSON, or remove it and save anew",
 		    what, path, error.line, error.text);
 	free(text);
 	return json;

@@ -4,15 +4,10 @@
 #
 # perf-counter gate, from the host.
 
-# shellcheck source=vm/tests/launcher.bash
-. "$BATS_TEST_DIRNAME/../../../../../vm/tests/launcher.bash"
+# shellcheck source=tools/perf/counter/gate/tests/common.bash
+. "$BATS_TEST_DIRNAME/common.bash"
 
 programs=$BATS_TEST_DIRNAME/programs
-
-gate()
-{
-	"$OUT/bin/perf-counter" gate --timeout 300 "$@" </dev/null
-}
 
 # build SLOWER
 build()
@@ -116,7 +111,7 @@ failed_measures()
 @test "lost parallelism fails where there are several CPUs" {
 	slower 9 serial
 	same elapsed_time "$(failed_measures)"
-	says err 'Less runs in parallel'
+	says err 'less runs in parallel'
 	exits 0 gate --smp 1 --save one.json -- ./bench serial
 	build 0
 	exits 0 gate --baseline one.json --json out.json -- ./bench serial
@@ -210,8 +205,9 @@ failed_measures()
 	same elapsed_time "$(failed_measures)"
 
 	echo 1000 5000 0 >rounds
-	exits 125 gate --baseline base.json -- ./marked
-	says err "the baseline has the region 'second"
+	exits 0 gate --baseline base.json -- ./marked
+	says err 'the region second | `one` was removed'
+	says err 'ok: CPU time in first fell'
 }
 
 @test "a command that fails saves nothing" {
@@ -219,6 +215,8 @@ failed_measures()
 	exits 7 gate --save base.json -- sh ../script
 	says err 'keeps no temporary file, such as /tmp/tmp.'
 	cmp base.json "$SCRATCH/base.json"
+	exits 125 gate --baseline "$SCRATCH/base.json" --list <(echo false)
+	says err 'the run failed with status 1'
 	exits 127 gate --save new.json -- no-such-command
 	same 'base.json err out' "$(find . -type f -printf '%P\n' | sort | xargs)"
 }
@@ -246,10 +244,13 @@ failed_measures()
 	done <<-'EOF'
 		./bench|give --save or --baseline
 		--save new.json|give a command
+		--save new.json --build make ./bench|need --against
+		--compare base.json|needs two files
+		--compare base.json base.json ./bench|runs nothing
 		--save new.json --json out.json ./bench|need --baseline
 		--save new.json --env UNSET_ true|UNSET_ is not set
 		--save new.json --pmu host true|need an emulated PMU
-		--save conflict.json ./bench|line 1
+		--save conflict.json ./bench|line 1: a merge has left a conflict
 		--save stat.json ./bench|is a baseline of 'perf-counter stat'
 		--baseline absent.json ./bench|No such file
 		--baseline newer.json ./bench|needs a newer perf-counter
