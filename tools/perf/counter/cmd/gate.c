@@ -22,6 +22,7 @@ struct gate {
 	struct output_file save, json, markdown, flame_graph;
 	struct buffer hidden;			/* arguments for the launcher */
 	struct job_result *before, *now;	/* for each job */
+	struct buffer earlier_names;		/* in the revision's list */
 	struct summary summary;			/* it starts with a verdict for each job, if any */
 };
 
@@ -127,6 +128,15 @@ static bool any_succeeded(const struct gate *gate)
 	return false;
 }
 
+static void read_earlier_list(struct gate *gate)
+{
+	char *list = checkout_place_of(&gate->options.checkout, gate->options.list);
+
+	if (list && !access(list, F_OK))
+		gate->earlier_names = gate_options_names_in(list);
+	free(list);
+}
+
 /* The user's files go first, since a mistake is likelier to show in them. */
 static void run_against(struct gate *gate, struct batch *batch)
 {
@@ -144,6 +154,8 @@ static void run_against(struct gate *gate, struct batch *batch)
 		batch->is_of_revision = true;
 		free(gate->before);
 		gate->before = jobs_run(batch);
+		if (batch->is_list)
+			read_earlier_list(gate);
 	} else {
 		note("the copy lacks the files that git ignores; --build or --share adds them");
 	}
@@ -310,6 +322,7 @@ int cmd_gate(int argc, char **argv)
 		judge_jobs(&gate.summary, options, gate.before, gate.now);
 		if (options->baseline && options->list)
 			judge_removed(&gate.summary, options, gate.baseline);
+		judge_unlisted(&gate.summary, options, &gate.earlier_names);
 		status = report(&gate);
 	}
 	if (options->save)

@@ -13,6 +13,11 @@
 
 #define WORDS(...)	((const char *const []){ __VA_ARGS__, NULL })
 
+/* What ends a path in a command for the shell */
+#define DELIMITERS	" \t\n'\";&|<>():,"
+
+#define PYTHON_CACHE	"/__pycache__/"
+
 static int remove_tree(const char *path)
 {
 	return child_run("/", WORDS("rm", "-rf", "--", path), STDERR_FILENO);
@@ -45,8 +50,7 @@ void checkout_close(const struct checkout *checkout)
 	close(checkout->cleaner);
 }
 
-/* Return where @path, which is the user's, belongs in the copy. */
-static char *place_in_copy(const struct checkout *checkout, const char *path)
+char *checkout_place_of(const struct checkout *checkout, const char *path)
 {
 	char *real = realpath(path, NULL), *place = NULL;
 
@@ -83,14 +87,14 @@ void checkout_open(struct checkout *checkout)
 	/* The extra level takes what a build puts beside its sources. */
 	checkout->copy = xasprintf("%s/build/%s", checkout->temporary,
 				   *basename(checkout->top) ? basename(checkout->top) : "root");
-	checkout->directory = place_in_copy(checkout, ".");
+	checkout->directory = checkout_place_of(checkout, ".");
 	if (!checkout->directory)
 		die("--against: the current directory is not in %s", checkout->top);
 }
 
 static void copy_shared(const struct checkout *checkout, const char *path)
 {
-	char *place = place_in_copy(checkout, path);
+	char *place = checkout_place_of(checkout, path);
 
 	if (!place || !strcmp(place, checkout->copy))
 		die("--share: there is no %s within %s", path, checkout->top);
@@ -119,6 +123,43 @@ static void make_copy(const struct checkout *checkout, bool of_revision)
 	free(parent);
 }
 
+/* Whether @path is in the user's checkout, and the copy has something else in its place. */
+static bool has_other_copy(const struct checkout *checkout, const char *path)
+{
+	char *own = checkout_place_of(checkout, path);
+	bool differs = own && !path_below(path, checkout->temporary) && !access(own, F_OK) &&
+		       path_checksum(own) != path_checksum(path);
+
+	free(own);
+	return differs;
+}
+
+/* Whether a path may start at @at: as a word, after '=' or a quote, or after an option like -I. */
+static bool starts_path(const char *command, const char *at)
+{
+	return at == command || strchr(DELIMITERS "=", at[-1]) ||
+	       (at - command >= 2 && at[-2] == '-');
+}
+
+/* A build that names the user's sources would make the same program twice. */
+static void refuse_stray_build(const struct checkout *checkout)
+{
+	size_t length = strlen(checkout->top);
+
+	for (const char *at = checkout->build; (at = strstr(at, checkout->top)); at += length) {
+		char *path = allocated(strndup(at, length + strcspn(at + length, DELIMITERS)));
+		char *own = checkout_place_of(checkout, path);
+		struct stat st;
+		bool is_directory = own && !stat(own, &st) && S_ISDIR(st.st_mode);
+
+		if (starts_path(checkout->build, at) &&
+		    (is_directory || has_other_copy(checkout, path)))
+			die("--build names %s, and not its copy; name it by a relative path", path);
+		free(own);
+		free(path);
+	}
+}
+
 void checkout_build(const struct checkout *checkout, bool of_revision)
 {
 	const char *what = of_revision ? checkout->revision : "your files";
@@ -128,6 +169,7 @@ void checkout_build(const struct checkout *checkout, bool of_revision)
 	make_copy(checkout, of_revision);
 	if (!checkout->build)
 		return;
+	refuse_stray_build(checkout);
 	/* Standard output may be the JSON's. */
 	status = child_run(checkout->directory, WORDS("sh", "-c", checkout->build), STDERR_FILENO);
 	if (status)
@@ -136,16 +178,24 @@ void checkout_build(const struct checkout *checkout, bool of_revision)
 		    of_revision ? "did not track then" : "ignores");
 }
 
+/* Python opens DIR/__pycache__/NAME.*.pyc in place of DIR/NAME.py. The caller frees the result. */
+static char *source_of(const char *path)
+{
+	const char *cache = strstr(path, PYTHON_CACHE), *name = basename(path);
+
+	if (!cache)
+		return xstrdup(path);
+	return xasprintf("%.*s/%.*s.py", (int)(cache - path), path, (int)strcspn(name, "."), name);
+}
+
 void checkout_refuse_strays(const struct checkout *checkout, const struct buffer *files)
 {
 	for (size_t at = 0; at < files->size; at += strlen(files->data + at) + 1) {
-		const char *path = files->data + at;
-		char *own = place_in_copy(checkout, path);
+		char *path = source_of(files->data + at);
 
-		if (own && !path_below(path, checkout->temporary) && !access(own, F_OK) &&
-		    path_checksum(own) != path_checksum(path))
+		if (has_other_copy(checkout, path))
 			die("the command opened %s, and not its copy; name it by a relative path",
 			    path);
-		free(own);
+		free(path);
 	}
 }

@@ -28,6 +28,9 @@ void checkout_open(struct checkout *checkout);
 /* Replace the copy with the revision, or with the files as they are now, and build it. */
 void checkout_build(const struct checkout *checkout, bool of_revision);
 
+/* Return where @path belongs in the copy, or NULL unless it exists in the user's checkout. */
+char *checkout_place_of(const struct checkout *checkout, const char *path);
+
 /* Die if a run in the copy opened one of @files in the user's checkout, and not its own. */
 void checkout_refuse_strays(const struct checkout *checkout, const struct buffer *files);
 

@@ -90,6 +90,15 @@ void judge_removed(struct summary *summary, const struct gate_options *options,
 	}
 }
 
+void judge_unlisted(struct summary *summary, const struct gate_options *options,
+		    const struct buffer *names)
+{
+	for (size_t at = 0; at < names->size; at += strlen(names->data + at) + 1)
+		if (!find_job(options, names->data + at))
+			verdict_declare(add_verdict(summary, names->data + at, NULL),
+					STANDING_REMOVED, NULL);
+}
+
 static void judge_saved(struct summary *summary, const struct gate_options *options,
 			const char *name, const struct gate_file *old, const struct gate_file *new)
 {

@@ -24,6 +24,10 @@ bool judge_is_listed(const struct gate_options *options, const char *name);
 void judge_removed(struct summary *summary, const struct gate_options *options,
 		   const struct gate_file *baseline);
 
+/* Add one for each of @names that the list lacks. Each is followed by a NUL. */
+void judge_unlisted(struct summary *summary, const struct gate_options *options,
+		    const struct buffer *names);
+
 /* Add one for each benchmark of either file, or for the one that --name gives. */
 void judge_files(struct summary *summary, const struct gate_options *options,
 		 const struct gate_file *old, const struct gate_file *new);

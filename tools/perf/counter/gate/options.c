@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "count/regions.h"
+#include "gate/child.h"
 #include "gate/list.h"
 #include "gate/options.h"
 #include "gate/run.h"
@@ -240,6 +241,22 @@ static void read_list(struct gate_options *options)
 	}
 	if (!options->nr_jobs && !options->compared)
 		die("the list %s has no command", options->list);
+}
+
+struct buffer gate_options_names_in(const char *list)
+{
+	struct gate_options options = { .list = list };
+	int names = child_file();
+	pid_t pid = child_start();
+
+	if (pid) {
+		child_wait(&pid);
+		return child_file_take(names);
+	}
+	read_list(&options);
+	for (size_t i = 0; i < options.nr_jobs; i++)
+		dprintf(names, "%s%c", options.jobs[i].name, '\0');
+	exit(EXIT_SUCCESS);
 }
 
 static size_t count_cpus(void)

@@ -25,4 +25,7 @@ struct gate_options {
 /* Die if they are wrong. */
 void gate_options_parse(struct gate_options *options, int argc, char **argv);
 
+/* Return the names in another list, each with a NUL. There are none if it is malformed. */
+struct buffer gate_options_names_in(const char *list);
+
 #endif /* GATE_OPTIONS_H */

@@ -93,10 +93,15 @@ static bool are_same(const char *before, const char *now)
 	return same;
 }
 
+static bool is_of_format_1(const struct benchmark *benchmark)
+{
+	return !strcmp(benchmark_setting(benchmark, "model") ?: "", "0");
+}
+
 /* Format 1 kept the values of all variables, so none of its values is shown. */
 static bool may_be_secret(const struct benchmark *benchmark, const char *name)
 {
-	return *name == *VARIABLE && !strcmp(benchmark_setting(benchmark, "model"), "0");
+	return *name == *VARIABLE && is_of_format_1(benchmark);
 }
 
 static void compare_setting(FILE *out, const struct benchmark *old, const struct benchmark *new,
@@ -138,6 +143,7 @@ char *settings_difference(const struct benchmark *old, const struct benchmark *n
 
 bool settings_share_model(const struct benchmark *old, const struct benchmark *new)
 {
-	return !strcmp(benchmark_setting(old, "model") ?: "",
+	return !is_of_format_1(old) &&
+	       !strcmp(benchmark_setting(old, "model") ?: "",
 		       benchmark_setting(new, "model") ?: "");
 }

@@ -12,7 +12,7 @@ void settings_add_variable(struct benchmark *benchmark, const char *text);
 char *settings_command_difference(const struct benchmark *old, const struct benchmark *new);
 char *settings_difference(const struct benchmark *old, const struct benchmark *new);
 
-/* Runs of two timing models can still be compared, in what both count exactly. */
+/* Whether both have times, and of one model. If not, they still have what is counted exactly. */
 bool settings_share_model(const struct benchmark *old, const struct benchmark *new);
 
 #endif /* GATE_SETTINGS_H */

@@ -79,6 +79,13 @@ setup()
 	says out.md 'could not be judged'
 }
 
+@test "two baselines of format 1 are compared by their instructions" {
+	cp "$BATS_TEST_DIRNAME/testdata/format-1.json" old.json
+	jq '.benchmarks.default.totals.instructions = 3006' old.json >new.json
+	exits 1 gate --compare old.json new.json
+	says err 'FAILED: instructions in default rose by 50.00%'
+}
+
 @test "the narrowest limit holds" {
 	local limits='[.benchmarks[].checks[] | select(.count == "cpu_time").max_increase] | join(" ")'
 

@@ -76,10 +76,34 @@ changed_instructions()
 	$build
 	exits 125 gate --against HEAD --build "$build" -- "$PWD/bench"
 	says err 'and not its copy'
+	exits 125 gate --against HEAD --build "cc -o bench \"$PWD/bench.c\"" -- ./bench
+	says err '--build names'
 	exits 125 gate --against HEAD --build 'exit 1' -- ./bench
 	says err 'the build of your files failed with status 1'
 	exits 125 gate --against absent -- ./bench
 	says err "has no commit 'absent'"
+}
+
+@test "Python's cache of the checkout's module is refused too" {
+	echo 'x = 1' >module.py
+	git add module.py
+	git commit -qm module
+	echo 'x = 2' >module.py
+	/usr/bin/python3 -m compileall -q module.py
+	exits 125 gate --against HEAD -- /usr/bin/python3 -IS -c \
+		'import sys; sys.path.append(sys.argv[1]); import module' "$PWD"
+	says err 'module.py, and not its copy'
+}
+
+@test "a revision's list has new and removed benchmarks" {
+	printf '%s\n' true 'echo gone' >list
+	git add list
+	git commit -qm list
+	printf '%s\n' true 'cat fresh' >list
+	touch fresh
+	exits 0 gate --against HEAD --list list --json out.json
+	same 'true=unchanged,cat fresh=new,echo gone=removed' \
+		"$(jq -r '[.benchmarks[] | "\(.benchmark)=\(.status)"] | join(",")' out.json)"
 }
 
 # on BRANCH EDIT: a pull request that saves the baseline again.
