@@ -266,11 +266,16 @@ TEST(stacks_leave_room_for_the_samples_of_threads_that_wake_together)
 	pid_t last;
 	struct ring *ring = open_on_sleepers(&last);
 	char bytes[SLEEPERS] = {};
+	const union record *record;
+	size_t in_stacks = 0;
 
 	CHECK_SYS(write(orders[1], bytes, sizeof(bytes)));
 	while (READ_ONCE(shared->wakes) < SLEEPERS)
 		usleep(200);
 	CHECK_GT(ring->page->lost_other, 0);
+	while ((record = next_record(ring)))
+		in_stacks += record->header.type == RECORD(USER_STACK) ? record->header.size : 0;
+	CHECK_RANGE(in_stacks, DEPTH, 32 * PAGE_BYTES * 3 / 4);
 	CHECK_EQ(total_lost(ring), 0);
 }
 
