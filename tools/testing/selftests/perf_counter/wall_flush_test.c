@@ -214,15 +214,17 @@ TEST(a_stack_is_sent_ahead_once_and_the_sleep_stays_one_sample)
 	CHECK_LT(own.marked_bytes, DEPTH / 10);
 }
 
-static struct ring *open_on_sleepers(pid_t *last)
-{
-	struct ring *ring = open_ring(WALL(WITH_STACK, .inherit = 1, .disabled = 1),
-				      start_sleeper(), -1, 32);
+static pid_t sleepers[SLEEPERS];
 
-	for (int i = 1; i < SLEEPERS; i++) {
-		*last = start_sleeper();
-		control_arg(ring->fd, ATTACH, *last);
-	}
+static struct ring *open_on_sleepers(void)
+{
+	struct ring *ring;
+
+	for (int i = 0; i < SLEEPERS; i++)
+		sleepers[i] = start_sleeper();
+	ring = open_ring(WALL(WITH_STACK, .inherit = 1, .disabled = 1), sleepers[0], -1, 32);
+	for (int i = 1; i < SLEEPERS; i++)
+		control_arg(ring->fd, ATTACH, sleepers[i]);
 	control(ring->fd, ENABLE);
 	usleep(20000);
 	return ring;
@@ -246,8 +248,7 @@ static int flush(struct found *found, struct ring *ring)
 TEST(a_small_ring_takes_them_in_rounds)
 {
 	struct found found = {};
-	pid_t last;
-	struct ring *ring = open_on_sleepers(&last);
+	struct ring *ring = open_on_sleepers();
 
 	/* Those of the first round are due again long before the last. */
 	CHECK_GE(flush(&found, ring), SLEEPERS / 4);
@@ -261,17 +262,16 @@ TEST(a_small_ring_takes_them_in_rounds)
 	CHECK_RANGE(read_count(ring->fd) - found.weight, 0, SLEEPERS * (PERIOD - 1));
 }
 
-TEST(stacks_leave_room_for_the_samples_of_threads_that_wake_together)
+TEST(stacks_leave_room_for_the_samples_of_threads_that_end_together)
 {
-	pid_t last;
-	struct ring *ring = open_on_sleepers(&last);
-	char bytes[SLEEPERS] = {};
+	struct ring *ring = open_on_sleepers();
 	const union record *record;
 	size_t in_stacks = 0;
 
-	CHECK_SYS(write(orders[1], bytes, sizeof(bytes)));
-	while (READ_ONCE(shared->wakes) < SLEEPERS)
-		usleep(200);
+	for (int i = 0; i < SLEEPERS; i++)
+		CHECK_SYS(kill(sleepers[i], SIGKILL));
+	for (int i = 0; i < SLEEPERS; i++)
+		CHECK_SYS(waitpid(sleepers[i], NULL, 0));
 	CHECK_GT(ring->page->lost_other, 0);
 	while ((record = next_record(ring)))
 		in_stacks += record->header.type == RECORD(USER_STACK) ? record->header.size : 0;
