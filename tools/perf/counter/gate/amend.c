@@ -21,7 +21,6 @@ static const enum cost compared[] = {
 struct side {
 	struct costs *totals, *outside;
 	struct items *functions;
-	bool *is_amended;
 };
 
 struct amending {
@@ -141,36 +140,35 @@ static void keep_uncompared(struct costs *new, struct costs *old)
 		new->of[compared[i]] = old->of[compared[i]];
 }
 
-static void keep_old(const struct amending *amending)
+/* This and the rest return as amend() does. */
+static bool keep_old(const struct amending *amending)
 {
 	const struct side *old = &amending->old, *new = &amending->new;
 
-	*new->is_amended = *old->is_amended ||
-			   memcmp(old->totals->of, new->totals->of, sizeof(old->totals->of));
 	swap_costs(old->totals, new->totals);
 	swap_items(old->functions, new->functions);
 	if (old->outside)
 		swap_costs(old->outside, new->outside);
+	return amending->is_scaled ||
+	       memcmp(old->totals->of, new->totals->of, sizeof(old->totals->of));
 }
 
-static void amend_side(const struct amending *amending)
+static bool amend_side(const struct amending *amending)
 {
 	const struct side *old = &amending->old, *new = &amending->new;
 	struct item *carrier = find_most_changed(amending);
 
-	if (totals_stay(amending)) {
-		keep_old(amending);
-		return;
-	}
+	if (totals_stay(amending))
+		return keep_old(amending);
 	if (!carrier)
-		return;
+		return amending->is_scaled;
 	add_to_line(carrier, new->totals, new->outside, 1);
 	add_to_line(carrier, old->totals, old->outside, -1);
 	amend_lines(amending, carrier);
 	keep_uncompared(new->totals, old->totals);
 	if (old->outside)
 		keep_uncompared(new->outside, old->outside);
-	*new->is_amended = true;
+	return true;
 }
 
 static void scale(struct item *item, double factor)
@@ -185,18 +183,16 @@ static void scale(struct item *item, double factor)
 
 static struct side side_of_region(struct item *region)
 {
-	return (struct side){ &region->costs, NULL, &region->functions, &region->is_amended };
+	return (struct side){ &region->costs, NULL, &region->functions };
 }
 
 static struct side side_of_whole(struct benchmark *whole)
 {
-	return (struct side){
-		&whole->totals, &whole->outside, &whole->functions, &whole->is_amended,
-	};
+	return (struct side){ &whole->totals, &whole->outside, &whole->functions };
 }
 
 /* A harness chooses its iterations anew for each build, so the first number of them stays. */
-static void amend_region(struct item *new, struct item *old, bool has_harness)
+static bool amend_region(struct item *new, struct item *old, bool has_harness)
 {
 	struct amending amending = {
 		.old = side_of_region(old), .new = side_of_region(new), .is_region = true,
@@ -205,28 +201,25 @@ static void amend_region(struct item *new, struct item *old, bool has_harness)
 
 	if (amending.is_scaled)
 		scale(new, (double)old->calls / new->calls);
-	if (old->calls == new->calls)
-		amend_side(&amending);
+	return old->calls == new->calls && amend_side(&amending);
 }
 
-void amend(struct benchmark *new, struct benchmark *old)
+bool amend(struct benchmark *new, struct benchmark *old)
 {
 	struct amending whole = { .old = side_of_whole(old), .new = side_of_whole(new) };
 	char *difference = settings_difference(old, new);
+	bool is_amended = false;
 
 	if (difference || !settings_share_model(old, new) || !old->unjudged != !new->unjudged) {
 		free(difference);
-		return;
+		return false;
 	}
 	libraries_amend(new, old);
 	for (size_t i = 0; i < new->regions.nr; i++) {
 		struct item *saved = items_lookup(&old->regions, &new->regions.at[i]);
 
 		if (saved)
-			amend_region(&new->regions.at[i], saved, new->unjudged);
+			is_amended |= amend_region(&new->regions.at[i], saved, new->unjudged);
 	}
-	if (new->unjudged)
-		keep_old(&whole);
-	else
-		amend_side(&whole);
+	return (new->unjudged ? keep_old(&whole) : amend_side(&whole)) || is_amended;
 }

@@ -13,7 +13,10 @@
 
 #include "gate/benchmark.h"
 
-/* Turn @new into what is to be saved in the place of @old, of which it may take parts. */
-void amend(struct benchmark *new, struct benchmark *old);
+/*
+ * Turn @new into what is to be saved in the place of @old, of which it may take parts.
+ * Return false if that is just what a first save would write.
+ */
+bool amend(struct benchmark *new, struct benchmark *old);
 
 #endif /* GATE_AMEND_H */

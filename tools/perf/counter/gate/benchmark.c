@@ -90,7 +90,7 @@ struct item benchmark_whole(const struct benchmark *benchmark)
 {
 	return (struct item){
 		.costs = benchmark->totals, .functions = benchmark->functions,
-		.events = benchmark->events, .is_amended = benchmark->is_amended,
+		.events = benchmark->events,
 	};
 }
 

@@ -54,7 +54,6 @@ struct item {
 	struct items callers;
 
 	struct event_counts events;	/* of a region */
-	bool is_amended;		/* a region was saved over an earlier one */
 	struct amendment *adds;		/* of a function, or NULL */
 };
 
@@ -86,7 +85,7 @@ struct benchmark {
 	size_t nr_libraries;
 	struct buffer opened;		/* after a run: the path of each file, with a NUL */
 	char *list;			/* the file that lists it, or NULL */
-	bool is_amended;		/* it was saved over an earlier one */
+	bool is_amended;		/* so its costs may be off by noise */
 };
 
 /* Multiply each cost by @factor, to the nearest whole number. */

@@ -31,6 +31,11 @@ static void set_unless_empty(json_t *object, const char *key, json_t *value)
 	json_decref(value);
 }
 
+static bool differ(const struct costs *a, const struct costs *b)
+{
+	return memcmp(a->of, b->of, sizeof(a->of));
+}
+
 static json_t *amendment_to_json(const struct amendment *adds)
 {
 	json_t *json = costs_to_json(&adds->totals);
@@ -64,7 +69,7 @@ static json_t *region_to_json(const struct item *region)
 
 	add_amendments(&initial, &region->functions, -1);
 	json = costs_to_json(&initial.totals);
-	if (region->is_amended)
+	if (differ(&initial.totals, &region->costs))
 		json = json_pack("{s:o}", INITIAL, json);
 	if (region->calls)
 		json_object_set_new(json, "entries", json_integer(region->calls));
@@ -96,7 +101,7 @@ json_t *benchmark_to_json(const struct benchmark *benchmark)
 			 "settings", texts_to_json(benchmark->settings, benchmark->nr_settings),
 			 "libraries", texts_to_json(benchmark->libraries, benchmark->nr_libraries),
 			 "unjudged", json_text(benchmark->unjudged),
-			 benchmark->is_amended ? INITIAL : "totals",
+			 differ(&initial.totals, &benchmark->totals) ? INITIAL : "totals",
 			 costs_to_json(&initial.totals));
 	set_unless_empty(json, "outside", costs_to_json(&initial.outside));
 	set_unless_empty(json, "regions", regions);
@@ -187,7 +192,6 @@ static bool region_from_json(struct items *regions, const char *name, const json
 	    !functions_from_json(&region->functions, json_object_get(json, "functions")))
 		return false;
 	region->calls = calls;
-	region->is_amended = initial;
 	apply_amendments(&region->costs, NULL, &region->functions);
 	return true;
 }
@@ -276,7 +280,6 @@ const char *benchmark_from_json(struct benchmark *benchmark, const json_t *json)
 		return "functions";
 	benchmark->list = text_or_null(json, "list");
 	benchmark->unjudged = text_or_null(json, "unjudged");
-	benchmark->is_amended = initial;
 	apply_amendments(&benchmark->totals, &benchmark->outside, &benchmark->functions);
 	return NULL;
 }

@@ -12,8 +12,8 @@
  *	"regions":	{ NAME: costs, with "entries" and "functions" }, if there are any
  *	"functions":	{ FILE: { FUNCTION: costs, with "callers" and "adds" } }
  *
- * Callers have the shape of functions. An amended benchmark has "initial_totals" in place of
- * "totals", and an amended region in place of its costs.
+ * Callers have the shape of functions. If functions add anything, "initial_totals" stands in
+ * place of "totals", or of a region's costs.
  */
 #ifndef GATE_BENCHMARK_JSON_H
 #define GATE_BENCHMARK_JSON_H

@@ -95,6 +95,7 @@ void gate_file_get(const struct gate_file *file, const char *name, struct benchm
 	if (wrong)
 		die("%s: \"%s\" of the benchmark '%s' is missing or malformed; save it again",
 		    file->path, wrong, name);
+	benchmark->is_amended = json_is_true(json_object_get(file->root, "amended"));
 }
 
 const char *gate_file_list_of(const struct gate_file *file, const char *name)
@@ -102,12 +103,22 @@ const char *gate_file_list_of(const struct gate_file *file, const char *name)
 	return json_string_value(json_object_get(json_object_get(file->benchmarks, name), "list"));
 }
 
+/* The mark goes before the benchmarks, where no other change can conflict with it. */
+static void mark_amended(struct gate_file *file)
+{
+	json_incref(file->benchmarks);
+	json_object_del(file->root, "benchmarks");
+	json_object_set_new(file->root, "amended", json_true());
+	json_object_set_new(file->root, "benchmarks", file->benchmarks);
+}
+
 void gate_file_put(struct gate_file *file, const char *name, struct benchmark *benchmark)
 {
 	struct benchmark old = {};
 
-	if (!benchmark_from_json(&old, json_object_get(file->benchmarks, name)))
-		amend(benchmark, &old);
+	if (!benchmark_from_json(&old, json_object_get(file->benchmarks, name)) &&
+	    amend(benchmark, &old))
+		mark_amended(file);
 	benchmark_free(&old);
 	json_object_set_new(file->benchmarks, name, benchmark_to_json(benchmark));
 	json_object_set_new(file->root, "gate", json_integer(GATE_FORMAT));

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The gate's baseline: { "gate": 2, "benchmarks": { NAME: benchmark } }
+ * It also has "amended": true once that has been done to any; see gate/amend.h.
  *
  * Readers pass over other keys, so the number changes only if the meaning of
  * these does. A benchmark of format 1 is one of an earlier timing model, and may

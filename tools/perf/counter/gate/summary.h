@@ -45,7 +45,6 @@ void summary_arrange(struct summary *summary);
 /* Return the worst of them all. It is unjudged, too, if there was nothing to compare. */
 enum standing summary_standing(const struct summary *summary);
 
-/* The functions are listed only after a failure. */
 void summary_put_text(const struct summary *summary, FILE *out);
 void summary_put_json(const struct summary *summary, FILE *out);
 void summary_put_markdown(const struct summary *summary, FILE *out);

@@ -86,8 +86,9 @@ void summary_put_text(const struct summary *summary, FILE *out)
 		fputc('\n', out);
 	}
 
-	for (row = summary->rows; row < end && row->standing == STANDING_SLOWER; row++)
-		put_functions(summary, row, out);
-	if (row > summary->rows)
+	for (row = summary->rows; row < end && row->standing <= STANDING_CHANGED; row++)
+		if (row->comparison)
+			put_functions(summary, row, out);
+	if (row > summary->rows && summary_standing(summary) != STANDING_UNJUDGED)
 		fputs("\n" ESTIMATES "\n", out);
 }

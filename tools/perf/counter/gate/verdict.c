@@ -12,7 +12,7 @@
 /* It is worth a remark when the number of busy CPUs falls to this share, */
 #define LESS_BUSY	0.95
 
-/* and when a measure changes by this much either way, or by its limit if that is less. */
+/* and when a measure changes by this much either way, or by the limit if that is less. */
 #define NOTABLE		PERCENT
 
 /* A stand-in is a fraction of another count, and each context switch may round it. */
@@ -35,26 +35,29 @@ double check_percent(const struct check *check)
 	return check->now == check->before ? 0 : 100 * (check->now - check->before) / check->before;
 }
 
-static void add_check(struct comparison *comparison, struct check check)
-{
-	long double change = check.now - check.before - check.excused;
-
-	check.passed = check_is_within(&check, check.limit);
-	check.has_changed = !is_small(&check, fabsl(change), MIN(check.limit, NOTABLE));
-	if (!check.passed)
-		comparison->standing = STANDING_SLOWER;
-	else if (check.has_changed)
-		comparison->standing = MIN(comparison->standing, STANDING_CHANGED);
-	comparison->checks = grow_array(comparison->checks, comparison->nr_checks, sizeof(check));
-	comparison->checks[comparison->nr_checks++] = check;
-}
-
 static uint64_t limit_of(const struct verdict *verdict, const struct comparison *comparison,
 			 enum cost measure)
 {
 	struct limited what = { verdict->name, comparison->region, verdict->is_outdated };
 
 	return limits_of(verdict->limits, &what, measure);
+}
+
+static void add_check(const struct verdict *verdict, struct comparison *comparison,
+		      struct check check)
+{
+	long double change = check.now - check.before - check.excused;
+	uint64_t limit = check.limit != NO_LIMIT ? check.limit :
+						   limit_of(verdict, comparison, NR_MEASURES);
+
+	check.passed = check_is_within(&check, check.limit);
+	check.has_changed = !is_small(&check, fabsl(change), MIN(limit, NOTABLE));
+	if (!check.passed)
+		comparison->standing = STANDING_SLOWER;
+	else if (check.has_changed)
+		comparison->standing = MIN(comparison->standing, STANDING_CHANGED);
+	comparison->checks = grow_array(comparison->checks, comparison->nr_checks, sizeof(check));
+	comparison->checks[comparison->nr_checks++] = check;
 }
 
 static struct check check_of_cost(const struct verdict *verdict,
@@ -72,8 +75,7 @@ static struct check check_of_cost(const struct verdict *verdict,
 	if (check.limit)
 		check.slack = limits_slack(cost, comparison->region);
 	/* An amended baseline is exact only in instructions, and not in a harness's. */
-	if ((sides->old.is_amended || sides->new.is_amended) &&
-	    (cost != COST_INSTRUCTIONS || verdict->has_harness))
+	if (verdict->is_amended && (cost != COST_INSTRUCTIONS || verdict->has_harness))
 		check.slack = fmax(check.slack, sides->scale * noise);
 	return check;
 }
@@ -81,7 +83,7 @@ static struct check check_of_cost(const struct verdict *verdict,
 static void check_cost(const struct verdict *verdict, struct comparison *comparison, enum cost cost)
 {
 	if (!verdict->is_outdated || cost == COST_INSTRUCTIONS)
-		add_check(comparison, check_of_cost(verdict, comparison, cost));
+		add_check(verdict, comparison, check_of_cost(verdict, comparison, cost));
 }
 
 static void check_events(const struct verdict *verdict, struct comparison *comparison,
@@ -100,7 +102,7 @@ static void check_events(const struct verdict *verdict, struct comparison *compa
 		check.limit = has_limit ? limit_of(verdict, comparison, NR_MEASURES) : NO_LIMIT;
 		if (now->modelled)
 			check.slack = MAX(ROUNDING_EVENTS, floorl(check.before / ROUNDING_SHARE));
-		add_check(comparison, check);
+		add_check(verdict, comparison, check);
 	}
 }
 
@@ -197,9 +199,9 @@ static void check_rest(const struct verdict *verdict, struct comparison *whole,
 	outside.now = new->outside.of[COST_CPU_TIME];
 	outside.limit = NO_LIMIT;
 	if (outside.before)
-		add_check(whole, outside);
-	add_check(whole, elapsed);
-	add_check(whole, memory);
+		add_check(verdict, whole, outside);
+	add_check(verdict, whole, elapsed);
+	add_check(verdict, whole, memory);
 }
 
 static double busy_cpus(const struct costs *totals)
@@ -259,6 +261,7 @@ void verdict_reach(struct verdict *verdict, const struct benchmark *old,
 		return;
 	}
 	verdict->is_outdated = !settings_share_model(old, new);
+	verdict->is_amended = old->is_amended || new->is_amended;
 	verdict->has_harness = old->unjudged || new->unjudged;
 	libraries_compare(&verdict->libraries, old, new);
 	compare_regions(verdict, &old->regions, &new->regions);

@@ -49,6 +49,7 @@ struct verdict {
 	char *why;		/* it is unjudged or new; else NULL */
 	bool is_mismatch;	/* the two runs are not of the same thing */
 	bool is_outdated;	/* they are of different timing models */
+	bool is_amended;	/* one of them may be off by noise */
 	bool has_harness;	/* only its regions say anything of speed */
 	bool by_region;		/* its regions stand in for the work of the whole command */
 	struct buffer libraries;	/* the names of those that differ */

@@ -44,6 +44,7 @@ setup()
 		'{a: program(1e6), b: program(5e5), c: program(2e6), fresh: program(1e6)}'
 	same 'a=unchanged b=changed c=slower fresh=new gone=removed' "$(statuses)"
 	same 'c c c b b b' "$(sed -En 's/.* in (.) (rose|fell) .*/\1/p' err | xargs)"
+	says err '-500.000 us  work in x: 1,000,000 fewer instructions'
 	says err 'the benchmark fresh is new'
 	says out.md 'the benchmark `gone` was removed'
 	exits 0 gate --compare old.json new.json --name b

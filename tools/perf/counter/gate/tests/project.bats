@@ -123,6 +123,9 @@ on()
 	git add base.json
 	git commit -qm baseline
 	on one 's/(1000000)/(15000000); char unused[5000] = "x";/'
+	on harmless '$a char unused[5000] = "x";'
+	[[ $(git show --format= base.json) != *instructions* ]]
+	exits 0 gate --baseline base.json --max-increase 0 -- ./bench
 	on two 's/(2000000)/(100)/'
 	exits 0 gate --baseline base.json --max-increase 0 --max-increase instructions=0 -- ./bench
 	git merge -q --no-edit one
