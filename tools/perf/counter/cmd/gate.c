@@ -253,35 +253,46 @@ static void drop_removed(const struct gate_options *options, struct gate_file *f
 }
 
 /* Other gates may have saved since we started, so the file is read again when it is our turn. */
-static void save(struct gate *gate)
+static void write_baseline(struct gate *gate, const bool *saved)
 {
 	const struct gate_options *options = &gate->options;
 	const char *list = judge_list_name(options);
-	bool *saved = xcalloc(options->nr_jobs, sizeof(*saved)), any = false;
-	struct gate_file *file;
-	FILE *out;
+	FILE *out = output_file_start(&gate->save);
+	/* A stream has no target, and no earlier benchmarks to keep. */
+	struct gate_file *file = gate_file_load_or_new(gate->save.target);
 
-	for (size_t i = 0; i < options->nr_jobs; i++)
-		any |= saved[i] = is_to_be_saved(gate, i);
-	if (any) {
-		out = output_file_start(&gate->save);
-		/* A stream has no target, and no earlier benchmarks to keep. */
-		file = gate_file_load_or_new(gate->save.target);
-		drop_removed(options, file);
-		for (size_t i = 0; i < options->nr_jobs; i++) {
-			gate->now[i].benchmark.list = list ? xstrdup(list) : NULL;
-			if (saved[i])
-				gate_file_put(file, options->jobs[i].name, &gate->now[i].benchmark);
-		}
-		gate_file_write(file, out);
-		output_file_close(&gate->save);
-	}
+	drop_removed(options, file);
 	for (size_t i = 0; i < options->nr_jobs; i++) {
+		gate->now[i].benchmark.list = list ? xstrdup(list) : NULL;
 		if (saved[i])
-			tell_saved(options->jobs[i].name, options->save, &gate->now[i].benchmark);
+			gate_file_put(file, options->jobs[i].name, &gate->now[i].benchmark);
+	}
+	gate_file_write(file, out);
+	output_file_close(&gate->save);
+	gate_file_free(file);
+}
+
+static void save(struct gate *gate)
+{
+	const struct gate_options *options = &gate->options;
+	bool *saved = xcalloc(options->nr_jobs, sizeof(*saved)), any = false;
+
+	for (size_t i = 0; i < options->nr_jobs; i++) {
+		saved[i] = is_to_be_saved(gate, i);
+		any |= saved[i];
+	}
+	if (any)
+		write_baseline(gate, saved);
+	for (size_t i = 0; i < options->nr_jobs; i++) {
+		const char *name = options->jobs[i].name;
+
+		if (saved[i])
+			tell_saved(name, options->save, &gate->now[i].benchmark);
+		else if (gate->now[i].status)
+			note("the run of '%s' failed with status %d, so it was not saved", name,
+			     gate->now[i].status);
 		else
-			note("'%s' %s, so it was not saved in %s", options->jobs[i].name,
-			     gate->now[i].status ? "failed to run" : "did not pass", options->save);
+			note("'%s' did not pass, so it was not saved in %s", name, options->save);
 	}
 	free(saved);
 }

@@ -149,8 +149,20 @@ static const char **keys_of(json_t *object, bool sorted)
 }
 
 /*
- * A line for each setting, total and function, so that a diff shows what changed. Functions
- * have an empty line between them, since git will not merge changes of adjacent lines.
+ * Git will not merge changes of adjacent lines. So the line of costs lies between two that stay
+ * as they are when a neighbour comes or goes, and the comma that may follow has its own.
+ */
+static void write_function(FILE *out, const json_t *costs, int level, bool is_last)
+{
+	fprintf(out, "{\n%*s", 2 * (level + 1), "");
+	json_dumpf(costs, out, JSON_EMBED);
+	fprintf(out, "\n%*s}", 2 * level, "");
+	if (!is_last)
+		fprintf(out, "\n%*s", 2 * level, "");
+}
+
+/*
+ * A line for each setting, total and function's costs, so that a diff shows what changed.
  * Benchmarks go by name, so that the order in which they were saved does not show.
  * The members of @json are at @level, and functions at @function_level, if that is not 0.
  */
@@ -158,17 +170,18 @@ static void write_object(FILE *out, json_t *json, int level, int function_level)
 {
 	const char **keys = keys_of(json, level == BENCHMARK_LEVEL - 1);
 	bool may_have_functions = level == BENCHMARK_LEVEL || level == REGION_LEVEL;
-	const char *separator = level == function_level ? ",\n" : ",";
 
 	for (const char **key = keys; *key; key++) {
 		json_t *name = json_string(*key), *value = json_object_get(json, *key);
 		bool are_functions = may_have_functions && !strcmp(*key, "functions");
 
-		fprintf(out, "%s\n%*s", key == keys ? "{" : separator, 2 * level, "");
+		fprintf(out, "%s\n%*s", key == keys ? "{" : ",", 2 * level, "");
 		json_dumpf(name, out, JSON_ENCODE_ANY);
 		fputs(": ", out);
-		if (level == function_level || !json_object_size(value))
+		if (!json_object_size(value))
 			json_dumpf(value, out, JSON_ENCODE_ANY);
+		else if (level == function_level)
+			write_function(out, value, level, !key[1]);
 		else
 			write_object(out, value, level + 1,
 				     function_level ?: are_functions ? level + 2 : 0);

@@ -61,6 +61,7 @@ against()
 @test "failure keeps the baseline" {
 	exits 3 perf-counter stat --baseline "$base" --save "$base" sh -c 'exit 3'
 	says 'neither saved nor compared'
+	exits 125 perf-counter stat --baseline "$base" false
 	against 1 "$base" 2000000 --save "$base"
 	rejects 'the baseline' --baseline "$base" -o "$base" true
 	rejects 'no count of branches:u' --baseline "$base" -e branches:u true

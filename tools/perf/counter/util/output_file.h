@@ -16,6 +16,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum output_flags {
@@ -74,12 +75,14 @@ static inline bool is_same_file(const struct stat *a, const struct stat *b)
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* @b may be NULL. */
+/* @b may be NULL. Another command may replace the file between the two looks at it. */
 static inline bool are_one_file(const char *a, const char *b)
 {
 	struct stat first, second;
 
-	return b && !stat(a, &first) && !stat(b, &second) && is_same_file(&first, &second);
+	if (!b || !strcmp(a, b))
+		return b;
+	return !stat(a, &first) && !stat(b, &second) && is_same_file(&first, &second);
 }
 
 #endif /* UTIL_OUTPUT_FILE_H */

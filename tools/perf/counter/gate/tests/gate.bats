@@ -47,7 +47,7 @@ tiny()
 	same "$(jq .benchmarks.default "$SCRATCH/base.json")" "$(jq .benchmarks.default base.json)"
 	same true "$(jq '.benchmarks.default | .totals.instructions ==
 			([.functions[][].instructions] | add)' base.json)"
-	grep -q '^ *"spin (changes.c)": {"instructions": 200001[,}]' base.json
+	grep -A 1 '^ *"spin (changes.c)": {$' base.json | grep -q '^ *"instructions": 200001, .*"cycles"'
 }
 
 # slower BIT NAME: one change alone must fail.

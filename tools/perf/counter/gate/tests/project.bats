@@ -122,7 +122,10 @@ on()
 	cp base.json ../first.json
 	git add base.json
 	git commit -qm baseline
-	on one 's/(1000000)/(15000000); char unused[5000] = "x";/'
+	# The new functions come right before and after "second" in the file.
+	on one 's/long first(void) SPIN(1000000)/long rest(void) SPIN(7000000)\
+		__attribute__((noipa)) long third(void) SPIN(8000000)\
+		__attribute__((noipa)) long first(void) { return rest() + third(); }/'
 	on harmless '$a char unused[5000] = "x";'
 	[[ $(git show --format= base.json) != *instructions* ]]
 	exits 0 gate --baseline base.json --max-increase 0 -- ./bench
