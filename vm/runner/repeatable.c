@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --repeatable: fixed values in place of all that a command takes from its caller. */
+#include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include <stdint.h>
@@ -73,11 +74,28 @@ static void fix_process(struct process_state *state)
 	state->limits[RLIMIT_CORE].soft = 0;
 }
 
-static bool mentions(char **words, const char *text)
+/* A name goes on with such a byte. */
+static bool is_in_name(char byte)
 {
-	for (; text && *text && *words; words++)
-		if (strstr(*words, text))
-			return true;
+	return isalnum((unsigned char)byte) || byte & 0x80 || (byte && strchr("._-", byte));
+}
+
+/* Whether a path starts at @at in @word. It may follow an option, as in "-I/src". */
+static bool starts_path(const char *word, const char *at)
+{
+	const char *start = at;
+
+	while (start > word && (is_in_name(start[-1]) || start[-1] == '/'))
+		start--;
+	return start == at || *start == '-' || !strncmp(start, "///", 3);
+}
+
+static bool mentions(char **words, const char *path)
+{
+	for (; path && *path && *words; words++)
+		for (const char *at = *words; (at = strstr(at, path)); at++)
+			if (starts_path(*words, at) && !is_in_name(at[strlen(path)]))
+				return true;
 	return false;
 }
 

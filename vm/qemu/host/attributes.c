@@ -96,6 +96,9 @@ static void complete(struct vmhost_attr *attr, const struct handle *parent, cons
 
 	if (repeatable_clock) {
 		repeatable_steady_attr(attr, parent ? &parent->id : NULL, name);
+		/* Any other user's rights depend on the owner. */
+		if (!user.shown)
+			repeatable_steady_owner(attr);
 		return;
 	}
 	attr->version = version_of(attr);

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Show the host's files without what differs between two copies of them, or from
- * one day to the next: inode numbers, free space and most times.
+ * one day to the next: inode numbers, owners, free space and most times.
  */
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
 #include "vmhost/protocol.h"
 #include "repeatable.h"
 
+#define DRAFTS			".*.perf-counter-draft*"
 #define BLOCK_SIZE_SHOWN	4096
 #define BLOCKS_SHOWN		(1 << 24)
 
@@ -18,6 +19,7 @@
 struct known_file {
 	uint64_t device, inode;
 	uint32_t path_hash, number;
+	bool is_new;		/* the guest has made it */
 	bool is_dated;		/* the guest has changed it, at @date by its own clock */
 	struct vmhost_time date;
 };
@@ -101,6 +103,15 @@ void repeatable_steady_attr(struct vmhost_attr *attr, const struct vmhost_id *pa
 	attr->ctime = attr->mtime;
 }
 
+/* Who owns a checkout differs from one machine to the next. Call this after the above. */
+void repeatable_steady_owner(struct vmhost_attr *attr)
+{
+	if (find_file(&attr->id)->is_new)
+		return;
+	attr->uid = 0;
+	attr->gid = 0;
+}
+
 void repeatable_steady_statfs(struct vmhost_statfs *fs)
 {
 	*fs = (struct vmhost_statfs){
@@ -133,7 +144,7 @@ void repeatable_note_new_file(int fd, const struct vmhost_id *parent, const char
 		return;
 	id.device = st.st_dev;
 	id.inode = st.st_ino;
-	add_file(&id, parent, name);
+	add_file(&id, parent, name)->is_new = true;
 	repeatable_set_date(&id, date);
 }
 
@@ -146,11 +157,13 @@ void repeatable_note_open(const char *link)
 		dprintf(opened_files, "%s%c", path, '\0');
 }
 
-bool repeatable_hides(const struct vmhost_id *id)
+/* Another run of perf-counter may be writing a draft, or have left one behind. */
+bool repeatable_hides(const struct vmhost_id *id, const char *name)
 {
 	g_autofree char *text = g_strdup_printf("%llu-%llu", id->device, id->inode);
 
-	return g_strv_contains((const char **)hidden_files, text);
+	return g_strv_contains((const char **)hidden_files, text) ||
+	       g_pattern_match_simple(DRAFTS, name);
 }
 
 /*

@@ -54,8 +54,9 @@ struct vmhost_time;
 void repeatable_start_files(int64_t date, const char *hidden, int opened_fd);
 void repeatable_steady_attr(struct vmhost_attr *attr, const struct vmhost_id *parent,
 			    const char *name);
+void repeatable_steady_owner(struct vmhost_attr *attr);
 void repeatable_steady_statfs(struct vmhost_statfs *fs);
-bool repeatable_hides(const struct vmhost_id *id);
+bool repeatable_hides(const struct vmhost_id *id, const char *name);
 void repeatable_set_date(const struct vmhost_id *id, const struct vmhost_time *date);
 void repeatable_note_new_file(int fd, const struct vmhost_id *parent, const char *name,
 			      const struct vmhost_time *date);
