@@ -42,3 +42,11 @@ silent()
 	echo "$said"
 	die "'$*' complained"
 }
+
+# between LOW HIGH NUMBER
+between()
+{
+	if [[ ! $3 =~ ^[0-9]+$ ]] || (($3 < $1 || $3 > $2)); then
+		die "wanted $(($1)) to $(($2)), got '$3': ${said-}"
+	fi
+}

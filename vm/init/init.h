@@ -56,8 +56,9 @@ void tell_of_lost_files(const struct job *job, struct link *link);
 
 /* totals.c */
 void totals_start(const struct job_settings *settings);
+int totals_skip_spin(struct job_settings *settings);
 void totals_stop(void);
-void totals_send_regions(struct link *link);
+void totals_send(const struct job *job, struct link *link);
 
 /* command.c */
 void command_start(struct command *command, const struct job *job, struct link *link);

@@ -150,7 +150,7 @@ static void run_job(void)
 
 	connect_to_host();
 	do {
-		while (!link_step(&host, children, -1))
+		while (!link_step(&host, children, totals_skip_spin(&job.settings)))
 			;
 		while (read(children, &ignored, sizeof(ignored)) > 0)
 			;
@@ -166,7 +166,7 @@ static void finish_job(void)
 	while (waitpid(-1, NULL, __WALL) > 0)
 		;
 	if (job.settings.totals)
-		totals_send_regions(&host);
+		totals_send(&job, &host);
 	tell_of_lost_files(&job, &host);
 	while (!link_output_done(&host))
 		link_step(&host, -1, -1);

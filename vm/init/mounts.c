@@ -216,6 +216,9 @@ void enter_host_files(struct job *job)
 		cwd_path = mount_neutral_parents(job->cwd);
 	if (is_hidden || job->settings.neutral_cwd)
 		mount_host_directory(job->cwd, cwd_path);
+	/* An overlay on the root would hide the kernel's files. */
+	if (job->settings.slow_clock && strcmp(cwd_path, "/"))
+		mount_throwaway(cwd_path, MAX_TEMPORARY);
 
 	if (chdir(NEW_ROOT) || mount(".", "/", NULL, MS_MOVE, NULL) || chroot("."))
 		die("cannot change the root");

@@ -63,6 +63,7 @@ enum message_type {
 	MSG_NOTE,		/* a string for the user */
 	MSG_DISCARDED,		/* the path of a temporary file that is discarded */
 	MSG_REGIONS,		/* the next bytes of REGIONS_FILE */
+	MSG_JIT_MAPS,		/* the next bytes of all /tmp/perf-PID.map */
 	MSG_EXIT,		/* struct job_result */
 };
 
@@ -114,9 +115,12 @@ struct job_settings {
 	bool repeatable;
 	bool simulate;
 	bool totals;
+	bool skip_spin;			/* see init/totals.c */
+	bool slow_clock;		/* a trial, which leaves the current directory as it is */
 	struct winsize window;
 	struct termios termios;
 	char hostname[68];
+	char hurry[64];			/* see qemu/sim/hurry.c */
 	uint8_t seed[SEED_BYTES];
 };
 

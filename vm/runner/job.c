@@ -85,8 +85,11 @@ void job_send(struct link *link, const struct options *options,
 		.repeatable = options->repeatable,
 		.simulate = options->simulate,
 		.totals = options->report_fd >= 0,
+		.skip_spin = options->skip_spin,
+		.slow_clock = options->slow_clock,
 	};
 
+	strncpy(settings.hurry, options->hurry, sizeof(settings.hurry) - 1);
 	send_arguments(link, options->command);
 	send_environment(link, send_tool(link));
 	directories_send(link);

@@ -91,6 +91,7 @@ static void receive(const struct message *message)
 		break;
 	case MSG_DISCARDED:
 	case MSG_REGIONS:
+	case MSG_JIT_MAPS:
 		report_receive(message);
 		break;
 	case MSG_EXIT:

@@ -46,6 +46,7 @@ static const struct option long_options[] = {
 	{ "env",	required_argument,	NULL, 'e' },
 	{ "hide",	required_argument,	NULL, 'H' },
 	{ "help",	no_argument,		NULL, 'h' },
+	{ "hurry",	required_argument,	NULL, 'U' },
 	{ "icount",	no_argument,		NULL, 'i' },
 	{ "kernel",	required_argument,	NULL, 'k' },
 	{ "memory",	required_argument,	NULL, 'm' },
@@ -56,6 +57,8 @@ static const struct option long_options[] = {
 	{ "seed",	required_argument,	NULL, 'x' },
 	{ "simulate",	no_argument,		NULL, 'S' },
 	{ "skid",	required_argument,	NULL, 'd' },
+	{ "skip-spin",	no_argument,		NULL, 'K' },
+	{ "slow-clock",	no_argument,		NULL, 'L' },
 	{ "smp",	required_argument,	NULL, 's' },
 	{ "timeout",	required_argument,	NULL, 't' },
 	{ "user",	no_argument,		NULL, 'u' },
@@ -129,6 +132,12 @@ static void parse_option(struct options *options, int letter)
 	case 'k':
 		options->kernel = optarg;
 		break;
+	case 'K':
+		options->skip_spin = true;
+		break;
+	case 'L':
+		options->slow_clock = true;
+		break;
 	case 'm':
 		options->memory = parse_number("--memory", optarg, 128, 1024 * 1024);
 		break;
@@ -159,6 +168,9 @@ static void parse_option(struct options *options, int letter)
 	case 'u':
 		options->user = true;
 		break;
+	case 'U':
+		options->hurry = optarg;
+		break;
 	case 'x':
 		options->seed = parse_number("--seed", optarg, 0, UINT32_MAX);
 		break;
@@ -187,6 +199,7 @@ void parse_options(struct options *options, int argc, char **argv)
 		.pmu = "intel-v4",
 		.kernel = "default",
 		.append = "",
+		.hurry = "",
 		.smp = 1,
 		.memory = 1024,
 		.report_fd = -1,

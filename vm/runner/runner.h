@@ -36,6 +36,9 @@ struct options {
 	bool user, icount, discard_tmp, simulate, repeatable, neutral_cwd, no_snapshot;
 	struct list variables;	/* of --env, each as NAME=VALUE */
 	struct list hidden;
+	bool slow_clock;	/* for the gate, to see whether work depends on the clock */
+	bool skip_spin;		/* these two let it cut short a harness's preparations */
+	const char *hurry;
 	int report_fd;		/* or -1 */
 	char **command;		/* NULL for a shell */
 };

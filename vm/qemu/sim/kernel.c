@@ -3,6 +3,8 @@
 #include "qemu/osdep.h"
 #include "pmu/model.h"
 #include "pmu/translate.h"
+#include "regions.h"
+#include "timeline.h"
 
 #define SYSCALL_VECTOR	0x80
 
@@ -13,7 +15,9 @@ static struct timing_call find_call(const CPUX86State *env, enum sim_entry entry
 	if (entry == SIM_SYSCALL)
 		return (struct timing_call){
 			.number = regs[R_EAX],
-			.arguments = { regs[R_EDI], regs[R_ESI], regs[R_EDX], regs[R_R10] },
+			.arguments = {
+				regs[R_EDI], regs[R_ESI], regs[R_EDX], regs[R_R10], regs[R_R8],
+			},
 			.stack = regs[R_ESP],
 		};
 	/* The vDSO puts into EBP what SYSCALL or SYSENTER would overwrite. */
@@ -38,6 +42,15 @@ static struct timing_block *current_block(struct sim *sim)
 	return trace->block;
 }
 
+static void note_syscall(struct sim *sim, const struct timing_call *call)
+{
+	enum timing_effect effect = timing_find_syscall(call->number, call->is_32_bit)->effect;
+
+	if (effect == SYSCALL_TIMES)
+		sim_timeline_note_clock(sim->thread);
+	sim_threads_note_call(sim->thread, effect, call);
+}
+
 void helper_sim_syscall(CPUX86State *env, uint32_t entry)
 {
 	struct timing_call call = find_call(env, entry);
@@ -46,7 +59,10 @@ void helper_sim_syscall(CPUX86State *env, uint32_t entry)
 	if (!sim->core)
 		return;
 	sim->caller = current_block(sim);
+	if (sim->thread)
+		note_syscall(sim, &call);
 	timing_enter_syscall(sim->cpu, sim->caller, &call);
+	sim_sample(env, sim->caller);
 	sim_look(env);
 }
 
@@ -83,9 +99,13 @@ static void resume_thread(CPUX86State *env, struct sim *sim)
 		.local_storage = env->segs[is_64_bit ? R_FS : R_GS].base,
 		.stack = is_64_bit ? env->regs[R_ESP] : (uint32_t)env->regs[R_ESP],
 	};
+	int64_t result = is_64_bit ? (int64_t)env->regs[R_EAX] : (int32_t)env->regs[R_EAX];
 
-	timing_return(sim->cpu, &thread,
-		      is_64_bit ? (int64_t)env->regs[R_EAX] : (int32_t)env->regs[R_EAX]);
+	if (sim->totals_path) {
+		sim->thread = sim_find_thread(&thread);
+		sim_regions_follow(sim->thread);
+	}
+	sim_sample(env, timing_return(sim->cpu, &thread, result));
 	sim_plan_look(sim);
 	sim_look(env);
 }

@@ -23,7 +23,7 @@ void sim_take_events(struct sim *sim)
 
 void sim_plan_look(struct sim *sim)
 {
-	sim->look_at = sim->room < AMPLE_ROOM ? 0 : sim_turn_ticks(sim);
+	sim->look_at = sim->room < AMPLE_ROOM ? 0 : MIN(sim_turn_ticks(sim), sim->sample_at);
 }
 
 void sim_set_room(struct sim *sim, uint64_t room)
@@ -85,6 +85,7 @@ void helper_sim_play(CPUX86State *env, uint64_t retired, uint64_t outcome)
 					 outcome);
 		if (trace->string)
 			play_string(sim, env->df);
+		sim_sample(env, trace->timing.block);
 		sim_look(env);
 	}
 	trace->played = MAX(trace->played, retired);
@@ -97,8 +98,10 @@ void sim_play_whole(CPUX86State *env, uint64_t retired, uint64_t outcome)
 	struct sim *sim = &env->pmu->sim;
 
 	if (likely(sim->core) &&
-	    unlikely(timing_play(sim->core, &sim->trace.timing, outcome) >= sim->look_at))
+	    unlikely(timing_play(sim->core, &sim->trace.timing, outcome) >= sim->look_at)) {
+		sim_sample(env, sim->trace.timing.block);
 		sim_look(env);
+	}
 }
 
 /* The block is left in the middle, perhaps in the middle of a string. */
@@ -115,6 +118,7 @@ void sim_play_int(struct sim *sim)
 
 	if (!sim->core)
 		return;
+	timing_touch(&sim_machine->shared, trace->block);
 	trace->block->address = trace->address;
 	trace->block->costs[TIMING_INSTRUCTIONS]++;
 }

@@ -7,6 +7,8 @@
 #include "system/cpu-timers.h"
 #include "pmu/model.h"
 #include "pmu/translate.h"
+#include "regions.h"
+#include "timeline.h"
 
 struct timing_machine *sim_machine;
 
@@ -77,6 +79,8 @@ static void start(CPUX86State *env)
 
 	sim_machine = timing_new_machine();
 	sim_machine->read_word = read_word;
+	if (env->pmu->sim.totals_path)
+		sim_machine->note_write = sim_timeline_note_write;
 	sim_machine->spaces.read_memory = read_memory;
 	sim_machine->spaces.levels = paging_levels(env);
 	CPU_FOREACH(cpu) {
@@ -86,6 +90,8 @@ static void start(CPUX86State *env)
 		sim->turn.idle_ns += sim_busy_ns(sim);
 		sim->cpu = timing_add_cpu(sim_machine);
 		sim->core = NULL;
+		sim->thread = NULL;
+		sim->sample_at = sim->totals_path ? 0 : UINT64_MAX;
 		sim->ticks_taken = 0;
 		sim->kernel_ticks_taken = 0;
 		sim_plan_look(sim);
@@ -95,10 +101,36 @@ static void start(CPUX86State *env)
 	sim_clear_totals();
 }
 
-static int64_t now_ns(void)
+int64_t sim_now_ns(void)
 {
 	sim_show_time();
 	return sim_drives_clock ? icount_get() : 0;
+}
+
+/* Serve a request that comes with a string. */
+static int take_text(CPUX86State *env, uint32_t request)
+{
+	g_autoptr(GString) text = g_string_new("");
+	uint64_t address = env->regs[R_EDI] & (env->hflags & HF_CS64_MASK ? ~0ULL : UINT32_MAX);
+	struct sim *sim = &env->pmu->sim;
+	char piece[LINE_BYTES];
+
+	if (request != SIM_HURRY && (!sim->core || !sim->thread))
+		return -ENODEV;
+	/* No piece crosses into a page that the string does not reach. */
+	while (text->len == strlen(text->str)) {
+		size_t size = sizeof(piece) - address % sizeof(piece);
+
+		if (cpu_memory_rw_debug(current_cpu, address, piece, size, false))
+			return -EFAULT;
+		g_string_append_len(text, piece, size);
+		address += size;
+	}
+	if (request == SIM_HURRY)
+		sim_hurry_at(text->str);
+	else
+		sim_regions_mark(sim->thread, text->str, request == SIM_END);
+	return 0;
 }
 
 int sim_request(CPUX86State *env, uint32_t request)
@@ -111,14 +143,23 @@ int sim_request(CPUX86State *env, uint32_t request)
 	case SIM_IGNORE:
 		return ignore(env);
 	case SIM_START:
-		start_ns = now_ns();
+		start_ns = sim_now_ns();
 		start(env);
 		return 0;
 	case SIM_STOP:
 		if (!sim->totals_path || !sim_machine)
 			return -ENODEV;
 		timing_update_peak(&sim_machine->spaces);
-		return sim_write_totals(sim->totals_path, now_ns() - start_ns);
+		return sim_write_totals(sim->totals_path, sim_now_ns() - start_ns);
+	case SIM_SLOW_CLOCK:
+		sim_set_clock_speed(0.5);
+		return 0;
+	case SIM_SPINS:
+		return sim_timeline_take_reads() >= SIM_SPIN_READS ? 0 : -EAGAIN;
+	case SIM_BEGIN:
+	case SIM_END:
+	case SIM_HURRY:
+		return take_text(env, request);
 	default:
 		return -EINVAL;
 	}

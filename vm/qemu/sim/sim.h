@@ -14,6 +14,8 @@
 #include "guest.h"
 #include "turns.h"
 
+struct sim_thread;
+
 /* How a program has entered the kernel */
 enum sim_entry { SIM_SYSCALL, SIM_SYSCALL_32, SIM_SYSENTER, SIM_INT_80 };
 
@@ -43,6 +45,8 @@ struct sim {
 	struct timing_core *core;	/* the same, and NULL for a space that is left out */
 	struct timing_block *caller;	/* of the system call that the kernel is in, if known */
 	uint64_t look_at;		/* when the core has retired this, call sim_look() */
+	uint64_t sample_at;		/* and at this, sim_sample() */
+	struct sim_thread *thread;	/* that it ran last, if there are totals */
 	struct sim_turn turn;
 
 	/* For the PMU, which takes the events and says when it wants to look. */
@@ -58,6 +62,7 @@ struct sim {
 extern struct timing_machine *sim_machine;
 bool sim_set_up(struct sim *sim, Error **errp);
 bool sim_ignores(const CPUX86State *env);
+int64_t sim_now_ns(void);
 int sim_request(CPUX86State *env, uint32_t request);
 
 /* play.c */
@@ -69,10 +74,15 @@ void sim_set_room(struct sim *sim, uint64_t room);
 void sim_plan_look(struct sim *sim);
 void sim_look(CPUX86State *env);
 
+/* hurry.c */
+void sim_hurry_at(const char *pattern);
+void sim_hurry_note_output(const char *text);
+
 /* kernel.c */
 void sim_take_exception(CPUX86State *env);
 
 /* turns.c */
+void sim_set_clock_speed(double speed);
 int64_t sim_busy_ns(const struct sim *sim);
 uint64_t sim_turn_ticks(const struct sim *sim);
 bool sim_turn_is_over(CPUState *cpu);
@@ -80,6 +90,8 @@ bool sim_turn_is_over(CPUState *cpu);
 /* totals.c */
 struct timing_block *sim_share_block(struct timing_block *block);
 void sim_clear_totals(void);
+void sim_collect(void);
+void sim_sample(CPUX86State *env, struct timing_block *block);
 int sim_write_totals(const char *path, int64_t elapsed_ns);
 
 #endif

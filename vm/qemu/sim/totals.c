@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* All blocks that the timing model knows, and the file of their costs. */
 #include "qemu/osdep.h"
-#include "sim.h"
+#include "pmu/model.h"
+#include "regions.h"
+#include "timeline.h"
 
 #define KEY_OFFSET	offsetof(struct timing_block, identity)
+
+/* About 5 microseconds, and a prime, so that it keeps in step with no loop */
+#define SAMPLE_TICKS	TICKS(19997)
 
 /* From a block's constant part, as GBytes, to the block. They outlive their translations. */
 static GHashTable *blocks;
@@ -28,11 +33,10 @@ struct timing_block *sim_share_block(struct timing_block *block)
 	return twin;
 }
 
-static void clear_row(void *key, void *value, void *unused)
+static void clear_block(struct timing_block *block)
 {
-	struct timing_block *block = value;
-
 	block->fetched = 0;
+	block->is_touched = false;
 	memset(block->costs, 0, sizeof(block->costs));
 	for (struct timing_calls *calls = block->calls; calls; calls = calls->next)
 		calls->count = 0;
@@ -40,54 +44,47 @@ static void clear_row(void *key, void *value, void *unused)
 
 void sim_clear_totals(void)
 {
-	g_hash_table_foreach(blocks, clear_row, NULL);
+	GHashTableIter all;
+	void *block;
+
+	g_hash_table_iter_init(&all, blocks);
+	while (g_hash_table_iter_next(&all, NULL, &block))
+		clear_block(block);
+	sim_threads_clear();
+	sim_regions_clear();
+	sim_timeline_clear();
 }
 
-static const char *const names[TIMING_COSTS] = {
-	[TIMING_KERNEL_TICKS]		= "kernel_cycles",
-	[TIMING_IDLE_NS]		= "idle_time",
-	[TIMING_L1_MISSES]		= "l1_misses",
-	[TIMING_L2_MISSES]		= "l2_misses",
-	[TIMING_LL_MISSES]		= "ll_misses",
-	[TIMING_UNPREFETCHED]		= "unprefetched",
-	[TIMING_TLB_MISSES]		= "tlb_misses",
-	[TIMING_TRANSFERS]		= "transfers",
-	[TIMING_MISPREDICTIONS]		= "mispredictions",
-	[TIMING_DIVISIONS]		= "divisions",
-	[TIMING_ATOMICS]		= "atomics",
-	[TIMING_FAILED_FORWARDS]	= "failed_forwards",
-	[TIMING_REP_BYTES]		= "rep_bytes",
-	[TIMING_PAGE_FAULTS]		= "page_faults",
-	[TIMING_SWITCHES]		= "switches",
-	[TIMING_KERNEL_BYTES]		= "kernel_bytes",
-	[TIMING_USER_TICKS]		= "cycles",
-	[TIMING_INSTRUCTIONS]		= "instructions",
-};
-
-/* The file has whole cycles, and "cycles" are those of both modes. */
-static uint64_t cost_in_file(const struct timing_block *block, enum timing_cost cost)
+/* Move what the blocks have cost lately to the tallies of the current regions and slice. */
+void sim_collect(void)
 {
-	uint64_t kernel = block->costs[TIMING_KERNEL_TICKS] / TICKS_PER_CYCLE;
+	struct timing_block *block = g_steal_pointer(&sim_machine->shared.touched);
 
-	if (cost == TIMING_USER_TICKS)
-		return kernel + (block->costs[cost] + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
-	return cost == TIMING_KERNEL_TICKS ? kernel : block->costs[cost];
+	for (; block; block = block->next_touched) {
+		sim_tally_add(sim_regions_tally(), block);
+		sim_tally_add(sim_timeline_tally(), block);
+		clear_block(block);
+	}
 }
 
-static void write_row(void *key, void *value, void *file)
+/* If a sample is due, note who has called @block, which the CPU has just paid for. */
+void sim_sample(CPUX86State *env, struct timing_block *block)
 {
-	static const uint64_t nothing[TIMING_COSTS];
-	const struct timing_block *block = value;
+	struct sim *sim = &env->pmu->sim;
+	struct sim_stack stack = { .blocks = { block } };
+	uint64_t ticks;
 
-	if (!memcmp(block->costs, nothing, sizeof(nothing)))
+	if (sim->core->retired < sim->sample_at)
 		return;
-	fprintf(file, "%" PRIx64 " %08x", block->address, (uint32_t)block->identity);
-	for (int i = 0; i < TIMING_COSTS; i++)
-		if (cost_in_file(block, i))
-			fprintf(file, " %s=%" PRIu64, names[i], cost_in_file(block, i));
-	for (const struct timing_calls *calls = block->calls; calls; calls = calls->next)
-		fprintf(file, " %s()=%" PRIu64, calls->syscall->name, calls->count);
-	fputc('\n', file);
+	ticks = QEMU_ALIGN_DOWN(sim->core->retired - sim->sample_at, SAMPLE_TICKS) + SAMPLE_TICKS;
+	sim->sample_at += ticks;
+	sim_plan_look(sim);
+	/* The register may be from after the block's return, whose address is just below. */
+	timing_find_callers(&sim_machine->shared.stacks,
+			    env->regs[R_ESP] + sim->core->offset - sizeof(uint64_t),
+			    stack.blocks + 1, ARRAY_SIZE(stack.blocks) - 1);
+	sim_tally_add_stack(sim_regions_tally(), &stack, ticks);
+	sim_tally_add_stack(sim_timeline_tally(), &stack, ticks);
 }
 
 /* Documentation/perf_counter/model.rst has the format. */
@@ -98,10 +95,11 @@ int sim_write_totals(const char *path, int64_t elapsed_ns)
 
 	if (!file)
 		return -errno;
+	sim_collect();
 	fprintf(file, "%" PRId64 " %" PRIu64 " %d\n", elapsed_ns,
 		sim_machine->spaces.peak_pages * PAGE_BYTES, CYCLES_PER_NS);
-	write_row(NULL, sim_machine->elsewhere, file);
-	g_hash_table_foreach(blocks, write_row, file);
+	sim_regions_write(file);
+	sim_timeline_write(file);
 	failed = ferror(file);
 	return fclose(file) || failed ? -errno : 0;
 }

@@ -19,6 +19,7 @@
 #include "system/cpus.h"
 #include "pmu/model.h"
 #include "repeatable/repeatable.h"
+#include "regions.h"
 
 /*
  * Turns are short only while lines move between CPUs. Then they are about as long as a
@@ -32,6 +33,7 @@
 #define NEVER			INT64_MAX
 
 bool sim_drives_clock;
+static int64_t ticks_per_us = TICKS_PER_NS * SCALE_US;
 static int64_t quantum_ns = MOST_QUANTUM_NS;
 
 static struct sim *sim_of(const CPUState *cpu)
@@ -41,7 +43,7 @@ static struct sim *sim_of(const CPUState *cpu)
 
 int64_t sim_busy_ns(const struct sim *sim)
 {
-	return sim->cpu ? (sim->cpu->core.retired + sim->cpu->waited) / TICKS_PER_NS : 0;
+	return sim->cpu ? (sim->cpu->core.retired + sim->cpu->waited) * SCALE_US / ticks_per_us : 0;
 }
 
 static int64_t own_time(const struct sim *sim)
@@ -56,8 +58,20 @@ uint64_t sim_turn_ticks(const struct sim *sim)
 
 	if (!sim_drives_clock || !sim->cpu)
 		return UINT64_MAX;
-	ticks = (sim->turn.end_ns - sim->turn.idle_ns) * TICKS_PER_NS - sim->cpu->waited;
-	return MAX(ticks, 0);
+	ticks = DIV_ROUND_UP((sim->turn.end_ns - sim->turn.idle_ns) * ticks_per_us, SCALE_US);
+	return MAX(ticks - (int64_t)sim->cpu->waited, 0);
+}
+
+/* From now on, work takes so many times as long by the clock as the model says. */
+void sim_set_clock_speed(double speed)
+{
+	CPUState *cpu;
+
+	CPU_FOREACH(cpu)
+		sim_of(cpu)->turn.idle_ns += sim_busy_ns(sim_of(cpu));
+	ticks_per_us = MAX(TICKS_PER_NS * SCALE_US / speed, 1);
+	CPU_FOREACH(cpu)
+		sim_of(cpu)->turn.idle_ns -= sim_busy_ns(sim_of(cpu));
 }
 
 static void advance_to(int64_t ns)
@@ -224,6 +238,7 @@ static void run(CPUState *cpu)
 	cpu->icount_extra = 1;
 	cpu->icount_budget = 1;
 	sim_plan_look(sim_of(cpu));
+	sim_regions_follow(sim_of(cpu)->thread);
 	bql_unlock();
 	tcg_cpu_exec(cpu);
 	bql_lock();

@@ -18,6 +18,9 @@ void sim_take_turns(void);
 /* Bring QEMU's clock up to the running CPU's time, before that reads it. */
 void sim_show_time(void);
 
+/* The same, for RDTSC. See timeline.c. */
+void sim_read_clock(void);
+
 /* The kernel is waiting in a loop, which must take time and let others run. */
 void sim_pause(CPUState *cpu);
 

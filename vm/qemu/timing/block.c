@@ -74,7 +74,7 @@ static void add_op(struct draft *draft, struct timing_op op)
 {
 	draft->ops[draft->whole.ops++] = op;
 	draft->whole.accesses += op.kind >= OP_LOAD;
-	draft->whole.stores += op.kind == OP_STORE || op.kind == OP_PUSH;
+	draft->whole.stores += op.kind == OP_STORE || op.kind == OP_PUSH || op.kind == OP_CALL;
 }
 
 /* Leave at most @most registers in @sources, by waiting for the others first. */
@@ -126,7 +126,9 @@ static void add_store(struct draft *draft, const struct timing_insn *insn, int n
 {
 	struct timing_op op = access_op(insn, nr, data);
 
-	op.kind = insn->class == CLASS_STACK ? OP_PUSH : OP_STORE;
+	op.kind = insn->class == CLASS_STACK ? OP_PUSH :
+		  insn->class >= CLASS_JUMP ? OP_CALL :
+		  OP_STORE;
 	op.result = REG_UNUSED;
 	op.latency = TICKS(classes[insn->class].is_vector ? FORWARD_VECTOR_CYCLES :
 			   op.size < 4 ? FORWARD_BYTE_CYCLES : FORWARD_WORD_CYCLES);

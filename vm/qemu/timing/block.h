@@ -78,6 +78,7 @@ enum timing_op_kind {
 	OP_STORE,
 	OP_POP,		/* these two are taken to hit the first level */
 	OP_PUSH,
+	OP_CALL,	/* stores its return address */
 	OP_ATOMIC,
 	OP_PREFETCH,
 };
@@ -108,7 +109,11 @@ struct timing_work {
 struct timing_calls;
 
 struct timing_block {
-	/* What the block has cost so far, and where it last ran */
+	/* See timing_touch(). */
+	struct timing_block *next_touched;
+	bool is_touched;
+
+	/* What the block has cost since it was last collected, and where it last ran */
 	struct timing_calls *calls;
 	uint64_t costs[TIMING_COSTS];
 	uint64_t address;

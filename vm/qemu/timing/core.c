@@ -73,6 +73,17 @@ static always_inline void note_store(struct timing_core *core, const struct timi
 	}
 }
 
+/* Like a store, and it notes the caller. */
+static out_of_line uint64_t play_call(struct timing_core *core, const struct timing_op *op,
+				      uint64_t slot, uint64_t start)
+{
+	char *block = (char *)core->memory.costs - offsetof(struct timing_block, costs);
+
+	timing_note_call(&core->memory.shared->stacks, slot, (struct timing_block *)block);
+	note_store(core, op, slot, start);
+	return timing_use_data(&core->memory, slot, op->size, TIMING_STORE, start);
+}
+
 /* @all is when everything before the operation is done. */
 static out_of_line uint64_t play_rare_op(struct timing_core *core, const struct timing_op *op,
 					 const uint64_t *address, uint64_t start, uint64_t all)
@@ -130,6 +141,8 @@ static always_inline uint64_t play_ops(struct timing_core *core, const struct ti
 			time = forward(core, op, at, time);
 		} else if (op->kind == OP_PUSH) {
 			note_store(core, op, *address++ + core->offset, time);
+		} else if (op->kind == OP_CALL) {
+			time = play_call(core, op, *address++ + core->offset, time);
 		} else {
 			time = play_rare_op(core, op, address, time, all);
 			address += op->kind >= OP_LOAD;
@@ -151,6 +164,7 @@ static out_of_line uint64_t fetch(struct timing_core *core, const struct timing_
 	if (!timing_has_code(&core->memory, address, to - from))
 		done = timing_access_code(&core->memory, address, to - from, start);
 	core->memory.events[EVENT_FETCH_TICKS] += done - start;
+	timing_touch(core->memory.shared, block);
 	block->address = trace->address;
 	block->fetched = to - from == block->whole.bytes ? trace->address + version : 0;
 	return done;
@@ -270,6 +284,7 @@ void timing_play_string(struct timing_core *core, struct timing_block *block,
 	unsigned int per_cycle = string->writes_destination ? REP_BYTES_PER_CYCLE :
 							      abs(string->stride);
 
+	timing_touch(core->memory.shared, block);
 	core->memory.costs = block->costs;
 	for (uint64_t at = 0; at < bytes; at += LINE_BYTES) {
 		unsigned int size = bytes - at < LINE_BYTES ? bytes - at : LINE_BYTES;
@@ -292,6 +307,7 @@ void timing_play_string(struct timing_core *core, struct timing_block *block,
 
 void timing_run_kernel(struct timing_core *core, struct timing_block *block, uint64_t ticks)
 {
+	timing_touch(core->memory.shared, block);
 	block->costs[TIMING_KERNEL_TICKS] += ticks;
 	core->kernel_ticks += ticks;
 	core->retired += ticks;

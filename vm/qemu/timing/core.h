@@ -46,6 +46,19 @@ struct timing_core {
 	struct timing_predictor predictor;
 };
 
+/*
+ * Put @block on the list of those that have costs. Whoever takes it off must clear its
+ * @fetched, so that playing it again comes here. The usual path thus does no more work.
+ */
+static inline void timing_touch(struct timing_shared *shared, struct timing_block *block)
+{
+	if (block->is_touched)
+		return;
+	block->is_touched = true;
+	block->next_touched = shared->touched;
+	shared->touched = block;
+}
+
 /* Play a whole block, and return @retired. @outcome is whether it branched, or where to. */
 uint64_t timing_play(struct timing_core *core, const struct timing_trace *trace, uint64_t outcome);
 

@@ -7,7 +7,7 @@
 #define TIMING_COSTS_H
 
 /* Raise this with any change that gives a program other estimates. Baselines record it. */
-#define TIMING_VERSION		1
+#define TIMING_VERSION		2
 
 /* Time is kept in ticks, so that an instruction can take a part of a cycle. */
 #define TICKS_PER_CYCLE		16

@@ -65,14 +65,29 @@ void timing_free_machine(struct timing_machine *machine)
 	free(machine);
 }
 
+void timing_empty_caches(struct timing_machine *machine)
+{
+	timing_empty_last_level(&machine->shared);
+	for (int i = 0; i < machine->nr_cpus; i++) {
+		struct timing_cpu *cpu = machine->cpus[i];
+
+		if (cpu->emptied == cpu->core.retired)
+			continue;
+		cpu->emptied = cpu->core.retired;
+		timing_empty_memory(&cpu->core.memory);
+		memset(&cpu->core.predictor, 0, sizeof(cpu->core.predictor));
+	}
+}
+
 static void charge(struct timing_cpu *cpu, struct timing_block *block, uint64_t cycles)
 {
 	timing_run_kernel(&cpu->core, block, TICKS(cycles));
 }
 
-static void count_call(struct timing_block *block, const struct timing_syscall *syscall)
+void timing_count_calls(struct timing_calls **list, const struct timing_syscall *syscall,
+			uint64_t count)
 {
-	struct timing_calls **link = &block->calls;
+	struct timing_calls **link = list;
 
 	while (*link && (*link)->syscall != syscall)
 		link = &(*link)->next;
@@ -80,7 +95,7 @@ static void count_call(struct timing_block *block, const struct timing_syscall *
 		*link = timing_allocate(sizeof(**link));
 		(*link)->syscall = syscall;
 	}
-	(*link)->count++;
+	(*link)->count += count;
 }
 
 /* Move the call of the thread with this @stack to @to, and return whether there is one. */
@@ -149,7 +164,7 @@ void timing_enter_syscall(struct timing_cpu *cpu, struct timing_block *block,
 	struct timing_spaces *spaces = &cpu->machine->spaces;
 	enum timing_effect effect = syscall->effect;
 
-	count_call(block, syscall);
+	timing_count_calls(&block->calls, syscall, 1);
 	charge(cpu, block, SYSCALL_CYCLES + syscall->cycles);
 	if (may_free_memory(effect))
 		timing_update_peak(spaces);
@@ -184,6 +199,11 @@ static uint64_t descriptor_bit(uint64_t fd)
 	return (uint32_t)fd < 64 ? 1ULL << (uint32_t)fd : 0;
 }
 
+static bool writes(enum timing_effect effect)
+{
+	return effect == SYSCALL_WRITES || effect == SYSCALL_PRINTS;
+}
+
 /* Return whether a call that has given @result waits for the disk, and note which later will. */
 static bool syncs(struct timing_space *space, enum timing_effect effect,
 		  const struct timing_call *call, int64_t result)
@@ -196,7 +216,7 @@ static bool syncs(struct timing_space *space, enum timing_effect effect,
 	if (effect == SYSCALL_CLOSES)
 		space->synced_files &= ~descriptor_bit(arguments[0]);
 	return effect == SYSCALL_SYNCS ||
-	       (effect == SYSCALL_WRITES && space->synced_files & descriptor_bit(arguments[0]));
+	       (writes(effect) && space->synced_files & descriptor_bit(arguments[0]));
 }
 
 static void finish_call(struct timing_cpu *cpu, struct timing_space *space,
@@ -208,7 +228,10 @@ static void finish_call(struct timing_cpu *cpu, struct timing_space *space,
 
 	if (result < 0 && result >= -LINUX_MAX_ERRNO)
 		return;
-	if (effect == SYSCALL_READS || effect == SYSCALL_WRITES) {
+	if (effect == SYSCALL_PRINTS && cpu->machine->note_write)
+		cpu->machine->note_write(cpu->space, pending->call.arguments[0],
+					 pending->call.arguments[1], result);
+	if (effect == SYSCALL_READS || writes(effect)) {
 		block->costs[TIMING_KERNEL_BYTES] += result;
 		charge(cpu, block, result / (effect == SYSCALL_READS ? READ_BYTES_PER_CYCLE :
 								       WRITE_BYTES_PER_CYCLE));
@@ -246,7 +269,8 @@ static void enter_space(struct timing_cpu *cpu, struct timing_space *space)
 			machine->cpus[i]->core.memory.peers = space->cpus & ~(1ULL << i);
 }
 
-void timing_return(struct timing_cpu *cpu, const struct timing_thread *thread, int64_t result)
+struct timing_block *timing_return(struct timing_cpu *cpu, const struct timing_thread *thread,
+				   int64_t result)
 {
 	struct timing_machine *machine = cpu->machine;
 	struct timing_pending_call call = { .block = machine->elsewhere };
@@ -264,8 +288,10 @@ void timing_return(struct timing_cpu *cpu, const struct timing_thread *thread, i
 	}
 	if (cpu->has_halted)
 		cpu->waited += TICKS(WAKE_UP_CYCLES);
+	timing_touch(&machine->shared, call.block);
 	call.block->costs[TIMING_IDLE_NS] += machine->idle_ns;
 	machine->idle_ns = 0;
 	cpu->has_halted = false;
 	cpu->thread = *thread;
+	return call.block;
 }

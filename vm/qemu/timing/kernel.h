@@ -29,7 +29,7 @@ struct timing_thread {
 struct timing_call {
 	uint64_t number;
 	bool is_32_bit;
-	uint64_t arguments[4];
+	uint64_t arguments[5];
 	uint64_t stack;
 };
 
@@ -39,6 +39,7 @@ struct timing_cpu {
 	int index;
 
 	uint64_t waited;	/* ticks that have passed for it without work */
+	uint64_t emptied;	/* what it had retired when its caches were last emptied */
 	bool has_halted;	/* since it left user mode */
 
 	/* What it ran last */
@@ -54,6 +55,9 @@ struct timing_machine {
 
 	/* Reads a word of the current thread's memory */
 	uint64_t (*read_word)(uint64_t address);
+
+	/* If it is set, this is told of the bytes that a write() has taken from that memory. */
+	void (*note_write)(uint32_t space, int fd, uint64_t address, size_t size);
 
 	/* The calls that have not returned yet */
 	struct timing_pending_call *pending;
@@ -71,13 +75,24 @@ struct timing_machine *timing_new_machine(void);
 struct timing_cpu *timing_add_cpu(struct timing_machine *machine);
 void timing_free_machine(struct timing_machine *machine);
 
+/* Make all caches and branch predictors forget what they hold. */
+void timing_empty_caches(struct timing_machine *machine);
+
+/* Add @count calls of @syscall to the list. */
+void timing_count_calls(struct timing_calls **list, const struct timing_syscall *syscall,
+			uint64_t count);
+
 /* @block is the code that causes it. */
 void timing_enter_syscall(struct timing_cpu *cpu, struct timing_block *block,
 			  const struct timing_call *call);
 void timing_page_fault(struct timing_cpu *cpu, struct timing_block *block, uint64_t address,
 		       bool is_write);
 
-/* The kernel goes on with @thread. @result is that of its system call, if it is in one. */
-void timing_return(struct timing_cpu *cpu, const struct timing_thread *thread, int64_t result);
+/*
+ * The kernel goes on with @thread. @result is that of its system call, if it is in one.
+ * Return the block that pays for it.
+ */
+struct timing_block *timing_return(struct timing_cpu *cpu, const struct timing_thread *thread,
+				   int64_t result);
 
 #endif

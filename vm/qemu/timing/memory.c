@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where a line is found, and how long it takes to get. */
 #include <emmintrin.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,7 +89,26 @@ static bool use_last_level(struct timing_shared *shared, uint32_t line)
 {
 	uint32_t *set = scattered_set(shared->last_level, LL_BYTES / LINE_BYTES, LL_WAYS, line);
 
+	shared->is_piece_used[(set - shared->last_level) / LL_PIECE_LINES] = true;
 	return move_to_front(set, LL_WAYS, line);
+}
+
+void timing_empty_last_level(struct timing_shared *shared)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(shared->is_piece_used); i++)
+		if (shared->is_piece_used[i])
+			memset(&shared->last_level[i * LL_PIECE_LINES], 0,
+			       LL_PIECE_LINES * sizeof(*shared->last_level));
+	memset(shared->is_piece_used, 0, sizeof(shared->is_piece_used));
+	memset(shared->fresh, 0, sizeof(shared->fresh));
+}
+
+void timing_empty_memory(struct timing_memory *memory)
+{
+	size_t start = offsetof(struct timing_memory, lines);
+
+	memset((char *)memory + start, 0, sizeof(*memory) - start);
+	timing_change_code(memory);
 }
 
 /* Return the slot of the first level that holds @line, or -1. */

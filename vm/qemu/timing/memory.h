@@ -14,6 +14,7 @@
 #include <stdint.h>
 
 #include "constants.h"
+#include "stacks.h"
 
 #define TIMING_MAX_CPUS		64
 
@@ -21,6 +22,7 @@
 #define L1_SETS			(L1_LINES / L1_WAYS)
 #define L1_HINTS		2048
 #define STREAM_BITS		8
+#define LL_PIECE_LINES		1024
 
 enum timing_access { TIMING_FETCH, TIMING_LOAD, TIMING_STORE };
 
@@ -45,6 +47,7 @@ enum timing_event {
 /* What all CPUs share. Each set of a cache has the line that was used last at its front. */
 struct timing_shared {
 	_Alignas(LINE_BYTES) uint32_t last_level[LL_BYTES / LINE_BYTES];
+	bool is_piece_used[LL_BYTES / LINE_BYTES / LL_PIECE_LINES];	/* to empty it quickly */
 
 	/* Pages that the kernel has just filled, with a bit for each line that is yet to be used */
 	struct timing_fresh_page {
@@ -55,6 +58,8 @@ struct timing_shared {
 	struct timing_memory *cpus[TIMING_MAX_CPUS];
 	uint64_t transfers;
 	uint64_t code_versions;
+	struct timing_block *touched;
+	struct timing_stacks stacks;
 };
 
 struct timing_memory {
@@ -100,6 +105,10 @@ uint64_t timing_access_code(struct timing_memory *memory, uint64_t address, unsi
 
 /* Give @memory a version of its code that no CPU has had before. */
 void timing_change_code(struct timing_memory *memory);
+
+/* These two make the caches and TLBs as they were at the start. */
+void timing_empty_memory(struct timing_memory *memory);
+void timing_empty_last_level(struct timing_shared *shared);
 
 /* The kernel has written or read this page, and so left it in the last level. */
 void timing_note_fresh_page(struct timing_shared *shared, uint64_t address);

@@ -5,5 +5,6 @@ i386_system_ss.add(files(
   'kernel.c',
   'memory.c',
   'spaces.c',
+  'stacks.c',
   'syscalls.c',
 ))

@@ -11,6 +11,8 @@ enum timing_effect {
 	SYSCALL_PLAIN,
 	SYSCALL_READS,		/* as many bytes as it returns */
 	SYSCALL_WRITES,
+	SYSCALL_PRINTS,		/* writes the buffer that is its second argument */
+	SYSCALL_TIMES,		/* reads a clock */
 	SYSCALL_SYNCS,
 	SYSCALL_OPENS,		/* with flags as its second argument */
 	SYSCALL_OPENS_AT,	/* or as its third */

@@ -22,6 +22,7 @@
 
 #define MARK_EVENTS_VARIABLE	"PERF_COUNTER_REGION_EVENTS"
 #define MARK_FILE_VARIABLE	"PERF_COUNTER_REGION_FILE"
+#define MARK_EMPTY_REGION	"\\1"
 
 /* The soft limit is the tag plus the five hex digits of an abstract SOCK_SEQPACKET socket. */
 #define MARK_LIMIT_TAG		0x7c000000U

@@ -25,7 +25,7 @@ static int compare_regions(const void *a, const void *b)
 }
 
 /* Replacing bad bytes with U+FFFD would make two names one in a baseline. */
-static char *name_in_utf8(const char *name)
+char *region_name_in_utf8(const char *name)
 {
 	json_t *valid = json_string(name);
 	char *escaped;
@@ -61,7 +61,7 @@ static void add_up(struct regions *regions, const struct mark_record **records, 
 	for (size_t i = 0; i < nr; i++) {
 		if (!i || compare_records(&records[i - 1], &records[i]))
 			regions->list[regions->nr++] = (struct region){
-				.name = name_in_utf8(name_of(records[i])),
+				.name = region_name_in_utf8(name_of(records[i])),
 				.tallies = xcalloc(records[i]->nr_events, sizeof(struct tally)),
 			};
 		add_record(&regions->list[regions->nr - 1], records[i]);

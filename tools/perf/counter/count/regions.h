@@ -25,4 +25,7 @@ struct regions {
 char *regions_parse(struct regions *regions, const void *bytes, size_t size, size_t nr_events);
 void regions_free(struct regions *regions);
 
+/* The caller frees it. */
+char *region_name_in_utf8(const char *name);
+
 #endif /* STAT_REGIONS_H */

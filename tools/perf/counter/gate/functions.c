@@ -3,115 +3,156 @@
 #include <string.h>
 
 #include "gate/functions.h"
-#include "gate/pages.h"
-#include "symbols/objects.h"
+#include "gate/totals.h"
 #include "util/util.h"
 
-/* A compiler's output at run time, the vDSO, and programs that lived only in /tmp. */
-#define NO_FILE		"[no file]"
-#define NO_FUNCTION	"[unknown]"
-#define DAMAGED		"the emulator's totals are damaged"
+#define SAMPLE		'+'
 
-/* The kernel's work for no code in particular, such as switching to a new thread */
-#define KERNEL		"[kernel]"
-
-struct row {
+struct location {
 	uint64_t address;
 	uint32_t checksum;
-	struct costs costs;
 };
 
-/* @text is at " NAME=COUNT" or " CALL()=COUNT". Return what follows. */
-static char *parse_cost(struct costs *costs, char *text)
+static struct location take_location(char **text)
 {
-	char *name = text + 1, *equals = strchr(name, '='), *end;
-	int64_t count;
+	struct location location = { .address = strtoull(*text, text, 16) };
 
-	if (!equals)
-		die(DAMAGED);
-	*equals = '\0';
-	count = strtoull(equals + 1, &end, 10);
-	if (equals[-1] == ')')
-		costs_add_calls(costs, strtok(name, "("), count);
-	else if (cost_by_key(name) != NR_COSTS)
-		costs->of[cost_by_key(name)] = count;
-	else
-		die(DAMAGED);
-	return end;
+	location.checksum = strtoul(*text, text, 16);
+	return location;
 }
 
-static struct buffer parse_rows(char *text)
+static const struct code_name *take_name(struct names *names, char **text)
 {
-	struct buffer rows = {};
+	struct location location = take_location(text);
 
-	while (*text) {
-		struct row row = { .address = strtoull(text, &text, 16) };
+	return names_find(names, location.address, location.checksum);
+}
 
-		row.checksum = strtoul(text, &text, 16);
-		while (*text == ' ')
-			text = parse_cost(&row.costs, text);
-		if (*text++ != '\n')
-			die(DAMAGED);
-		buffer_add(&rows, &row, sizeof(row));
+/* @text is at " NAME=COUNT" or " CALL()=COUNT", or a list of those. */
+static void add_costs(struct costs *costs, char *text)
+{
+	while (*text == ' ') {
+		size_t length = strcspn(++text, "(=");
+		bool is_call = text[length] == '(';
+		char name[32] = {};
+		int64_t count;
+
+		if (length >= sizeof(name) || !text[length])
+			die(TOTALS_DAMAGED);
+		memcpy(name, text, length);
+		count = strtoull(text + length + strlen(is_call ? "()=" : "="), &text, 10);
+		if (is_call)
+			costs_add_calls(costs, name, count);
+		else if (cost_by_key(name) != NR_COSTS)
+			costs->of[cost_by_key(name)] += count;
+		else
+			die(TOTALS_DAMAGED);
 	}
-	return rows;
 }
 
-static const struct frame *find_frame(struct objects *objects, const struct pages *pages,
-				      const struct row *row)
+void ledger_place(struct names *names, const char *rows)
 {
-	uint64_t offset;
-	const char *path = pages_find(pages, row->address, row->checksum, &offset);
+	for (char *row = (char *)rows; totals_is_row(row); row = strchr(row, '\n') + 1) {
+		struct location location;
 
-	return path ? objects_frame_at(objects, objects_get(objects, path, NULL), offset) : NULL;
+		if (*row == SAMPLE)
+			continue;
+		location = take_location(&row);
+		names_place(names, location.address, location.checksum);
+	}
 }
 
-static void add_function(struct items *functions, const struct frame *frame, bool is_kernel)
+void costs_add_rows(struct costs *sum, const char *rows)
 {
-	char *key = frame && frame != &frame->object->rest ? frame_key(frame) : NULL;
-
-	if (is_kernel)
-		items_add(functions, NO_FILE, KERNEL);
-	else
-		items_add(functions, frame ? frame->object->name : NO_FILE, key ?: NO_FUNCTION);
-	free(key);
+	for (char *row = (char *)rows; totals_is_row(row); row = strchr(row, '\n') + 1) {
+		if (*row == SAMPLE)
+			continue;
+		take_location(&row);
+		add_costs(sum, row);
+	}
 }
 
-static void total_frames(struct items *functions, const struct buffer *rows,
-			 const struct pages *pages)
+/* Find or add @name in @items, which are the callers of @callee unless that is NULL. */
+static struct item *find_item(struct ledger *ledger, struct items *items,
+			      const struct code_name *name, const struct code_name *callee)
 {
-	struct row *row = (void *)rows->data;
-	struct objects objects = {};
-	struct hash positions = {};	/* from 1 */
+	size_t position = (size_t)hash_find(&ledger->positions, (uintptr_t)name,
+					    (uintptr_t)callee);
 
-	for (size_t left = buffer_count(rows, *row); left--; row++) {
-		const struct frame *frame = find_frame(&objects, pages, row);
-		size_t position = (size_t)hash_find(&positions, (uintptr_t)frame, !row->address);
+	if (!position) {
+		items_add(items, name->file, name->function);
+		position = items->nr;
+		hash_insert(&ledger->positions, (uintptr_t)name, (uintptr_t)callee,
+			    (void *)position);
+	}
+	return &items->at[position - 1];
+}
 
-		if (!position) {
-			add_function(functions, frame, !row->address);
-			position = functions->nr;
-			hash_insert(&positions, (uintptr_t)frame, !row->address, (void *)position);
+/* A sample in a library goes to the innermost of its callers that is the user's. */
+static void add_sample(struct ledger *ledger, struct names *names, char *text)
+{
+	int64_t cycles = strtoll(text, &text, 10);
+	const struct code_name *callee = take_name(names, &text), *caller = callee;
+	struct items *callers;
+
+	while (!caller->is_users && *text == ' ')
+		caller = take_name(names, &text);
+	if (caller == callee || !caller->is_users)
+		return;
+	callers = &find_item(ledger, &ledger->functions, callee, NULL)->callers;
+	find_item(ledger, callers, caller, callee)->costs.of[COST_CYCLES] += cycles;
+}
+
+void ledger_add(struct ledger *ledger, struct names *names, const char *rows)
+{
+	for (char *row = (char *)rows; totals_is_row(row); row = strchr(row, '\n') + 1) {
+		const struct code_name *name;
+
+		if (*row == SAMPLE) {
+			add_sample(ledger, names, row);
+			continue;
 		}
-		costs_add(&functions->at[position - 1].costs, &row->costs, 1);
-		costs_free(&row->costs);
+		name = take_name(names, &row);
+		add_costs(&find_item(ledger, &ledger->functions, name, NULL)->costs, row);
 	}
-	hash_free(&positions, NULL);
-	objects_free(&objects);
 }
 
-void functions_total(struct items *functions, char *text, const struct buffer *files)
+static void scale_costs(struct costs *costs, double scale, int cycles_per_ns)
 {
-	struct buffer rows = parse_rows(text);
-	const struct row *row = (void *)rows.data;
-	struct pages pages = {};
+	costs_scale(costs, scale);
+	costs->of[COST_CPU_TIME] = costs->of[COST_CYCLES] / cycles_per_ns;
+}
 
-	for (size_t at = 0; at < files->size; at += strlen(files->data + at) + 1)
-		pages_add_file(&pages, files->data + at);
-	for (size_t i = 0; i < buffer_count(&rows, *row); i++)
-		pages_place(&pages, row[i].address, row[i].checksum);
-	total_frames(functions, &rows, &pages);
-	items_sort(functions);
-	pages_free(&pages);
-	buffer_free(&rows);
+/* Samples give only each caller's share of the function's time. */
+static void share_out(struct item *function)
+{
+	struct items *callers = &function->callers;
+	double sampled = 0;
+
+	for (size_t i = 0; i < callers->nr; i++)
+		sampled += callers->at[i].costs.of[COST_CYCLES];
+	for (size_t i = 0; i < callers->nr; i++) {
+		struct costs *costs = &callers->at[i].costs;
+
+		*costs = (struct costs){
+			.of[COST_CPU_TIME] = costs->of[COST_CYCLES] / sampled *
+					     function->costs.of[COST_CPU_TIME],
+		};
+	}
+	items_sort(callers);
+}
+
+void ledger_finish(struct ledger *ledger, struct item *item, double scale, int cycles_per_ns)
+{
+	for (size_t i = 0; i < ledger->functions.nr; i++) {
+		struct item *function = &ledger->functions.at[i];
+
+		costs_add(&item->costs, &function->costs, 1);
+		scale_costs(&function->costs, scale, cycles_per_ns);
+		share_out(function);
+	}
+	scale_costs(&item->costs, scale, cycles_per_ns);
+	items_sort(&ledger->functions);
+	item->functions = ledger->functions;
+	hash_free(&ledger->positions, NULL);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,15 +16,15 @@
 #define LAUNCHER	"perf-counter-vm"
 #define OUT_OF_STEP	LAUNCHER " gave no report; install the one that came with this perf-counter"
 
-static void add_word(struct buffer *words, const char *word)
+void guest_add_word(struct buffer *words, const char *word)
 {
 	buffer_add(words, &word, sizeof(word));
 }
 
 void guest_add_option(struct buffer *arguments, const char *option, const char *value)
 {
-	add_word(arguments, option);
-	add_word(arguments, value);
+	guest_add_word(arguments, option);
+	guest_add_word(arguments, value);
 }
 
 static __noreturn void execute(const struct buffer *arguments, char **command, int report)
@@ -31,16 +32,16 @@ static __noreturn void execute(const struct buffer *arguments, char **command, i
 	char *self = realpath("/proc/self/exe", NULL);
 	struct buffer words = {};
 
-	add_word(&words, LAUNCHER);
+	guest_add_word(&words, LAUNCHER);
 	/* The next run would choose the same random names, and find them taken. */
-	add_word(&words, "--discard-tmp");
+	guest_add_word(&words, "--discard-tmp");
 	/* A copy above 2, in case a standard stream is closed. */
 	guest_add_option(&words, "--report-fd",
 			 xasprintf("%d", fcntl(report, F_DUPFD, STDERR_FILENO + 1)));
 	buffer_add(&words, arguments->data, arguments->size);
-	add_word(&words, "--");
+	guest_add_word(&words, "--");
 	do
-		add_word(&words, *command);
+		guest_add_word(&words, *command);
 	while (*command++);
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -67,20 +68,38 @@ static struct buffer read_section(FILE *file, const char *name)
 
 static void read_report(FILE *file, struct guest_report *report)
 {
-	struct buffer discarded;
-
 	rewind(file);
 	report->settings = read_section(file, "settings");
 	report->files = read_section(file, "files");
 	report->code = read_section(file, "code");
 	report->regions = read_section(file, "regions");
-	discarded = read_section(file, "discarded");
-	if (discarded.size)
-		note("the gate keeps no temporary file, such as %s", discarded.data);
-	buffer_free(&discarded);
+	report->jit = read_section(file, "jit");
+	report->discarded = read_section(file, "discarded");
 }
 
-int guest_run(const struct buffer *arguments, char **command, struct guest_report *report)
+void guest_report_free(struct guest_report *report)
+{
+	buffer_free(&report->settings);
+	buffer_free(&report->files);
+	buffer_free(&report->code);
+	buffer_free(&report->regions);
+	buffer_free(&report->jit);
+	buffer_free(&report->discarded);
+}
+
+/* A file on standard input is read again from its start. */
+static void run_unseen(void)
+{
+	struct stat input;
+	bool is_file = !fstat(STDIN_FILENO, &input) && S_ISREG(input.st_mode);
+
+	if (!freopen(is_file ? "/proc/self/fd/0" : "/dev/null", "r", stdin) ||
+	    !freopen("/dev/null", "w", stdout) || !freopen("/dev/null", "w", stderr))
+		_exit(EXIT_TROUBLE);
+}
+
+static int launch(const struct buffer *arguments, char **command, bool is_unseen,
+		  struct guest_report *report)
 {
 	FILE *file = fdopen(memfd_create("report", MFD_CLOEXEC), "r");
 	int status;
@@ -89,13 +108,42 @@ int guest_run(const struct buffer *arguments, char **command, struct guest_repor
 	/* If it is ignored, the exit status is lost. */
 	signal(SIGCHLD, SIG_DFL);
 	pid = file ? fork() : -1;
+	if (!pid && is_unseen)
+		run_unseen();
 	if (!pid)
 		execute(arguments, command, fileno(file));
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
 		die("cannot run " LAUNCHER ": %m");
+	*report = (struct guest_report){};
 	/* A command that fails has a report, and a launcher that fails has none. */
 	if (!status || lseek(fileno(file), 0, SEEK_END))
 		read_report(file, report);
 	fclose(file);
 	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int guest_run(const struct buffer *arguments, char **command, struct guest_report *report)
+{
+	int status = launch(arguments, command, false, report);
+
+	if (report->discarded.size)
+		note("the gate keeps no temporary file, such as %s", report->discarded.data);
+	if (status)
+		guest_report_free(report);
+	return status;
+}
+
+bool guest_try_slow_clock(const struct buffer *arguments, char **command,
+			  struct guest_report *report)
+{
+	struct buffer all = {};
+
+	buffer_add(&all, arguments->data, arguments->size);
+	guest_add_word(&all, "--slow-clock");
+	launch(&all, command, true, report);
+	buffer_free(&all);
+	if (report->code.size)
+		return true;
+	guest_report_free(report);
+	return false;
 }

@@ -1,89 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "count/regions.h"
-#include "gate/functions.h"
+#include "gate/clock.h"
+#include "gate/harness.h"
+#include "gate/jvm.h"
+#include "gate/marks.h"
 #include "gate/run.h"
+#include "gate/suite.h"
 #include "util/util.h"
 
-/* In the order of REGION_EVENTS */
-static const enum cost region_costs[] = {
-	COST_CYCLES, COST_INSTRUCTIONS, COST_L1_MISSES, COST_LL_MISSES, COST_MISPREDICTIONS,
-};
-
-static void add_region(struct items *items, const struct region *region)
+static void add_totals(struct benchmark *benchmark, const struct totals *totals,
+		       struct names *names)
 {
-	struct costs *costs = items_add(items, "", region->name);
+	struct ledger ledger = {};
+	const struct share *share;
+	struct item whole = {};
 
-	items->at[items->nr - 1].calls = region->calls;
-	if (region->unbalanced)
-		die("the region '%s' has a begin with no end, or an end with no begin",
-		    region->name);
-	for (size_t i = 0; i < ARRAY_SIZE(region_costs); i++) {
-		const struct tally *tally = &region->tallies[i];
-
-		if (tally->error_state || tally->running < tally->enabled)
-			die("the region '%s' had to share the PMU, so its counts are not exact",
-			    region->name);
-		costs->of[region_costs[i]] = tally->count;
-	}
-}
-
-static void add_regions(struct items *items, const struct buffer *table)
-{
-	struct regions regions;
-	char *wrong = regions_parse(&regions, table->data, table->size, ARRAY_SIZE(region_costs));
-
-	if (wrong)
-		die("cannot count the named regions: %s", wrong);
-	for (size_t i = 0; i < regions.nr; i++)
-		add_region(items, &regions.list[i]);
-	regions_free(&regions);
-	items_sort(items);
-}
-
-static void find_cpu_time(struct costs *costs, int cycles_per_ns)
-{
-	costs->of[COST_CPU_TIME] = costs->of[COST_CYCLES] / cycles_per_ns;
-}
-
-static void read_report(struct benchmark *benchmark, const struct guest_report *report)
-{
-	struct items *functions = &benchmark->functions, *regions = &benchmark->regions;
-	struct costs *totals = &benchmark->totals;
-	char *rows = strchrnul(report->code.data, '\n');
-	int cycles_per_ns;
-
-	for (char *line = strtok(report->settings.data, "\n"); line; line = strtok(NULL, "\n"))
-		benchmark_add_setting(benchmark, "", line, ' ');
-	if (!*rows || sscanf(report->code.data, "%" SCNd64 " %" SCNd64 " %d",
-			     &totals->of[COST_ELAPSED_TIME], &totals->of[COST_PEAK_MEMORY],
-			     &cycles_per_ns) != 3)
-		die("the emulator gave no totals");
-	functions_total(functions, rows + 1, &report->files);
-	add_regions(regions, &report->regions);
-	buffer_add(&benchmark->opened, report->files.data, report->files.size);
-
-	for (size_t i = 0; i < functions->nr; i++) {
-		costs_add(totals, &functions->at[i].costs, 1);
-		find_cpu_time(&functions->at[i].costs, cycles_per_ns);
-	}
-	for (size_t i = 0; i < regions->nr; i++)
-		find_cpu_time(&regions->at[i].costs, cycles_per_ns);
-	find_cpu_time(totals, cycles_per_ns);
-	if (!totals->of[COST_INSTRUCTIONS])
+	totals_for_each(share, &totals->shares)
+		ledger_place(names, share->rows);
+	totals_for_each(share, &totals->shares)
+		ledger_add(&ledger, names, share->rows);
+	ledger_finish(&ledger, &whole, 1, totals->cycles_per_ns);
+	benchmark->functions = whole.functions;
+	benchmark->totals = whole.costs;
+	benchmark->totals.of[COST_ELAPSED_TIME] = totals->elapsed_ns;
+	benchmark->totals.of[COST_PEAK_MEMORY] = totals->peak_bytes;
+	if (!whole.costs.of[COST_INSTRUCTIONS])
 		die("the emulator counted no instruction of the command");
 }
 
+static void read_report(struct benchmark *benchmark, const struct guest_report *report,
+			const struct totals *totals)
+{
+	struct names *names = names_new(report);
+	const char *harness;
+
+	for (char *line = strtok(report->settings.data, "\n"); line; line = strtok(NULL, "\n"))
+		benchmark_add_setting(benchmark, "", line, ' ');
+	buffer_add(&benchmark->opened, report->files.data, report->files.size);
+	add_totals(benchmark, totals, names);
+	jvm_forget_exit_wait(benchmark, totals);
+	marks_add_regions(benchmark, totals, names);
+	marks_add_table(benchmark, &report->regions, totals->cycles_per_ns);
+	harness = suite_add_regions(&benchmark->regions, totals, names);
+	if (harness)
+		benchmark->unjudged = xasprintf("%s repeats its work for a fixed time", harness);
+	items_sort(&benchmark->regions);
+	names_free(names);
+}
+
 int run_benchmark(struct benchmark *benchmark, const struct buffer *arguments, char **command,
-		  bool is_baseline __attribute__((__unused__)))
+		  bool is_baseline)
 {
 	struct guest_report report;
-	int status = guest_run(arguments, command, &report);
+	struct buffer all = {};
+	struct totals totals;
+	int status;
 
-	if (!status)
-		read_report(benchmark, &report);
+	/* The caller's arguments come last, and so prevail. */
+	command = harness_prepare(command, &all);
+	buffer_add(&all, arguments->data, arguments->size);
+	status = guest_run(&all, command, &report);
+	if (!status) {
+		totals_parse(&totals, &report.code);
+		read_report(benchmark, &report, &totals);
+		if (is_baseline && !benchmark->unjudged &&
+		    work_depends_on_clock(benchmark, &totals, &all, command))
+			benchmark->unjudged = xstrdup("its work depends on the clock");
+		totals_free(&totals);
+		guest_report_free(&report);
+	}
+	buffer_free(&all);
+	free(command);
 	return status;
 }

@@ -6,7 +6,7 @@
 #include "gate/benchmark.h"
 #include "gate/guest.h"
 
-/* What a program is asked to count in its named regions */
+/* What a library from before the emulator knew of marks is asked to count in each region */
 #define REGION_EVENTS	"cycles:uk,instructions:u,cache-references:u,cache-misses:u,branch-misses:u"
 
 /*

@@ -33,14 +33,6 @@ count()
 	counts=("${lines[@]%%,*}")
 }
 
-# between LOW HIGH NUMBER
-between()
-{
-	if [[ ! $3 =~ ^[0-9]+$ ]] || (($3 < $1 || $3 > $2)); then
-		die "wanted $(($1)) to $(($2)), got '$3': ${said-}"
-	fi
-}
-
 # about WANTED NUMBER: starting and ending a static program adds a little.
 about()
 {

@@ -65,3 +65,12 @@ repeats()
 @test "loopback server" {
 	repeats server
 }
+
+@test "a JVM's wait at its exit is left out" {
+	enter
+	workload java
+	sed -i s/300000/30000/ Words.java
+	javac Words.java
+	"$OUT/bin/perf-counter" gate --timeout 900 --save base.json -- "${command[@]}" </dev/null
+	between 0 1000000 "$(jq '.benchmarks.default.totals.idle_time // 0' base.json)"
+}
