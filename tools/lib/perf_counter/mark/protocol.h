@@ -7,13 +7,15 @@
  * and fills: a struct mark_table, then a struct mark_record for each thread and
  * name. Records are kept up to date, so it does not matter how the program ends.
  *
- * A tool that sets the whole environment names both there. But a variable or a
- * descriptor would change what the program counts, and is lost by "env -i" and
- * by many a launcher. So "perf-counter stat" listens on a socket, and puts its
- * address into RLIMIT_LOCKS, which is inherited and has no effect on Linux. On
- * each connection it sends one byte with the file, then each group as an array
+ * A variable or a descriptor would change what the program counts, and is lost by
+ * "env -i" and by many a launcher. So "perf-counter stat" listens on a socket, and
+ * puts its address into RLIMIT_LOCKS, which is inherited and has no effect on Linux.
+ * On each connection it sends one byte with the file, then each group as an array
  * of struct perf_counter_event. To the command's own process it also lends the
  * leaders of its counters, so that they need not be on the PMU twice.
+ *
+ * Under "perf-counter gate" the emulator counts, and a mark is one CPUID; see
+ * vm/qemu/sim/guest.h. Earlier libraries find events and a file in two variables.
  */
 #ifndef LIBPC_MARK_PROTOCOL_H
 #define LIBPC_MARK_PROTOCOL_H
@@ -21,8 +23,11 @@
 #include <perf_counter/event.h>
 
 #define MARK_EVENTS_VARIABLE	"PERF_COUNTER_REGION_EVENTS"
-#define MARK_FILE_VARIABLE	"PERF_COUNTER_REGION_FILE"
-#define MARK_EMPTY_REGION	"\\1"
+
+#define MARK_CPUID_LEAF		0x40000f01
+#define MARK_CPUID_BEGIN	4		/* and one more for an end */
+#define MARK_CPUID_SIGNATURE	0x554d5045
+#define MARK_EMPTY_REGION	"\1"
 
 /* The soft limit is the tag plus the five hex digits of an abstract SOCK_SEQPACKET socket. */
 #define MARK_LIMIT_TAG		0x7c000000U
@@ -44,7 +49,20 @@ struct mark_tally {
 	__u64		error_state;
 };
 
-/* The tallies are followed by the name, and NULs up to @size. */
+/*
+ * Ends a record, unless an earlier library has made that. It lets a process see that the
+ * counters of another, which take it in, are counting a region already.
+ */
+struct mark_owner {
+	__s32	tid;
+	__u32	reach;
+};
+
+#define MARK_REACHES_LATER	0x5a5a00	/* what the thread starts from now on */
+#define MARK_REACHES_CHILDREN	0x5a5a01	/* all that its process has started */
+#define MARK_REACHES_ALL	0x5a5a02	/* the whole command */
+
+/* The tallies are followed by the name and NULs, and then by the owner, up to @size. */
 struct mark_record {
 	__u32			size;		/* a multiple of 8 */
 	__u32			nr_events;

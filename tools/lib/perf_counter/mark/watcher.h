@@ -4,6 +4,7 @@
 #define LIBPC_MARK_WATCHER_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 #include "mark/protocol.h"
 
@@ -18,7 +19,8 @@ struct watcher {
 	size_t			nr_groups;
 	size_t			nr_events;
 	pid_t			borrower;	/* the thread that may read what was lent */
-	int			file;
+	int			file;		/* unless the program has closed it */
+	struct stat		identity;	/* of that file */
 	struct mark_table	*table;
 };
 
@@ -26,7 +28,11 @@ struct watcher {
 bool libpc_watcher_find(struct watcher *watcher);
 
 /* A new record in the table, or NULL after telling the tool. */
-struct mark_record *libpc_watcher_add_record(const struct watcher *watcher, const char *name);
+struct mark_record *libpc_watcher_add_record(struct watcher *watcher, const char *name,
+					     struct mark_owner owner);
+
+/* The record that is so many bytes after the first, or NULL if it is not whole yet. */
+const struct mark_record *libpc_watcher_record_at(struct watcher *watcher, __u64 offset);
 
 /* Tell the tool that its regions are not whole. */
 void libpc_watcher_fail(const struct watcher *watcher, const struct perf_counter_error *error);

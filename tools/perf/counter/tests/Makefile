@@ -7,7 +7,7 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,work marked quote_test topdown_test fuzz_events fuzz_baseline)
+all: $(addprefix $(O)/,work marked family quote_test topdown_test fuzz_events fuzz_baseline)
 
 include ../../../lib/perf_counter/use.mk
 include ../../../testing/selftests/perf_counter/test.mk
@@ -20,7 +20,7 @@ $(O)/work: work.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -static-pie -pthread -o $@ $<
 
-$(O)/marked: marked.c $(LIB_A)
+$(O)/marked $(O)/family: $(O)/%: %.c $(LIB_A)
 	$(CC) $(flags) $(CFLAGS) -pthread -o $@ $^
 
 $(O)/quote_test: quote_test.c ../util/quote.c $(HARNESS_SOURCES) $(HARNESS_HEADERS)

@@ -24,6 +24,19 @@ check_rows()
 	same '9 0' "${#lines[@]} ${counts[2]}"
 }
 
+# check_units ROWS: after the whole command's, each row has the units that its name ends with.
+check_units()
+{
+	local row units
+
+	same "$1" "$((${#lines[@]} - 1))"
+	for ((row = 1; row <= $1; row++)); do
+		units=${lines[row]##* }
+		units=${units%%,*}
+		between $((units * unit)) $((units * unit + unit / 2)) "${counts[row]}"
+	done
+}
+
 @test "a time that stat takes has no row in a region" {
 	count -e duration_time,branches:u "$marked" regions 3
 	says '^[0-9]+,ns,duration_time,'
@@ -55,4 +68,14 @@ check_rows()
 
 @test "a mark that nobody watches costs a few instructions" {
 	between 2 16 "$("$marked" cost 0)"
+}
+
+@test "work counts once in a region that many threads and processes mark" {
+	count -e branches:u "$OUT/tests/counter/family" teams 4
+	check_units 4
+}
+
+@test "a mark leaves alone the descriptors that a program has reused" {
+	count -e branches:u "$OUT/tests/counter/family" daemon 0
+	check_units 2
 }

@@ -195,14 +195,15 @@ failed_measures()
 	exits 1 gate --baseline base.json --max-increase 5 --json out.json --markdown out.md -- ./marked
 	same '[["first",0],["second | `one`",40000]]' \
 		"$(jq -c '[.checks[] | select(.count == "instructions") | [.region, .now - .before]]' out.json)"
-	same '[["second | `one`","cpu_time",5]]' \
+	same '[["second | `one`","cpu_time",5],["second | `one`","elapsed_time",5]]' \
 		"$(jq -c '[.checks[] | select(.passed | not) |
 			   [.region, .count, ((.now - .before) / 1000 | round)]]' out.json)"
 	says out.md '| instructions in `` second \| `one` `` |'
 
 	echo 1000 0 50000 >rounds
 	exits 1 gate --baseline base.json --json out.json -- ./marked
-	same elapsed_time "$(failed_measures)"
+	same 'first elapsed_time' \
+		"$(jq -r '.checks[] | select(.now > 1e7 and (.passed | not)) | .region + " " + .count' out.json)"
 
 	echo 1000 5000 0 >rounds
 	exits 0 gate --baseline base.json -- ./marked
