@@ -360,8 +360,11 @@ static void step_abuse_mapping(struct slot *slot)
 
 static void check_sample(const struct slot *slot, const struct sample *sample)
 {
+	__u16 states = slot->event.config == SW(WALL_CLOCK) ? PERF_COUNTER_FLAGS_OF_WAIT : 0;
+
+	CHECK_LE(__builtin_popcount(sample->flags & states), 1);
 	if (slot->event.exclude_kernel) {
-		CHECK_EQ(sample->flags, PERF_COUNTER_FLAG_USER);
+		CHECK_EQ(sample->flags & ~states, PERF_COUNTER_FLAG_USER);
 		CHECK(!is_kernel_address(sample->ip));
 		CHECK(!sample->nr_ips || sample->ips[0] == PERF_COUNTER_CONTEXT_USER);
 	}
