@@ -60,14 +60,14 @@ static void add_timed(struct suite *suite, struct entry *entry, const struct tim
 {
 	const struct slice *slices = (void *)suite->totals->slices.data;
 	size_t end = slices_until(suite->totals, timed->end_ns), first = end;
-	double ns = timed->ns * timed->iterations;
+	double ns = timed->ns * timed->iterations, error = timed->rounding_ns * timed->iterations;
 	int64_t sliced_ns = 0;
 
-	while (first && sliced_ns < ns * LEAST_SHARE)
+	while (first && (first == end || sliced_ns < (ns - error) * LEAST_SHARE))
 		sliced_ns = slices[end - 1].end_ns - slices[--first].start_ns;
 	/* This gives back the digits that the harness has not printed. */
-	if (end - first == 1 && timed->rounding_ns > timed->ns * SAME_SHARE &&
-	    fabs(sliced_ns - ns) <= timed->rounding_ns * timed->iterations + ns * SAME_SHARE)
+	if (end - first == 1 && error > ns * SAME_SHARE &&
+	    fabs(sliced_ns - ns) <= error + ns * SAME_SHARE)
 		ns = sliced_ns;
 	entry->iterations += timed->iterations;
 	entry->ns += ns;

@@ -78,9 +78,10 @@ totals()
 	compare 1 2 ./shapes watch
 }
 
-# The lap of spin() is two instructions, and one cycle at 4 GHz.
+# A lap of spin() is two instructions, and one cycle at 4 GHz. In seconds, that prints as 0.000.
 @test "a harness's benchmark is a region, without its set-up" {
-	local command=(./bench --benchmark_filter=changing --benchmark_min_time=0.002)
+	local command=(./bench --benchmark_filter=changing --benchmark_min_time=0.002
+		       --benchmark_time_unit=s)
 
 	c++ -O2 -o bench "$suites/google.cc" -lbenchmark -pthread
 	echo 4000 >laps
