@@ -26,7 +26,7 @@ struct side {
 struct amending {
 	struct side old, new;
 	bool is_region;
-	bool is_scaled;		/* so its instructions are not exact */
+	bool has_harness;	/* so its instructions are not exact */
 };
 
 /* Each of the two benchmarks still owns what it has afterwards. */
@@ -67,7 +67,7 @@ static bool totals_stay(const struct amending *amending)
 		if (!is_noise(amending, old->totals, new->totals, compared[i]) ||
 		    !is_noise(amending, old->outside, new->outside, compared[i]))
 			return false;
-	return amending->is_scaled || !distance(old->totals, new->totals, COST_INSTRUCTIONS);
+	return amending->has_harness || !distance(old->totals, new->totals, COST_INSTRUCTIONS);
 }
 
 static bool line_stays(const struct amending *amending, const struct costs *old,
@@ -149,8 +149,7 @@ static bool keep_old(const struct amending *amending)
 	swap_items(old->functions, new->functions);
 	if (old->outside)
 		swap_costs(old->outside, new->outside);
-	return amending->is_scaled ||
-	       memcmp(old->totals->of, new->totals->of, sizeof(old->totals->of));
+	return memcmp(old->totals->of, new->totals->of, sizeof(old->totals->of));
 }
 
 static bool amend_side(const struct amending *amending)
@@ -161,7 +160,7 @@ static bool amend_side(const struct amending *amending)
 	if (totals_stay(amending))
 		return keep_old(amending);
 	if (!carrier)
-		return amending->is_scaled;
+		return false;
 	add_to_line(carrier, new->totals, new->outside, 1);
 	add_to_line(carrier, old->totals, old->outside, -1);
 	amend_lines(amending, carrier);
@@ -194,14 +193,15 @@ static struct side side_of_whole(struct benchmark *whole)
 /* A harness chooses its iterations anew for each build, so the first number of them stays. */
 static bool amend_region(struct item *new, struct item *old, bool has_harness)
 {
+	bool is_scaled = has_harness && old->calls && new->calls && old->calls != new->calls;
 	struct amending amending = {
 		.old = side_of_region(old), .new = side_of_region(new), .is_region = true,
-		.is_scaled = has_harness && old->calls && new->calls && old->calls != new->calls,
+		.has_harness = has_harness,
 	};
 
-	if (amending.is_scaled)
+	if (is_scaled)
 		scale(new, (double)old->calls / new->calls);
-	return old->calls == new->calls && amend_side(&amending);
+	return (old->calls == new->calls && amend_side(&amending)) || is_scaled;
 }
 
 bool amend(struct benchmark *new, struct benchmark *old)

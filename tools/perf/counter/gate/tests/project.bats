@@ -140,6 +140,28 @@ on()
 	exits 0 gate --baseline base.json -- ./bench
 }
 
+@test "so do those of regions that fill a fixed time" {
+	local build="cc -O1 -Iinclude -o bench bench.c libperf_counter.a"
+
+	cp "$BATS_TEST_DIRNAME/programs/timed.c" bench.c
+	ln -s "$OUT/include" "$OUT/lib/libperf_counter.a" .
+	$build
+	exits 0 gate --save base.json -- ./bench
+	cp base.json ../timed.json
+	git add bench.c base.json
+	git commit -qm baseline
+	on one 's/100000$/200000/'
+	on two 's/20000$/50000/'
+	git merge -q --no-edit one
+
+	# Two instructions for each of 100,000 more turns, and in the second for 30,000 more.
+	exits 1 gate --compare ../timed.json base.json --name default --json out.json
+	same '200 260' "$(jq '.checks[] | select(.count == "instructions") |
+			      (.now - .before) / 1000 | round' out.json | xargs)"
+	$build
+	exits 0 gate --baseline base.json -- ./bench
+}
+
 @test "lists and parallel saves share a file" {
 	local runs=() run
 
