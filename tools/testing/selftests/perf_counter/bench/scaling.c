@@ -23,7 +23,6 @@ static const struct scale {
 		const char *name;
 		enum shape goal;
 	} figures[MAX_FIGURES];
-	bool needs_real_cpus;	/* emulated ones take turns, so the figure does not repeat */
 } scales[] = {
 	{ "counters", grow_counters, { 10, 100, 1000 },
 	  { { "switch", FLAT }, { "open and close", LINEAR } } },
@@ -33,7 +32,7 @@ static const struct scale {
 	{ "cpus", grow_writers, { 1, 2, 4 },
 	  { { "sample", FLAT } } },
 	{ "forkers", grow_forkers, { 1, 2, 4 },
-	  { { "fork and exit", FLAT } }, .needs_real_cpus = true },
+	  { { "fork and exit", FLAT } } },
 };
 
 static bool picked[ARRAY_SIZE(scales)];
@@ -44,7 +43,7 @@ static bool pick_scaling(const char *pattern)
 
 	for (int i = 0; i < ARRAY_SIZE(scales); i++) {
 		if (!fnmatch(pattern, scales[i].name, 0)) {
-			picked[i] = !(emulated && scales[i].needs_real_cpus);
+			picked[i] = true;
 			found = true;
 		}
 	}
