@@ -69,7 +69,7 @@ char **harness_prepare(char **command, struct buffer *arguments)
 	for (size_t i = 0; i < NR_HARNESSES; i++) {
 		if (harnesses[i]->prepare)
 			harnesses[i]->prepare(command, &words, arguments);
-		if (!harness && harnesses[i]->is_run_by(command))
+		if (!harness && harnesses[i]->is_run_by && harnesses[i]->is_run_by(command))
 			harness = harnesses[i];
 	}
 	for (size_t i = 0; harness && i < ARRAY_SIZE(harness->options) && harness->options[i]; i++)

@@ -42,7 +42,7 @@ struct reading {
 struct harness {
 	const char *name;
 
-	/* Whether @command is certain to take @options */
+	/* Whether @command is certain to take @options. It may be NULL, and so may @prepare. */
 	bool (*is_run_by)(char **command);
 
 	/*

@@ -4,29 +4,46 @@
  *
  *	BenchmarkSum-4        48210         1245 ns/op
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "gate/guest.h"
 #include "gate/harness.h"
+#include "util/util.h"
+
+#define PREFIX	"-test."
 
 static bool is_go_test(char **command)
 {
 	return is_program(command[0], "go") && command[1] && !strcmp(command[1], "test");
 }
 
-static bool runs_benchmarks(char **command)
+/* "go test" also takes an option without its PREFIX. */
+static bool has_go_option(char **command, const char *option)
 {
-	if (has_option(command, "-benchtime") || has_option(command, "--benchtime"))
-		return false;
-	return has_option(command, "-test.bench") ||
-	       (is_go_test(command) && has_option(command, "-bench"));
+	char *plain = xasprintf("--%s", option + strlen(PREFIX));
+	bool found = has_option(command, option) || has_option(command, plain) ||
+		     has_option(command, plain + 1);
+
+	free(plain);
+	return found;
 }
 
-static void pass_modules(char **command, struct buffer *words __attribute__((__unused__)),
-			 struct buffer *arguments)
+/*
+ * The time is enough for several rounds of the garbage collector. On several CPUs, chance
+ * decides how much of its work is in parallel, and that moves a figure by over 2%.
+ */
+static void prepare(char **command, struct buffer *words, struct buffer *arguments)
 {
+	static const char *const options[] = { PREFIX "benchtime=50ms", PREFIX "cpu=1" };
+
 	if (is_go_test(command))
 		pass_home(arguments, "GOPATH", "go");
+	if (!(is_go_test(command) ? has_go_option : has_option)(command, PREFIX "bench"))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (!has_go_option(command, options[i]))
+			guest_add_word(words, options[i]);
 }
 
 /* What a benchmark prints comes between its name and its figures. */
@@ -49,9 +66,6 @@ static void take_line(struct reading *reading, const struct line *line)
 
 const struct harness go_test = {
 	.name = "go test",
-	.is_run_by = runs_benchmarks,
-	/* This is long enough for several rounds of the garbage collector. */
-	.options = { "-test.benchtime=50ms" },
-	.prepare = pass_modules,
+	.prepare = prepare,
 	.read = take_line,
 };
