@@ -72,6 +72,8 @@ char **harness_prepare(char **command, struct buffer *arguments)
 		if (!harness && harnesses[i]->is_run_by && harnesses[i]->is_run_by(command))
 			harness = harnesses[i];
 	}
+	if (harness && harness->launcher_flag)
+		guest_add_word(arguments, harness->launcher_flag);
 	for (size_t i = 0; harness && i < ARRAY_SIZE(harness->options) && harness->options[i]; i++)
 		if (!has_option(command, harness->options[i]))
 			guest_add_word(&words, harness->options[i]);

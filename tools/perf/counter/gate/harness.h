@@ -51,6 +51,7 @@ struct harness {
 	 * Each is "NAME=VALUE" or a flag.
 	 */
 	const char *options[3];
+	const char *launcher_flag;	/* goes with them, unless it is NULL */
 
 	/* Add what else it needs to the command's @words and the launcher's @arguments. */
 	void (*prepare)(char **command, struct buffer *words, struct buffer *arguments);

@@ -69,14 +69,6 @@ static bool runs_benchmarks(char **command)
 	return nr && !has_option(command, "--") && has_plugin(command, nr);
 }
 
-/* It would spend a whole second on finding its timer's precision. */
-static void prepare(char **command, struct buffer *words __attribute__((__unused__)),
-		    struct buffer *arguments)
-{
-	if (words_of_pytest(command))
-		guest_add_word(arguments, "--skip-spin");
-}
-
 static void read_progress(struct reading *reading, const struct line *line, size_t passed)
 {
 	const char *name = text_before(reading, line, passed), *colons;
@@ -146,6 +138,7 @@ const struct harness pytest_benchmark = {
 	.is_run_by = runs_benchmarks,
 	/* In a round of 100 microseconds, reading the clock takes next to nothing. */
 	.options = { "--benchmark-max-time=0.02", "--benchmark-min-time=0.0001", "--verbosity=1" },
-	.prepare = prepare,
+	/* It would spend a whole second on finding its timer's precision. */
+	.launcher_flag = "--skip-spin",
 	.read = take_line,
 };
