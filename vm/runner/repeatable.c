@@ -128,12 +128,28 @@ static const char *add_identity(const char *list, const char *path)
 	return format("%s%ju-%ju:", list, (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
 }
 
+/* Another run may make the file, or replace it, while ours goes on. */
+static const char *add_place(const char *list, const char *path)
+{
+	char *real = realpath(path, NULL) ?: format("%s", path);
+	const char *name = basename(format("%s", real));
+	struct stat st;
+
+	if ((!stat(path, &st) && !S_ISREG(st.st_mode)) || stat(dirname(real), &st))
+		return list;
+	list = format("%s%ju-%ju-", list, (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
+	for (; *name; name++)
+		list = format("%s%02x", list, (unsigned char)*name);
+	return format("%s:", list);
+}
+
 /* For QEMU: the files of --hide, and those that the caller has made for our output. */
 const char *repeatable_hidden_files(const struct options *options)
 {
 	const char *list = add_identity(add_identity("", "/proc/self/fd/1"), "/proc/self/fd/2");
 
 	for (size_t i = 0; i < options->hidden.count; i++)
-		list = add_identity(list, options->hidden.items[i]);
+		list = add_place(add_identity(list, options->hidden.items[i]),
+				 options->hidden.items[i]);
 	return list;
 }

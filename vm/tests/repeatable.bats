@@ -29,6 +29,14 @@ localhost
 2035-01-01 00:00:00.000000000 +0000' "$(<out)"
 }
 
+@test "a hidden file stays so when it is replaced, or is only made later" {
+	mkdir dir
+	touch dir/old dir/shown
+	exits 0 vm --repeatable --hide dir/old --hide dir/new -- \
+		sh -c 'touch dir/new next; mv next dir/old; ls dir' </dev/null
+	same shown "$(<out)"
+}
+
 # Python, for one, counts more or less by these. The hash is Bernstein's, of "./a".
 @test "what stored baselines depend on stays" {
 	local hash=$((((5381 * 33 + 46) * 33 + 47) * 33 + 97))

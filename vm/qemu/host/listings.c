@@ -45,7 +45,8 @@ static void steady_listing(struct handle *dir)
 		/* The number of the parent would tell where the directory lies. */
 		const char *name = strcmp(entry->d_name, "..") ? entry->d_name : ".";
 
-		if (host_describe_entry(dir, name, &attr) || repeatable_hides(&attr.id, name))
+		if (host_describe_entry(dir, name, &attr) ||
+		    repeatable_hides(&attr.id, dir->fd, name))
 			continue;
 		entry->d_ino = attr.number;
 		entry->d_type = IFTODT(attr.mode);

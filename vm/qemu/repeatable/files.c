@@ -157,19 +157,32 @@ void repeatable_note_open(const char *link)
 		dprintf(opened_files, "%s%c", path, '\0');
 }
 
+static bool hides_place(int dir, const char *name)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct stat st;
+
+	if (fstat(dir, &st))
+		return false;
+	g_string_printf(text, "%ju-%ju-", (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
+	for (; *name; name++)
+		g_string_append_printf(text, "%02x", (unsigned char)*name);
+	return g_strv_contains((const char **)hidden_files, text->str);
+}
+
 /* Another run of perf-counter may be writing a draft, or have left one behind. */
-bool repeatable_hides(const struct vmhost_id *id, const char *name)
+bool repeatable_hides(const struct vmhost_id *id, int dir, const char *name)
 {
 	g_autofree char *text = g_strdup_printf("%llu-%llu", id->device, id->inode);
 
-	return g_strv_contains((const char **)hidden_files, text) ||
+	return g_strv_contains((const char **)hidden_files, text) || hides_place(dir, name) ||
 	       g_pattern_match_simple(DRAFTS, name);
 }
 
 /*
  * @date is when the guest's clock starts. @hidden names the files that no listing
- * shows, as "DEVICE-INODE:...". The path of each file that the guest opens is written
- * to @opened_fd, with a NUL.
+ * shows, between colons: each as "DEVICE-INODE", or as those of its directory and "-NAME" in
+ * hexadecimal. The path of each file that the guest opens is written to @opened_fd, with a NUL.
  */
 void repeatable_start_files(int64_t date, const char *hidden, int opened_fd)
 {

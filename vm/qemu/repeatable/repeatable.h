@@ -56,7 +56,7 @@ void repeatable_steady_attr(struct vmhost_attr *attr, const struct vmhost_id *pa
 			    const char *name);
 void repeatable_steady_owner(struct vmhost_attr *attr);
 void repeatable_steady_statfs(struct vmhost_statfs *fs);
-bool repeatable_hides(const struct vmhost_id *id, const char *name);
+bool repeatable_hides(const struct vmhost_id *id, int dir, const char *name);
 void repeatable_set_date(const struct vmhost_id *id, const struct vmhost_time *date);
 void repeatable_note_new_file(int fd, const struct vmhost_id *parent, const char *name,
 			      const struct vmhost_time *date);
