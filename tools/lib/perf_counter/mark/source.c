@@ -8,12 +8,6 @@
 
 #include "mark/source.h"
 
-void libpc_own_descriptor(int fd, pid_t tid)
-{
-	if (fd >= 0)
-		fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){ F_OWNER_TID, tid });
-}
-
 static bool is_owned(int fd, pid_t tid)
 {
 	struct f_owner_ex owner;

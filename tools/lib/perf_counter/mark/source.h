@@ -25,6 +25,4 @@ bool libpc_source_open(struct source *source, const struct watcher *watcher,
 bool libpc_source_is_open(const struct source *source, pid_t tid);
 void libpc_source_close(struct source *source, pid_t tid);
 
-void libpc_own_descriptor(int fd, pid_t tid);
-
 #endif /* LIBPC_MARK_SOURCE_H */

@@ -11,7 +11,9 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "mark/source.h"
+#include "group/call.h"
+#include "internal.h"
+#include "mark/watcher.h"
 
 void libpc_watcher_fail(const struct watcher *watcher, const struct perf_counter_error *error)
 {
@@ -200,4 +202,10 @@ bool libpc_watcher_find(struct watcher *watcher)
 	found = map_table(watcher, file) && receive_groups(watcher, channel);
 	close(channel);
 	return found;
+}
+
+void libpc_own_descriptor(int fd, pid_t tid)
+{
+	if (fd >= 0)
+		fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){ F_OWNER_TID, tid });
 }

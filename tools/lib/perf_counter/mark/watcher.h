@@ -34,6 +34,9 @@ struct mark_record *libpc_watcher_add_record(struct watcher *watcher, const char
 /* The record that is so many bytes after the first, or NULL if it is not whole yet. */
 const struct mark_record *libpc_watcher_record_at(struct watcher *watcher, __u64 offset);
 
+/* Give @fd an owner, by which mark/source.h knows it again. */
+void libpc_own_descriptor(int fd, pid_t tid);
+
 /* Tell the tool that its regions are not whole. */
 void libpc_watcher_fail(const struct watcher *watcher, const struct perf_counter_error *error);
 void libpc_watcher_no_memory(const struct watcher *watcher);

@@ -12,10 +12,6 @@
 #include "gate/harness.h"
 #include "util/util.h"
 
-const struct harness *const harnesses[NR_HARNESSES] = {
-	&go_test, &pytest_benchmark, &criterion, &google_benchmark,
-};
-
 bool has_option(char **command, const char *option)
 {
 	size_t length = strcspn(option, "=");
@@ -57,28 +53,6 @@ void pass_home(struct buffer *arguments, const char *variable, const char *direc
 	else if (getenv("HOME"))
 		guest_add_option(arguments, "--env",
 				 xasprintf("%s=%s/%s", variable, getenv("HOME"), directory));
-}
-
-char **harness_prepare(char **command, struct buffer *arguments)
-{
-	const struct harness *harness = NULL;
-	struct buffer words = {};
-
-	for (char **word = command; *word; word++)
-		guest_add_word(&words, *word);
-	for (size_t i = 0; i < NR_HARNESSES; i++) {
-		if (harnesses[i]->prepare)
-			harnesses[i]->prepare(command, &words, arguments);
-		if (!harness && harnesses[i]->is_run_by && harnesses[i]->is_run_by(command))
-			harness = harnesses[i];
-	}
-	if (harness && harness->launcher_flag)
-		guest_add_word(arguments, harness->launcher_flag);
-	for (size_t i = 0; harness && i < ARRAY_SIZE(harness->options) && harness->options[i]; i++)
-		if (!has_option(command, harness->options[i]))
-			guest_add_word(&words, harness->options[i]);
-	guest_add_word(&words, NULL);
-	return (char **)words.data;
 }
 
 double unit_in_ns(const char *unit)
