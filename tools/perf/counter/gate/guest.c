@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "gate/child.h"
 #include "gate/guest.h"
 #include "util/util.h"
 
@@ -44,7 +41,6 @@ static __noreturn void execute(const struct buffer *arguments, char **command, i
 		guest_add_word(&words, *command);
 	while (*command++);
 
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (self)
 		execv(xasprintf("%s/" LAUNCHER, dirname(self)), (char **)words.data);
 	execvp(LAUNCHER, (char **)words.data);
@@ -101,25 +97,21 @@ static void run_unseen(void)
 static int launch(const struct buffer *arguments, char **command, bool is_unseen,
 		  struct guest_report *report)
 {
-	FILE *file = fdopen(memfd_create("report", MFD_CLOEXEC), "r");
+	FILE *file = allocated(fdopen(child_file(), "r"));
+	pid_t pid = child_start();
 	int status;
-	pid_t pid;
 
-	/* If it is ignored, the exit status is lost. */
-	signal(SIGCHLD, SIG_DFL);
-	pid = file ? fork() : -1;
 	if (!pid && is_unseen)
 		run_unseen();
 	if (!pid)
 		execute(arguments, command, fileno(file));
-	if (pid < 0 || waitpid(pid, &status, 0) < 0)
-		die("cannot run " LAUNCHER ": %m");
+	status = child_wait(&pid);
 	*report = (struct guest_report){};
 	/* A command that fails has a report, and a launcher that fails has none. */
 	if (!status || lseek(fileno(file), 0, SEEK_END))
 		read_report(file, report);
 	fclose(file);
-	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	return status;
 }
 
 int guest_run(const struct buffer *arguments, char **command, struct guest_report *report)

@@ -28,10 +28,10 @@ static const char *const placeholders[] = {
 /* Libraries that are compiled into the user's program */
 static const char *const library_prefixes[] = {
 	"std::", "__gnu_cxx::", "core::", "alloc::", "hashbrown::", "runtime.", "syscall.",
-	"internal/",
+	"internal/", NULL,
 };
 
-static const char *const system_directories[] = { "/usr/lib", "/usr/bin/", "/lib", "/bin/" };
+static const char *const system_directories[] = { "/usr/lib", "/usr/bin/", "/lib", "/bin/", NULL };
 
 struct names *names_new(const struct guest_report *report)
 {
@@ -50,19 +50,6 @@ struct names *names_new(const struct guest_report *report)
 void names_place(struct names *names, uint64_t address, uint32_t checksum)
 {
 	pages_place(&names->pages, address, checksum);
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
-static bool starts_with_any(const char *text, const char *const *starts, size_t nr)
-{
-	while (nr--)
-		if (starts_with(text, *starts++))
-			return true;
-	return false;
 }
 
 /* Cargo's "parse-0123456789abcdef" becomes "parse", and "libz-89abcdef.so" "libz.so". */
@@ -101,7 +88,7 @@ static struct code_name *intern(struct names *names, char *file, char *function,
 
 static bool is_users_file(const struct names *names, const char *path)
 {
-	if (starts_with_any(path, system_directories, ARRAY_SIZE(system_directories)))
+	if (starts_with_any(path, system_directories))
 		return false;
 	return !strstr(basename(path), ".so") ||
 	       (names->directory && starts_with(path, names->directory));
@@ -119,8 +106,7 @@ static struct code_name *name_in_file(struct names *names, const char *path, uin
 	function = frame == &object->rest ? xstrdup(NO_FUNCTION) : frame_key(frame);
 	name = intern(names, without_hashes(object->name), function,
 		      is_users_file(names, path) &&
-		      !starts_with_any(function + strspn(function, "<&"), library_prefixes,
-				       ARRAY_SIZE(library_prefixes)));
+		      !starts_with_any(function + strspn(function, "<&"), library_prefixes));
 	hash_insert(&names->by_frame, (uintptr_t)frame, 0, name);
 	return name;
 }

@@ -2,15 +2,6 @@
 #include "report/waiter.h"
 #include "util/util.h"
 
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-	for (; *starts; starts++) {
-		if (!strncmp(text, *starts, strlen(*starts)))
-			return true;
-	}
-	return false;
-}
-
 /* The names are for what is inlined or linked statically, from C, C++, Rust and Go. */
 static bool is_standard_library(const struct frame *frame)
 {

@@ -10,11 +10,6 @@
 #include "symbols/runtimes.h"
 #include "util/util.h"
 
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 static enum object_kind kind_of(const struct file_identity *file)
 {
 	static const char *const memory[] = {

@@ -82,6 +82,18 @@ char *xasprintf(const char *format, ...)
 	return allocated(text);
 }
 
+bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+bool starts_with_any(const char *text, const char *const *starts)
+{
+	while (*starts && !starts_with(text, *starts))
+		starts++;
+	return *starts;
+}
+
 void xfclose(FILE *file, const char *name)
 {
 	/* An earlier write may have failed, and errno has changed since. */

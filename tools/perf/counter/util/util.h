@@ -38,6 +38,11 @@ void *grow_array(void *array, size_t nr, size_t size);
 char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 
+bool starts_with(const char *text, const char *start);
+
+/* @starts ends in NULL. */
+bool starts_with_any(const char *text, const char *const *starts);
+
 /* Flush and close a stream, or die saying that @name could not be written. */
 void xfclose(FILE *file, const char *name);
 
