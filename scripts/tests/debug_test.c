@@ -23,8 +23,14 @@
 static char text[16384];
 static int saved_dir, nr_saved;
 
+static bool has_kmemleak(void)
+{
+	CHECK(read_text("/proc/cmdline", text, sizeof(text)));
+	return !strstr(text, "kmemleak=off");
+}
+
 /* kmemleak reports only what is five seconds old, and unchanged since a scan. */
-TEST_DEADLINE(nothing_leaked, true, SCAN_DEADLINE)
+TEST_DEADLINE(nothing_leaked, has_kmemleak(), SCAN_DEADLINE)
 {
 	sleep(5);
 	CHECK_SYS(write_text(KMEMLEAK, "scan"));
