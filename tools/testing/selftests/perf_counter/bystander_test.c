@@ -5,6 +5,7 @@
  * Under --icount a nanosecond is an instruction, so the bounds are not flaky.
  */
 #include <time.h>
+#include <sys/resource.h>
 
 #include "records.h"
 #include "test.h"
@@ -102,17 +103,42 @@ static long long do_work(void)
 	return now_ns() - start;
 }
 
+static long long times_preempted(void)
+{
+	struct rusage usage;
+
+	CHECK_SYS(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nivcsw;
+}
+
+/*
+ * Beyond our work, we may be charged for three things:
+ *
+ * - The hog's samples at a switch, for 1/32 of the time.
+ * - Those that it takes before that limit bites. Each cycle adds 31 to a debt that
+ *   may reach 2^25, which makes 1.08 ms.
+ * - Each time that it preempts us, its timer and the switch back. These are 2,200
+ *   instructions with no counter, and up to 6,000 with 32 that are past their limit.
+ *
+ * A nap lasts 70 us with the timer's slack, so there may be 20 ms / 70 us = 286 of
+ * them, or 1.7 ms. The last two can thus come to 2.8 ms, and WORK / 8 is no bound.
+ */
+#define FIRST_DEBT	((1 << 25) / 31)
+#define PREEMPTION	8000
+
 static void check_share(unsigned long hog)
 {
-	long long took, charged;
+	long long took, charged, preempted;
 
 	start_hog(&hogs[hog]);
 	become_user(OTHER_UID);
-	charged = cpu_time();
+	preempted = -times_preempted();
+	charged = -cpu_time();
 	took = do_work();
+	charged += cpu_time();
+	preempted += times_preempted();
 
-	/* Samples at a switch may take 1/32 of the CPU, and the hog's timers interrupt us too. */
-	CHECK_LE(cpu_time() - charged, WORK + took / 32 + WORK / 5);
+	CHECK_LE(charged, WORK + took / 32 + FIRST_DEBT + preempted * PREEMPTION);
 }
 
 static void check_samples(unsigned long hog, __u64 config, pid_t pid)
