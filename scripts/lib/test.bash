@@ -18,9 +18,10 @@ share_scratch()
 	chmod 755 "$BATS_RUN_TMPDIR" "${SCRATCH%/*}" "$SCRATCH"
 }
 
-# same WANTED GOT
+# same WANTED GOT: a command that crashes prints nothing, so nothing cannot be wanted.
 same()
 {
+	[[ $1 ]] || die "wanted is empty, and got '$2'; use silent for a command that says nothing"
 	[[ $1 == "$2" ]] || die "wanted '$1', got '$2'"
 }
 

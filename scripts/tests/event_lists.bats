@@ -35,7 +35,7 @@ passes()
 {
 	local list
 
-	same '' "$(grep "^$1: " "$SCRATCH/verdicts" | grep -v ': ok$')"
+	silent sed -n "/: ok\$/d; /^$1: /p" "$SCRATCH/verdicts"
 	for list in 'sapphirerapids .* cpu' 'alderlake .* cpu_atom' 'amdzen5 .* cpu'; do
 		grep -q "^$1: $list: ok$" "$SCRATCH/verdicts"
 	done
@@ -62,7 +62,7 @@ passes()
 	PERF_COUNTER_EVENT_LISTS=$SCRATCH/lists \
 		"$BATS_TEST_DIRNAME/event_lists/names.py" "$lists" "$OUT/lib/libperf_counter.so" \
 		>"$SCRATCH/names"
-	same '' "$(grep -v ': ok$' "$SCRATCH/names")"
+	silent sed '/: ok$/d' "$SCRATCH/names"
 	grep -qx 'skylake: ok' "$SCRATCH/names"
 	grep -qx 'amdzen5: ok' "$SCRATCH/names"
 }

@@ -103,6 +103,6 @@ documents()
 @test "debs would install" {
 	apt-get --simulate install --no-install-recommends "$SCRATCH"/deb/*.deb |
 		tee "$SCRATCH/apt"
-	same "$(grep -c ^Package: "$TOP/scripts/debian/control")" \
-		"$(grep -c '^Inst .*perf-counter' "$SCRATCH/apt")"
+	wanted=$(grep -c ^Package: "$TOP/scripts/debian/control")
+	same "$wanted" "$(grep -c '^Inst .*perf-counter' "$SCRATCH/apt")"
 }

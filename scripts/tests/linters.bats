@@ -24,6 +24,17 @@
 	refuses no-untyped-def scripts/lint c.py
 }
 
+@test "two commands that fail do not agree" {
+	local check=same
+
+	refuses 'wanted is empty' "$check" "$(false)" "$(false)"
+	cd "$BATS_TEST_TMPDIR"
+	cp -r "$TOP/scripts" .
+	printf '%s\n' "$check \"\$(a)\" b" "$check '' b" "$check \"\$(lines a)\" b" >a.sh
+	run scripts/lint a.sh
+	same 'a.sh:1 a.sh:2' "$(sed -n 's/: assign the wanted.*//p' <<<"$output" | xargs)"
+}
+
 # write FILE [CALLED]: a C file with a function of its name, and its object.
 write()
 {

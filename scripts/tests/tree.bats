@@ -148,5 +148,5 @@ option()
 		make -s kselftest TARGETS=perf_counter >"$SCRATCH/kselftest"
 	grep -Eq '^# ok [0-9]+ count\.' "$SCRATCH/kselftest"
 	grep -Eq '^ok [0-9]+ selftests: perf_counter: count_test_32$' "$SCRATCH/kselftest"
-	same '' "$(grep -E '^(# )?not ok|SKIP' "$SCRATCH/kselftest")"
+	silent sed -En '/^(# )?not ok|SKIP/p' "$SCRATCH/kselftest"
 }

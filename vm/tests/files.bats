@@ -39,7 +39,7 @@ as_on_host()
 	describe ../host/tree >../host/left
 	[[ -s ../host/said && -s ../host/left ]]
 	exits 0 vm "${@:2}" -- sh -ec 'for dir in . ../tmp; do sh -ec "$0" sh $dir/tree >$dir/said; done' "$1"
-	same '' "$(<err)"
+	silent cat err
 	for dir in . ../tmp; do
 		diff ../host/said "$dir/said" | head
 		describe "$dir/tree" | diff ../host/left -
@@ -239,7 +239,7 @@ await()
 	exits 0 vm --repeatable -- sh -ec "$dates"
 	same ordered "$(<out)"
 	exits 0 vm -- sh -ec 'date -s tomorrow; touch -d "$(date)" d'
-	same '' "$(find .. -newermt "@$((EPOCHSECONDS + 1))")"
+	silent find .. -newermt "@$((EPOCHSECONDS + 1))"
 	same 1000000000 "$(stat -c %Y old)"
 }
 

@@ -84,7 +84,7 @@ completions()
 	mv out wanted
 	exits 37 env -i "${variables[@]}" "$VM" --timeout 300 "${show[@]}" "${words[@]}"
 	cmp wanted out
-	same '' "$(<err)"
+	silent cat err
 }
 
 @test "streams" {
@@ -144,7 +144,8 @@ completions()
 	exits 0 vm --smp 3 -- sh -ec 'readlink -f "$(command -v perf-counter)"
 		id -u; nproc; ls /sys/class/net 2>/dev/null | grep -vx lo || :
 		sleep 1000 &'
-	same "$(realpath "$OUT/bin/perf-counter") 0 3" "$(xargs <out)"
+	wanted=$(realpath "$OUT/bin/perf-counter")
+	same "$wanted 0 3" "$(xargs <out)"
 }
 
 @test "out of memory" {

@@ -57,8 +57,9 @@ build()
 }
 
 @test "never prints or exits" {
-	same '' "$(nm -D --undefined-only "$library" |
-		grep -E ' _*(exit|abort|assert_fail|v?[fd]?printf(_chk)?|f?puts|f?write|perror|errx?)@')"
+	nm -D --undefined-only "$library" >"$SCRATCH/imports"
+	silent sed -En '/ _*(exit|abort|assert_fail|v?[fd]?printf(_chk)?|f?puts|f?write|perror|errx?)@/p' \
+		"$SCRATCH/imports"
 }
 
 # The hash is that of the 31 names of release 1.0.0, sorted.

@@ -42,11 +42,12 @@
 		grep -v ^unc_ | sort)
 	between 200 1000 "$(wc -l <<<"$names")"
 	said=$(perf-counter list model --raw-dump | sort)
-	same '' "$(comm -23 <(echo "$names") <(echo "$said"))"
+	silent comm -23 <(echo "$names") <(echo "$said")
 
 	count -e "$(paste -sd, <<<"$names")" "$work" loop 1
-	same "$(wc -l <<<"$names")" "$(grep -vc ^perf-counter: "$SCRATCH/stderr")"
-	same '' "$(grep '^<not supported>' <<<"$said" | grep -vE 'frontend_ret|offcore_resp|_latency_gt')"
+	wanted=$(wc -l <<<"$names")
+	same "$wanted" "$(grep -vc ^perf-counter: "$SCRATCH/stderr")"
+	silent sed -En '/frontend_ret|offcore_resp|_latency_gt/d; /^<not supported>/p' <<<"$said"
 	count -e inst_retired.any:u,instructions:u,cpu/inst_retired.any,name=mine/u "$work" loop 1000
 	same "${counts[1]} ${counts[1]}" "${counts[0]} ${counts[2]}"
 }

@@ -16,7 +16,8 @@ pmu_dir=/sys/devices/system/cpu/perf_counters
 		for option in $(perf-counter $command --help | grep -oE -- '--[a-z][a-z-]+'); do
 			[[ $page == *"${option//-/\\-}"* ]] || die "no $option in the man page"
 		done
-		same "$(perf-counter $command -h)" "$(perf-counter help $command)"
+		wanted=$(perf-counter $command -h)
+		same "$wanted" "$(perf-counter help $command)"
 	done
 	exits 125 perf-counter
 	says '^Usage: .* stat .*count events'

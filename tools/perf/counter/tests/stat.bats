@@ -30,8 +30,8 @@
 	local probe='ulimit -n; echo /proc/self/fd/* "$@"; exec grep ^Sig[BI] /proc/self/status'
 
 	ulimit -Sn 200
-	same "$(sh -c "$probe" - '$(a) b' -e)" \
-		"$(perf-counter stat -e cs -o /dev/null sh -c "$probe" - '$(a) b' -e)"
+	wanted=$(sh -c "$probe" - '$(a) b' -e)
+	same "$wanted" "$(perf-counter stat -e cs -o /dev/null sh -c "$probe" - '$(a) b' -e)"
 }
 
 @test "children" {

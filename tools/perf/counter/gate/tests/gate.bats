@@ -44,7 +44,8 @@ tiny()
 	exits 0 gate --save base.json --name "a \"tiny\" one" -- ./tiny
 	same '2004 ["a \"tiny\" one","default"]' \
 		"$(jq -c '.benchmarks | first(.[]).totals.instructions, keys_unsorted' base.json | xargs -d'\n')"
-	same "$(jq .benchmarks.default "$SCRATCH/base.json")" "$(jq .benchmarks.default base.json)"
+	wanted=$(jq .benchmarks.default "$SCRATCH/base.json")
+	same "$wanted" "$(jq .benchmarks.default base.json)"
 	same true "$(jq '.benchmarks.default | .totals.instructions ==
 			([.functions[][].instructions] | add)' base.json)"
 	grep -A 1 '^ *"spin (changes.c)": {$' base.json | grep -q '^ *"instructions": 200001, .*"cycles"'

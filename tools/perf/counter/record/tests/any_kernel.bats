@@ -47,7 +47,7 @@ sample()
 @test "a stack is whole up to 64 KB, and a deeper one is marked and told of" {
 	sample deep --call-graph dwarf,65528 callee-64 deep $TURNS 600
 	most '.*;_start;.*;main;deep(;descend){601};leaf' '.*;leaf'
-	same '' "$(<said)"
+	silent cat said
 
 	sample deeper --call-graph dwarf,100000 callee-64 deep $TURNS 800
 	most '.*;\[incomplete\](;descend)+;leaf' '.*;leaf'
@@ -87,7 +87,8 @@ sample()
 @test "perf reads the file" {
 	sample both busy shares 500
 	(($(samples_with '.*;sixty') > 10))
-	same "$(samples_with '.*;sixty')" "$(stock_rows both.data sym | samples_in sixty)"
+	wanted=$(samples_with '.*;sixty')
+	same "$wanted" "$(stock_rows both.data sym | samples_in sixty)"
 }
 
 @test "top" {

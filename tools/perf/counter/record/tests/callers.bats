@@ -80,7 +80,7 @@ setup_file()
 	near 20 1 "$(samples_with "callee-32;_start;.*;main;$SORTED")"
 	near 40 2 "$(samples_with "callee-..;[^;]*;[^;]*;thread_main;$SORTED")"
 	near 80 2 "$(samples_with 'callee-..;_start;.*;main;signalled;raising;.*;handler;leaf')"
-	same '' "$(<shapes.said)"
+	silent cat shapes.said
 }
 
 @test "from the vDSO and a JIT compiler's code" {
@@ -95,7 +95,7 @@ setup_file()
 	stacks short
 	(($(rows short.data object,symbol | grep -F '[vdso],' | grep -vF '[unknown]' | all_samples) > 5))
 	same 0 "$(samples_with 'callee-32;\[incomplete\].*')"
-	same '' "$(<short.said)"
+	silent cat short.said
 }
 
 @test "from code with no table, and a step that may skip a caller marks its chain" {
@@ -120,8 +120,8 @@ setup_file()
 @test "from the kernel" {
 	stacks kernel
 	(($(samples_with '.*;vfs_read.*')))
-	same "$(samples_with '.*;vfs_read.*')" \
-		"$(samples_with 'callee-static;_start;.*;main;in_kernel;.*;vfs_read.*')"
+	wanted=$(samples_with '.*;vfs_read.*')
+	same "$wanted" "$(samples_with 'callee-static;_start;.*;main;in_kernel;.*;vfs_read.*')"
 }
 
 # A level takes 96 bytes.

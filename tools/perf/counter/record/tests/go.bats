@@ -51,7 +51,7 @@ setup_file()
 	most "stripped;$WORK;main.plain;main.leaf;main.middle;main.inner" '.*;main.plain;.*inner'
 	most "stripped;$WORK;[^;]*(;main.descend)+;$LEAF" '.*;main.descend;main.leaf.*'
 	same 1501 "$(grep -m1 'goexit.*descend;main.leaf ' stacks | grep -o descend | wc -l)"
-	same '' "$(<stripped.said)"
+	silent cat stripped.said
 }
 
 @test "through the system stack" {

@@ -78,6 +78,7 @@ setup_file()
 @test "without frame pointers, a chain is right or marked" {
 	stacks java-map
 	(($(samples_with '.*leaf[^;]*') > 100))
-	same "$(samples_with 'java;[^[].*leaf[^;]*')" "$(samples_with \
+	wanted=$(samples_with 'java;[^[].*leaf[^;]*')
+	same "$wanted" "$(samples_with \
 		'java;[^[].*(outer|Interpreter)[^;]*;[^;]*(middle|Interpreter)[^;]*;[^;]*leaf[^;]*')"
 }

@@ -110,7 +110,7 @@ serve()
 	has "$(DEBUGINFOD_URLS='' in_inner shipped)" 1,shipped+0x
 	cp "$SHAPES" whole
 	DEBUGINFOD_URLS=$url is_named in_inner whole
-	same '' "$(<requests)"
+	silent cat requests
 	DEBUGINFOD_URLS=$url is_named in_inner shipped
 	has "$(<requests)" /debuginfo
 	rm shipped

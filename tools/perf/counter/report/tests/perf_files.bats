@@ -43,7 +43,8 @@ check_stacks()
 
 @test "stack copies are unwound, from a compressed file" {
 	check_stacks copies.data
-	same "$(stock_rows copies.data sym | grep ,sixty)" "$(rows copies.data sym | grep ,sixty)"
+	wanted=$(stock_rows copies.data sym | grep ,sixty)
+	same "$wanted" "$(rows copies.data sym | grep ,sixty)"
 }
 
 @test "what went to a pipe is read, from a file or a pipe" {

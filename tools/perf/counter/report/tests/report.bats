@@ -50,7 +50,7 @@ setup_file()
 @test "perf reads the same" {
 	same "$(lines 60,sixty 30,thirty 10,ten)" "$(rows perf.data symbol)"
 	same "$(lines 60,sixty 30,thirty 10,ten)" "$(stock_rows perf.data sym 2>err)"
-	same '' "$(<err)"
+	silent cat err
 	same 70 "$(stock script -i perf.data | grep -c ' left+0x5 ')"
 	has "$(stock report --header-only)" 'name = instructions:u'
 }
@@ -77,9 +77,10 @@ setup_file()
 	same 9 "$(svg f.svg 'count(//g/svg)')"
 	same '70.0000% 30.0000%' "$(svg f.svg "concat($right/@x, ' ', $right/@width)")"
 	same '90.0000% 10.0000%' "$(svg f.svg "concat($ten/@x, ' ', $ten/@width)")"
-	same "$(svg f.svg "$ten/@y + $ten/@height")" "$(svg f.svg "$right/@y")"
+	wanted=$(svg f.svg "$ten/@y + $ten/@height")
+	same "$wanted" "$(svg f.svg "$right/@y")"
 	same 'ten (10 samples, 10.00%)' "$(svg f.svg "$ten//title")"
-	same '' "$(sed -En '/href|src=|url\(|@import/p' f.svg)"
+	silent sed -En '/href|src=|url\(|@import/p' f.svg
 }
 
 @test "threads children and exec" {
@@ -236,7 +237,7 @@ setup_file()
 	same "$name;main;$name\\xff;$name\\xff 1" "$(perf-counter report -i hostile.data --folded)"
 	perf-counter report -i hostile.data >out
 	same 5 "$(wc -l <out)"
-	same '' "$(tr -cd '\033' <out)"
+	silent tr -cd '\033' <out
 }
 
 # The numbers are also what perf 6.1 reads in it.
@@ -330,13 +331,15 @@ setup_file()
 	ln -s target.svg link.svg
 	perf-counter report --flamegraph link.svg
 	[[ -L link.svg ]]
-	same "$(<target.svg)" "$(perf-counter report --flamegraph /dev/stdout | cat)"
+	wanted=$(<target.svg)
+	same "$wanted" "$(perf-counter report --flamegraph /dev/stdout | cat)"
 	refuses empty perf-counter report --flamegraph ''
 }
 
 @test "a file may come through a pipe" {
-	same "$(rows perf.data symbol)" "$(rows <(cat perf.data) symbol)"
-	same "$(rows perf.data symbol)" "$(dd if=perf.data bs=7 status=none | rows - symbol)"
+	wanted=$(rows perf.data symbol)
+	same "$wanted" "$(rows <(cat perf.data) symbol)"
+	same "$wanted" "$(dd if=perf.data bs=7 status=none | rows - symbol)"
 }
 
 @test "children share their parent's mappings" {
@@ -388,5 +391,5 @@ setup_file()
 	has "$(script -qec 'perf-counter report -i long.data' /dev/null </dev/null)" \
 		'Reading the recording: 9'
 	same 0 "$(status_of perf-counter report -i long.data)"
-	same '' "$(<err)"
+	silent cat err
 }

@@ -49,7 +49,7 @@ check_shares()
 
 @test "perf report gives 60 30 10" {
 	stock_rows shares.data sym 2>err | check_shares
-	same '' "$(<err)"
+	silent cat err
 }
 
 @test "both see the callers" {
@@ -72,7 +72,8 @@ check_shares()
 }
 
 @test "the kernel has its build ID" {
-	same "$(<kernel-id)" "$(stock buildid-list -i kernel.data | awk '/kernel.kallsyms/ { print $1 }')"
+	wanted=$(<kernel-id)
+	same "$wanted" "$(stock buildid-list -i kernel.data | awk '/kernel.kallsyms/ { print $1 }')"
 }
 
 @test "a command name arrives whole" {
@@ -81,15 +82,17 @@ check_shares()
 }
 
 @test "both agree on a compiler" {
-	same "$(stock_rows gcc.data comm | sort)" "$(rows gcc.data comm | sort)"
-	same "$(stock_rows gcc.data dso | grep ',cc1$')" "$(rows gcc.data dso | grep ',cc1$')"
+	wanted=$(stock_rows gcc.data comm | sort)
+	same "$wanted" "$(rows gcc.data comm | sort)"
+	wanted=$(stock_rows gcc.data dso | grep ',cc1$')
+	same "$wanted" "$(rows gcc.data dso | grep ',cc1$')"
 	perf-counter report -i gcc.data --flamegraph gcc.svg
 	xmllint --noout gcc.svg
 	has "$(<gcc.svg)" '>cc1</text>'
 }
 
 @test "report reads what perf recorded" {
-	same "$(stock_rows perf.data dso,sym | grep ,busy, | sort)" \
-		"$(rows perf.data dso,sym | grep ,busy, | sort)"
+	wanted=$(stock_rows perf.data dso,sym | grep ,busy, | sort)
+	same "$wanted" "$(rows perf.data dso,sym | grep ,busy, | sort)"
 	has "$(perf-counter report --folded -e instructions)" ';main;shares;left;thirty '
 }
