@@ -10,7 +10,8 @@ KERNEL	?= default
 KERNELS	?= default
 PREFIX	?= /usr/local
 JOBS	?= $(shell nproc)
-export JOBS LINUX KERNEL_SRC
+WERROR	?= $(if $(filter test test-slow stress coverage lint,$(MAKECMDGOALS)),1,0)
+export JOBS LINUX KERNEL_SRC WERROR
 
 # These are the user's text, not make's.
 override CMD := $(value CMD)

@@ -6,7 +6,9 @@ O ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
-flags := -std=gnu11 -Wall -Wextra -Werror -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+include $(addprefix ../tools/lib/perf_counter/,version.mk warnings.mk)
+
+flags := -std=gnu11 $(WARNINGS) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 headers := $(wildcard link/*.h runner/*.h init/*.h) qemu/sim/guest.h qemu/snapshot/guest.h \
 	   qemu/timing/costs.h ../fs/vmhost/protocol.h
 archives := $(O)/initramfs-x86_64 $(O)/initramfs-i386
@@ -14,7 +16,8 @@ dest := $(DESTDIR)$(PREFIX)
 
 all: $(O)/perf-counter-vm $(archives)
 
-$(O)/perf-counter-vm: $(wildcard runner/*.c) link/link.c $(headers) Makefile
+$(O)/perf-counter-vm: flags += -DVERSION='"$(LIB_VERSION)"'
+$(O)/perf-counter-vm: $(wildcard runner/*.c) link/link.c $(headers) $(MAKEFILE_LIST)
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -llzma
 

@@ -14,7 +14,7 @@ include ../../tools/lib/perf_counter/use.mk
 
 $(samples): $(O)/%: %.c $(LIB_A)
 	@mkdir -p $(@D)
-	$(CC) -Wall -Wextra -Werror $(LIB_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
+	$(CC) $(WARNINGS) $(LIB_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 clean: clean-lib
 	$(RM) $(samples)

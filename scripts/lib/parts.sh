@@ -8,10 +8,11 @@
 
 SELFTESTS=tools/testing/selftests/perf_counter
 
-# umake DIR ARG...: through ccache, in a way that any checkout gets the hits of.
+# umake DIR ARG...: through ccache, in a way that any checkout gets the hits of. Warnings are
+# errors, unless the Makefile at the top has said that this is a user's build.
 umake()
 {
-	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR \
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u PREFIX -u DESTDIR WERROR="${WERROR-1}" \
 		CCACHE_DIR="$CACHE/ccache" CCACHE_BASEDIR="$TOP" CCACHE_NOHASHDIR=1 \
 		make -s -j"$JOBS" -C "$TOP/$1" CC="ccache ${CC:-gcc}" "${@:2}"
 }
@@ -30,8 +31,7 @@ make_part()
 
 our_version()
 {
-	# shellcheck disable=SC2016 # make expands it
-	umake tools/lib/perf_counter -f version.mk --eval 'show: ; @echo $(LIB_VERSION)' show
+	umake tools/lib/perf_counter version
 }
 
 # install_event_lists ROOT: into the installation whose prefix is there.

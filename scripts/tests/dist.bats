@@ -49,12 +49,12 @@ inside()
 	grep -E '^ *(9[0-9]|100)\.[0-9]+%.*busybox' "$root/tmp/report"
 }
 
-@test "a program builds against the tarball's library" {
+@test "a program that is built against the tarball's library finds it" {
 	local flags
 
 	flags=$(PKG_CONFIG_PATH=$root$prefix/lib/pkgconfig pkg-config --cflags --libs libperf_counter)
 	eval "cc -o \"\$SCRATCH/sample\" \"\$TOP/samples/perf_counter/self_monitor.c\" $flags"
-	LD_LIBRARY_PATH=$root$prefix/lib ldd "$SCRATCH/sample" | grep -F "$prefix/lib"
+	env -u LD_LIBRARY_PATH ldd "$SCRATCH/sample" | grep -F "$prefix/lib"
 }
 
 @test "the tarball has the licences, and names its sources" {

@@ -100,6 +100,20 @@ documents()
 		python3 -c 'import perf_counter'
 }
 
+@test "all have the version that heads the changelog" {
+	local prefix="$SCRATCH/a prefix" version deb
+
+	version=$(sed -En '0,/^## /s/^## ([0-9.]+).*/\1/p' "$TOP/CHANGELOG.md")
+	same "perf-counter $version" "$("$prefix/bin/perf-counter" --version)"
+	same "perf-counter-vm $version" "$("$prefix/bin/perf-counter-vm" --version)"
+	same "$version" "$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --modversion libperf_counter)"
+	same "$version" "$(PYTHONPATH=$prefix/lib/python python3 -c \
+		'import perf_counter; print(perf_counter.__version__)')"
+	for deb in "$SCRATCH"/deb/*.deb; do
+		same "$version" "$(dpkg-deb --field "$deb" Version)"
+	done
+}
+
 @test "debs would install" {
 	apt-get --simulate install --no-install-recommends "$SCRATCH"/deb/*.deb |
 		tee "$SCRATCH/apt"

@@ -35,6 +35,7 @@ static const char usage[] =
 	"  --hide FILE      with --repeatable: leave FILE out of its directory's listing\n"
 	"  --no-snapshot    boot, and neither resume nor keep a snapshot of the booted guest\n"
 	"  --timeout S      fail after S seconds (no limit)\n"
+	"  --version        show the release\n"
 	"  --help           show this text\n"
 	"\n"
 	"The exit status is the command's; 124 after a timeout; 125 if the guest failed or\n"
@@ -62,6 +63,7 @@ static const struct option long_options[] = {
 	{ "smp",	required_argument,	NULL, 's' },
 	{ "timeout",	required_argument,	NULL, 't' },
 	{ "user",	no_argument,		NULL, 'u' },
+	{ "version",	no_argument,		NULL, 'V' },
 	{}
 };
 
@@ -171,6 +173,9 @@ static void parse_option(struct options *options, int letter)
 	case 'U':
 		options->hurry = optarg;
 		break;
+	case 'V':
+		puts("perf-counter-vm " VERSION);
+		exit(EXIT_SUCCESS);
 	case 'x':
 		options->seed = parse_number("--seed", optarg, 0, UINT32_MAX);
 		break;

@@ -3,6 +3,8 @@
 # make [O=dir]			builds the libraries, and the headers in $(O)/include
 # make static			only libperf_counter.a and the headers
 # make install [PREFIX=] [LIBDIR=] [PYTHONDIR=] [DESTDIR=] [RELOCATABLE=1]
+# make sources DESTDIR=dir	copies what the libraries are built from, laid out as here
+# make version			prints it
 #
 # With RELOCATABLE=1, the pkg-config file finds the installation wherever it is moved.
 #
@@ -11,7 +13,7 @@
 # libpfm4 is loaded when a name needs it, so only its header is needed here.
 # A fully static program wants STATIC=1, and then -lpfm, or else NO_LIBPFM=1.
 
-include version.mk
+include version.mk warnings.mk
 
 O	?= .
 PREFIX	?= /usr/local
@@ -22,13 +24,15 @@ MANDIR	?= $(PREFIX)/share/man
 CFLAGS	?= -O2 -g
 EVENT_LISTS ?= ../../perf/pmu-events/arch/x86
 
+top	:= ../../..
 uapi	:= $(O)/include/linux/perf_counter.h
 public	:= $(wildcard include/perf_counter/*)
 headers	:= $(uapi) $(if $(filter $(CURDIR),$(abspath $(O))),,$(public:%=$(O)/%))
-objects	:= $(patsubst %.c,$(O)/%.o,$(wildcard *.c $(addsuffix /*.c,kernel names group mark)))
+code	:= $(wildcard *.[ch] $(addsuffix /*.[ch],kernel names group mark))
+objects	:= $(patsubst %.c,$(O)/%.o,$(filter %.c,$(code)))
 soname	:= libperf_counter.so.$(LIB_MAJOR)
 shared	:= libperf_counter.so.$(LIB_VERSION)
-flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -fPIC \
+flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(WARNINGS) -fPIC \
 	   -fno-semantic-interposition -iquote . -I$(O)/include \
 	   $(if $(NO_LIBPFM),-DNO_LIBPFM) $(if $(STATIC),-DLINK_LIBPFM)
 
@@ -38,8 +42,9 @@ pc_dir	= $(if $(RELOCATABLE),$${pcfiledir}/$(call relative,$(LIBDIR)/pkgconfig,$
 # pkg-config escapes the spaces of ${pcfiledir} by itself.
 quote	:= $(if $(RELOCATABLE),,")
 # The dynamic linker looks in the system's own directories by itself.
+system	:= $(if $(RELOCATABLE),,$(foreach lib,/lib /usr/lib,$(lib) $(lib)32 $(lib)64 $(lib)/%-linux-gnu))
 comma	:= ,
-rpath	:= $(if $(filter /lib% /usr/lib%,$(LIBDIR)),,-Wl$(comma)-rpath$(comma)$(quote)$${libdir}$(quote))
+rpath	:= $(if $(filter $(system),$(LIBDIR)),,-Wl$(comma)-rpath$(comma)$(quote)$${libdir}$(quote))
 cmakedir := $(LIBDIR)/cmake/perf_counter
 
 all: static $(O)/$(shared)
@@ -47,7 +52,7 @@ all: static $(O)/$(shared)
 static: $(O)/libperf_counter.a
 	@:
 
-$(uapi): ../../../include/uapi/linux/perf_counter.h
+$(uapi): $(top)/include/uapi/linux/perf_counter.h
 	install -D -m 644 $< $@
 
 $(filter-out $(uapi),$(headers)): $(O)/%: %
@@ -56,6 +61,9 @@ $(filter-out $(uapi),$(headers)): $(O)/%: %
 $(O)/%.o: %.c Makefile | $(headers)
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT $@ -c -o $@ $<
+
+$(O)/version.o: flags += -DVERSION='"$(LIB_VERSION)"'
+$(O)/version.o: version.mk
 
 $(O)/libperf_counter.a: $(objects)
 	$(RM) $@
@@ -98,9 +106,19 @@ install: all
 	ln -sf '$(call relative,$(PYTHONDIR)/perf_counter,$(LIBDIR))/$(soname)' \
 		'$(DESTDIR)$(PYTHONDIR)/perf_counter/$(soname)'
 
+sources:
+	$(if $(DESTDIR),,$(error give a DESTDIR))
+	install -D -m 644 -t '$(DESTDIR)/include/uapi/linux' $(top)/include/uapi/linux/perf_counter.h
+	install -d '$(DESTDIR)/tools/lib/perf_counter'
+	cp --parents Makefile *.mk libperf_counter.map $(code) $(public) \
+		'$(DESTDIR)/tools/lib/perf_counter'
+
+version:
+	@echo $(LIB_VERSION)
+
 clean:
 	$(RM) $(objects) $(objects:.o=.d) $(headers) $(O)/libperf_counter.a $(O)/libperf_counter.so*
 
 -include $(objects:.o=.d)
 
-.PHONY: all static install clean
+.PHONY: all static install sources version clean

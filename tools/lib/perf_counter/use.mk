@@ -7,7 +7,7 @@
 LIB_SRC		:= $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 LIB_A		:= $(LIB_O)/libperf_counter.a
 LIB_CFLAGS	:= -I$(LIB_O)/include
-include $(LIB_SRC)/version.mk
+include $(LIB_SRC)/version.mk $(LIB_SRC)/warnings.mk
 
 $(LIB_A): lib-always
 	@$(MAKE) --no-print-directory -C $(LIB_SRC) O=$(abspath $(LIB_O)) $(LIB_MAKEFLAGS) static

@@ -25,8 +25,8 @@ ifneq ($(and $(STATIC),$(filter 0.192,$(shell $(PKG_CONFIG) --modversion libelf)
 sources	+= elfutils_search.c
 endif
 objects	:= $(sources:%.c=$(O)/%.o)
-flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror -I. \
-	   -DVERSION='"$(LIB_VERSION)"' $(if $(STATIC),-DSTATIC) $(LIB_CFLAGS) \
+flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(WARNINGS) -I. \
+	   $(if $(STATIC),-DSTATIC) $(LIB_CFLAGS) \
 	   $(shell $(PKG_CONFIG) --cflags $(packages))
 # Most symbols are the C library's, and the dynamic linker searches in this order.
 libs	:= $(if $(STATIC),,-lc) \

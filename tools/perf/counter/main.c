@@ -2,6 +2,7 @@
 /* perf-counter: choosing the command. */
 #include <stdlib.h>
 #include <string.h>
+#include <perf_counter/version.h>
 
 #include "util/command.h"
 #include "util/util.h"
@@ -40,7 +41,7 @@ static const struct command *find_command(const char *name)
 static int run(int argc, char **argv)
 {
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
-		puts("perf-counter " VERSION);
+		printf("perf-counter %s\n", perf_counter_version());
 		return 0;
 	}
 	if (strcmp(argv[0], "--help") && strcmp(argv[0], "-h") && strcmp(argv[0], "help"))

@@ -68,10 +68,72 @@ build()
 		sed -n 's/.* T \(.*\)@@LIBPERF_COUNTER_1\.0$/\1/p' | sort | digest)"
 }
 
-@test "pip installs the module with a library of its own" {
-	/usr/bin/python3 -m pip install -q --no-index --no-cache-dir --target "$SCRATCH/site" \
-		"$TOP/tools/lib/perf_counter/python"
-	[[ ! -L $SCRATCH/site/perf_counter/libperf_counter.so.1 ]]
-	refuses "perf_counter.Error: no event is called 'cylces'" env PYTHONPATH="$SCRATCH/site" \
+# finds VERSION...: whether CMake takes this release for each, as 0 or 1.
+finds()
+{
+	local project=$BATS_TEST_TMPDIR asked
+
+	{
+		echo 'cmake_minimum_required(VERSION 3.19)'
+		echo 'project(x NONE)'
+		for asked; do
+			echo "find_package(perf_counter $asked QUIET PATHS \"$OUT\" NO_DEFAULT_PATH)"
+			echo "message(found=\${perf_counter_FOUND})"
+		done
+	} >"$project/CMakeLists.txt"
+	cmake -S "$project" -B "$project/build" 2>&1 | sed -n 's/^found=//p' | xargs
+}
+
+@test "CMake holds to versions and ranges" {
+	local ours
+
+	ours=$(pkg-config --modversion libperf_counter)
+	same '1 1 1 1 1 1' "$(finds '' 1.0 "$ours EXACT" "1.0...$ours" '0.9...<2' "$ours...3")"
+	same '0 0 0 0 0 0' "$(finds 0.9 1.999 '1.0 EXACT' "1.0...<$ours" 1.0...1.1 1.999...2)"
+}
+
+# copy_sources DIR: only what pip needs, which builds in the tree that it is given.
+copy_sources()
+{
+	mkdir "$1"
+	our_files tools/lib/perf_counter include/uapi | rsync --files-from=- "$TOP" "$1"
+}
+
+# pip COMMAND ARG...: with nothing fetched.
+pip()
+{
+	CFLAGS=-O0 /usr/bin/python3 -m pip "$1" -q --no-index --no-cache-dir "${@:2}"
+}
+
+# installs WHAT: the module then works, with a library of its own.
+installs()
+{
+	local version
+
+	version=$(pkg-config --modversion libperf_counter)
+	pip install --target site "$1"
+	[[ -d site/perf_counter-$version.dist-info && ! -L site/perf_counter/libperf_counter.so.1 ]]
+	refuses "perf_counter.Error: no event is called 'cylces'" env PYTHONPATH=site \
 		/usr/bin/python3 -c 'import perf_counter; perf_counter.count("cylces").__enter__()'
+}
+
+@test "pip installs from a git URL, with clang and a warning" {
+	cd "$BATS_TEST_TMPDIR"
+	copy_sources repo
+	echo '#warning from a later compiler' >>repo/tools/lib/perf_counter/version.c
+	git -C repo init -q
+	git -C repo add .
+	git -C repo -c user.name=a -c user.email=a@b commit -qm all
+	unset WERROR
+	CC=clang installs "git+file://$PWD/repo#subdirectory=tools/lib/perf_counter/python"
+	refuses 'from a later compiler' make -C repo/tools/lib/perf_counter WERROR=1 ./version.o
+}
+
+@test "pip installs a wheel that was made from the sdist alone" {
+	cd "$BATS_TEST_TMPDIR"
+	copy_sources tree
+	PIP_NO_INDEX=1 /usr/bin/python3 -m build --sdist --outdir . tree/tools/lib/perf_counter/python
+	rm -r tree
+	pip wheel ./*.tar.gz
+	installs ./*-py3-none-linux_x86_64.whl
 }

@@ -45,8 +45,8 @@ include test.mk
 OBJ	:= $(OUTPUT)/obj
 HEADER	:= $(OBJ)/include/linux/perf_counter.h
 
-TEST_CFLAGS := -O1 -g -std=gnu11 -Wall -Wextra -Werror -pthread -fno-pie \
-	       -fno-omit-frame-pointer -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 \
+TEST_CFLAGS := -O1 -g -std=gnu11 -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror) \
+	       -pthread -fno-pie -fno-omit-frame-pointer -D_GNU_SOURCE= -D_FILE_OFFSET_BITS=64 \
 	       -I$(OBJ)/include $(HARNESS_CFLAGS) -MMD -MP
 
 $(HEADER): $(UAPI)

@@ -16,5 +16,6 @@
 #include <perf_counter/mark.h>
 #include <perf_counter/pmu.h>
 #include <perf_counter/ring.h>
+#include <perf_counter/version.h>
 
 #endif /* LIBPERF_COUNTER_PERF_COUNTER_H */

@@ -17,6 +17,7 @@ from typing import Iterator, Literal, Mapping
 from . import _library
 
 __all__ = ["Error", "backend", "count", "mark"]
+__version__: str = _library.version().decode()
 
 # Enough for the interpreter to have specialised the code that it then runs.
 _EMPTY_BLOCKS = 24

@@ -7,7 +7,7 @@ O		?= .
 LIB_O		:= $(O)/lib
 LIB_MAKEFLAGS	:= NO_LIBPFM=1
 
-flags := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -pthread
+flags := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror) -pthread
 # A row gives only as many of its values as are not zero.
 flags += -Wno-missing-field-initializers
 

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LIBPERF_COUNTER_VERSION_H
+#define LIBPERF_COUNTER_VERSION_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The release of the library that is running, as "MAJOR.MINOR.PATCH". */
+const char *perf_counter_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LIBPERF_COUNTER_VERSION_H */
