@@ -12,7 +12,7 @@ freestanding := -m32 -ffreestanding -nostdlib -mgeneral-regs-only -fno-stack-pro
 		-Wl,-n,-Ttext=0x100000,--build-id=none,--no-warn-rwx-segments
 
 programs := $(addprefix $(O)/,bare referee referee32 power vector flags misses file_steps \
-			      file_steps32 file_sharing timing)
+			      file_steps32 file_sharing timing lines)
 
 all: $(programs)
 
@@ -22,7 +22,8 @@ $(O)/bare: flags += $(freestanding)
 
 $(O)/referee $(O)/referee32: referee.c routines.S events.h $(harness)
 $(O)/power: power.c $(harness)
-$(O)/referee $(O)/referee32 $(O)/power: flags += $(hosted)
+$(O)/lines: lines.c ../qemu/lines/guest.h $(harness)
+$(O)/referee $(O)/referee32 $(O)/power $(O)/lines: flags += $(hosted)
 $(O)/referee32: flags += -m32
 
 $(O)/file_steps $(O)/file_steps32: file_steps.c

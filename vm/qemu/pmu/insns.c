@@ -2,6 +2,7 @@
 /* The instructions that reach the PMU: CPUID, RDMSR, WRMSR and RDPMC. */
 #include "qemu/osdep.h"
 #include "hw/boards.h"
+#include "lines/lines.h"
 #include "model.h"
 #include "snapshot/snapshot.h"
 #include "tcg/helper-tcg.h"
@@ -97,6 +98,9 @@ void pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 		break;
 	case SNAPSHOT_LEAF:
 		snapshot_reach(subleaf);
+		break;
+	case LINES_LEAF:
+		lines_request(env, subleaf);
 		break;
 	case LEAF_POWER:
 		/* True under TCG, and it keeps Linux off the slow HPET. */

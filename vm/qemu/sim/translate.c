@@ -3,6 +3,7 @@
 #include "qemu/osdep.h"
 #include <zlib.h>
 #include "pmu/model.h"
+#include "access.h"
 #include "translate.h"
 #include "tcg/tcg-internal.h"
 
@@ -76,25 +77,17 @@ void sim_gen_change_of_mode(struct pmu_gen *gen)
 /* If @op reaches the guest's memory, describe that and return the address. */
 static TCGTemp *find_access(struct pmu_gen *gen, TCGOp *op, struct timing_operand *operand)
 {
-	const TCGOpDef *def = &tcg_op_defs[op->opc];
-	int address = def->nb_oargs + def->nb_iargs - 1;
+	struct sim_access access;
 
-	switch (op->opc) {
-	case INDEX_op_qemu_ld_i32:
-	case INDEX_op_qemu_ld_i64:
-	case INDEX_op_qemu_ld_i128:
-	case INDEX_op_qemu_st_i32:
-	case INDEX_op_qemu_st_i64:
-	case INDEX_op_qemu_st_i128:
-		operand->bytes = memop_size(get_memop(op->args[address + 1]));
-		operand->is_store = !def->nb_oargs;
-		return arg_temp(op->args[address]);
-	case INDEX_op_st_i64:
-		*operand = (struct timing_operand){ .bytes = 1 };
-		return op->args[2] == TRACE(gen, prefetched) ? arg_temp(op->args[0]) : NULL;
-	default:
-		return NULL;
+	if (sim_find_access(op, &access)) {
+		operand->bytes = memop_size(get_memop(access.how));
+		operand->is_store = access.is_store;
+		return tcgv_i64_temp(access.address);
 	}
+	if (op->opc != INDEX_op_st_i64 || op->args[2] != TRACE(gen, prefetched))
+		return NULL;
+	*operand = (struct timing_operand){ .bytes = 1 };
+	return arg_temp(op->args[0]);
 }
 
 /* Return whether @operand needs an address of its own. QEMU moves 32 bytes in two halves. */

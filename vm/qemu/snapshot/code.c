@@ -17,6 +17,7 @@
 #include "exec/tb-flush.h"
 #include "exec/translation-block.h"
 #include "host/cpuinfo.h"
+#include "lines/lines.h"
 #include "migration/qemu-file.h"
 #include "tcg/tcg.h"
 #include "tcg/tcg-internal.h"
@@ -79,7 +80,7 @@ static gboolean collect(void *key, void *value, void *opaque)
 		all->end = (uint8_t *)block;
 		return true;
 	}
-	if (block->flags & HF_CPL_MASK || block->cflags & CF_INVALID ||
+	if (block->flags & HF_CPL_MASK || block->cflags & CF_INVALID || lines_are_metered ||
 	    block->page_addr[0] == -1 || block->page_addr[1] != -1)
 		return false;
 	g_byte_array_set_size(all->entries, at + entry_size(block));

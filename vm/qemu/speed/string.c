@@ -8,6 +8,7 @@
 #include "cpu.h"
 #include "exec/cpu_ldst.h"
 #include "exec/translation-block.h"
+#include "lines/lines.h"
 #include "repeatable/repeatable.h"
 #include "speed.h"
 
@@ -70,6 +71,8 @@ static bool copy_page(CPUX86State *env, uint32_t shift)
 	/* A copy into its own source repeats a pattern. */
 	if (!to || (to > from && to < from + bytes))
 		return false;
+	lines_touch(env, get_register(env, R_ESI), from, bytes, false);
+	lines_touch(env, get_register(env, R_EDI), to, bytes, true);
 	memmove(to, from, bytes);
 	add_to_register(env, R_ESI, bytes);
 	add_to_register(env, R_EDI, bytes);
@@ -87,6 +90,7 @@ static bool fill_page(CPUX86State *env, uint32_t shift)
 	if (!to)
 		return false;
 	bytes = count << shift;
+	lines_touch(env, get_register(env, R_EDI), to, bytes, true);
 	if (!shift || !value)
 		memset(to, value, bytes);
 	else
