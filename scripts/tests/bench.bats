@@ -40,6 +40,13 @@ vm()
 	same $((4 * 5 + 1)) "$(grep -c '^[a-z]*\.' all.csv)"
 }
 
+@test "lines are counted, also beside a second CPU" {
+	vm --icount --smp 2 -- "$program" --runs 2 open_close cpus >table
+	grep -Eq '^open_close( +[^ ]+){3}( +[1-9][0-9]*/[1-9][0-9]*){2}( +[^ ]+){3} +[0-9]+/[1-9]' table
+	same 'CPU-wide 1 CPU-wide 2 inherited 1 inherited 2' \
+		"$(awk '$NF ~ /^(met|MISSED)$/ && $2 ~ /^[0-9]+$/ { print $1, $2 }' table | xargs)"
+}
+
 @test "no figure without a count" {
 	refuses BROKEN vm --icount --pmu none -- "$program" --csv some.csv read fault_count
 	same fault_count "$(cut -d, -f1 some.csv)"

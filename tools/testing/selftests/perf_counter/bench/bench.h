@@ -26,10 +26,18 @@ enum side { BASELINE, OURS, PEER, NR_SIDES };
 
 /* Timing (meter.c) */
 
+/* Lines are of 64 bytes, and each counts once. */
+struct lines {
+	long code, data;
+	long locked;		/* instructions */
+	long taken;		/* from another CPU */
+};
+
 struct cost {
 	long ticks;		/* of the TSC: instructions in the emulator, else cycles */
 	long msr_writes;	/* in the emulator */
 	long rdpmcs;		/* likewise */
+	struct lines lines;	/* likewise, after meter_lines() */
 };
 
 struct tally {
@@ -45,8 +53,10 @@ extern bool emulated;
 extern int nr_runs;
 
 void meter_calibrate(void);
+void meter_lines(bool on);
 struct tally tally(void);
 struct cost cost_since(struct tally before, __u32 ticks);
+struct cost cost_plus(struct cost cost, int factor, struct cost other);
 
 struct meter meter_for(int runs);
 void meter_add(struct meter *meter, struct cost cost);
@@ -204,6 +214,11 @@ void *shared_memory(size_t size);
 void let_kernel_settle(void);
 bool run_isolated(const char *name, enum side side, void (*measure)(void *), void *arg);
 
+/* Several CPUs at once (race.c) */
+
+void run_race(int nr, void (*work)(int nth, void *arg), void *arg);
+void pass_turn(void);
+
 /* The operations (operations.c, user_reads.c, sampling.c) */
 
 struct cost measure_read(const struct setup *setup);
@@ -226,14 +241,15 @@ struct cost measure_refresh_signal(const struct setup *setup);
 
 /* Linux's own share of an operation: its steps that need no counter (shares.c) */
 
-long share_of_signal(void);
-long share_of_timer(void);
-long share_of_forked_ring(void);
+struct cost share_of_signal(void);
+struct cost share_of_timer(void);
+struct cost share_of_forked_ring(void);
 
 /* What grows (growth.c). Each fills in its figures at one size after another. */
 
 #define NR_SIZES	3
 #define MAX_FIGURES	4
+#define PERCENT_IF_FLAT	120	/* of the cost at the first size */
 
 struct growth {
 	enum side side;
@@ -244,7 +260,6 @@ struct growth {
 
 void grow_counters(void *growth);
 void grow_threads(void *growth);
-void grow_writers(void *growth);
 void grow_forkers(void *growth);
 
 /* Tables (table.c) */
@@ -253,7 +268,7 @@ struct verdicts {
 	int met, missed, broken;
 };
 
-#define MAX_COLUMNS	12
+#define MAX_COLUMNS	16
 #define MAX_LINES	160
 
 struct table {
@@ -290,6 +305,8 @@ struct results {
 enum row_flags {
 	ADDED		= 1 << 0,	/* less the same work with no counter */
 	EITHER		= 1 << 1,	/* the peer may make a group, if that is cheaper */
+	LIGHT		= 1 << 2,	/* a switch or a sample, whose goal for lines is stricter */
+	ALONE		= 1 << 3,	/* it has no figure beside a second CPU */
 };
 
 struct row {
@@ -303,20 +320,19 @@ struct row {
 		int instructions;	/* or 0 */
 	} goal;
 	struct setup setup;
-	long (*measure_share)(void);	/* if not NULL, the goal is for what lies above that */
+	struct cost (*measure_share)(void);	/* if there is one, goals are for the rest */
 
 	bool picked, broken[NR_SIDES];
-	long share;
-	struct cost costs[NR_SIDES];
+	struct cost share, costs[NR_SIDES];
 };
 
 bool pick_rows(struct row *rows, int nr, const char *pattern);
-void measure_rows(struct row *rows, int nr);
+void measure_rows(struct row *rows, int nr, bool with_lines);
 bool row_is_broken(const struct row *row);
 bool judge_row(struct results *results, const struct row *row);
 void show_rows(struct results *results, const struct row *rows, int nr);
 
-/* The parts of the benchmark (counts.c, rows.c, sweep.c, scaling.c, programs.c) */
+/* The parts of the benchmark (counts.c, rows.c, sweep.c, scaling.c, writers.c, programs.c) */
 
 struct part {
 	const char *name, *summary;
@@ -325,6 +341,7 @@ struct part {
 	void (*run)(struct results *results);
 };
 
-extern const struct part counts_part, rows_part, sweep_part, scaling_part, programs_part;
+extern const struct part counts_part, rows_part, sweep_part, scaling_part, writers_part,
+			 programs_part;
 
 #endif /* PERF_COUNTER_BENCH_H */

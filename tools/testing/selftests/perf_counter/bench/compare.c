@@ -6,11 +6,16 @@
 
 #include "bench.h"
 
+#define PERCENT_OF_LINES	50
+#define PERCENT_IF_LIGHT	33
+
 struct job {
 	const struct row *row;
 	struct setup setup;
 	struct cost cost;
 };
+
+static bool races;
 
 static void run_job(void *arg)
 {
@@ -19,26 +24,54 @@ static void run_job(void *arg)
 	job->cost = job->row->measure(&job->setup);
 }
 
+static void run_racer(int nth, void *arg)
+{
+	struct job *job = arg;
+	struct cost cost = job->row->measure(&job->setup);
+
+	/* Even its first run follows one of the other's. */
+	if (nth == 1)
+		job->cost.lines.taken = cost.lines.taken;
+}
+
+/* Lines can be taken only from a CPU that is at work: here, on the same with its own counters. */
+static void run_job_twice(void *job)
+{
+	run_race(2, run_racer, job);
+}
+
+static bool is_raced(const struct row *row)
+{
+	return races && !(row->flags & ALONE);
+}
+
+static void measure_job(struct row *row, struct job *job)
+{
+	enum side side = job->setup.side;
+
+	row->broken[side] |= !run_isolated(row->name, side, run_job, job);
+	if (is_raced(row) && !row->broken[side])
+		row->broken[side] = !run_isolated(row->name, side, run_job_twice, job);
+}
+
 static void measure_row(struct row *row, enum side side, struct job *job)
 {
 	struct cost *cost = &row->costs[side];
 
 	*job = (struct job){ .row = row, .setup = row->setup };
 	job->setup.side = side;
-	row->broken[side] = !run_isolated(row->name, side, run_job, job);
+	measure_job(row, job);
 	*cost = job->cost;
 
 	if (side == PEER && row->flags & EITHER) {
 		job->setup.flags |= GROUP;
-		row->broken[side] |= !run_isolated(row->name, side, run_job, job);
+		measure_job(row, job);
 		if (job->cost.ticks < cost->ticks)
 			*cost = job->cost;
 	}
 	if (side != BASELINE) {
 		row->broken[side] |= row->broken[BASELINE];
-		cost->ticks -= row->costs[BASELINE].ticks;
-		cost->msr_writes -= row->costs[BASELINE].msr_writes;
-		cost->rdpmcs -= row->costs[BASELINE].rdpmcs;
+		*cost = cost_plus(*cost, -1, row->costs[BASELINE]);
 	}
 }
 
@@ -46,21 +79,26 @@ static void run_share(void *arg)
 {
 	struct job *job = arg;
 
-	job->cost.ticks = job->row->measure_share();
+	job->cost = job->row->measure_share();
 }
 
 static void measure_share(struct row *row, struct job *job)
 {
 	*job = (struct job){ .row = row };
 	row->broken[BASELINE] |= !run_isolated(row->name, BASELINE, run_share, job);
-	row->share = job->cost.ticks;
+	row->share = job->cost;
 }
 
 /* Those that are picked. */
-void measure_rows(struct row *rows, int nr)
+void measure_rows(struct row *rows, int nr, bool with_lines)
 {
 	struct job *job = shared_memory(sizeof(*job));
+	bool any = false;
 
+	races = with_lines && emulated && nr_usable_cpus() > 1;
+	for (const struct row *row = rows; row < rows + nr; row++)
+		any |= row->picked;
+	meter_lines(any && with_lines);
 	for (enum side side = BASELINE; side < NR_SIDES; side++) {
 		for (struct row *row = rows; row < rows + nr; row++) {
 			if (row->picked && (side != BASELINE || row->flags & ADDED))
@@ -69,6 +107,7 @@ void measure_rows(struct row *rows, int nr)
 				measure_share(row, job);
 		}
 	}
+	meter_lines(false);
 }
 
 bool row_is_broken(const struct row *row)
@@ -98,9 +137,26 @@ static long allowed_writes(const struct row *row)
 	return MIN(goal->starts_and_stops, peer);
 }
 
+static double allowance(long peer, long share, int percent)
+{
+	return share + percent * (peer - share) / 100.0;
+}
+
 static double allowed_ticks(const struct row *row)
 {
-	return row->share + row->goal.percent * (row->costs[PEER].ticks - row->share) / 100.0;
+	return allowance(row->costs[PEER].ticks, row->share.ticks, row->goal.percent);
+}
+
+static long lines_of(const struct cost *cost)
+{
+	return cost->lines.code + cost->lines.data;
+}
+
+static double allowed_lines(const struct row *row)
+{
+	return allowance(lines_of(&row->costs[PEER]), lines_of(&row->share),
+			 row->flags & LIGHT ? PERCENT_IF_LIGHT :
+					      MAX(PERCENT_OF_LINES, row->goal.percent));
 }
 
 static bool meets_goal(const struct row *row)
@@ -108,7 +164,7 @@ static bool meets_goal(const struct row *row)
 	const struct cost *ours = &row->costs[OURS];
 	long allowed = allowed_writes(row);
 
-	if (ours->ticks > allowed_ticks(row))
+	if (ours->ticks > allowed_ticks(row) || lines_of(ours) > allowed_lines(row))
 		return false;
 	return !emulated || ((allowed == ANY || ours->msr_writes <= allowed) &&
 			     (!row->goal.instructions || ours->ticks <= row->goal.instructions));
@@ -133,39 +189,59 @@ bool judge_row(struct results *results, const struct row *row)
 	return met;
 }
 
-static void show_row(struct table *table, struct results *results, const struct row *row)
+static void show_pair(struct table *table, bool is_known, long ours, long peer)
+{
+	table_cell(table, is_known ? "%ld/%ld" : "", ours, peer);
+}
+
+/* Two cells: the ratio, and its goal */
+static void show_ratio(struct table *table, double ours, double allowed, long peer)
+{
+	table_cell(table, peer > 0 ? "%s%.2f" : "", ours > allowed ? "!" : "", ours / peer);
+	table_cell(table, peer > 0 ? "%.2f" : "", allowed / peer);
+}
+
+static void show_emulated(struct table *table, const struct row *row)
 {
 	const struct cost *ours = &row->costs[OURS], *peer = &row->costs[PEER];
 	long allowed = allowed_writes(row);
+	bool has_lines = lines_of(peer);
+
+	show_pair(table, has_lines, ours->lines.code, peer->lines.code);
+	show_pair(table, has_lines, ours->lines.data, peer->lines.data);
+	show_ratio(table, lines_of(ours), allowed_lines(row), lines_of(peer));
+	show_pair(table, has_lines, ours->lines.locked, peer->lines.locked);
+	show_pair(table, is_raced(row), ours->lines.taken, peer->lines.taken);
+	show_pair(table, true, ours->msr_writes, peer->msr_writes);
+	table_cell(table, allowed == ANY ? "" : "%ld", allowed);
+	show_pair(table, true, ours->rdpmcs, peer->rdpmcs);
+}
+
+static void show_row(struct table *table, struct results *results, const struct row *row)
+{
+	long ours = row->costs[OURS].ticks, peer = row->costs[PEER].ticks;
 
 	table_cell(table, "%s", row->name);
-	table_cell(table, row->broken[OURS] ? "" : "%ld", ours->ticks);
-	table_cell(table, row->broken[PEER] ? "" : "%ld", peer->ticks);
 	if (row_is_broken(row)) {
 		table_broken(table, &results->verdicts);
 		return;
 	}
-	table_cell(table, row->measure_share ? "%ld" : "", row->share);
-	table_cell(table, peer->ticks > 0 ? "%.2f" : "", (double)ours->ticks / peer->ticks);
-	table_cell(table, peer->ticks > 0 ? "%.2f" : "", allowed_ticks(row) / peer->ticks);
-	if (emulated) {
-		table_cell(table, "%ld", ours->msr_writes);
-		table_cell(table, "%ld", peer->msr_writes);
-		table_cell(table, allowed == ANY ? "" : "%ld", allowed);
-		table_cell(table, "%ld", ours->rdpmcs);
-		table_cell(table, "%ld", peer->rdpmcs);
-	}
+	show_pair(table, true, ours, peer);
+	table_cell(table, row->measure_share ? "%ld" : "", row->share.ticks);
+	show_ratio(table, ours, allowed_ticks(row), peer);
+	if (emulated)
+		show_emulated(table, row);
 	table_end_line(table, judge_row(results, row) ? "met" : "MISSED");
 }
 
 void show_rows(struct results *results, const struct row *rows, int nr)
 {
 	static const char *const in_instructions[] = {
-		"row", "instructions", "peer", "share", "ratio", "goal", "MSR writes", "peer",
-		"goal", "rdpmc", "peer", ""
+		"row", "instructions", "share", "ratio", "goal", "code", "data", "ratio", "goal",
+		"locked", "taken", "wrmsr", "goal", "rdpmc", ""
 	};
 	static const char *const in_cycles[] = {
-		"row", "cycles", "peer", "share", "ratio", "goal", ""
+		"row", "cycles", "share", "ratio", "goal", ""
 	};
 	struct table table;
 

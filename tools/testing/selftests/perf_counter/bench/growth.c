@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The same operations with more and more counters, threads and CPUs. */
-#include <pthread.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/wait.h>
 
 #include "bench.h"
 
-#define MAX_RACERS		4
-#define FAULTS_PER_WRITER	10000
 #define FORKS_PER_CPU		200
 #define MAX_ROTATION_LOOPS	10000
 
@@ -119,123 +115,43 @@ void grow_threads(void *arg)
 	}
 }
 
-struct race {
-	pthread_barrier_t barrier;
-	struct racer {
-		pid_t pid;
-		__u64 start, end;
-	} racers[MAX_RACERS];
+struct span {
+	__u64 start, end;
 };
 
-static void run_racer(struct race *race, int nth, void (*step)(int nth), int steps)
+static void keep_forking(int nth, void *spans)
 {
-	struct racer *racer = &race->racers[nth];
+	struct span *span = (struct span *)spans + nth;
 
-	move_to_cpu(nth);
-	racer->pid = getpid();
-	pthread_barrier_wait(&race->barrier);
-	racer->start = __builtin_ia32_rdtsc();
-	for (int i = 0; i < steps; i++)
-		step(i);
-	racer->end = __builtin_ia32_rdtsc();
-	pthread_barrier_wait(&race->barrier);
-	_exit(EXIT_SUCCESS);
+	span->start = __builtin_ia32_rdtsc();
+	for (int i = 0; i < FORKS_PER_CPU; i++)
+		require(fork_and_wait(NULL), "fork %d failed", i);
+	span->end = __builtin_ia32_rdtsc();
 }
 
-/*
- * Return the ticks for each step of @nr processes, one on each CPU. This is
- * a mean, since the cheapest step would be one that met no other.
- */
-static long run_race(struct race *race, int nr, void (*step)(int nth), int steps)
+/* This is a mean, since the cheapest fork would be one that met no other. */
+static long ticks_per_fork(int nr_cpus)
 {
+	struct span *spans = shared_memory(nr_cpus * sizeof(*spans));
 	__u64 start = ~0ULL, end = 0;
-	pthread_barrierattr_t shared;
-	int status;
 
-	pthread_barrierattr_init(&shared);
-	pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-	pthread_barrier_init(&race->barrier, &shared, nr);
-	for (int i = 0; i < nr; i++) {
-		pid_t pid = fork();
-
-		must(pid);
-		if (!pid)
-			run_racer(race, i, step, steps);
-	}
-	while (wait(&status) > 0)
-		require(!status, "a process failed");
-
-	for (int i = 0; i < nr; i++) {
-		start = MIN(start, race->racers[i].start);
-		end = MAX(end, race->racers[i].end);
+	run_race(nr_cpus, keep_forking, spans);
+	for (int i = 0; i < nr_cpus; i++) {
+		start = MIN(start, spans[i].start);
+		end = MAX(end, spans[i].end);
 	}
 	/* The emulator's TSC counts the instructions of all CPUs. */
-	return (end - start) / steps / (emulated ? nr : 1);
-}
-
-/* perf_events cannot map an inherited counter for all CPUs, so it gets a ring on each. */
-static void open_rings(enum side side, struct ring *rings, int nr)
-{
-	const struct setup setup = { side, .scope = INHERITED, .event = PAGE_FAULTS, .period = 1 };
-	const size_t bytes = (FAULTS_PER_WRITER + 500) * sizeof(struct sample);
-
-	if (side == OURS)
-		rings[0] = map_ring(OURS, open_counter(&setup, 0, -1), 2 * MAX_RACERS * bytes);
-	for (int i = 0; side == OURS && i < nr; i++)
-		rings[i] = rings[0];
-	for (int i = 0; side == PEER && i < nr; i++) {
-		move_to_cpu(i);
-		rings[i] = map_ring(PEER, open_counter(&setup, 0, -1), NR_SIZES * bytes);
-	}
-	move_to_cpu(0);
-}
-
-static const char *fresh_pages;
-
-static void fault_once(int nth)
-{
-	touch(fresh_pages + nth * PAGE_BYTES);
-}
-
-/* Figure: a page fault, with a sample of IP and TID. */
-void grow_writers(void *arg)
-{
-	int nr_cpus = MIN(nr_usable_cpus(), MAX_RACERS);
-	struct race *race = shared_memory(sizeof(*race));
-	struct ring rings[MAX_RACERS];
-	struct growth *growth = arg;
-
-	fresh_pages = untouched_pages(FAULTS_PER_WRITER);
-	open_rings(growth->side, rings, nr_cpus);
-	for (int i = 0; i < NR_SIZES && growth->sizes[i] <= nr_cpus; growth->nr_done = ++i) {
-		growth->figures[0][i] = run_race(race, growth->sizes[i], fault_once,
-						 FAULTS_PER_WRITER);
-
-		for (int n = 0; growth->side != BASELINE && n < growth->sizes[i]; n++) {
-			pid_t pid = race->racers[n].pid;
-			size_t nr = count_samples(&rings[n], pid, touch, touch_end);
-
-			require(nr == FAULTS_PER_WRITER, "%zu samples of %d faults", nr,
-				FAULTS_PER_WRITER);
-		}
-	}
-}
-
-static void fork_once(int nth)
-{
-	require(fork_and_wait(NULL), "fork %d failed", nth);
+	return (end - start) / FORKS_PER_CPU / (emulated ? nr_cpus : 1);
 }
 
 /* Figure: a fork, exit and wait, by processes that share one inherited counter. */
 void grow_forkers(void *arg)
 {
-	struct race *race = shared_memory(sizeof(*race));
 	struct growth *growth = arg;
 	struct setup setup = { .side = growth->side, .nr = 1, .scope = INHERITED };
-	int nr_cpus = MIN(nr_usable_cpus(), MAX_RACERS);
 
 	add_counters(&counters, &setup);
-	for (int i = 0; i < NR_SIZES && growth->sizes[i] <= nr_cpus; growth->nr_done = ++i)
-		growth->figures[0][i] = run_race(race, growth->sizes[i], fork_once, FORKS_PER_CPU);
+	for (int i = 0; i < NR_SIZES && growth->sizes[i] <= nr_usable_cpus(); growth->nr_done = ++i)
+		growth->figures[0][i] = ticks_per_fork(growth->sizes[i]);
 	require_counts(&counters, IN_CHILD, 1);
 }

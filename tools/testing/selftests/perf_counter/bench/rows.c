@@ -25,21 +25,22 @@ static struct row rows[] = {
 	ROW(prctl_toggle, prctl_toggle, EITHER, GOAL(2, 8), 4),
 	ROW(inherited_toggle, toggle, 0, GOAL(2, AS_PEER), 1, USER, INHERITED),
 
-	ROW(switch_1, switch, ADDED, GOAL(2, 2), 1),
-	ROW(switch_4, switch, ADDED | EITHER, GOAL(2, 8), 4),
-	ROW(switch_inherited, switch_of_others, ADDED, GOAL(0), 4, GROUP | MIXED | USER, INHERITED),
-	ROW(switch_both, switch_both, ADDED, GOAL(0), 4, GROUP | MIXED | USER),
-	ROW(switch_bystander, switch_of_others, ADDED, GOAL(0), 4),
+	ROW(switch_1, switch, ADDED | LIGHT, GOAL(2, 2), 1),
+	ROW(switch_4, switch, ADDED | LIGHT | EITHER, GOAL(2, 8), 4),
+	ROW(switch_inherited, switch_of_others, ADDED | LIGHT, GOAL(0),
+	    4, GROUP | MIXED | USER, INHERITED),
+	ROW(switch_both, switch_both, ADDED | LIGHT, GOAL(0), 4, GROUP | MIXED | USER),
+	ROW(switch_bystander, switch_of_others, ADDED | LIGHT, GOAL(0), 4),
 
 	ROW(open_close, open_close, 0, GOAL(ANY, INT_MAX), 1),
-	ROW(lone_open_close, open_close, 0, GOAL(7, AS_PEER), 0, USER),
-	ROW(fork_4, fork, ADDED | EITHER, ABOVE_SHARE(ANY, INT_MAX), 4, 0, INHERITED),
+	ROW(lone_open_close, open_close, ALONE, GOAL(7, AS_PEER), 0, USER),
+	ROW(fork_4, fork, ADDED | EITHER | ALONE, ABOVE_SHARE(ANY, INT_MAX), 4, 0, INHERITED),
 
 	ROW(fault_count, fault_count, ADDED, GOAL(ANY), 1, .event = PAGE_FAULTS),
-	ROW(sample_fault, sample_fault, ADDED, GOAL(ANY), 1, .event = PAGE_FAULTS),
-	ROW(sample_hw, overflow, ADDED, GOAL(AS_PEER), 1),
-	ROW(sample_nmi, overflow, ADDED, GOAL(AS_PEER), 1, NMI),
-	ROW(sample_chain, overflow, ADDED, GOAL(4, AS_PEER), 1, USER | CALLERS),
+	ROW(sample_fault, sample_fault, ADDED | LIGHT, GOAL(ANY), 1, .event = PAGE_FAULTS),
+	ROW(sample_hw, overflow, ADDED | LIGHT, GOAL(AS_PEER), 1),
+	ROW(sample_nmi, overflow, ADDED | LIGHT, GOAL(AS_PEER), 1, NMI),
+	ROW(sample_chain, overflow, ADDED | LIGHT, GOAL(4, AS_PEER), 1, USER | CALLERS),
 	{ "refresh_signal", measure_refresh_signal, ADDED, ABOVE_SHARE(4, AS_PEER),
 	  { .nr = 1, USER | NO_RING }, .measure_share = share_of_signal },
 };
@@ -57,7 +58,7 @@ static void list(FILE *out)
 
 static void run(struct results *results)
 {
-	measure_rows(rows, ARRAY_SIZE(rows));
+	measure_rows(rows, ARRAY_SIZE(rows), true);
 	show_rows(results, rows, ARRAY_SIZE(rows));
 }
 

@@ -29,8 +29,6 @@ static const struct scale {
 	{ "threads", grow_threads, { 100, 1000, 10000 },
 	  { { "fork and exit", FLAT }, { "read", FLAT }, { "toggle", FLAT },
 	    { "bytes a copy", SMALL } } },
-	{ "cpus", grow_writers, { 1, 2, 4 },
-	  { { "sample", FLAT } } },
 	{ "forkers", grow_forkers, { 1, 2, 4 },
 	  { { "fork and exit", FLAT } } },
 };
@@ -66,7 +64,7 @@ static bool meets(enum shape goal, const int *sizes, const long *values)
 	for (int i = 1; i < NR_SIZES; i++) {
 		long predicted = goal == FLAT ? values[0] : values[i - 1] * sizes[i] / sizes[i - 1];
 
-		met &= 100 * values[i] <= 120 * predicted;
+		met &= 100 * values[i] <= PERCENT_IF_FLAT * predicted;
 	}
 	return met;
 }

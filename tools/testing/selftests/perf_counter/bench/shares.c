@@ -29,16 +29,16 @@ static bool trap(void)
 }
 
 /* A way into the kernel, a signal, an ioctl that does nothing, and the return. */
-long share_of_signal(void)
+struct cost share_of_signal(void)
 {
 	null_fd = open("/dev/null", O_RDONLY);
 	must(null_fd);
 	signal(SIGTRAP, take_trap);
-	return CHEAPEST(nr_runs, trap()).ticks;
+	return CHEAPEST(nr_runs, trap());
 }
 
 /* The interrupt of a timer that nobody waits for, and that is not set again. */
-long share_of_timer(void)
+struct cost share_of_timer(void)
 {
 	const struct itimerspec soon = { .it_value.tv_nsec = TIMER_NS };
 	struct meter with = meter_for(nr_runs), without = meter_for(nr_runs);
@@ -51,14 +51,14 @@ long share_of_timer(void)
 		meter_add(&with, TIMED(spin(TIMER_TURNS)));
 		must(read(fd, &expiries, sizeof(expiries)));
 	}
-	return meter_result(&with).ticks - meter_result(&without).ticks;
+	return cost_plus(meter_result(&with), -1, meter_result(&without));
 }
 
 /* What a fork spends on leaving a mapping out. */
-long share_of_forked_ring(void)
+struct cost share_of_forked_ring(void)
 {
-	long without = cost_of_fork().ticks;
+	struct cost without = cost_of_fork();
 
 	must(madvise(shared_memory(PAGE_BYTES), PAGE_BYTES, MADV_DONTFORK));
-	return cost_of_fork().ticks - without;
+	return cost_plus(cost_of_fork(), -1, without);
 }

@@ -148,7 +148,7 @@ static void run(struct results *results)
 
 	for (int i = 0; i < nr_cells; i++)
 		picked += cells[i].picked;
-	measure_rows(cells, nr_cells);
+	measure_rows(cells, nr_cells, false);
 	if (picked == nr_cells)
 		show_ratios(results);
 	else

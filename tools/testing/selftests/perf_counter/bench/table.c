@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tables that read well in a terminal, and that the manual can take as they are. */
-#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
@@ -74,7 +73,7 @@ void table_print(const struct table *table)
 	if (table->nr_lines < 2)
 		return;
 	for (int i = 0; i < table->nr_columns; i++) {
-		numeric[i] = isdigit((unsigned char)*table->cells[1][i]);
+		numeric[i] = strspn(table->cells[1][i], "!-0123456789");
 		for (int line = 0; line < table->nr_lines; line++)
 			widths[i] = MAX(widths[i], MAX(1, (int)strlen(table->cells[line][i])));
 	}
