@@ -42,10 +42,10 @@ coverage: all test-packages kernel-debug ## the lines of our kernel code that th
 	ON='^(debug|coverage)' scripts/run-tests scripts/plans/test
 	cat out/coverage/summary
 
-bench: all test-packages kernel-distro	## costs beside those of perf_events
+bench: all bench-packages kernel-distro	## costs beside those of perf_events
 	scripts/bench
 
-hardware-report: all test-packages	## check a real PMU against perf_events, and write a report
+hardware-report: all bench-packages	## check a real PMU against perf_events, and write a report
 	scripts/hardware-report
 
 lint: test-packages tools kernel-default kernel-i386 ## style, types, layers and circles of calls
@@ -97,7 +97,8 @@ kernel-%: packages
 packages:
 	scripts/install-packages scripts/packages
 
-test-packages slow-packages deb-packages: packages
+bench-packages: test-packages
+test-packages slow-packages bench-packages deb-packages: packages
 	scripts/install-packages scripts/packages-$(@:-packages=)
 
 clean:					## remove out/; the cache stays
@@ -109,4 +110,4 @@ help:
 
 .PHONY: all run test test-slow stress coverage bench hardware-report lint series install \
 	deb dist kernel-deb lib tools event-lists samples selftests test-programs machine vm \
-	kernel packages test-packages slow-packages deb-packages clean help
+	kernel packages test-packages slow-packages bench-packages deb-packages clean help

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# From bench.csv, the README's figures. Fails if one of them was not measured.
+# From bench.csv, the README's figures for table=programs or table=operations. Fails if
+# one of them was not measured.
 
 function commas(number,    text)
 {
@@ -9,45 +10,82 @@ function commas(number,    text)
 	return text
 }
 
-function line(row, title, unit)
+function ratio(row)
 {
 	if (!(row in ours))
 		exit 1
-	if (unit)
-		printf "| %s | %.1f %s | %.1f %s |", title, ours[row] / 1e6, unit, peer[row] / 1e6, unit
-	else
-		printf "| %s | %s | %s |", title, commas(ours[row]), commas(peer[row])
-	printf " %.2f |\n", ours[row] / peer[row]
+	return sprintf("%.2f", ours[row] / peer[row])
+}
+
+# The least and the greatest ratio of the rows that match.
+function range(pattern,    row, low, high, value)
+{
+	for (row in ours) {
+		if (row !~ pattern)
+			continue
+		value = ours[row] / peer[row]
+		if (low == "" || value < low)
+			low = value
+		if (high == "" || value > high)
+			high = value
+	}
+	if (low == "")
+		exit 1
+	return sprintf("%.2f to %.2f", low, high)
+}
+
+function program(name, title)
+{
+	printf "| %s | %s | %s |\n", title, name == "bash" ? "" : ratio("fp." name), ratio("dwarf." name)
+}
+
+function operation(row, title,    share)
+{
+	share = ratio(row)
+	printf "| %s | %s | %s | %s |\n", title, commas(ours[row]), commas(peer[row]), share
+}
+
+function print_programs()
+{
+	print "| Added by `record` while it runs, over perf's | Frame pointers | DWARF |"
+	print "|---|--:|--:|"
+	program("gcc", "gcc")
+	program("python", "Python")
+	program("gofmt", "gofmt, in Go")
+	program("gtest", "GoogleTest, in C++ with debug information")
+	program("bash", "bash, in deep recursion")
+	program("pool.root", "Python's thread pool, with the kernel")
+	program("build.root.smp", "Four compilers on four CPUs, with the kernel")
+	program("postgres.all", "PostgreSQL under pgbench, with `-a`")
+	program("postgres.all.smp", "The same on four CPUs")
+	printf "\nWith start-up, the end and `report`, these come to %s. While a program runs,\n",
+	       range("^(fp|dwarf)[.].*in_all$")
+	printf "`stat` adds %s of what perf does, and `record --wall` %s.\n",
+	       range("^stat[.][a-z]*$"), range("^wall[.][a-z]*$")
+}
+
+function print_operations()
+{
+	print "| Instructions | perf_counter | perf_events | Ratio |"
+	print "|---|--:|--:|--:|"
+	operation("user_group_read", "Read six events from user space")
+	operation("read", "`read()` one counter")
+	operation("switch_inherited", "Added to a switch there and back by four inherited counters")
+	operation("sample_chain", "One sample with 30 callers")
+	printf "\nOver every operation on every kind of counter, the ratio is %s.\n",
+	       range("^(own|inherited|other|cpu)[.]")
 }
 
 BEGIN { FS = "," }
 
-$2 == "intel-v4" {
+$2 == "intel-v4" && $4 > 0 {
 	ours[$1] = $3
 	peer[$1] = $4
-	all++
-	missed += $9 != "met"
-	if ($4 > 0 && $3 / $4 > worst) {
-		worst = $3 / $4
-		worst_row = $1
-	}
 }
 
 END {
-	print "| Instructions | perf_counter | perf_events | Ratio |"
-	print "|---|--:|--:|--:|"
-	line("stat.python", "Added by `stat` to Python's thread pool", "M")
-	line("stat.pipe", "Added by `stat` to two threads that talk through pipes", "M")
-	line("stat.shell", "Added by `stat` to a shell loop of short processes", "M")
-	line("record.python", "Added by `record`, with frame pointers, to Python's thread pool", "M")
-	line("record.deep", "The same, to a program with deep stacks", "M")
-	line("dwarf.bash", "Added by `record -g`, with DWARF, to recursion in bash", "M")
-	line("user_group_read", "Read six events from user space")
-	line("read", "`read()` one counter")
-	line("switch_inherited", "Added to a switch there and back by four inherited counters")
-	line("sample_chain", "One sample with 30 callers")
-	if (!("own.hw.count.read" in ours))
-		exit 1
-	printf "\nOf all %d comparisons, %d miss their goal, and the worst ratio is %.2f (`%s`).\n",
-	       all, missed, worst, worst_row
+	if (table == "programs")
+		print_programs()
+	else
+		print_operations()
 }

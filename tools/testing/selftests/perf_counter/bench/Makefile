@@ -11,17 +11,20 @@ flags := -O2 -g -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(if $(filter 1,$(WERROR)
 # A row gives only as many of its values as are not zero.
 flags += -Wno-missing-field-initializers
 
-all: $(O)/perf_counter_bench $(O)/workloads
+all: $(O)/perf_counter_bench
 
 include ../../../../lib/perf_counter/use.mk
 
-$(O)/perf_counter_bench: $(filter-out workloads.c,$(wildcard *.c *.h)) Makefile $(LIB_A)
+$(O)/perf_counter_bench: $(wildcard *.c *.h) Makefile $(LIB_A)
 	$(CC) $(flags) $(LIB_CFLAGS) $(CFLAGS) -static -o $@ $(filter %.c,$^) $(LIB_A)
 
-$(O)/workloads: workloads.c Makefile
-	$(CC) $(flags) $(CFLAGS) -fno-omit-frame-pointer -o $@ $<
+# Only the whole programs need these. The target is the last file that the script makes.
+inputs: $(O)/inputs/gtest
+
+$(O)/inputs/gtest: make-inputs
+	./make-inputs $(@D)
 
 clean: clean-lib
-	$(RM) $(O)/perf_counter_bench $(O)/workloads
+	$(RM) -r $(O)/perf_counter_bench $(O)/inputs
 
-.PHONY: all clean
+.PHONY: all inputs clean

@@ -210,6 +210,8 @@ int add_sleepers(int total);		/* returns how many were missing */
 void isolate_init(void);
 int nr_usable_cpus(void);
 void move_to_cpu(int nth);
+void use_cpus(int nr);
+void write_setting(const char *path, const char *value);
 void *shared_memory(size_t size);
 void let_kernel_settle(void);
 bool run_isolated(const char *name, enum side side, void (*measure)(void *), void *arg);

@@ -47,6 +47,25 @@ void move_to_cpu(int nth)
 	must(sched_setaffinity(0, sizeof(one), &one));
 }
 
+/* Let the caller run on any of the first @nr. */
+void use_cpus(int nr)
+{
+	cpu_set_t some = usable_cpus;
+
+	for (int cpu = CPU_SETSIZE - 1; CPU_COUNT(&some) > nr; cpu--)
+		CPU_CLR(cpu, &some);
+	must(sched_setaffinity(0, sizeof(some), &some));
+}
+
+/* Write to one of the kernel's files. */
+void write_setting(const char *path, const char *value)
+{
+	FILE *file = fopen(path, "w");
+
+	if (!file || fputs(value, file) < 0 || fclose(file))
+		err(EXIT_FAILURE, "%s", path);
+}
+
 void *shared_memory(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
