@@ -27,6 +27,7 @@ TEST(utf8)
 	check(put_utf8, "\xed\xa0\x80", BAD BAD BAD);
 	check(put_utf8, "\xf4\x90\x80\x80", BAD BAD BAD BAD);
 	check(put_utf8, "\xe2\x82", BAD BAD);
+	check(put_utf8, "\xe2\x82zé\xffé", BAD BAD "zé" BAD "é");
 }
 
 static void put_comma_field(FILE *out, const char *text)

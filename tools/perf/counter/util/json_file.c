@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,35 +9,44 @@
 
 #define CONFLICT	"<<<<<<< "
 
-/*
- * As Notepad and PowerShell write it. JSON's own escapes are UTF-16, so jansson
- * can decode it, where iconv() would need a module that a static tool lacks.
- */
-static json_t *parse_utf16(const unsigned char *bytes, size_t size, json_error_t *error)
+/* A static program cannot load iconv's module for UTF-16, but has UCS-2 built in. */
+#ifdef STATIC
+#define WIDE		"UCS-2"
+#else
+#define WIDE		"UTF-16"
+#endif
+
+static json_t *parse_utf8(const char *text, size_t size, json_error_t *error)
 {
-	size_t high = bytes[0] == 0xff, length;
-	char *ascii;
-	FILE *stream = allocated(open_memstream(&ascii, &length));
+	size_t bom = size >= 3 && !memcmp(text, UTF8_BOM, 3) ? 3 : 0;
+
+	return json_loadb(text + bom, size - bom, JSON_REJECT_DUPLICATES, error);
+}
+
+/* What cannot be converted is cut off, so that the parser names its line. */
+static json_t *parse_wide(const char *encoding, const char *text, size_t size, json_error_t *error)
+{
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	size_t room = 2 * size;
+	char *utf8 = xcalloc(room, 1), *end = utf8;
 	json_t *json;
 
-	for (size_t i = 2; i + 1 < size; i += 2) {
-		unsigned int unit = bytes[i + high] << 8 | bytes[i + !high];
-
-		fprintf(stream, unit < 0x80 ? "%c" : "\\u%04x", unit);
-	}
-	xfclose(stream, "a file in memory");
-	json = json_loadb(ascii, length, JSON_REJECT_DUPLICATES, error);
-	free(ascii);
+	if (converter == (iconv_t)-1)
+		die("this machine cannot read %s; save the file as UTF-8", encoding);
+	iconv(converter, (char **)&text, &size, &end, &room);
+	iconv_close(converter);
+	json = parse_utf8(utf8, end - utf8, error);
+	free(utf8);
 	return json;
 }
 
 json_t *json_parse_text(const char *text, size_t size, json_error_t *error)
 {
-	size_t bom = size >= 3 && !memcmp(text, UTF8_BOM, 3) ? 3 : 0;
-
-	if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
-		return parse_utf16((const unsigned char *)text, size, error);
-	return json_loadb(text + bom, size - bom, JSON_REJECT_DUPLICATES, error);
+	if (size >= 2 && !memcmp(text, "\xff\xfe", 2))
+		return parse_wide(WIDE "LE", text, size, error);
+	if (size >= 2 && !memcmp(text, "\xfe\xff", 2))
+		return parse_wide(WIDE "BE", text, size, error);
+	return parse_utf8(text, size, error);
 }
 
 json_t *json_file_load(const char *path, const char *what, size_t max_bytes)

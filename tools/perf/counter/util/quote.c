@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <iconv.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,30 +9,28 @@
 #include "util/quote.h"
 
 #define NOT_UTF8	(-1)
+#define LAST_CHARACTER	0x10ffff
 #define REPLACEMENT	"\xef\xbf\xbd"
 
 /* The character at @text and its length, or NOT_UTF8 and 1. */
 static int decode(const char *text, size_t *length)
 {
-	static const int least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)text;
-	size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-	int c = bytes[0] & 0x7f >> size;
+	/* This pair is built into the C library, and needs neither a module nor a locale. */
+	static __thread iconv_t converter;
+	size_t left, room = sizeof(wchar_t);
+	wchar_t c = NOT_UTF8;
+	char *from = (char *)text, *to = (char *)&c;
 
 	*length = 1;
-	if (bytes[0] < 0x80)
-		return bytes[0];
-	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-		return NOT_UTF8;
+	if (isascii(*text))
+		return *text;
 
-	for (size_t i = 1; i < size; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return NOT_UTF8;
-		c = c << 6 | (bytes[i] & 0x3f);
-	}
-	if (c < least[size] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
+	converter = converter ?: iconv_open("WCHAR_T", "UTF-8");
+	left = strnlen(text, MB_LEN_MAX);
+	iconv(converter, &from, &left, &to, &room);
+	if (room || c > LAST_CHARACTER)
 		return NOT_UTF8;
-	*length = size;
+	*length = from - text;
 	return c;
 }
 
