@@ -11,16 +11,16 @@ KERNEL_ONLY=ARCH_DEFINES,ARRAY_SIZE,BIT_MACRO,CAMELCASE,COMPLEX_MACRO,ENOSYS
 KERNEL_ONLY+=,PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,SSCANF_TO_KSTRTO
 KERNEL_ONLY+=,STRCPY,STRLCPY,STRNCPY,VOLATILE
 
-# It is told that it has searched the tree for CamelCase: there is none to search,
-# which some releases complain of, and it would leave a cache file here.
+# Some releases search --root for CamelCase even under --no-tree, and leave a cache file in
+# the current directory. So it runs in another, which has links to all that is in this one.
 checkpatch()
-{
-	# shellcheck disable=SC2016 # this is Perl
-	GIT_DIR=/nonexistent perl -e '$0 = shift; $_ = do { local (@ARGV, $/) = $0; <> };
-				      s/(camelcase_seeded =) 0/$1 1/; eval; die $@ if $@' \
-		-- "$PRISTINE/scripts/checkpatch.pl" \
+(
+	make_scratch
+	ln -s "$PWD"/* "$SCRATCH"
+	cd "$SCRATCH"
+	GIT_DIR=/nonexistent "$PRISTINE/scripts/checkpatch.pl" --root="$TOP" \
 		--strict --no-tree --terse --no-summary --show-types "$@"
-}
+)
 
 # The sign-off is the sender's to add. FILE_PATH_CHANGES is the reminder about
 # MAINTAINERS that every new file draws; the last patch of the series sees to it.
