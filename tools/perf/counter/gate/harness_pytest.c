@@ -7,14 +7,10 @@
  *	Name (time in us)       Min           Mean        OPS (Kops/s)  Rounds  Iterations
  *	test_sum            12.4490 (1.0)  12.4500 (1.0)  80.3213 (1.0)    803           1
  */
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "gate/child.h"
 #include "gate/guest.h"
 #include "gate/harness.h"
 #include "util/util.h"
@@ -33,32 +29,19 @@ static size_t words_of_pytest(char **command)
 /* Ask pytest, on the host, for its plug-ins. That runs none of the project's tests. */
 static bool has_plugin(char **command, size_t nr)
 {
-	int output = memfd_create("plug-ins", MFD_CLOEXEC);
-	char *words[6] = {}, *path = xasprintf("/proc/self/fd/%d", output);
-	posix_spawn_file_actions_t actions;
-	struct buffer variables = {};
+	/* Like the guest's, it must leave the checkout as it is. Some answer on standard error. */
+	const char *words[8] = {
+		"sh", "-c", "PYTHONDONTWRITEBYTECODE=1 \"$@\" -VV --noconftest 2>&1", "sh",
+	};
+	int output = child_file();
+	struct buffer said;
 	bool found;
-	pid_t pid;
 
-	/* Like the guest's, it must leave the checkout as it is. */
-	guest_add_word(&variables, "PYTHONDONTWRITEBYTECODE=1");
-	for (char **variable = environ; *variable; variable++)
-		guest_add_word(&variables, *variable);
-	guest_add_word(&variables, NULL);
-	memcpy(words, command, nr * sizeof(*words));
-	words[nr] = "-VV";
-	words[nr + 1] = "--noconftest";
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-	if (!posix_spawnp(&pid, words[0], &actions, NULL, words, (char **)variables.data))
-		waitpid(pid, NULL, 0);
-	found = file_holds(path, "pytest_benchmark");
-	posix_spawn_file_actions_destroy(&actions);
-	buffer_free(&variables);
-	close(output);
-	free(path);
+	memcpy(words + 4, command, nr * sizeof(*words));
+	child_run(".", words, output);
+	said = child_file_take(output);
+	found = strstr(said.data, "pytest_benchmark");
+	buffer_free(&said);
 	return found;
 }
 

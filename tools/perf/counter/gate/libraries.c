@@ -13,10 +13,6 @@
 #define LOCAL		"local "
 #define PROJECTS	"the project's"
 
-static const char *const system_directories[] = {
-	"/usr", "/lib", "/lib64", "/bin", "/opt", "/nix",
-};
-
 /* Return the end of ".so" in @name, or NULL if it is no library's. */
 static const char *end_of_stem(const char *name)
 {
@@ -24,16 +20,6 @@ static const char *end_of_stem(const char *name)
 		if (!at[3] || at[3] == '.')
 			return at + 3;
 	return NULL;
-}
-
-static bool is_of_system(const char *path, const char *cwd)
-{
-	if (cwd && strcmp(cwd, "/") && path_below(path, cwd))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(system_directories); i++)
-		if (path_below(path, system_directories[i]))
-			return true;
-	return false;
 }
 
 static void add_library(struct benchmark *benchmark, const char *path, bool is_system)
@@ -66,7 +52,7 @@ void libraries_find(struct benchmark *benchmark, const char *skipped)
 	for (size_t at = 0; at < files->size; at += strlen(files->data + at) + 1) {
 		char *real = realpath(files->data + at, NULL);
 		const char *path = real ? strings_take(&paths, real) : NULL;
-		bool is_system = path && is_of_system(path, cwd);
+		bool is_system = path && path_is_of_system(path, cwd);
 
 		if (!path || hash_find(&seen, (uintptr_t)path, 0) ||
 		    (skipped && path_below(path, skipped)))

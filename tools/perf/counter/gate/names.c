@@ -4,6 +4,7 @@
 
 #include "gate/names.h"
 #include "gate/pages.h"
+#include "gate/paths.h"
 #include "symbols/jit_map.h"
 #include "symbols/objects.h"
 #include "util/util.h"
@@ -30,8 +31,6 @@ static const char *const library_prefixes[] = {
 	"std::", "__gnu_cxx::", "core::", "alloc::", "hashbrown::", "runtime.", "syscall.",
 	"internal/", NULL,
 };
-
-static const char *const system_directories[] = { "/usr/lib", "/usr/bin/", "/lib", "/bin/", NULL };
 
 struct names *names_new(const struct guest_report *report)
 {
@@ -88,10 +87,10 @@ static struct code_name *intern(struct names *names, char *file, char *function,
 
 static bool is_users_file(const struct names *names, const char *path)
 {
-	if (starts_with_any(path, system_directories))
+	if (path_is_of_system(path, names->directory))
 		return false;
 	return !strstr(basename(path), ".so") ||
-	       (names->directory && starts_with(path, names->directory));
+	       (names->directory && path_below(path, names->directory));
 }
 
 static struct code_name *name_in_file(struct names *names, const char *path, uint64_t offset)

@@ -18,6 +18,20 @@ const char *path_below(const char *path, const char *directory)
 	return path + length;
 }
 
+bool path_is_of_system(const char *path, const char *project)
+{
+	static const char *const directories[] = {
+		"/usr", "/lib", "/lib32", "/lib64", "/bin", "/opt", "/nix",
+	};
+
+	if (project && strcmp(project, "/") && path_below(path, project))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
+		if (path_below(path, directories[i]))
+			return true;
+	return false;
+}
+
 void path_make_parents(const char *path)
 {
 	char *parent = xstrdup(path);

@@ -9,6 +9,9 @@
 /* Return what follows @directory in @path, as "/a/b" or "", or NULL if it lies elsewhere. */
 const char *path_below(const char *path, const char *directory);
 
+/* Whether @path is where packages are installed, and not below @project, which may be NULL. */
+bool path_is_of_system(const char *path, const char *project);
+
 /* Make the directories that lead to @path. Whoever then writes there reports a failure. */
 void path_make_parents(const char *path);
 

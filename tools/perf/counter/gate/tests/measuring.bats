@@ -52,6 +52,18 @@ totals()
 	done <counts
 }
 
+@test "a library beside the project is not the user's, whatever its directory is called" {
+	mkdir project project-lib
+	cd project
+	cc -shared -fPIC -o ../project-lib/libspin.so -x c - <<-'EOF'
+		static void inner(void) { for (volatile int i = 0; i < 1000000; i++); }
+		void spin(void) { inner(); }
+	EOF
+	cc -o bench -x c - -x none "${PWD}-lib/libspin.so" <<<'void spin(void); int main() { spin(); }'
+	exits 0 gate --save base.json -- ./bench
+	same main "$(jq -r '.benchmarks.default.functions."libspin.so".inner.callers.bench | keys[]' base.json)"
+}
+
 @test "a region has its own caches, functions and callers" {
 	compare 1 40 ./shapes neighbours
 	same 100 "$(percent second cpu_time)"
