@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The emulator's timing model, and what "perf-counter gate" wants of it and of named regions. */
+/* The emulator's timing model, and what "perf-counter gate" wants of it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -11,8 +11,6 @@
 #include "init.h"
 
 #define SPIN_LOOK_MS	2
-
-static int regions;
 
 static int try_request(int request, const char *text)
 {
@@ -32,10 +30,6 @@ static void ask_emulator(int request, const char *text)
 /* A child made by vfork() is left out like us, so the simulation begins with its exec. */
 void totals_start(const struct job_settings *settings)
 {
-	if (settings->totals)
-		regions = open(REGIONS_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-	if (regions < 0)
-		die("cannot make " REGIONS_FILE);
 	ask_emulator(SIM_IGNORE, NULL);
 	if (settings->slow_clock)
 		ask_emulator(SIM_SLOW_CLOCK, NULL);
@@ -68,13 +62,13 @@ void totals_stop(void)
 	ask_emulator(SIM_STOP, NULL);
 }
 
-static void send_file(struct link *link, enum message_type type, int fd, const char *name)
+static void send_jit_map(struct link *link, int fd, const char *name)
 {
 	static char piece[128 * 1024];
 	ssize_t size;
 
 	while ((size = read(fd, piece, sizeof(piece))) > 0) {
-		link_send(link, type, 0, piece, size);
+		link_send(link, MSG_JIT_MAPS, 0, piece, size);
 		link_flush(link);
 	}
 	if (size < 0)
@@ -93,7 +87,7 @@ static void send_jit_maps(struct link *link, int layer)
 		struct stat st;
 
 		if (!fstat(fd, &st) && S_ISREG(st.st_mode))
-			send_file(link, MSG_JIT_MAPS, fd, *name);
+			send_jit_map(link, fd, *name);
 		close(fd);
 		unlink(*name);
 	}
@@ -102,7 +96,6 @@ static void send_jit_maps(struct link *link, int layer)
 
 void totals_send(const struct job *job, struct link *link)
 {
-	send_file(link, MSG_REGIONS, regions, REGIONS_FILE);
 	for (size_t i = 0; job->settings.discard_temporary && i < job->temporary.count; i++)
 		send_jit_maps(link, job->layers[i]);
 }

@@ -62,7 +62,6 @@ enum message_type {
 	MSG_SIGNALLED,
 	MSG_NOTE,		/* a string for the user */
 	MSG_DISCARDED,		/* the path of a temporary file that is discarded */
-	MSG_REGIONS,		/* the next bytes of REGIONS_FILE */
 	MSG_JIT_MAPS,		/* the next bytes of all /tmp/perf-PID.map */
 	MSG_EXIT,		/* struct job_result */
 };

@@ -90,7 +90,6 @@ static void receive(const struct message *message)
 			       (int)message->size, message->data);
 		break;
 	case MSG_DISCARDED:
-	case MSG_REGIONS:
 	case MSG_JIT_MAPS:
 		report_receive(message);
 		break;

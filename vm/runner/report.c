@@ -7,7 +7,6 @@
  *	settings	a line "NAME VALUE" for all of the machine that affects counts
  *	files		the path of each file that the guest opened, with a NUL
  *	code		the emulator's totals by address
- *	regions		the file in which libperf_counter has counted named regions
  *	jit		the lists of functions that JIT compilers have left in /tmp
  *	discarded	the path of one such temporary file, if there is any
  */
@@ -18,24 +17,21 @@
 #include "../qemu/timing/costs.h"
 #include "runner.h"
 
-static int regions, jit_maps;
+static int jit_maps;
 static const char *discarded = "";
 
 void report_prepare(struct machine *machine)
 {
 	machine->opened = memory_file("files");
 	machine->totals = memory_file("code");
-	regions = memory_file("regions");
 	jit_maps = memory_file("jit");
 }
 
 void report_receive(const struct message *message)
 {
-	int fd = message->type == MSG_REGIONS ? regions : jit_maps;
-
 	if (message->type == MSG_DISCARDED)
 		discarded = format("%.*s", (int)message->size, message->data);
-	else if (write(fd, message->data, message->size) != message->size)
+	else if (write(jit_maps, message->data, message->size) != message->size)
 		die("cannot keep what the guest reports");
 }
 
@@ -67,7 +63,6 @@ void report_write(const struct options *options, const struct machine *machine)
 			kernel_release(options->kernel), options->seed, TIMING_VERSION));
 	put_file(out, "files", machine->opened);
 	put_file(out, "code", machine->totals);
-	put_file(out, "regions", regions);
 	put_file(out, "jit", jit_maps);
 	put_text(out, "discarded", discarded);
 }

@@ -33,7 +33,7 @@ objects	:= $(patsubst %.c,$(O)/%.o,$(filter %.c,$(code)))
 soname	:= libperf_counter.so.$(LIB_MAJOR)
 shared	:= libperf_counter.so.$(LIB_VERSION)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(WARNINGS) -fPIC \
-	   -fno-semantic-interposition -iquote . -I$(O)/include \
+	   -fno-semantic-interposition -iquote . -I$(O)/include -Iinclude \
 	   $(if $(NO_LIBPFM),-DNO_LIBPFM) $(if $(STATIC),-DLINK_LIBPFM)
 
 # $(call relative,FROM,TO), for directories that need not exist.
@@ -110,7 +110,7 @@ sources:
 	$(if $(DESTDIR),,$(error give a DESTDIR))
 	install -D -m 644 -t '$(DESTDIR)/include/uapi/linux' $(top)/include/uapi/linux/perf_counter.h
 	install -d '$(DESTDIR)/tools/lib/perf_counter'
-	cp --parents Makefile *.mk libperf_counter.map $(code) $(public) \
+	cp --parents Makefile *.mk libperf_counter.map $(code) $(public) include/internal/* \
 		'$(DESTDIR)/tools/lib/perf_counter'
 
 version:

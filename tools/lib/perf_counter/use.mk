@@ -3,10 +3,11 @@
 # For a Makefile in this tree that links libperf_counter statically. Set LIB_O
 # to a directory for its objects and include this, after the default target.
 # Then compile with $(LIB_CFLAGS), after $(LIB_A) is made, and link $(LIB_A).
+# <internal/*.h> is what the library shares with the tool, and is not installed.
 
 LIB_SRC		:= $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 LIB_A		:= $(LIB_O)/libperf_counter.a
-LIB_CFLAGS	:= -I$(LIB_O)/include
+LIB_CFLAGS	:= -I$(LIB_O)/include -I$(LIB_SRC)/include
 include $(LIB_SRC)/version.mk $(LIB_SRC)/warnings.mk
 
 $(LIB_A): lib-always

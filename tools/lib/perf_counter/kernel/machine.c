@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <internal/stand_in.h>
 
 #include "internal.h"
 #include "kernel/machine.h"
-#include "kernel/stand_in.h"
 
 bool libpc_read_text(const char *path, char *text, size_t size)
 {

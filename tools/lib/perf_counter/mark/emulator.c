@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stddef.h>
+#include <internal/mark_protocol.h>
 
 #include "mark/emulator.h"
-#include "mark/protocol.h"
 
 /* Return 0 or an errno. */
 static int ask_emulator(const char *name, int ends)

@@ -5,8 +5,7 @@
 
 #include <stdbool.h>
 #include <sys/stat.h>
-
-#include "mark/protocol.h"
+#include <internal/mark_protocol.h>
 
 struct watched_group {
 	struct perf_counter_event	*events;

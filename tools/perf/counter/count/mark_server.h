@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Serving the marks of a command, as the library's mark/protocol.h lays down. */
+/* Serving the marks of a command, as <internal/mark_protocol.h> lays down. */
 #ifndef STAT_MARK_SERVER_H
 #define STAT_MARK_SERVER_H
 

@@ -4,8 +4,8 @@
 #define STAT_REGIONS_H
 
 #include <stddef.h>
+#include <internal/mark_protocol.h>
 
-#include "../../../lib/perf_counter/mark/protocol.h"
 #include "count/tally.h"
 
 struct region {

@@ -68,7 +68,6 @@ static void read_report(FILE *file, struct guest_report *report)
 	report->settings = read_section(file, "settings");
 	report->files = read_section(file, "files");
 	report->code = read_section(file, "code");
-	report->regions = read_section(file, "regions");
 	report->jit = read_section(file, "jit");
 	report->discarded = read_section(file, "discarded");
 }
@@ -78,7 +77,6 @@ void guest_report_free(struct guest_report *report)
 	buffer_free(&report->settings);
 	buffer_free(&report->files);
 	buffer_free(&report->code);
-	buffer_free(&report->regions);
 	buffer_free(&report->jit);
 	buffer_free(&report->discarded);
 }

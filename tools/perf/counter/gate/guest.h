@@ -9,7 +9,7 @@
 
 /* Each section is followed by a NUL. vm/runner/report.c has their formats. */
 struct guest_report {
-	struct buffer settings, files, code, regions, jit, discarded;
+	struct buffer settings, files, code, jit, discarded;
 };
 
 /* @words is an array of strings. */

@@ -7,21 +7,6 @@
 #include "gate/marks.h"
 #include "util/util.h"
 
-/* In the order of REGION_EVENTS */
-static const enum cost table_costs[] = {
-	COST_CYCLES, COST_INSTRUCTIONS, COST_L1_MISSES, COST_LL_MISSES, COST_MISPREDICTIONS,
-};
-
-static struct item *add_region(struct items *regions, const char *name, int64_t calls,
-			       bool is_unbalanced)
-{
-	if (is_unbalanced)
-		die("the region '%s' has a begin with no end, or an end with no begin", name);
-	items_add(regions, "", name);
-	regions->at[regions->nr - 1].calls = calls;
-	return &regions->at[regions->nr - 1];
-}
-
 static bool is_empty_region(const struct marked_region *region)
 {
 	return !strcmp(region->name, MARK_EMPTY_REGION);
@@ -53,9 +38,15 @@ static void add_marked(struct items *regions, const struct marked_region *marked
 		       struct ledger *ledger, int64_t overhead, int cycles_per_ns)
 {
 	char *name = region_name_in_utf8(marked->name);
-	struct item *region = add_region(regions, name, marked->calls, marked->is_unbalanced);
-	int64_t *of = region->costs.of;
+	struct item *region;
+	int64_t *of;
 
+	if (marked->is_unbalanced)
+		die("the region '%s' has a begin with no end, or an end with no begin", name);
+	items_add(regions, "", name);
+	region = &regions->at[regions->nr - 1];
+	region->calls = marked->calls;
+	of = region->costs.of;
 	ledger_finish(ledger, region, 1, cycles_per_ns);
 	of[COST_INSTRUCTIONS] = MAX(of[COST_INSTRUCTIONS] - overhead * marked->calls, 0);
 	of[COST_ELAPSED_TIME] = marked->elapsed_ns;
@@ -89,32 +80,4 @@ void marks_add_regions(struct benchmark *benchmark, const struct totals *totals,
 			add_marked(&benchmark->regions, &marked[i], &ledgers[i], overhead,
 				   totals->cycles_per_ns);
 	free(ledgers);
-}
-
-static void add_counted(struct items *regions, const struct region *region, int cycles_per_ns)
-{
-	struct item *item = add_region(regions, region->name, region->calls, region->unbalanced);
-	int64_t *of = item->costs.of;
-
-	for (size_t i = 0; i < ARRAY_SIZE(table_costs); i++) {
-		const struct tally *tally = &region->tallies[i];
-
-		if (tally->error_state || tally->running < tally->enabled)
-			die("the region '%s' had to share the PMU; link with this libperf_counter",
-			    region->name);
-		of[table_costs[i]] = tally->count;
-	}
-	of[COST_CPU_TIME] = of[COST_CYCLES] / cycles_per_ns;
-}
-
-void marks_add_table(struct benchmark *benchmark, const struct buffer *table, int cycles_per_ns)
-{
-	struct regions regions;
-	char *wrong = regions_parse(&regions, table->data, table->size, ARRAY_SIZE(table_costs));
-
-	if (wrong)
-		die("cannot count the named regions: %s", wrong);
-	for (size_t i = 0; i < regions.nr; i++)
-		add_counted(&benchmark->regions, &regions.list[i], cycles_per_ns);
-	regions_free(&regions);
 }

@@ -10,7 +10,4 @@
 void marks_add_regions(struct benchmark *benchmark, const struct totals *totals,
 		       struct names *names);
 
-/* Add those that an older library, linked into the program, has counted on the guest's PMU. */
-void marks_add_table(struct benchmark *benchmark, const struct buffer *table, int cycles_per_ns);
-
 #endif /* GATE_MARKS_H */

@@ -4,11 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "count/regions.h"
 #include "gate/child.h"
+#include "gate/guest.h"
 #include "gate/list.h"
 #include "gate/options.h"
-#include "gate/run.h"
 #include "util/command.h"
 #include "util/util.h"
 
@@ -275,7 +274,6 @@ void gate_options_parse(struct gate_options *options, int argc, char **argv)
 
 	options->nr_at_once = count_cpus();
 	guest_add_option(&common->launcher, "--pmu", "intel-v5");
-	guest_add_option(&common->launcher, "--env", MARK_EVENTS_VARIABLE "=" REGION_EVENTS);
 	while ((option = next_option(argc, argv, known, help)) != -1)
 		take_option(options, option, argc, argv);
 	check_combination(options, optind < argc);

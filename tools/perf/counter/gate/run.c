@@ -42,7 +42,6 @@ static void read_report(struct benchmark *benchmark, const struct guest_report *
 	add_totals(benchmark, totals, names);
 	jvm_forget_exit_wait(benchmark, totals);
 	marks_add_regions(benchmark, totals, names);
-	marks_add_table(benchmark, &report->regions, totals->cycles_per_ns);
 	harness = suite_add_regions(&benchmark->regions, totals, names);
 	if (harness)
 		benchmark->unjudged = xasprintf("%s repeats its work for a fixed time", harness);

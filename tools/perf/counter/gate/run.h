@@ -6,9 +6,6 @@
 #include "gate/benchmark.h"
 #include "gate/guest.h"
 
-/* What a library from before the emulator knew of marks is asked to count in each region */
-#define REGION_EVENTS	"cycles:uk,instructions:u,cache-references:u,cache-misses:u,branch-misses:u"
-
 /*
  * Run @command with the launcher's @arguments, and return its exit status. If that is 0,
  * @benchmark has what it cost. One that @is_baseline may be run twice, to see whether its

@@ -2,8 +2,8 @@
 /* Any byte of them may be wrong. What cannot be read is as if it were not there. */
 #include <stdlib.h>
 #include <string.h>
+#include <internal/stand_in.h>
 
-#include "../../../lib/perf_counter/kernel/stand_in.h"
 #include "perf_data/features.h"
 #include "util/util.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which of the emulator's counts only stand in for their events. The tool asks that of files. */
-#ifndef LIBPC_KERNEL_STAND_IN_H
-#define LIBPC_KERNEL_STAND_IN_H
+#ifndef LIBPC_STAND_IN_H
+#define LIBPC_STAND_IN_H
 
 #include <stdbool.h>
 #include <perf_counter/event.h>
@@ -25,4 +25,4 @@ static inline bool libpc_is_stand_in(__u64 config, bool is_intel)
 	}
 }
 
-#endif /* LIBPC_KERNEL_STAND_IN_H */
+#endif /* LIBPC_STAND_IN_H */

@@ -15,14 +15,12 @@
  * leaders of its counters, so that they need not be on the PMU twice.
  *
  * Under "perf-counter gate" the emulator counts, and a mark is one CPUID; see
- * vm/qemu/sim/guest.h. Earlier libraries find events and a file in two variables.
+ * vm/qemu/sim/guest.h.
  */
 #ifndef LIBPC_MARK_PROTOCOL_H
 #define LIBPC_MARK_PROTOCOL_H
 
 #include <perf_counter/event.h>
-
-#define MARK_EVENTS_VARIABLE	"PERF_COUNTER_REGION_EVENTS"
 
 #define MARK_CPUID_LEAF		0x40000f01
 #define MARK_CPUID_BEGIN	4		/* and one more for an end */
