@@ -20,8 +20,8 @@ struct perf_counter_debt {
 
 /* Its own CPU touches it, with interrupts off. */
 struct perf_counter_budget {
-	unsigned long window;		/* the jiffy that @overflows_left is for */
-	long overflows_left;
+	unsigned long window;		/* the jiffy that @overflows is for */
+	s64 overflows;			/* so far, as a rate for each second */
 	struct perf_counter_debt irq;	/* interrupts that can feed themselves */
 	struct perf_counter_debt stolen;	/* work that the next thread may pay for */
 	struct perf_counter_debt stacks;	/* capturing user stacks */

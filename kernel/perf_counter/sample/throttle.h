@@ -32,9 +32,11 @@ static inline bool perf_counter_over_rate(const struct perf_counter_instance *in
 
 	if (unlikely(budget->window != now)) {
 		budget->window = now;
-		budget->overflows_left = READ_ONCE(perf_counter_max_irq_rate) / HZ;
+		budget->overflows = 0;
 	}
-	if (unlikely(--budget->overflows_left < 0))
+	/* Each stands for HZ a second. A limit that is lowered holds at once. */
+	budget->overflows += HZ;
+	if (unlikely(budget->overflows > READ_ONCE(perf_counter_max_irq_rate)))
 		return true;
 	return perf_counter_owes(&budget->irq, IRQ_LIMIT) &&
 	       (inst->source == SOURCE_TIMER || !(inst->excluded & MODE_KERNEL));

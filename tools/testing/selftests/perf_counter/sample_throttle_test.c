@@ -66,6 +66,28 @@ TEST_DELIVERY(interrupts_pause_and_resume)
 	CHECK_RANGE(overflow_interrupts() - interrupts, 3, most_interrupts(start));
 }
 
+/* Not from the next tick on. Of several rounds, most lie within one. */
+TEST_IF(lower_limit_holds_at_once, has_exact_pmu())
+{
+	struct ring *ring = open_own_ring(USER_EVENT(HW(INSTRUCTIONS), .irq_period = 1000,
+						     .disabled = 1), 16);
+
+	pin_to_last_cpu();
+	for (int round = 0; round < 5; round++) {
+		__u64 before, start;
+
+		set_setting(MAX_IRQ_RATE, 100 * LOW_RATE);
+		usleep(10000);
+		spin_enabled(ring->fd, 1000);
+		before = total_samples(ring);
+
+		start = now_ns();
+		set_setting(MAX_IRQ_RATE, LOW_RATE);
+		spin_enabled(ring->fd, 200000);
+		CHECK_LE(total_samples(ring) - before, most_interrupts(start));
+	}
+}
+
 /* The thread makes no system call, so only a timer can end the pause. */
 TEST_DELIVERY(pause_ends_by_itself)
 {
