@@ -103,6 +103,18 @@ static void mount_host_directory(const char *dir, const char *path)
 	free(source);
 }
 
+/*
+ * Linux gives no cgroup the state that perf_events needs until some controller has been
+ * turned on, as systemd does. A kernel given with --kernel need not have this one.
+ */
+static void enable_controller(void)
+{
+	int fd = open(in_new_root("/sys/fs/cgroup/cgroup.subtree_control"), O_WRONLY);
+
+	dprintf(fd, "+memory");
+	close(fd);
+}
+
 static void mount_kernel_files(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_mounts); i++) {
@@ -113,6 +125,7 @@ static void mount_kernel_files(void)
 		    errno != ENODEV && errno != ENOENT)
 			die("cannot mount %s", path);
 	}
+	enable_controller();
 	for (size_t i = 0; i < ARRAY_SIZE(device_links); i++)
 		if (symlink(device_links[i].target, in_new_root(device_links[i].path)))
 			die("cannot make %s", device_links[i].path);

@@ -13,7 +13,7 @@ _perf_counter_vm()
 		?*,*) ((i == COMP_CWORD)) || option= ;;
 		,--) ((i == COMP_CWORD)) || { _command_offset $((i + 1)); return; } ;;
 		,--user | ,--icount | ,--discard-tmp | ,--help | ,--repeatable | ,--simulate) ;;
-		,--no-snapshot | ,--version) ;;
+		,--svm | ,--no-snapshot | ,--version) ;;
 		,-*) ((i == COMP_CWORD)) || option=${COMP_WORDS[i]} ;;
 		*) _command_offset "$i"; return ;;
 		esac
@@ -23,8 +23,8 @@ _perf_counter_vm()
 	case $option in
 	'')
 		words='--append --discard-tmp --env --help --hide --icount --kernel --memory
-			--no-snapshot --pmu --repeatable --seed --simulate --skid --smp --timeout
-			--user --version'
+			--no-snapshot --pmu --repeatable --seed --simulate --skid --smp --svm
+			--timeout --user --version'
 		;;
 	--pmu)
 		words='intel-v4 intel-v2 intel-v5 intel-v6 intel-hybrid amd-k7 amd-15h amd-core

@@ -83,8 +83,9 @@ static void add_processor(struct arguments *args, const struct options *options,
 	add(args, "-accel",
 	    format("tcg,thread=%s,split-wx=%s", options->icount ? "single" : "multi",
 		   machine_lacks_writable_code() ? "on" : "off"));
-	add(args, "-cpu", format("pmu-%s%s,pmu-skid=%lu%s", options->pmu, athlon ? "-32" : "",
-				 options->skid, simulation(options, machine)));
+	add(args, "-cpu", format("pmu-%s%s,pmu-skid=%lu%s%s", options->pmu, athlon ? "-32" : "",
+				 options->skid, options->svm ? ",svm=on" : "",
+				 simulation(options, machine)));
 	if (options->icount)
 		add(args, "-icount", options->repeatable ? "shift=0,sleep=off" : "shift=0");
 }

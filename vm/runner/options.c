@@ -26,6 +26,7 @@ static const char usage[] =
 	"  --user           run as an ordinary user, not as root\n"
 	"  --discard-tmp    keep what the command does in /tmp from the host\n"
 	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
+	"  --svm            let an AMD model host guests of its own\n"
 	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
 	"  --simulate       estimate cycles and misses, and make the clocks follow them\n"
 	"  --repeatable     run the same way each time: fix the clocks, random numbers,\n"
@@ -61,6 +62,7 @@ static const struct option long_options[] = {
 	{ "skip-spin",	no_argument,		NULL, 'K' },
 	{ "slow-clock",	no_argument,		NULL, 'L' },
 	{ "smp",	required_argument,	NULL, 's' },
+	{ "svm",	no_argument,		NULL, 'G' },
 	{ "timeout",	required_argument,	NULL, 't' },
 	{ "user",	no_argument,		NULL, 'u' },
 	{ "version",	no_argument,		NULL, 'V' },
@@ -128,6 +130,9 @@ static void parse_option(struct options *options, int letter)
 	case 'h':
 		fputs(usage, stdout);
 		exit(EXIT_SUCCESS);
+	case 'G':
+		options->svm = true;
+		break;
 	case 'i':
 		options->icount = true;
 		break;
@@ -189,6 +194,8 @@ static void check_combination(const struct options *options)
 	if (!strcmp(options->pmu, "host") &&
 	    (options->icount || options->skid || options->simulate))
 		diex("--icount, --repeatable, --simulate and --skid need an emulated PMU");
+	if (options->svm && strncmp(options->pmu, "amd-", strlen("amd-")))
+		diex("--svm needs a model of AMD's, such as --pmu amd-v2");
 	if (options->repeatable && !options->command)
 		diex("--repeatable needs a command");
 	if (!options->repeatable &&

@@ -34,6 +34,7 @@ struct options {
 	unsigned long smp, skid, memory, seed;
 	double timeout;		/* seconds; 0 for none */
 	bool user, icount, discard_tmp, simulate, repeatable, neutral_cwd, no_snapshot;
+	bool svm;
 	struct list variables;	/* of --env, each as NAME=VALUE */
 	struct list hidden;
 	bool slow_clock;	/* for the gate, to see whether work depends on the clock */

@@ -18,7 +18,9 @@
 
 #define SELECT_RESERVED		BIT_ULL(21)
 #define SELECT_EVENT_HIGH	MAKE_64BIT_MASK(32, 4)
-#define SELECT_HOST_GUEST	MAKE_64BIT_MASK(40, 2)
+#define SELECT_GUEST		BIT_ULL(40)
+#define SELECT_HOST		BIT_ULL(41)
+#define SELECT_HOST_GUEST	(SELECT_HOST | SELECT_GUEST)
 
 static void amd_cpuid(const struct pmu_model *model, uint32_t leaf, uint32_t subleaf,
 		      target_ulong *regs)
@@ -132,6 +134,15 @@ static bool amd_write(struct X86PMU *pmu, uint32_t msr, uint64_t value)
 	return true;
 }
 
+/* With SVM off, the CPU is neither a host nor a guest. */
+static bool counts_here(const CPUX86State *env, uint64_t select)
+{
+	if (!(select & SELECT_HOST_GUEST))
+		return true;
+	return env->efer & MSR_EFER_SVME &&
+	       select & (env->hflags & HF_GUEST_MASK ? SELECT_GUEST : SELECT_HOST);
+}
+
 static void amd_decode(struct X86PMU *pmu)
 {
 	for (int i = 0; i < pmu->model->general; i++) {
@@ -139,9 +150,8 @@ static void amd_decode(struct X86PMU *pmu)
 		bool on = pmu->model->version < AMD_PERFMON_V2 ||
 			  pmu->global_control & BIT_ULL(i);
 
-		/* With SVM off, the CPU is neither a host nor a guest. */
 		pmu_decode_select(pmu, i, select & (SELECT_EVENT | SELECT_EVENT_HIGH),
-				  on && !(select & SELECT_HOST_GUEST));
+				  on && counts_here(&pmu->cpu->env, select));
 	}
 }
 

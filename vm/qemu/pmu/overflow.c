@@ -185,6 +185,18 @@ void pmu_switch_smm(CPUX86State *env, bool enter)
 	helper_pmu_poll(env);
 }
 
+/* SVM has been turned on or off, or the CPU has entered or left a guest. */
+void pmu_switch_svm(CPUX86State *env)
+{
+	struct X86PMU *pmu = env->pmu;
+
+	if (!pmu || !pmu->model->general)
+		return;
+	pmu_update(pmu);
+	pmu_decode(pmu);
+	helper_pmu_poll(env);
+}
+
 /* Before the CPU delivers an exception or an INT */
 void pmu_take_exception(CPUX86State *env)
 {

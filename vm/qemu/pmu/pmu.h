@@ -49,5 +49,6 @@ void pmu_take_exception(CPUX86State *env);
 void pmu_retire_int(CPUX86State *env, int level);
 void pmu_halt(CPUX86State *env);
 void pmu_switch_smm(CPUX86State *env, bool enter);
+void pmu_switch_svm(CPUX86State *env);
 
 #endif
