@@ -17,6 +17,7 @@
 #include "sched/hotplug.h"
 #include "sched/turns.h"
 #include "source/clock.h"
+#include "task/cgroup.h"
 #include "task/close.h"
 #include "task/copy.h"
 #include "task/open.h"
@@ -24,6 +25,7 @@
 /* The arguments of an open, and why it was refused */
 struct request {
 	struct perf_counter_hw_event event;
+	enum perf_counter_target target;
 	pid_t pid;
 	int cpu;
 	struct perf_counter *leader;
@@ -35,6 +37,9 @@ static int install(struct perf_counter *counter, struct request *request)
 	struct task_struct *task;
 	int err;
 
+	if (request->target == TARGET_CGROUP)
+		return perf_counter_install_in_cgroup(counter, request->pid, request->leader,
+						      &request->why);
 	if (request->pid == -1 || !request->pid)
 		return perf_counter_install(counter, request->pid ? NULL : current, request->cpu,
 					    request->leader, &request->why);
@@ -58,17 +63,17 @@ static int install(struct perf_counter *counter, struct request *request)
 /* Installing comes last, so that a counter never runs and is then taken back. */
 static inline struct file *open_file(struct request *request)
 {
-	bool on_thread = request->pid != -1;
 	struct perf_counter *counter;
 	struct file *file;
 	int err;
 
-	counter = perf_counter_alloc(&request->event, on_thread ? request->cpu : -1);
+	counter = perf_counter_alloc(&request->event,
+				     request->target == TARGET_CPU ? -1 : request->cpu);
 	if (!counter)
 		return ERR_PTR(-ENOMEM);
 
 	perf_counter_note_opener(counter);
-	err = perf_counter_prepare(counter, on_thread, &request->why);
+	err = perf_counter_prepare(counter, request->target == TARGET_THREAD, &request->why);
 	if (err) {
 		perf_counter_put(counter);
 		return ERR_PTR(err);
@@ -106,9 +111,9 @@ static int open_counter(struct request *request, int group_fd)
 	int err, fd;
 
 	event->inherit |= event->inherit_once | event->inherit_thread;
-	err = perf_counter_check_event(event, request->pid, request->cpu, group_fd != -1,
+	err = perf_counter_check_event(event, request->target, request->cpu, group_fd != -1,
 				       &request->why) ?:
-	      perf_counter_may_open(event, request->pid != -1, &request->why);
+	      perf_counter_may_open(event, request->target == TARGET_THREAD, &request->why);
 	if (err)
 		return err;
 
@@ -131,7 +136,7 @@ static int open_counter(struct request *request, int group_fd)
  * @pid: the thread to count; 0 for the caller, -1 for all that runs on @cpu
  * @cpu: the only CPU to count on, or -1 for any
  * @group_fd: the leader of the group to join, or -1 to start a group
- * @flags: must be 0
+ * @flags: 0, or %PERF_COUNTER_OPEN_CGROUP if @pid is a descriptor of a cgroup
  *
  * Return: a close-on-exec file counter, or one of the errors that
  * Documentation/perf_counter/abi.rst lists.
@@ -140,12 +145,18 @@ SYSCALL_DEFINE5(perf_counter_open, struct perf_counter_hw_event __user *, hw_eve
 		pid_t, pid, int, cpu, int, group_fd, unsigned long, flags)
 {
 	struct request request = { .pid = pid, .cpu = cpu };
+	bool bad_flags = flags & ~(unsigned long)PERF_COUNTER_OPEN_CGROUP;
 	int ret = perf_counter_copy_event(&request.event, hw_event);
 
 	if (ret)
-		return flags ? -EINVAL : ret;
+		return bad_flags ? -EINVAL : ret;
 
-	if (flags)
+	if (flags & PERF_COUNTER_OPEN_CGROUP)
+		request.target = TARGET_CGROUP;
+	else if (pid == -1)
+		request.target = TARGET_CPU;
+
+	if (bad_flags)
 		ret = perf_counter_refuse(&request.why, PERF_COUNTER_REASON_FLAGS);
 	else
 		ret = open_counter(&request, group_fd);

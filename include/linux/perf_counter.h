@@ -8,6 +8,7 @@
 #include <linux/jump_label_ratelimit.h>
 #include <linux/sched.h>
 
+struct cgroup;
 struct file;
 struct linux_binprm;
 struct pt_regs;
@@ -28,6 +29,8 @@ extern struct static_key_false_deferred perf_counter_tracking;
 extern struct static_key_false_deferred perf_counter_frequencies;
 extern struct static_key_false_deferred perf_counter_user_work;
 extern struct static_key_false_deferred perf_counter_wakeups;
+extern struct static_key_false_deferred perf_counter_cgroups;
+extern struct static_key_false_deferred perf_counter_cgroup_slots;
 
 #define perf_counter_wants(hooks)	static_branch_unlikely(&perf_counter_##hooks.key)
 
@@ -41,6 +44,9 @@ void __perf_counter_sched_in(struct perf_counter_context *ctx);
 void __perf_counter_wake_up(struct perf_counter_context *ctx);
 void __perf_counter_cpu_switch(void);
 void __perf_counter_cpu_migration(void);
+void __perf_counter_cgroup_out(struct task_struct *next);
+void __perf_counter_cgroup_in(void);
+void __perf_counter_cgroup_moved(struct task_struct *task);
 int __perf_counter_fork(struct task_struct *child, u64 clone_flags);
 void __perf_counter_post_fork(struct task_struct *child);
 void __perf_counter_exit(struct task_struct *task);
@@ -58,19 +64,30 @@ void __perf_counter_track_fork(struct task_struct *child);
 void __perf_counter_track_exit(void);
 void __perf_counter_track_comm(struct task_struct *task, bool exec);
 void __perf_counter_track_mmap(struct vm_area_struct *vma);
+void __perf_counter_track_cgroup(struct cgroup *cgroup, const char *name);
 void perf_counter_print_debug(void);
+
+/* For a hypervisor that gives its guests the whole PMU */
+int perf_counter_admit_guest(void);
+void perf_counter_dismiss_guest(void);
+void perf_counter_lend_pmu(void);
+void perf_counter_reclaim_pmu(void);
 
 static inline void perf_counter_sched_out(struct task_struct *prev,
 					  struct task_struct *next)
 {
 	if (perf_counter_wants(cpu_switches))
 		__perf_counter_cpu_switch();
+	if (IS_ENABLED(CONFIG_CGROUPS) && perf_counter_wants(cgroup_slots))
+		__perf_counter_cgroup_out(next);
 	if (perf_counter_wants(threads) && prev->perf_counter_ctx)
 		__perf_counter_sched_out(prev->perf_counter_ctx, next);
 }
 
 static inline void perf_counter_sched_in(struct task_struct *next)
 {
+	if (IS_ENABLED(CONFIG_CGROUPS) && perf_counter_wants(cgroups))
+		__perf_counter_cgroup_in();
 	if (perf_counter_wants(threads) && next->perf_counter_ctx)
 		__perf_counter_sched_in(next->perf_counter_ctx);
 	if (perf_counter_wants(cpu_switches) && next->perf_counter_migrated)
@@ -182,6 +199,19 @@ static inline void perf_counter_mmap(struct vm_area_struct *vma)
 		__perf_counter_track_mmap(vma);
 }
 
+/* Called with interrupts on, while the cgroup that @task has left is still held. */
+static inline void perf_counter_cgroup_moved(struct task_struct *task)
+{
+	if (perf_counter_wants(cgroups))
+		__perf_counter_cgroup_moved(task);
+}
+
+static inline void perf_counter_cgroup_made(struct cgroup *cgroup, const char *name)
+{
+	if (perf_counter_wants(tracking))
+		__perf_counter_track_cgroup(cgroup, name);
+}
+
 static inline void perf_counter_prctl(bool enable)
 {
 	if (perf_counter_wants(threads))
@@ -232,12 +262,18 @@ static inline void perf_counter_work_done(void) { }
 static inline void perf_counter_tick(void) { }
 static inline void perf_counter_comm(struct task_struct *task) { }
 static inline void perf_counter_mmap(struct vm_area_struct *vma) { }
+static inline void perf_counter_cgroup_moved(struct task_struct *task) { }
+static inline void perf_counter_cgroup_made(struct cgroup *cgroup, const char *name) { }
 static inline void perf_counter_prctl(bool enable) { }
 static inline void perf_counter_fault(struct pt_regs *regs, unsigned long address) { }
 static inline void
 perf_counter_fault_done(struct pt_regs *regs, unsigned long address, bool major) { }
 static inline void perf_counter_irq(bool enter) { }
 static inline void perf_counter_print_debug(void) { }
+static inline int perf_counter_admit_guest(void) { return 0; }
+static inline void perf_counter_dismiss_guest(void) { }
+static inline void perf_counter_lend_pmu(void) { }
+static inline void perf_counter_reclaim_pmu(void) { }
 
 #endif /* CONFIG_PERF_COUNTERS */
 

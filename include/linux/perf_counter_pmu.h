@@ -116,7 +116,7 @@ struct perf_counter_pmu {
 
 	enum perf_counter_reason (*encode)(const struct perf_counter_hw_event *event,
 					   unsigned int type, struct perf_counter_hw *hw);
-	int (*share)(bool on);
+	void (*share)(bool on);
 
 	unsigned int (*identify)(u32 *slots);
 	void (*join)(struct perf_counter_perf_state *perf);
@@ -143,6 +143,7 @@ u32 perf_counter_kept_slots(enum perf_counter_rank rank, bool by_right);
 void perf_counter_perf_changed(const struct perf_counter_perf_state *perf);
 u32 perf_counter_scrub(u64 process);
 void perf_counter_republish(void);
+void perf_counter_reprogram(void);
 void perf_counter_cpu_dying(void);
 
 /* User stacks are compared and sent in blocks of this size. */

@@ -23,26 +23,12 @@ static DEFINE_PER_CPU(struct narrowed, narrowed);
 /* As the setting allow_tsx_force_abort */
 static bool tsx_counter_allowed = true;
 
-#ifndef CONFIG_PERF_GUEST_MEDIATED_PMU
-static int perf_exclude_mediated_pmu(bool on)
+void x86_share_set_sharing(bool on)
 {
-	return 0;
-}
-#endif
-
-/* This fails if a guest has the whole PMU, which later versions of KVM can give it. */
-int x86_share_set_sharing(bool on)
-{
-	int err = perf_exclude_mediated_pmu(on);
-
-	if (err)
-		return err;
-
 	if (on)
 		static_branch_enable(&x86_share_key);
 	else
 		static_branch_disable(&x86_share_key);
-	return 0;
 }
 
 void x86_share_note_opener(struct perf_event *event)
@@ -236,7 +222,21 @@ void x86_share_guest_switch(struct perf_guest_switch_msr *global_control)
 	const struct x86_share *share = this_cpu_ptr(&x86_share);
 
 	global_control->host = (global_control->host & share->perf_bits) | share->running;
-	global_control->guest = (global_control->guest & share->perf_bits) | share->running;
+	global_control->guest = (global_control->guest & share->perf_bits) |
+				(share->started & share->in_guest);
+}
+
+/* KVM tells perf_events of this on each CPU. */
+bool x86_share_svm_is_on(void)
+{
+	return !(__this_cpu_read(cpu_hw_events.perf_ctr_virt_mask) & AMD64_EVENTSEL_HOSTONLY);
+}
+
+void x86_share_svm_changed(void)
+{
+	guard(irqsave)();
+	if (x86_pmu_is_shared())
+		perf_counter_reprogram();
 }
 
 /* An NMI that throttles one of perf_events' fixed counters changes its part. */

@@ -15,10 +15,16 @@
 #define PERF_COUNTER_NR_OPEN		390
 
 #define PERF_COUNTER_MAX_MEMBERS	32		/* in a group */
-#define PERF_COUNTER_MAX_COUNTERS	1024		/* on a thread or a CPU; see abi.rst */
+#define PERF_COUNTER_MAX_COUNTERS	1024		/* on one target; see abi.rst */
 #define PERF_COUNTER_MAX_RING_SIZE	(1UL << 30)	/* bytes */
 #define PERF_COUNTER_MAX_FRAMES		127		/* in a call chain */
 #define PERF_COUNTER_MAX_STACK_SIZE	(8U << 20)	/* bytes of a user stack */
+
+/* The last argument of perf_counter_open() */
+enum perf_counter_open_flags {
+	/* pid is a descriptor of a directory of cgroup v2, and cpu may be -1 for all. */
+	PERF_COUNTER_OPEN_CGROUP		= 1U << 2,
+};
 
 enum perf_counter_type {
 	PERF_COUNTER_TYPE_HARDWARE		= 0,
@@ -114,6 +120,7 @@ enum perf_counter_record_type {
 	PERF_COUNTER_RECORD_USER_STACK		= 1U << 8,
 	PERF_COUNTER_RECORD_ID			= 1U << 9,
 	PERF_COUNTER_RECORD_WAKER		= 1U << 10,
+	PERF_COUNTER_RECORD_CGROUP		= 1U << 11,
 };
 
 /*
@@ -134,19 +141,19 @@ enum perf_counter_reason {
 	PERF_COUNTER_REASON_NONE		= 0,	/* the errno says it all */
 
 	/* EINVAL */
-	PERF_COUNTER_REASON_FLAGS		= 1,	/* flags is not 0 */
+	PERF_COUNTER_REASON_FLAGS		= 1,	/* flags has an unknown bit */
 	PERF_COUNTER_REASON_RESERVED		= 2,	/* a reserved field is set */
 	PERF_COUNTER_REASON_RECORD_TYPE		= 3,	/* has an unknown bit */
 	PERF_COUNTER_REASON_READ_FORMAT		= 4,	/* has an unknown bit */
 	PERF_COUNTER_REASON_IRQ_PERIOD		= 5,	/* is too large */
 	PERF_COUNTER_REASON_RESTART_PERIOD	= 6,	/* is too large */
-	PERF_COUNTER_REASON_EXCLUDES_ALL	= 7,	/* both modes are left out */
+	PERF_COUNTER_REASON_EXCLUDES_ALL	= 7,	/* both modes, or host and guest */
 	PERF_COUNTER_REASON_BLOCK_AND_SIGNAL	= 8,	/* block with signal_self */
 	PERF_COUNTER_REASON_NEEDS_PERIOD	= 9,	/* a field needs irq_period */
 	PERF_COUNTER_REASON_LEADER_ONLY		= 10,	/* a pinned or exclusive member */
 	PERF_COUNTER_REASON_OWNER_OF_SOFTWARE	= 11,	/* sole_owner with no hardware event */
-	PERF_COUNTER_REASON_OWNER_ON_THREAD	= 12,	/* sole_owner on a thread */
-	PERF_COUNTER_REASON_INHERIT_ON_CPU	= 13,	/* inheritance, CPU-wide */
+	PERF_COUNTER_REASON_OWNER_ON_THREAD	= 12,	/* sole_owner on a thread or a cgroup */
+	PERF_COUNTER_REASON_INHERIT_ON_CPU	= 13,	/* inheritance, but on no thread */
 	PERF_COUNTER_REASON_NEEDS_THREAD	= 14,	/* a bit or the event does */
 	PERF_COUNTER_REASON_NO_TARGET		= 15,	/* pid and cpu are both -1 */
 	PERF_COUNTER_REASON_NO_SUCH_CPU		= 16,
@@ -157,6 +164,11 @@ enum perf_counter_reason {
 	PERF_COUNTER_REASON_NEEDS_TRACK		= 21,	/* build_id without track */
 	PERF_COUNTER_REASON_FREQUENCY		= 22,	/* too high, or with restart_period */
 	PERF_COUNTER_REASON_CORE_TYPE		= 23,	/* unknown, or no hardware event */
+	PERF_COUNTER_REASON_GUEST_OF_SOFTWARE	= 24,	/* exclude_host with no hardware event */
+	PERF_COUNTER_REASON_LEADER_COUNTS	= 25,	/* in a cgroup, only a member samples */
+
+	/* EBADF */
+	PERF_COUNTER_REASON_NOT_A_CGROUP	= 40,	/* pid is no directory of cgroup v2 */
 
 	/* EACCES */
 	PERF_COUNTER_REASON_PARANOID		= 48,	/* the level is 3 */
@@ -177,6 +189,7 @@ enum perf_counter_reason {
 	PERF_COUNTER_REASON_SECOND_REGISTER	= 68,	/* the event needs another MSR */
 	PERF_COUNTER_REASON_MISCOUNTS		= 69,	/* by an erratum, or being shared */
 	PERF_COUNTER_REASON_NO_SUCH_CORE	= 70,	/* no core is of core_type */
+	PERF_COUNTER_REASON_CGROUP_REMOVED	= 71,
 
 	/* ENODEV */
 	PERF_COUNTER_REASON_NO_PMU		= 80,
@@ -184,11 +197,12 @@ enum perf_counter_reason {
 
 	/* EBUSY */
 	PERF_COUNTER_REASON_SOLE_OWNER		= 88,	/* one holds the PMU */
-	PERF_COUNTER_REASON_PMU_IN_USE		= 89,	/* by a thread, or whole by a guest */
+	PERF_COUNTER_REASON_PMU_IN_USE		= 89,	/* by a thread */
+	PERF_COUNTER_REASON_GUEST_HAS_PMU	= 90,	/* all of it, and exclude_guest is clear */
 
 	/* ENOSPC */
 	PERF_COUNTER_REASON_GROUP_FULL		= 96,
-	PERF_COUNTER_REASON_CONTEXT_FULL	= 97,	/* the thread or the CPU is */
+	PERF_COUNTER_REASON_CONTEXT_FULL	= 97,	/* the thread, CPU or cgroup is */
 	PERF_COUNTER_REASON_NEVER_FITS		= 98,	/* the group needs more registers */
 	PERF_COUNTER_REASON_RESERVED_FOR_CPUS	= 99,	/* the same, given reserve_percpu */
 	PERF_COUNTER_REASON_OVERCOMMIT		= 100,	/* it would have to take turns */
@@ -227,6 +241,8 @@ enum perf_counter_reason {
  * @core_type: count only on this kind of core, from &enum perf_counter_core_type
  * @explain: if the open is refused, the kernel writes @reason
  * @stagger: a copy starts at a random point of its first period
+ * @exclude_guest: a hardware event leaves out KVM's guests
+ * @exclude_host: a hardware event counts only KVM's guests
  * @__reserved_1: must be zero
  * @stack_size: the most bytes of a user stack that are captured
  * @id: any number, for the counter's samples to carry
@@ -263,7 +279,9 @@ struct perf_counter_hw_event {
 			core_type	: 2,
 			explain		: 1,
 			stagger		: 1,
-			__reserved_1	: 41;
+			exclude_guest	: 1,
+			exclude_host	: 1,
+			__reserved_1	: 39;
 	__u32		stack_size;
 	__u16		id;
 	__u8		reason;
@@ -411,6 +429,7 @@ enum perf_counter_event_type {
 	 *	__u64 period;
 	 *	__u64 addr;
 	 *	__u32 waker_pid, waker_tid;
+	 *	__u64 cgroup;		the id of the thread's, in cgroup v2
 	 *	__u64 nr, count[nr];	GROUP
 	 *	__u64 nr, ip[nr];	CALLCHAIN; nr includes the markers
 	 */
@@ -424,6 +443,7 @@ enum perf_counter_event_type {
 	PERF_COUNTER_EVENT_UNTHROTTLE	= 8,	/* perf_counter_throttle_event */
 	PERF_COUNTER_EVENT_USER_STACK	= 9,	/* perf_counter_stack_event */
 	PERF_COUNTER_EVENT_USER_STATE	= 10,	/* perf_counter_state_event */
+	PERF_COUNTER_EVENT_CGROUP	= 11,	/* perf_counter_cgroup_event */
 };
 
 enum perf_counter_event_flags {
@@ -504,6 +524,19 @@ struct perf_counter_task_event {
 	__u32		pid, tid;
 	__aligned_u64	time;
 	__u32		ppid, ptid;
+};
+
+/*
+ * The thread has made a cgroup. An id is the file handle that name_to_handle_at()
+ * gives for the directory, and on a 64-bit kernel its inode number too.
+ */
+struct perf_counter_cgroup_event {
+	struct perf_counter_event_header header;
+	__u32		pid, tid;
+	__aligned_u64	time;
+	__u64		id;
+	__u64		parent_id;
+	char		name[];		/* of the directory in that parent; ends in NUL */
 };
 
 struct perf_counter_throttle_event {

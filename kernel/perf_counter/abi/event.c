@@ -7,7 +7,7 @@
 #include "core/refuse.h"
 #include "sample/throttle.h"
 
-#define RECORD_TYPES	(2 * PERF_COUNTER_RECORD_WAKER - 1)
+#define RECORD_TYPES	(2 * PERF_COUNTER_RECORD_CGROUP - 1)
 #define READ_FORMATS	(PERF_COUNTER_FORMAT_TIMES | PERF_COUNTER_FORMAT_GROUP)
 
 /* Each size is the sum of its fields, so there is no padding on any ABI. */
@@ -23,6 +23,7 @@ static_assert(sizeof(struct perf_counter_lost_event) == 24);
 static_assert(sizeof(struct perf_counter_comm_event) == 40);
 static_assert(sizeof(struct perf_counter_mmap_event) == 72);
 static_assert(sizeof(struct perf_counter_task_event) == 32);
+static_assert(sizeof(struct perf_counter_cgroup_event) == 40);
 static_assert(sizeof(struct perf_counter_throttle_event) == 24);
 static_assert(sizeof(struct perf_counter_build_id) == 24);
 static_assert(sizeof(struct perf_counter_stack_event) == 24);
@@ -70,7 +71,8 @@ static enum perf_counter_reason conflict(const struct perf_counter_hw_event *eve
 {
 	bool hardware = perf_counter_event_type(event) == PERF_COUNTER_TYPE_HARDWARE;
 
-	if (event->exclude_user && event->exclude_kernel)
+	if ((event->exclude_user && event->exclude_kernel) ||
+	    (event->exclude_host && event->exclude_guest))
 		return PERF_COUNTER_REASON_EXCLUDES_ALL;
 	if (event->block && event->signal_self)
 		return PERF_COUNTER_REASON_BLOCK_AND_SIGNAL;
@@ -87,35 +89,39 @@ static enum perf_counter_reason conflict(const struct perf_counter_hw_event *eve
 		return PERF_COUNTER_REASON_OWNER_OF_SOFTWARE;
 	if (event->core_type && (!hardware || event->core_type > PERF_COUNTER_CORE_EFFICIENCY))
 		return PERF_COUNTER_REASON_CORE_TYPE;
+	if (event->exclude_host && !hardware)
+		return PERF_COUNTER_REASON_GUEST_OF_SOFTWARE;
 	if (is_member && (event->pinned || event->exclusive))
 		return PERF_COUNTER_REASON_LEADER_ONLY;
 	return PERF_COUNTER_REASON_NONE;
 }
 
-static enum perf_counter_reason bad_target(const struct perf_counter_hw_event *event, pid_t pid,
-					   int cpu)
+static enum perf_counter_reason bad_target(const struct perf_counter_hw_event *event,
+					   enum perf_counter_target target, int cpu)
 {
-	if (pid != -1 && event->sole_owner)
+	if (target != TARGET_CPU && event->sole_owner)
 		return PERF_COUNTER_REASON_OWNER_ON_THREAD;
-	if (cpu == -1)
-		return pid == -1 ? PERF_COUNTER_REASON_NO_TARGET : PERF_COUNTER_REASON_NONE;
-
-	if (cpu < 0 || cpu >= nr_cpu_ids || !cpu_possible(cpu))
+	if (target == TARGET_CPU && cpu == -1)
+		return PERF_COUNTER_REASON_NO_TARGET;
+	if (cpu != -1 && (cpu < 0 || cpu >= nr_cpu_ids || !cpu_possible(cpu)))
 		return PERF_COUNTER_REASON_NO_SUCH_CPU;
-	if (pid == -1 && event->inherit)
+
+	if (target != TARGET_THREAD && event->inherit)
 		return PERF_COUNTER_REASON_INHERIT_ON_CPU;
-	if (pid == -1 && (event->enable_on_exec || event->block || event->signal_self))
+	if (target != TARGET_THREAD &&
+	    (event->enable_on_exec || event->block || event->signal_self))
 		return PERF_COUNTER_REASON_NEEDS_THREAD;
-	if (!cpu_online(cpu) && !event->await_cpu)
+	if (cpu != -1 && !cpu_online(cpu) && !event->await_cpu)
 		return PERF_COUNTER_REASON_CPU_OFFLINE;
 	return PERF_COUNTER_REASON_NONE;
 }
 
-int perf_counter_check_event(const struct perf_counter_hw_event *event, pid_t pid, int cpu,
-			     bool is_member, enum perf_counter_reason *why)
+int perf_counter_check_event(const struct perf_counter_hw_event *event,
+			     enum perf_counter_target target, int cpu, bool is_member,
+			     enum perf_counter_reason *why)
 {
 	enum perf_counter_reason reason =
-		bad_field(event) ?: conflict(event, is_member) ?: bad_target(event, pid, cpu);
+		bad_field(event) ?: conflict(event, is_member) ?: bad_target(event, target, cpu);
 
 	return reason ? perf_counter_refuse(why, reason) : 0;
 }

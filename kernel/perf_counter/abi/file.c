@@ -8,11 +8,17 @@
 #include "abi/mmap.h"
 #include "abi/read.h"
 #include "sample/notify.h"
+#include "task/cgroup.h"
 #include "task/close.h"
 
 static int perf_counter_release(struct inode *inode, struct file *file)
 {
-	perf_counter_close(file->private_data);
+	struct perf_counter *counter = file->private_data;
+
+	if (unlikely(counter->cgroup))
+		perf_counter_close_in_cgroup(counter);
+	else
+		perf_counter_close(counter);
 	return 0;
 }
 

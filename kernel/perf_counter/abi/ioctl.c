@@ -16,7 +16,7 @@
 
 static int refresh(struct perf_counter *counter, u32 overflows)
 {
-	if (!counter->event.irq_period || counter->event.inherit || overflows > INT_MAX)
+	if (!counter->event.irq_period || counter->has_copies || overflows > INT_MAX)
 		return -EINVAL;
 	return perf_counter_refresh(counter, overflows);
 }

@@ -3,6 +3,7 @@
 
 #include "abi/read.h"
 #include "hw/count.h"
+#include "sched/cgroup.h"
 #include "sched/dormant.h"
 #include "sched/visit.h"
 
@@ -29,12 +30,15 @@ static u64 now_if_needed(const struct perf_counter_context *ctx, u64 format)
 	return perf_counter_now(ctx);
 }
 
-/* Add @inst to the reading, or its whole group. The original comes first, and has all members. */
-static inline void add_instance(struct perf_counter_instance *inst, void *info)
+/*
+ * Add @inst to the reading, or its whole group. The original comes first, and has all
+ * members. A caller that is not the @owner gets the values of a group that is off.
+ */
+static __always_inline void add_values(struct perf_counter_instance *inst, struct reading *r,
+				       bool owner)
 {
-	struct reading *r = info;
 	bool group = r->format & PERF_COUNTER_FORMAT_GROUP;
-	u64 now = now_if_needed(inst->ctx, r->format);
+	u64 now = owner ? now_if_needed(inst->ctx, r->format) : 0;
 
 	r->error |= inst->sched.leader->sched.off & OFF_ERROR;
 	if (group)
@@ -46,9 +50,14 @@ static inline void add_instance(struct perf_counter_instance *inst, void *info)
 
 		if (i == r->nr)
 			r->words[HEADING + r->nr++] = 0;
-		r->words[HEADING + i] += perf_counter_update_at(inst, now);
+		r->words[HEADING + i] += owner ? perf_counter_update_at(inst, now) : inst->hw.count;
 		inst = inst->sched.next;
 	} while (group && inst);
+}
+
+static inline void add_instance(struct perf_counter_instance *inst, void *reading)
+{
+	add_values(inst, reading, true);
 }
 
 static void add_copy(struct perf_counter_instance *leader, void *info)
@@ -96,6 +105,35 @@ static void read_inherited(struct reading *r, struct perf_counter *counter)
 	perf_counter_end_visit(leader);
 }
 
+static bool add_if_outside(struct reading *r, struct perf_counter_instance *copy)
+{
+	u32 seq = perf_counter_begin_peek(copy);
+	struct reading sum;
+
+	if (seq & 1)
+		return false;
+
+	sum = *r;
+	add_values(copy, &sum, false);
+	if (!perf_counter_peek_holds(copy, seq))
+		return false;
+
+	*r = sum;
+	return true;
+}
+
+/* Only the CPUs that are in the cgroup at this moment are interrupted. */
+static noinline void read_cgroup(struct reading *r, struct perf_counter *counter)
+{
+	int id;
+
+	guard(mutex)(&root_of(counter)->mutex);
+	add_values(&counter->original, r, false);
+	for_each_cpu(id, cpus_of(counter))
+		if (!add_if_outside(r, counter->on_cpu[id]))
+			perf_counter_call_cpu_copy(counter->on_cpu[id], add_instance, r);
+}
+
 static ssize_t put_reading(struct reading *r, char __user *buf, size_t room)
 {
 	u64 *first = r->words + HEADING, *end = first + r->nr;
@@ -130,15 +168,17 @@ static noinline ssize_t read_in_full(struct perf_counter *counter, char __user *
 	r.error = false;
 	r.format = counter->event.read_format;
 
-	if (counter->event.inherit)
-		read_inherited(&r, counter);
-	else
+	if (likely(!counter->has_copies))
 		perf_counter_apply(counter, add_instance, &r);
+	else if (counter->cgroup)
+		read_cgroup(&r, counter);
+	else
+		read_inherited(&r, counter);
 	return unlikely(r.error) ? 0 : put_reading(&r, buf, room);
 }
 
 /*
- * The short cut for the count alone of a counter that is not inherited: it is loaded here,
+ * The short cut for the count alone of a counter that has no copies: it is loaded here,
  * or it leads its group and its thread sleeps, which needs no lock. Else returns false.
  */
 static bool read_count(struct perf_counter *counter, u64 *count)
@@ -175,7 +215,7 @@ ssize_t perf_counter_read(struct file *file, char __user *buf, size_t size, loff
 	if (unlikely(err))
 		return err;
 	if (likely(!counter->event.read_format && size >= sizeof(count) &&
-		   !counter->event.inherit && read_count(counter, &count)))
+		   !counter->has_copies && read_count(counter, &count)))
 		return put_user(count, (u64 __user *)buf) ?: sizeof(count);
 	return read_in_full(counter, buf, size);
 }

@@ -21,6 +21,15 @@ void perf_counter_ctx_init(struct perf_counter_context *ctx)
 	mutex_init(&ctx->mutex);
 }
 
+/* For originals whose copies are on CPUs. The mutex of a CPU's context nests inside its own. */
+void perf_counter_ctx_init_root(struct perf_counter_context *ctx)
+{
+	static struct lock_class_key outer;
+
+	perf_counter_ctx_init(ctx);
+	lockdep_set_class(&ctx->mutex, &outer);
+}
+
 /* The result is pinned. The caller must get it a reference to the static key. */
 struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A context holds the instances of one thread or of one CPU. A CPU has up to two
- * loaded: its own, and that of the running thread.
+ * loaded: its own, and that of the running thread. The originals of a cgroup's
+ * counters have a context too, which is never loaded.
  *
  * A context has no spin lock. While it is loaded, its CPU owns it, inside the
  * section of core/cpu.h. Otherwise the owner is whoever keeps its thread off the
@@ -118,7 +119,7 @@ struct perf_counter_context_lifetime {
 };
 
 struct perf_counter_context {
-	struct task_struct *task;	/* [const] NULL in a CPU's context */
+	struct task_struct *task;	/* [const] NULL unless it is a thread's */
 	struct perf_counter_context_sched sched;
 	struct perf_counter_context_sample sample;
 	refcount_t refs;		/* [atomic] */
@@ -147,6 +148,7 @@ static inline u64 perf_counter_now(const struct perf_counter_context *ctx)
 }
 
 void perf_counter_ctx_init(struct perf_counter_context *ctx);
+void perf_counter_ctx_init_root(struct perf_counter_context *ctx);
 struct perf_counter_context *perf_counter_ctx_alloc(struct task_struct *task);
 void perf_counter_ctx_free(struct perf_counter_context *ctx);
 void perf_counter_init_contexts(void);

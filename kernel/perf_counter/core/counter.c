@@ -7,7 +7,7 @@
 
 static struct kmem_cache *counter_cache __ro_after_init;
 
-/* @cpu is the only one where its thread is to be counted, or -1. */
+/* @cpu is the only one where its thread or cgroup is to be counted, or -1. */
 struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *event, int cpu)
 {
 	struct perf_counter *counter = kmem_cache_zalloc(counter_cache, GFP_KERNEL);
@@ -21,6 +21,7 @@ struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *even
 
 	counter->event = *event;
 	counter->cpu = cpu;
+	counter->has_copies = event->inherit;
 	counter->slot_use = (event->irq_period ? SLOT_SAMPLES : 0) | (event->nmi ? SLOT_NMI : 0) |
 			    (event->exclude_irq ? SLOT_NO_IRQ : 0);
 	counter->hooks = (event->track ? HOOK_TRACK : 0) | (event->exclude_irq ? HOOK_IRQ : 0) |
@@ -45,6 +46,27 @@ struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *even
 	return counter;
 }
 
+/* The same for one that the kernel opens for itself. */
+struct perf_counter *perf_counter_alloc_hidden(const struct perf_counter_hw_event *event, int cpu)
+{
+	struct perf_counter *counter = perf_counter_alloc(event, cpu);
+
+	if (counter) {
+		counter->opener.privileged = true;
+		counter->opener.pid_ns = get_pid_ns(&init_pid_ns);
+	}
+	return counter;
+}
+
+static void free_cpu_copies(struct perf_counter *counter)
+{
+	int id;
+
+	for_each_cpu(id, cpus_of(counter))
+		kfree(counter->on_cpu[id]);
+	kfree(counter->on_cpu);
+}
+
 /*
  * The struct itself is held by the users of its output, by the counters that are
  * redirected to it, and by threads that are doing work for it.
@@ -57,6 +79,8 @@ void perf_counter_put(struct perf_counter *counter)
 		output = counter->sample.output != counter ? counter->sample.output : NULL;
 		if (counter->sample.user)
 			perf_counter_put_user(counter->sample.user);
+		if (counter->on_cpu)
+			free_cpu_copies(counter);
 		put_pid(counter->opener.pid);
 		put_pid_ns(counter->opener.pid_ns);
 		kmem_cache_free(counter_cache, counter);

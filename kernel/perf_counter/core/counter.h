@@ -8,6 +8,7 @@
 #ifndef _PERF_COUNTER_CORE_COUNTER_H
 #define _PERF_COUNTER_CORE_COUNTER_H
 
+#include <linux/cpumask.h>
 #include <linux/irq_work.h>
 #include <linux/perf_counter.h>
 #include <linux/perf_counter_pmu.h>
@@ -127,6 +128,7 @@ struct perf_counter_source_part {
 
 struct perf_counter_lifetime {
 	u64 flush_began;		/* [root] 0 unless a flush has been left unfinished */
+	struct perf_counter *shared;	/* [root] whose copies its own follow, or NULL */
 
 	/* [atomic] Each is only ever set. */
 	bool revoked;			/* an exec has ended one of its instances */
@@ -139,10 +141,13 @@ struct perf_counter {
 
 	/* [const] */
 	struct perf_counter_hw_event event;
-	struct task_struct *sole_task;	/* its thread, unless inherited or CPU-wide */
-	int cpu;			/* the only CPU where its thread is counted, or -1 */
+	struct task_struct *sole_task;	/* its thread, unless it has copies or is CPU-wide */
+	int cpu;			/* the only one that counts its thread or cgroup, or -1 */
+	bool has_copies;		/* it is inherited, or has @on_cpu */
 	u8 slot_use;			/* SLOT_ bits */
 	u8 hooks;			/* HOOK_ bits */
+	struct perf_counter_cgroup *cgroup;	/* the one that it is limited to, or NULL */
+	struct perf_counter_instance **on_cpu;	/* its copy for each; see task/cpu_copies.h */
 
 	refcount_t refs;		/* [atomic] see perf_counter_put() */
 	struct perf_counter_lifetime lifetime;
@@ -154,9 +159,21 @@ struct perf_counter {
 	struct perf_counter_sample_part sample;
 };
 
+/* Those on which a counter that is not a CPU's own may count */
+static inline const struct cpumask *cpus_of(const struct perf_counter *counter)
+{
+	return counter->cpu < 0 ? cpu_possible_mask : cpumask_of(counter->cpu);
+}
+
 static inline bool is_original(const struct perf_counter_instance *inst)
 {
 	return inst == &inst->counter->original;
+}
+
+/* Must it wait whenever its thread is on another CPU than the one that it names? */
+static inline bool is_bound(const struct perf_counter_instance *inst)
+{
+	return unlikely(inst->counter->cpu >= 0) && inst->ctx->task;
 }
 
 static inline struct perf_counter_context *root_of(const struct perf_counter *counter)
@@ -188,6 +205,7 @@ static inline void perf_counter_assert_root_held(const struct perf_counter *coun
 }
 
 struct perf_counter *perf_counter_alloc(const struct perf_counter_hw_event *event, int cpu);
+struct perf_counter *perf_counter_alloc_hidden(const struct perf_counter_hw_event *event, int cpu);
 void perf_counter_put(struct perf_counter *counter);
 void perf_counter_init_counters(void);
 

@@ -36,6 +36,7 @@ void __init perf_counter_init_cpus(void)
 		cpu->id = id;
 		cpu->hw.runnable = ALL_SLOTS;
 		cpu->hw.off_limits = ALL_SLOTS;
+		INIT_LIST_HEAD(&cpu->sched.shared);
 		perf_counter_ctx_init(&cpu->ctx);
 	}
 }

@@ -15,7 +15,7 @@
 #include <linux/percpu.h>
 #include <linux/perf_counter_pmu.h>
 
-#include "core/context.h"
+#include "core/cgroup.h"
 
 /* As a process that may see a value: none may. */
 #define NO_PROCESS	U64_MAX
@@ -40,6 +40,7 @@ struct perf_counter_cpu_hw {
 	bool in_irq;			/* a handler runs, and some slot has exclude_irq */
 	bool by_nmi;			/* overflows are routed as NMIs */
 	bool reroutes;			/* a start or a stop may change that */
+	bool regs_read;			/* followers take the last reading; see hw/count.h */
 	u8 cpu_type;			/* its kind of core; other CPUs may read it, and @slots */
 
 	/* Sets of slots: those that */
@@ -86,6 +87,13 @@ struct perf_counter_cpu_sched {
 	bool thread_first;		/* it is the thread's turn to choose slots first */
 	bool lost_tie;			/* a group lost to perf_events at the last assignment */
 	bool ticking;			/* @tick is queued */
+
+	/* The owner of the CPU's context changes these; see sched/cgroup.h */
+	struct cgroup *cgroup[NR_CGROUP_KINDS];	/* may be freed if there are no such copies */
+	unsigned int nr_cgroup_copies[NR_CGROUP_KINDS];
+	struct list_head shared;	/* the leaders of shared groups */
+
+	u64 lent_at;			/* perf_counter_clock() when a guest took the PMU */
 	struct hrtimer tick;		/* for turns and throttling; see sched/turns.h */
 	struct irq_work reassign_work;	/* follows what perf_events has done */
 };
@@ -107,6 +115,12 @@ struct perf_counter_cpu {
 };
 
 DECLARE_PER_CPU_ALIGNED(struct perf_counter_cpu, perf_counter_cpus);
+
+/* The CPU whose own context @ctx is, loaded or not */
+static inline struct perf_counter_cpu *cpu_with(const struct perf_counter_context *ctx)
+{
+	return container_of(ctx, struct perf_counter_cpu, ctx);
+}
 
 static inline struct perf_counter_context *first_loaded(const struct perf_counter_cpu *cpu)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An instance is one event in one context: the original that an open made, or a
- * copy that a thread has inherited. Instances form groups, leader first.
+ * An instance is one event in one context: the original that an open made, a copy
+ * that a thread has inherited, or a cgroup's copy for a CPU. Instances form groups,
+ * leader first.
  *
  * core/context.h explains how the fields are grouped and marked.
  */
@@ -12,7 +13,7 @@
 #include <linux/list.h>
 #include <linux/types.h>
 
-/* What advances an instance. The first three are read; the rest call us. */
+/* What advances an instance. The first three and the last are read; the rest call us. */
 enum __packed perf_counter_source {
 	SOURCE_PMU,
 	SOURCE_CLOCK,
@@ -23,6 +24,7 @@ enum __packed perf_counter_source {
 	SOURCE_SWITCHES,
 	SOURCE_MIGRATIONS,
 	SOURCE_TRACEPOINT,
+	SOURCE_SHARED,		/* it follows another instance; see hw/count.h */
 	NR_SOURCES
 };
 
@@ -38,6 +40,7 @@ enum __packed perf_counter_state {
 #define OFF_HELD	BIT(2)	/* for a while, by the kernel */
 #define OFF_GONE	BIT(3)	/* for good: its thread has exited or gained privilege */
 #define OFF_BY_OPENER	BIT(4)	/* beside OFF_DISABLED: by an ioctl, not by its thread */
+#define OFF_OUTSIDE	BIT(5)	/* a leader's CPU is running no thread of its cgroup */
 
 /* What the ioctls do to them */
 #define DISABLE_SETS	(OFF_DISABLED | OFF_BY_OPENER)
@@ -66,7 +69,10 @@ enum __packed perf_counter_sampling {
 struct perf_counter_instance_hw {
 	u64 count;
 	u64 prev;			/* the register or clock when @count was right, or 0 */
-	struct perf_counter_reg *reg;	/* the register that holds @prev, if any still does */
+	union {
+		struct perf_counter_reg *reg;	/* the register that holds @prev, if any does */
+		struct perf_counter_instance *shared;	/* the one that it follows */
+	};
 	u64 waited_until;		/* how far @count has its thread's waits; see hw/wait.h */
 };
 
@@ -101,7 +107,10 @@ struct perf_counter_instance_sched {
 	u64 enabled;			/* add the context's time unless STATE_OFF */
 	u64 running;			/* add it if STATE_ACTIVE */
 	struct hlist_node active_node;	/* in its context's @active if STATE_ACTIVE */
-	u32 toggles;			/* its counter's, when it became dormant */
+	union {
+		u32 toggles;		/* its counter's, when it became dormant */
+		u32 followers;		/* that are active, of a shared group that it leads */
+	};
 	bool needs_slow_path;		/* an event means more than an addition */
 	bool enable_on_exec;
 
@@ -114,7 +123,10 @@ struct perf_counter_instance_sched {
 	struct list_head queue_node;	/* in its context's @placed, @parked or @waiting */
 
 	union {
-		/* [root] A copy is in its counter's @copies, or see sched/dormant.h. */
+		/*
+		 * [root] A thread's copy is in its counter's @copies, or see sched/dormant.h.
+		 * [owner] A CPU's copy is in a list of sched/cgroup.c.
+		 */
 		struct list_head copy_node;
 		/* [owner] An original that leads a group is in its context's @mapped. */
 		struct hlist_node mapped_node;
@@ -184,7 +196,16 @@ static inline u64 perf_counter_time_enabled(const struct perf_counter_instance *
 
 static inline u64 perf_counter_time_running(const struct perf_counter_instance *inst, u64 now)
 {
-	return inst->sched.running + (inst->sched.state == STATE_ACTIVE ? now : 0);
+	u64 running = inst->sched.running;
+
+	/* A follower runs for as long as the instance that it follows does. */
+	while (inst->sched.state == STATE_ACTIVE) {
+		if (likely(inst->source != SOURCE_SHARED))
+			return running + now;
+		inst = inst->hw.shared;
+		running += inst->sched.running;
+	}
+	return running;
 }
 
 /* What an original and a copy both start with. @inst is zeroed. */

@@ -22,7 +22,9 @@ static inline int perf_counter_refuse(enum perf_counter_reason *why,
 		return -ENODEV;
 	if (reason >= PERF_COUNTER_REASON_UNKNOWN_EVENT)
 		return -ENOENT;
-	return reason >= PERF_COUNTER_REASON_PARANOID ? -EACCES : -EINVAL;
+	if (reason >= PERF_COUNTER_REASON_PARANOID)
+		return -EACCES;
+	return reason >= PERF_COUNTER_REASON_NOT_A_CGROUP ? -EBADF : -EINVAL;
 }
 
 #endif /* _PERF_COUNTER_CORE_REFUSE_H */

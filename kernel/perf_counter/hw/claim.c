@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/export.h>
 #include <linux/smp.h>
 #include <linux/workqueue.h>
 
@@ -11,6 +12,8 @@ static DEFINE_SPINLOCK(claim_lock);
 static LIST_HEAD(thread_counters);
 static LIST_HEAD(cpu_counters);
 static unsigned int nr_sole_owners;
+static unsigned int nr_seeing_guests;	/* counters without exclude_guest */
+static unsigned int nr_guests;		/* that have the whole PMU while they run */
 
 /*
  * Is the back end ready for CPUs to join perf_events? Changing this takes the mutex,
@@ -50,18 +53,15 @@ static void stop_sharing(struct work_struct *work)
 	perf_counter_pmu.share(false);
 }
 
-static int start_sharing(void)
+static void start_sharing(void)
 {
-	int err;
-
 	guard(mutex)(&sharing_mutex);
 	if (sharing)
-		return 0;
+		return;
 
-	err = perf_counter_pmu.share(true);
+	perf_counter_pmu.share(true);
 	/* Pairs with perf_counter_claim(). */
-	smp_store_release(&sharing, !err);
-	return err;
+	smp_store_release(&sharing, true);
 }
 
 static DECLARE_DELAYED_WORK(stop_sharing_work, stop_sharing);
@@ -85,8 +85,11 @@ static enum perf_counter_reason enlist(struct perf_counter *counter, bool on_thr
 		reason = PERF_COUNTER_REASON_SOLE_OWNER;
 	} else if (counter->event.sole_owner && any_thread_counts()) {
 		reason = PERF_COUNTER_REASON_PMU_IN_USE;
+	} else if (nr_guests && !counter->event.exclude_guest) {
+		reason = PERF_COUNTER_REASON_GUEST_HAS_PMU;
 	} else {
 		nr_sole_owners += counter->event.sole_owner;
+		nr_seeing_guests += !counter->event.exclude_guest;
 		list_add(&counter->hw.node, on_thread ? &thread_counters : &cpu_counters);
 	}
 	spin_unlock(&claim_lock);
@@ -102,11 +105,9 @@ int perf_counter_claim(struct perf_counter *counter, bool on_thread,
 		return perf_counter_refuse(why, reason);
 
 	/* Now that we are on a list, it cannot be cleared. Pairs with start_sharing(). */
-	if (likely(smp_load_acquire(&sharing)) || !start_sharing())
-		return 0;
-
-	perf_counter_unclaim(counter);
-	return perf_counter_refuse(why, PERF_COUNTER_REASON_PMU_IN_USE);
+	if (unlikely(!smp_load_acquire(&sharing)))
+		start_sharing();
+	return 0;
 }
 
 void perf_counter_unclaim(struct perf_counter *counter)
@@ -114,7 +115,37 @@ void perf_counter_unclaim(struct perf_counter *counter)
 	spin_lock(&claim_lock);
 	list_del(&counter->hw.node);
 	nr_sole_owners -= counter->event.sole_owner;
+	nr_seeing_guests -= !counter->event.exclude_guest;
 	if (is_unclaimed())
 		schedule_delayed_work(&stop_sharing_work, HZ);
 	spin_unlock(&claim_lock);
 }
+
+/**
+ * perf_counter_admit_guest - ask to make a guest that has the whole PMU while it runs
+ *
+ * Until perf_counter_dismiss_guest(), no counter that would count it can be opened.
+ *
+ * Return: 0, or -EBUSY if one is open already.
+ */
+int perf_counter_admit_guest(void)
+{
+	guard(spinlock)(&claim_lock);
+	if (nr_seeing_guests)
+		return -EBUSY;
+
+	nr_guests++;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(perf_counter_admit_guest);
+
+/**
+ * perf_counter_dismiss_guest - say that such a guest is gone
+ */
+void perf_counter_dismiss_guest(void)
+{
+	guard(spinlock)(&claim_lock);
+	if (!WARN_ON_ONCE(!nr_guests))
+		nr_guests--;
+}
+EXPORT_SYMBOL_GPL(perf_counter_dismiss_guest);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The machine's hardware counters, and sole owners among them.
+ * The machine's hardware counters, and who keeps others from the PMU: sole owners,
+ * and guests that have all of it.
  *
  * The back end shares the PMU from the first counter until a second after the last,
  * so that a program that opens and closes counters does not keep patching text.

@@ -173,6 +173,23 @@ u32 perf_counter_scrub(u64 process)
 	return cpu->hw.programmed;
 }
 
+/**
+ * perf_counter_reprogram - have the back end set up this CPU's slots again
+ *
+ * Context: interrupts off.
+ */
+void perf_counter_reprogram(void)
+{
+	struct perf_counter_cpu *cpu = perf_counter_enter();
+	u32 runnable = perf_counter_pmu_freeze(cpu, ALL_SLOTS);
+	unsigned int slot;
+
+	for_each_slot(slot, cpu->hw.programmed)
+		perf_counter_pmu.program(slot, cpu->hw.regs[slot].config);
+	perf_counter_pmu_thaw(cpu, runnable);
+	perf_counter_leave(cpu);
+}
+
 void perf_counter_print_debug(void)
 {
 	const struct perf_counter_cpu *cpu;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cgroup.h>
 #include <linux/stacktrace.h>
 #include <linux/timekeeping.h>
 
@@ -125,6 +126,16 @@ static int cpu_of(const struct perf_counter_instance *inst, const struct perf_co
 	return remote_of(site) ? task_cpu(inst->ctx->task) : smp_processor_id();
 }
 
+/* Without cgroups, all threads are in the root. */
+static u64 cgroup_of(struct task_struct *task)
+{
+#ifdef CONFIG_CGROUPS
+	return cgroup_id(task_dfl_cgroup(task));
+#else
+	return cgroup_id(NULL);
+#endif
+}
+
 static bool state_follows(const struct perf_counter *counter, const struct perf_counter_site *site)
 {
 	return remote_of(site) ? remote_of(site)->state_follows : perf_counter_can_capture(counter);
@@ -148,6 +159,8 @@ u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 	if (type & PERF_COUNTER_RECORD_WAKER)
 		*word++ = site->wait ? sample_word(site->wait->waker_pid, site->wait->waker_tid) :
 				       PERF_COUNTER_WAKER_NONE;
+	if (type & PERF_COUNTER_RECORD_CGROUP)
+		*word++ = cgroup_of(remote_of(site) ? inst->ctx->task : current);
 	if (type & PERF_COUNTER_RECORD_GROUP)
 		word = put_group(word, inst);
 	if ((type & PERF_COUNTER_RECORD_USER_STACK) && state_follows(counter, site))

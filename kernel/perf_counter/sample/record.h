@@ -16,7 +16,7 @@
 
 struct perf_counter_sample {
 	struct perf_counter_event_header header;
-	u64 words[8 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
+	u64 words[9 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
 };
 
 DECLARE_PER_CPU(struct perf_counter_sample, perf_counter_samples);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The records that let a reader turn addresses into names: COMM, MMAP, FORK and
- * EXIT. They go to the enabled `track` counters of the thread that acts, and of
- * its CPU, whether or not these are on the PMU.
+ * The records that let a reader turn numbers into names: COMM, MMAP, FORK, EXIT and
+ * CGROUP. They go to the enabled `track` counters of the thread that acts, and of
+ * its CPU, whether or not these are on the PMU. A cgroup's counters get those of all
+ * threads, since any may be moved into it.
  */
 #include <linux/buildid.h>
+#include <linux/cgroup.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
@@ -17,12 +19,13 @@
 
 DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_tracking, HZ);
 
-/* All four records start like this one, and are filled in through it. */
+/* All of these records start like this one, and are filled in through it. */
 #define STARTS_ALIKE(type) \
 	(offsetof(type, pid) == offsetof(struct perf_counter_task_event, pid) && \
 	 offsetof(type, time) == offsetof(struct perf_counter_task_event, time))
 static_assert(STARTS_ALIKE(struct perf_counter_comm_event));
 static_assert(STARTS_ALIKE(struct perf_counter_mmap_event));
+static_assert(STARTS_ALIKE(struct perf_counter_cgroup_event));
 
 /* The hooks are on for everybody, so this comes before any work. */
 static bool is_tracked(void)
@@ -31,12 +34,16 @@ static bool is_tracked(void)
 	return perf_counter_hook_is_used(HOOK_TRACK);
 }
 
-static bool tracks(const struct perf_counter_instance *inst, const struct perf_counter_cpu *cpu)
+static bool tracks(const struct perf_counter_instance *inst, u32 type)
 {
 	const struct perf_counter *counter = inst->counter;
 
-	return counter->event.track && inst->sched.state != STATE_OFF &&
-	       (counter->cpu < 0 || counter->cpu == cpu->id);
+	if (!counter->event.track || (counter->cpu >= 0 && counter->cpu != smp_processor_id()))
+		return false;
+	if ((inst->sched.off | inst->sched.leader->sched.off) & ~OFF_OUTSIDE)
+		return false;
+	return type != PERF_COUNTER_EVENT_CGROUP ||
+	       (counter->event.record_type & PERF_COUNTER_RECORD_CGROUP);
 }
 
 /* A record that ends in a build ID is shorter for those who have not asked for one. */
@@ -68,7 +75,7 @@ static void send(void *buffer, struct task_struct *task, struct task_struct *par
 			for_each_in_group(inst, leader) {
 				const struct perf_counter *counter = inst->counter;
 
-				if (!tracks(inst, cpu))
+				if (!tracks(inst, record->header.type))
 					continue;
 				perf_counter_task_ids(counter, task, &record->pid, &record->tid);
 				if (parent)
@@ -114,6 +121,27 @@ void __perf_counter_track_comm(struct task_struct *task, bool exec)
 	get_task_comm(record.comm, task);
 	send(&record, task, NULL);
 }
+
+#ifdef CONFIG_CGROUPS
+/* The name is a part of a path, so it is shorter than PATH_MAX. */
+void __perf_counter_track_cgroup(struct cgroup *cgroup, const char *name)
+{
+	size_t padded = round_up(strlen(name) + 1, sizeof(u64));
+	struct perf_counter_cgroup_event *record;
+
+	if (cgroup->root != &cgrp_dfl_root || !is_tracked())
+		return;
+
+	record = kzalloc(struct_size(record, name, padded), GFP_KERNEL | __GFP_NOFAIL);
+	record->header.type = PERF_COUNTER_EVENT_CGROUP;
+	record->header.size = struct_size(record, name, padded);
+	record->id = cgroup_id(cgroup);
+	record->parent_id = cgroup_id(cgroup_parent(cgroup));
+	strscpy(record->name, name, padded);
+	send(record, current, NULL);
+	kfree(record);
+}
+#endif
 
 static const char *name_of(struct vm_area_struct *vma, char *buffer, size_t size)
 {

@@ -55,4 +55,12 @@ static inline void perf_counter_call(struct perf_counter_instance *inst, perf_co
 	}
 }
 
+/* The same for the copy of a counter on a CPU. The caller holds the mutex of its root. */
+static inline void perf_counter_call_cpu_copy(struct perf_counter_instance *copy,
+					      perf_counter_fn fn, void *arg)
+{
+	guard(mutex)(&copy->ctx->mutex);
+	__perf_counter_call(copy, fn, arg);
+}
+
 #endif /* _PERF_COUNTER_SCHED_CALL_H */

@@ -14,10 +14,10 @@ static unsigned long types_of(const struct perf_counter_instance *inst)
 	if (counter->event.core_type)
 		types = BIT(counter->event.core_type - 1);
 
-	if (!inst->ctx->task)
-		cpu = container_of(inst->ctx, struct perf_counter_cpu, ctx);
-	else if (counter->cpu >= 0)
+	if (counter->cpu >= 0)
 		cpu = per_cpu_ptr(&perf_counter_cpus, counter->cpu);
+	else if (!inst->ctx->task && !counter->on_cpu)
+		cpu = cpu_with(inst->ctx);
 	return cpu && READ_ONCE(cpu->hw.slots) ? types & BIT(READ_ONCE(cpu->hw.cpu_type)) : types;
 }
 

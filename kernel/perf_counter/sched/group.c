@@ -21,6 +21,26 @@ static void flip_slots(struct perf_counter_instance *leader, u32 slots)
 		ctx->sched.taken = ALL_SLOTS;
 }
 
+/* A shared group starts with its first follower, and runs on after the last. */
+static noinline void start_following(struct perf_counter_instance *inst, u64 now)
+{
+	struct perf_counter_instance *shared = inst->hw.shared;
+
+	if (!shared->sched.leader->sched.followers++)
+		perf_counter_turn_on(shared->sched.leader, OFF_HELD, now);
+	inst->sched.running += now - perf_counter_time_running(shared, now);
+	perf_counter_start_follower(inst, now);
+}
+
+static noinline void stop_following(struct perf_counter_instance *inst, u64 now)
+{
+	struct perf_counter_instance *shared = inst->hw.shared;
+
+	perf_counter_update_follower(inst, now);
+	inst->sched.running -= now - perf_counter_time_running(shared, now);
+	shared->sched.leader->sched.followers--;
+}
+
 /* The enabled members of the group have slots, if they need them. */
 __always_inline void perf_counter_activate(struct perf_counter_instance *leader, u64 now)
 {
@@ -45,6 +65,8 @@ __always_inline void perf_counter_activate(struct perf_counter_instance *leader,
 			perf_counter_start_clock(inst, now);
 			if (unlikely(inst->source == SOURCE_TIMER))
 				perf_counter_arm_clock(inst);
+		} else if (unlikely(inst->source == SOURCE_SHARED)) {
+			start_following(inst, now);
 		}
 	}
 
@@ -95,6 +117,8 @@ static __always_inline void demote(struct perf_counter_instance *first,
 					perf_counter_pmu_unload(cpu, inst);
 			} else if (is_clock(inst)) {
 				perf_counter_update_clock(inst, now);
+			} else if (unlikely(inst->source == SOURCE_SHARED)) {
+				stop_following(inst, now);
 			}
 			/* Not hlist_del(): see for_each_active(). */
 			__hlist_del(&inst->sched.active_node);
@@ -163,7 +187,7 @@ static inline bool take_free_slots(struct perf_counter_instance *leader)
 static void queue_group(struct perf_counter_instance *leader)
 {
 	struct perf_counter_context *ctx = leader->ctx;
-	bool bound = leader->counter->cpu >= 0;
+	bool bound = is_bound(leader);
 
 	list_add_tail(&leader->sched.queue_node, leader->counter->event.pinned || bound ?
 		      &ctx->sched.parked : &ctx->sched.waiting[queue_of(leader)]);
@@ -193,7 +217,7 @@ __always_inline void perf_counter_start_group(struct perf_counter_instance *lead
 	if (unlikely(leader->sched.readable))
 		hlist_add_head(&leader->sched.mapped_node, &ctx->sched.mapped);
 
-	if (unlikely(leader->counter->cpu >= 0 || (hardware && !take_free_slots(leader)))) {
+	if (unlikely(is_bound(leader) || (hardware && !take_free_slots(leader)))) {
 		queue_group(leader);
 		return;
 	}
@@ -271,6 +295,21 @@ void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 no
 	} else {
 		stop_member(inst, now);
 	}
+}
+
+/* Stop the shared groups of @cpu that nobody follows. Returns false if there were none. */
+bool perf_counter_stop_unfollowed(struct perf_counter_cpu *cpu, u64 now)
+{
+	struct perf_counter_instance *leader;
+	bool found = false;
+
+	list_for_each_entry(leader, &cpu->sched.shared, sched.copy_node) {
+		if (!leader->sched.followers && leader->sched.state != STATE_OFF) {
+			perf_counter_turn_off(leader, OFF_HELD, now);
+			found = true;
+		}
+	}
+	return found;
 }
 
 /* An overflow has used up the allowance of @inst. */

@@ -31,6 +31,7 @@ void perf_counter_restart_group(struct perf_counter_instance *leader, u64 now);
 void perf_counter_turn_on(struct perf_counter_instance *inst, u8 reasons, u64 now);
 void perf_counter_turn_off(struct perf_counter_instance *inst, u8 reason, u64 now);
 void perf_counter_end_group(struct perf_counter_instance *leader, u64 now);
+bool perf_counter_stop_unfollowed(struct perf_counter_cpu *cpu, u64 now);
 void perf_counter_stop_spent(struct perf_counter_instance *inst);
 
 /* Sample @inst, which is due, and stop it if that was its last overflow. */

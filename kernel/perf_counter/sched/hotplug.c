@@ -6,6 +6,7 @@
 #include "hw/clock.h"
 #include "hw/regs.h"
 #include "hw/share.h"
+#include "sched/cgroup.h"
 #include "sched/hotplug.h"
 #include "sched/switch.h"
 #include "sched/turns.h"
@@ -27,6 +28,7 @@ static void power_up(void)
 
 	perf_counter_pmu_set_usable(cpu, true);
 	perf_counter_ctx_load(cpu, &cpu->ctx);
+	perf_counter_enter_cgroup(cpu);
 	if (current->perf_counter_ctx && !cpu->sched.task_ctx)
 		perf_counter_ctx_load(cpu, current->perf_counter_ctx);
 	perf_counter_leave(cpu);
@@ -36,8 +38,10 @@ static void power_down(bool thread_too)
 {
 	struct perf_counter_cpu *cpu = perf_counter_enter();
 
-	if (cpu->sched.cpu_ctx)
+	if (cpu->sched.cpu_ctx) {
+		perf_counter_leave_cgroup(cpu);
 		perf_counter_ctx_unload(cpu->sched.cpu_ctx);
+	}
 	if (cpu->sched.task_ctx && thread_too)
 		perf_counter_ctx_unload(cpu->sched.task_ctx);
 	perf_counter_leave(cpu);

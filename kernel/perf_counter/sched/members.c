@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/counter.h"
+#include "hw/count.h"
 #include "hw/wait.h"
 #include "sched/assign.h"
 #include "sched/members.h"
@@ -27,6 +28,8 @@ static void regroup(struct perf_counter_instance *leader, u64 now)
 	for_each_in_group(inst, leader) {
 		inst->sched.leader = leader;
 		inst->sched.position = position++;
+		if (inst->source == SOURCE_SHARED)
+			perf_counter_pick_shared(inst);
 		record_types |= inst->counter->event.record_type;
 		leader->sched.mapped |= inst->counter->ring.page && is_original(inst);
 	}
@@ -72,9 +75,12 @@ bool perf_counter_has_room(const struct perf_counter_instance *first)
 
 static inline void count_in(struct perf_counter_instance *inst)
 {
-	if (!is_original(inst))
-		list_add_tail(&inst->sched.copy_node, &inst->counter->sched.copies);
-	inst->ctx->sched.nr_instances[queue_of(inst)]++;
+	/* A cgroup has room of its own. */
+	if (likely(!inst->counter->on_cpu)) {
+		if (!is_original(inst))
+			list_add_tail(&inst->sched.copy_node, &inst->counter->sched.copies);
+		inst->ctx->sched.nr_instances[queue_of(inst)]++;
+	}
 	if (is_waiting(inst) && !perf_counter_times_waits(inst->ctx))
 		perf_counter_begin_wait(inst->ctx);
 	inst->ctx->sched.hooks |= inst->counter->hooks;
@@ -86,7 +92,8 @@ static inline void count_out(const struct perf_counter_instance *gone)
 	struct perf_counter_context *ctx = gone->ctx;
 	struct perf_counter_instance *leader, *inst;
 
-	ctx->sched.nr_instances[queue_of(gone)]--;
+	if (likely(!gone->counter->on_cpu))
+		ctx->sched.nr_instances[queue_of(gone)]--;
 	if (!gone->counter->hooks || is_dead(ctx))
 		return;
 
@@ -94,6 +101,15 @@ static inline void count_out(const struct perf_counter_instance *gone)
 	for_each_group(leader, ctx)
 		for_each_in_group(inst, leader)
 			ctx->sched.hooks |= inst->counter->hooks;
+}
+
+/* A CPU can have any number of followers, and no walk of its groups needs them. */
+static void list_group(struct perf_counter_instance *leader, struct list_head *before)
+{
+	if (leader->source == SOURCE_SHARED)
+		INIT_LIST_HEAD(&leader->sched.group_node);
+	else
+		list_add_tail(&leader->sched.group_node, before);
 }
 
 /*
@@ -115,7 +131,7 @@ void perf_counter_add(struct perf_counter_instance *inst, void *leader)
 			last = last->sched.next;
 		last->sched.next = inst;
 	} else {
-		list_add_tail(&inst->sched.group_node, &ctx->sched.groups);
+		list_group(inst, &ctx->sched.groups);
 	}
 
 	regroup(leader ?: inst, now);
@@ -130,7 +146,8 @@ static void split(struct perf_counter_instance *leader, u64 now)
 	for (inst = leader->sched.next; inst; inst = next) {
 		next = inst->sched.next;
 		inst->sched.next = NULL;
-		list_add_tail(&inst->sched.group_node, &leader->sched.group_node);
+		inst->sched.off |= leader->sched.off & OFF_OUTSIDE;
+		list_group(inst, &leader->sched.group_node);
 		regroup(inst, now);
 	}
 	list_del(&leader->sched.group_node);

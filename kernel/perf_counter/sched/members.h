@@ -8,10 +8,10 @@
 
 #include "core/counter.h"
 
-/* Keep an original that has not been added yet off, until it is rid of OFF_HELD. */
-static inline void perf_counter_hold(struct perf_counter_instance *inst)
+/* Keep an instance that has not been added yet off, until it is rid of @reason. */
+static inline void perf_counter_hold(struct perf_counter_instance *inst, u8 reason)
 {
-	inst->sched.off |= OFF_HELD;
+	inst->sched.off |= reason;
 }
 
 /* Take a copy that is in no context off the list of its counter. */

@@ -10,6 +10,7 @@ bool perf_counter_overcommit __read_mostly = true;
 
 struct demand {
 	struct perf_counter_assignment assignment;
+	const struct perf_counter *leaving;
 	struct task_struct *task;
 	int cpu;
 	bool fits;
@@ -22,7 +23,9 @@ static void add_groups(struct demand *demand, struct perf_counter_context *ctx)
 	for_each_group(leader, ctx) {
 		int cpu = leader->counter->cpu;
 
-		if (!(leader->sched.off & OFF_GONE) && (cpu < 0 || cpu == demand->cpu) &&
+		if ((leader->sched.off & OFF_GONE) || leader->counter == demand->leaving)
+			continue;
+		if ((cpu < 0 || cpu == demand->cpu) &&
 		    perf_counter_counts_on(leader, demand->assignment.cpu_type))
 			demand->fits &= perf_counter_assign_group(&demand->assignment, leader,
 								  true);
@@ -47,11 +50,11 @@ static bool thread_fits(const struct demand *others, struct task_struct *task)
 }
 
 /* Do the counters of @cpu fit with those of @task, or if NULL of any thread? */
-static bool fits_on(int cpu, struct task_struct *task)
+static bool fits_on(int cpu, struct task_struct *task, const struct perf_counter *leaving)
 {
 	unsigned int type = READ_ONCE(per_cpu(perf_counter_cpus, cpu).hw.cpu_type);
 	struct perf_counter_context *ctx = &per_cpu(perf_counter_cpus, cpu).ctx;
-	struct demand demand = { .cpu = cpu, .fits = true };
+	struct demand demand = { .leaving = leaving, .cpu = cpu, .fits = true };
 	struct task_struct *process;
 
 	perf_counter_assign_init(&demand.assignment, type,
@@ -69,17 +72,20 @@ static bool fits_on(int cpu, struct task_struct *task)
 	return demand.fits;
 }
 
-/* @counter is installed already, so of two opens that race, one sees the other. */
-bool perf_counter_needs_turns(struct perf_counter *counter)
+/*
+ * @counter is installed already, so of two opens that race, one sees the other. It is to
+ * replace the group of @leaving, unless that is NULL.
+ */
+bool perf_counter_needs_turns(struct perf_counter *counter, const struct perf_counter *leaving)
 {
 	struct perf_counter_context *ctx = root_of(counter);
 	int cpu;
 
-	if (!ctx->task)
-		return !fits_on(container_of(ctx, struct perf_counter_cpu, ctx)->id, NULL);
+	if (!ctx->task && !counter->on_cpu)
+		return !fits_on(cpu_with(ctx)->id, NULL, leaving);
 
-	for_each_possible_cpu(cpu)
-		if ((counter->cpu < 0 || counter->cpu == cpu) && !fits_on(cpu, ctx->task))
+	for_each_cpu(cpu, cpus_of(counter))
+		if (!fits_on(cpu, ctx->task, leaving))
 			return true;
 	return false;
 }

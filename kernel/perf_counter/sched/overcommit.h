@@ -10,6 +10,6 @@
 
 extern bool perf_counter_overcommit;
 
-bool perf_counter_needs_turns(struct perf_counter *counter);
+bool perf_counter_needs_turns(struct perf_counter *counter, const struct perf_counter *leaving);
 
 #endif /* _PERF_COUNTER_SCHED_OVERCOMMIT_H */

@@ -30,7 +30,7 @@ static inline void follow_toggle(struct perf_counter_instance *leader, void *cou
 }
 
 /* Dormant copies learn of it when they wake. */
-static noinline void toggle_inherited(struct perf_counter *counter, bool on)
+static void toggle_inherited(struct perf_counter *counter, bool on)
 {
 	struct perf_counter *leader;
 
@@ -52,10 +52,29 @@ static noinline void toggle_inherited(struct perf_counter *counter, bool on)
 		perf_counter_visit_copies(leader, follow_toggle, counter);
 }
 
+/* A shared group that nobody may need again must not keep its slots from perf_events. */
+static void disable_in_cgroup(struct perf_counter_instance *inst, void *unused)
+{
+	u64 now = perf_counter_now(inst->ctx);
+
+	perf_counter_turn_off(inst, DISABLE_SETS, now);
+	if (inst->source == SOURCE_SHARED)
+		perf_counter_stop_unfollowed(cpu_with(inst->ctx), now);
+	perf_counter_resched(inst->ctx, now);
+}
+
+static noinline void toggle_with_copies(struct perf_counter *counter, bool on)
+{
+	if (counter->cgroup)
+		__perf_counter_apply(counter, on ? enable : disable_in_cgroup, NULL);
+	else
+		toggle_inherited(counter, on);
+}
+
 void perf_counter_set_enabled(struct perf_counter *counter, bool on)
 {
-	if (unlikely(counter->event.inherit))
-		toggle_inherited(counter, on);
+	if (unlikely(counter->has_copies))
+		toggle_with_copies(counter, on);
 	else if (on)
 		perf_counter_apply(counter, enable, NULL);
 	else

@@ -199,6 +199,16 @@ static void assign_all(struct round *round)
 	}
 }
 
+static bool anybody_waits(struct perf_counter_cpu *cpu)
+{
+	struct perf_counter_context *ctx;
+
+	for_each_loaded(ctx, cpu)
+		if (perf_counter_next_in_line(ctx))
+			return true;
+	return false;
+}
+
 static void start_placed(struct perf_counter_cpu *cpu, struct perf_counter_context *ctx, u64 now)
 {
 	struct perf_counter_instance *leader;
@@ -228,6 +238,9 @@ void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock)
 
 	perf_counter_assert_entered();
 	assign_all(&round);
+	if (cpu->sched.cpu_ctx && !list_empty(&cpu->sched.shared) && anybody_waits(cpu) &&
+	    perf_counter_stop_unfollowed(cpu, cpu->ctx.sched.time + clock))
+		assign_all(&round);
 	if ((round.assignment.used & perf_counter_perf_slots(cpu)) &&
 	    !perf_counter_displace_perf(cpu, round.assignment.used)) {
 		round.may_displace = false;
@@ -249,15 +262,11 @@ void perf_counter_reassign(struct perf_counter_cpu *cpu, u64 clock)
 static void rotate(struct perf_counter_cpu *cpu)
 {
 	struct perf_counter_context *ctx;
-	bool needed = false;
 	u64 clock;
 	u32 runnable;
 
-	for_each_loaded(ctx, cpu)
-		if (perf_counter_next_in_line(ctx))
-			needed = true;
-	cpu->sched.crowded = needed;
-	if (!needed)
+	cpu->sched.crowded = anybody_waits(cpu);
+	if (!cpu->sched.crowded)
 		return;
 
 	runnable = perf_counter_pmu_freeze(cpu, ALL_SLOTS);

@@ -17,6 +17,15 @@ static void call_each(struct perf_counter *counter, perf_counter_fn fn, void *ar
 	perf_counter_end_visit(leader);
 }
 
+void perf_counter_call_cpu_copies(struct perf_counter *counter, perf_counter_fn fn, void *arg)
+{
+	int id;
+
+	perf_counter_assert_root_held(counter);
+	for_each_cpu(id, cpus_of(counter))
+		perf_counter_call_cpu_copy(counter->on_cpu[id], fn, arg);
+}
+
 /* The mutex guards the list of copies, and keeps a CPU's context where it is. */
 void __perf_counter_apply(struct perf_counter *counter, perf_counter_fn fn, void *arg)
 {
@@ -26,8 +35,12 @@ void __perf_counter_apply(struct perf_counter *counter, perf_counter_fn fn, void
 	}
 
 	guard(mutex)(&root_of(counter)->mutex);
-	if (counter->event.inherit)
+	if (counter->event.inherit) {
 		call_each(counter, fn, arg);
-	else
-		__perf_counter_call(&counter->original, fn, arg);
+		return;
+	}
+
+	__perf_counter_call(&counter->original, fn, arg);
+	if (counter->on_cpu)
+		perf_counter_call_cpu_copies(counter, fn, arg);
 }

@@ -8,6 +8,7 @@
 #include "core/counter.h"
 #include "sched/call.h"
 
+void perf_counter_call_cpu_copies(struct perf_counter *counter, perf_counter_fn fn, void *arg);
 void __perf_counter_apply(struct perf_counter *counter, perf_counter_fn fn, void *arg);
 
 /* Call @fn on the original and on each copy, as the owner of each one's context. */
@@ -15,7 +16,7 @@ static __always_inline void perf_counter_apply(struct perf_counter *counter, per
 					       void *arg)
 {
 	struct perf_counter_cpu *cpu =
-		likely(!counter->event.inherit) ? perf_counter_try_own(root_of(counter)) : NULL;
+		likely(!counter->has_copies) ? perf_counter_try_own(root_of(counter)) : NULL;
 
 	if (likely(cpu)) {
 		fn(&counter->original, arg);

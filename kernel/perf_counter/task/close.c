@@ -3,8 +3,10 @@
 #include "sample/output.h"
 #include "sample/request.h"
 #include "sched/call.h"
+#include "sched/cgroup.h"
 #include "sched/dormant.h"
 #include "sched/members.h"
+#include "sched/visit.h"
 #include "source/source.h"
 #include "task/close.h"
 #include "task/copy.h"
@@ -44,6 +46,8 @@ void perf_counter_close(struct perf_counter *counter)
 			perf_counter_free_copy(copy);
 			cond_resched();
 		}
+		if (counter->on_cpu)
+			perf_counter_call_cpu_copies(counter, perf_counter_take_out_cpu_copy, NULL);
 		remove_instance(&counter->original);
 		perf_counter_notify_end(counter);
 		mutex_unlock(&root->mutex);

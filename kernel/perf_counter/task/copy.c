@@ -9,23 +9,28 @@
 
 static struct kmem_cache *copy_cache __ro_after_init;
 
+/* @copy is zeroed. It follows @before in its group, unless that is NULL. */
+void perf_counter_init_copy(struct perf_counter_instance *copy, struct perf_counter_instance *from,
+			    struct perf_counter_context *ctx, struct perf_counter_instance *before)
+{
+	perf_counter_instance_init(copy, from->counter);
+	copy->ctx = ctx;
+	copy->source = from->counter->lifetime.shared ? SOURCE_SHARED : from->source;
+	copy->excluded = from->excluded;
+	copy->counts_waits = from->counts_waits;
+	perf_counter_inherit_place(copy, from, before);
+	if (from->counter->event.irq_period)
+		perf_counter_inherit_sampling(copy, from);
+}
+
 static struct perf_counter_instance *copy_instance(struct perf_counter_instance *from,
 						   struct perf_counter_context *ctx,
 						   struct perf_counter_instance *before)
 {
 	struct perf_counter_instance *copy = kmem_cache_zalloc(copy_cache, GFP_KERNEL);
 
-	if (!copy)
-		return NULL;
-
-	perf_counter_instance_init(copy, from->counter);
-	copy->ctx = ctx;
-	copy->source = from->source;
-	copy->excluded = from->excluded;
-	copy->counts_waits = from->counts_waits;
-	perf_counter_inherit_place(copy, from, before);
-	if (from->counter->event.irq_period)
-		perf_counter_inherit_sampling(copy, from);
+	if (copy)
+		perf_counter_init_copy(copy, from, ctx, before);
 	return copy;
 }
 

@@ -7,6 +7,8 @@
 
 #include "core/context.h"
 
+void perf_counter_init_copy(struct perf_counter_instance *copy, struct perf_counter_instance *from,
+			    struct perf_counter_context *ctx, struct perf_counter_instance *before);
 int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_counter_context *ctx,
 			    bool hidden);
 int perf_counter_give_copy(struct perf_counter_instance *leader, struct perf_counter_context *ctx);

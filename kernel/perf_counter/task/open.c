@@ -6,6 +6,7 @@
 #include "sched/members.h"
 #include "sched/overcommit.h"
 #include "sched/turns.h"
+#include "sched/visit.h"
 #include "source/source.h"
 #include "task/open.h"
 #include "task/pin.h"
@@ -30,8 +31,8 @@ static bool inherits_alike(const struct perf_counter_hw_event *a,
 }
 
 /* Could @inst ever run in the group of @leader, or if NULL by itself? */
-static int check_group(struct perf_counter_instance *inst, struct perf_counter_instance *leader,
-		       enum perf_counter_reason *why)
+int perf_counter_check_group(struct perf_counter_instance *inst,
+			     struct perf_counter_instance *leader, enum perf_counter_reason *why)
 {
 	struct perf_counter_instance *member;
 
@@ -72,6 +73,19 @@ static void unhold(struct perf_counter_instance *inst, void *unused)
 	perf_counter_toggle(inst, true, OFF_HELD);
 }
 
+/* @counter has been added with OFF_HELD. Let it start, unless it would have to take turns. */
+int perf_counter_end_trial(struct perf_counter *counter, enum perf_counter_reason *why)
+{
+	if (perf_counter_needs_turns(counter, NULL))
+		return perf_counter_refuse(why, PERF_COUNTER_REASON_OVERCOMMIT);
+
+	guard(mutex)(&root_of(counter)->mutex);
+	perf_counter_call(&counter->original, unhold, NULL);
+	if (counter->on_cpu)
+		perf_counter_call_cpu_copies(counter, unhold, NULL);
+	return 0;
+}
+
 /* Put @counter on @task, or if NULL on @cpu. On failure the caller closes it. */
 int perf_counter_install(struct perf_counter *counter, struct task_struct *task, int cpu,
 			 struct perf_counter *leader, enum perf_counter_reason *why)
@@ -79,7 +93,7 @@ int perf_counter_install(struct perf_counter *counter, struct task_struct *task,
 	struct install args = { .leader = leader ? &leader->original : NULL, .why = why };
 	struct perf_counter_context *ctx = perf_counter_ctx_pin(task, cpu);
 	struct perf_counter_instance *inst = &counter->original;
-	bool on_trial = inst->source == SOURCE_PMU && !READ_ONCE(perf_counter_overcommit);
+	bool on_trial = perf_counter_needs_trial(counter);
 
 	if (IS_ERR(ctx))
 		return PTR_ERR(ctx);
@@ -88,10 +102,10 @@ int perf_counter_install(struct perf_counter *counter, struct task_struct *task,
 	if (!counter->event.inherit)
 		counter->sole_task = task;
 	if (on_trial)
-		perf_counter_hold(inst);
+		perf_counter_hold(inst, OFF_HELD);
 
 	scoped_guard(mutex, &ctx->mutex) {
-		args.err = check_group(inst, args.leader, why);
+		args.err = perf_counter_check_group(inst, args.leader, why);
 		if (!args.err)
 			perf_counter_call(inst, install, &args);
 	}
@@ -101,11 +115,5 @@ int perf_counter_install(struct perf_counter *counter, struct task_struct *task,
 		return args.err;
 	}
 
-	if (on_trial) {
-		if (perf_counter_needs_turns(counter))
-			return perf_counter_refuse(why, PERF_COUNTER_REASON_OVERCOMMIT);
-		guard(mutex)(&ctx->mutex);
-		perf_counter_call(inst, unhold, NULL);
-	}
-	return 0;
+	return on_trial ? perf_counter_end_trial(counter, why) : 0;
 }

@@ -34,12 +34,15 @@ struct perf_guest_switch_msr;
  * @lvt: what the local APIC's entry should hold
  * @perf_bits: perf_events' counters, as bits of the global control
  * @perf_running: those that it wants running
- * @running: those that perf_counter does
+ * @running: those that perf_counter does, outside a guest
+ * @started: the same, and those that it wants running only in a guest
+ * @in_host: those that may run outside a guest
  * @paused: those that stand still for the interrupt that is being handled, or 0
+ * @in_guest: those that may run in a guest. On AMD, event selects decide this and @in_host
  * @fixed_control: perf_counter's part of that MSR
  *
  * Its own CPU touches it, with interrupts off. An NMI leaves it as it was, except
- * that it may take bits out of @running and @perf_running.
+ * that it may take bits out of @running, @started and @perf_running.
  */
 struct x86_share {
 	bool joined;
@@ -49,7 +52,10 @@ struct x86_share {
 	u64 perf_bits;
 	u64 perf_running;
 	u64 running;
+	u64 started;
+	u64 in_host;
 	u64 paused;
+	u64 in_guest;
 	u64 fixed_control;
 };
 
@@ -75,7 +81,8 @@ static inline void x86_share_write_global(const struct x86_share *share, u32 msr
 
 /* For the back end */
 bool x86_share_has_perf(void);
-int x86_share_set_sharing(bool on);
+void x86_share_set_sharing(bool on);
+bool x86_share_svm_is_on(void);
 void x86_share_forget_reload(unsigned int idx);
 void x86_share_hold_tsx_counter(bool hold);
 void x86_share_describe_perf(struct perf_counter_perf_state *perf);
@@ -135,6 +142,7 @@ static inline int x86_perf_counter_nmi(struct pt_regs *regs)
 
 void x86_share_note_opener(struct perf_event *event);
 void x86_share_allow_tsx_counter(bool allow);
+void x86_share_svm_changed(void);
 void x86_perf_counter_republish(void);
 
 #else /* !CONFIG_PERF_COUNTERS */
@@ -148,6 +156,7 @@ static inline void x86_share_note_opener(struct perf_event *event) { }
 static inline bool x86_share_may_touch(unsigned int idx) { return true; }
 static inline bool x86_share_holds_tsx_counter(void) { return false; }
 static inline void x86_share_allow_tsx_counter(bool allow) { }
+static inline void x86_share_svm_changed(void) { }
 static inline void x86_perf_counter_republish(void) { }
 
 #endif /* CONFIG_PERF_COUNTERS */

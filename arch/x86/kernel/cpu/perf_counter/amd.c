@@ -115,6 +115,8 @@ amd_encode(const struct perf_counter_hw_event *event, unsigned int type, struct 
 	reason = x86_event_code(&events, event->config, &code);
 	if (reason)
 		return reason;
+	if (event->exclude_host && !x86_registers.knows_guests)
+		return PERF_COUNTER_REASON_NOT_ON_THIS_CPU;
 
 	number = FIELD_GET(EVSEL_EVENT_HIGH, code) << 8 | FIELD_GET(EVSEL_EVENT, code);
 	if (boot_cpu_data.x86 == 0x15 && boot_cpu_has(X86_FEATURE_PERFCTR_CORE))
@@ -195,6 +197,7 @@ const char *__init amd_perf_counter_init(struct perf_counter_pmu *pmu)
 
 	find_events(pmu);
 	x86_registers.late_nmis = true;
+	x86_registers.knows_guests = boot_cpu_data.x86 >= 0x10;
 	pmu->name = "amd";
 	pmu->nr_cpu_types = 1;
 	pmu->width = AMD_COUNTER_WIDTH;

@@ -36,5 +36,7 @@ enum perf_counter_reason x86_event_code(const struct x86_events *events, u64 con
 u64 x86_event_select(const struct perf_counter_hw_event *event, u64 code)
 {
 	return code | EVSEL_ENABLE | EVSEL_INTERRUPT | (event->exclude_user ? 0 : EVSEL_USER) |
-	       (event->exclude_kernel ? 0 : EVSEL_KERNEL);
+	       (event->exclude_kernel ? 0 : EVSEL_KERNEL) |
+	       (event->exclude_host ? EVSEL_GUEST_ONLY : 0) |
+	       (event->exclude_guest ? EVSEL_HOST_ONLY : 0);
 }

@@ -15,6 +15,10 @@
 #define EVSEL_INVERT	BIT_ULL(23)
 #define EVSEL_CMASK	GENMASK_ULL(31, 24)
 
+/* Only AMD's hardware has these two. See registers.c for the rest. */
+#define EVSEL_GUEST_ONLY	BIT_ULL(40)
+#define EVSEL_HOST_ONLY		BIT_ULL(41)
+
 #define EVSEL_RAW	(EVSEL_EVENT | EVSEL_UMASK | EVSEL_EDGE | EVSEL_INVERT | EVSEL_CMASK)
 
 /* A kind of access to a cache, and its codes: 0 for one that the CPU lacks. */

@@ -78,9 +78,26 @@ static void write_counter(unsigned int slot, s64 value)
 	wrmsrl(x86_registers.slots[slot].counter, value & x86_registers.slots[slot].mask);
 }
 
+/*
+ * Returns what the event select is to hold. On Intel, KVM loads another global control
+ * for a guest. On AMD, a counter for the host alone would count nothing while SVM is off.
+ */
+static u64 tell_guest_from_host(unsigned int slot, u64 config)
+{
+	struct x86_share *share = this_cpu_ptr(&x86_share);
+	u64 bit = x86_slots_to_bits(BIT(slot));
+
+	if (x86_registers.knows_guests)
+		return x86_share_svm_is_on() ? config : config & ~EVSEL_HOST_ONLY;
+
+	share->in_host = config & EVSEL_GUEST_ONLY ? share->in_host & ~bit : share->in_host | bit;
+	share->in_guest = config & EVSEL_HOST_ONLY ? share->in_guest & ~bit : share->in_guest | bit;
+	return config & ~(EVSEL_GUEST_ONLY | EVSEL_HOST_ONLY);
+}
+
 static void program_alone(unsigned int slot, u64 config)
 {
-	__this_cpu_write(event_selects[slot], config);
+	__this_cpu_write(event_selects[slot], tell_guest_from_host(slot, config));
 }
 
 static void run_each(u32 slots, u32 before)
@@ -120,6 +137,7 @@ static void program_under_global(unsigned int slot, u64 config)
 {
 	bool is_new = !__this_cpu_read(event_selects[slot]);
 
+	config = tell_guest_from_host(slot, config);
 	__this_cpu_write(event_selects[slot], config);
 	if (is_new && x86_registers.may_reload)
 		clear_reload(slot);
@@ -142,8 +160,10 @@ static void program_under_global(unsigned int slot, u64 config)
 /* The core is in its section, so no NMI changes what is to run. A pause ends in a write. */
 static void run_global(u32 slots, u32 before)
 {
-	u64 running = x86_slots_to_bits(slots);
+	u64 started = x86_slots_to_bits(slots);
+	u64 running = started & __this_cpu_read(x86_share.in_host);
 
+	__this_cpu_write(x86_share.started, started);
 	__this_cpu_write(x86_share.running, running);
 	barrier();
 	if (likely(!__this_cpu_read(x86_share.paused)))
@@ -158,6 +178,7 @@ static void join(struct perf_counter_perf_state *perf)
 	u64 wanted = 0;
 
 	share->lvt = APIC_DM_NMI;
+	share->in_host = U64_MAX;
 	x86_share_describe_perf(perf);
 	if (msr)
 		rdmsrl(msr, wanted);

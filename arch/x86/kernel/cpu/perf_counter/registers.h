@@ -17,6 +17,7 @@
  * @status_clear: and clears its bits
  * @late_nmis: an NMI can come long after its overflow
  * @may_reload: a counter may have registers that make it reload itself
+ * @knows_guests: an event select can tell a guest from its host
  * @tsx_slot: as a set, the one that needs TSX transactions to abort; or 0
  */
 struct x86_registers {
@@ -27,6 +28,7 @@ struct x86_registers {
 	u32 global_control, status, status_clear;
 	bool late_nmis;
 	bool may_reload;
+	bool knows_guests;
 	u32 tsx_slot;
 };
 
