@@ -402,14 +402,14 @@ static void die_with_parent(unsigned long unused __maybe_unused)
 /* Copies have no file, so all that they add is memory of ours. */
 static long long charge_for_children(int nr)
 {
-	long long charge = -read_number(CGROUP "/memory.current");
+	long long charge = -read_number(MEMORY_CGROUP "/memory.current");
 
 	while (nr--) {
 		struct worker worker = start_worker();
 
 		worker_run(&worker, die_with_parent, 0);
 	}
-	return charge + read_number(CGROUP "/memory.current");
+	return charge + read_number(MEMORY_CGROUP "/memory.current");
 }
 
 static void check_charge(unsigned long nr)
@@ -418,10 +418,10 @@ static void check_charge(unsigned long nr)
 
 	become_user(ORDINARY_UID);
 	plain = charge_for_children(16);
-	before = read_number(CGROUP "/memory.current");
+	before = read_number(MEMORY_CGROUP "/memory.current");
 	for (unsigned long i = 0; i < nr; i++)
 		open_self(FAULTS(.inherit = 1, .disabled = 1));
-	CHECK_GE(read_number(CGROUP "/memory.current") - before, nr * 128);
+	CHECK_GE(read_number(MEMORY_CGROUP "/memory.current") - before, nr * 128);
 	CHECK_GE(charge_for_children(16) - plain, 16 * nr * 128);
 }
 

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Random requests; see chaos.h. */
 #include <limits.h>
+#include <sys/stat.h>
 
+#include "cgroups.h"
 #include "chaos.h"
 
 #define SEED_DEADLINE	300
@@ -17,6 +19,9 @@ static const char *const tracepoint_names[][2] = {
 	{ "kmem", "kfree" },		  { "msr", "write_msr" },
 	{ "signal", "signal_generate" },  { "exceptions", "page_fault_kernel" },
 };
+
+static const char *const cgroup_names[] = { ".", "a", "a/b", "a/b/c", "a/d", "e" };
+static int top;
 
 static __u64 tracepoints[ARRAY_SIZE(tracepoint_names)];
 static __thread __u64 dice;
@@ -71,11 +76,13 @@ __u32 roll(__u32 limit)
 	return (roll_bits() >> 32) * limit >> 32;
 }
 
-void prepare_chaos(void)
+int prepare_chaos(void)
 {
 	machine();
 	for (size_t i = 0; i < ARRAY_SIZE(tracepoints); i++)
 		tracepoints[i] = tracepoint(tracepoint_names[i][0], tracepoint_names[i][1]);
+
+	top = top_cgroup();
 
 	/* Waiting for grace periods would leave little time for anything else. */
 	set_setting("/sys/kernel/rcu_expedited", 1);
@@ -84,6 +91,7 @@ void prepare_chaos(void)
 	hold_signal(SIGIO);
 	hold_signal(SIGPROF);
 	hold_signal(SIGRTMIN);
+	return top;
 }
 
 __u64 random_period(void)
@@ -117,7 +125,8 @@ static void add_sampling(struct perf_counter_hw_event *event, bool cpu_wide)
 	event->irq_period = random_period();
 	event->restart_period = one_in(4) ? random_period() : 0;
 	event->wakeup_events = one_in(2) ? roll(5) : 0;
-	event->record_type = roll(REC_ALL + 1) | (one_in(2) ? REC(WAKER) : 0);
+	event->record_type = roll(REC_ALL + 1) | (one_in(2) ? REC(WAKER) : 0) |
+			     (one_in(2) ? REC(CGROUP) : 0);
 	if (one_in(3)) {
 		event->record_type |= REC(ID);
 		event->id = roll(1 << 16);
@@ -153,6 +162,8 @@ struct perf_counter_hw_event random_event(bool cpu_wide, bool hardware)
 	event.thread_control = one_in(4) && !cpu_wide;
 	event.await_cpu = one_in(4);
 	event.core_type = hardware && one_in(12) ? 1 + roll(2) : PERF_COUNTER_CORE_ANY;
+	event.exclude_guest = one_in(3);
+	event.exclude_host = one_in(12) && hardware && !event.exclude_guest;
 
 	if (cpu_wide) {
 		event.sole_owner = one_in(16) && hardware;
@@ -174,6 +185,24 @@ void make_member(struct perf_counter_hw_event *event, const struct perf_counter_
 	event->inherit = leader->inherit;
 	event->inherit_once = leader->inherit_once;
 	event->inherit_thread = leader->inherit_thread;
+}
+
+int open_random_cgroup(void)
+{
+	const char *name = pick(cgroup_names);
+
+	mkdirat(top, name, 0755);
+	return MAY_FAIL(openat(top, name, O_RDONLY | O_CLOEXEC), ENOENT, ENODEV);
+}
+
+void shuffle_cgroups(pid_t pid)
+{
+	int cgroup = open_random_cgroup();
+
+	MAY_FAIL(try_move_to_cgroup(cgroup, pid), EBADF, ENOENT, ENODEV, ESRCH, EACCES);
+	close(cgroup);
+	MAY_FAIL(unlinkat(top, pick(cgroup_names), AT_REMOVEDIR), EBUSY, ENOENT, ENODEV, EINVAL,
+		 EACCES);
 }
 
 void request_random_signal(int fd)

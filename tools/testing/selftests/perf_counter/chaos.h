@@ -22,8 +22,8 @@ __u32 roll(__u32 limit);
 #define one_in(n)	(!roll(n))
 #define pick(array)	((array)[roll(sizeof(array) / sizeof((array)[0]))])
 
-/* Call once, as root, before any of the rest. */
-void prepare_chaos(void);
+/* Call once, as root, before any of the rest. Returns top_cgroup(). */
+int prepare_chaos(void);
 
 __u64 random_period(void);
 
@@ -41,6 +41,11 @@ static inline bool inherits(const struct perf_counter_hw_event *event)
 }
 
 void make_member(struct perf_counter_hw_event *event, const struct perf_counter_hw_event *leader);
+
+/* One of a few cgroups that come and go, or -1. The caller closes it. */
+int open_random_cgroup(void);
+/* Try to move process @pid to one, and to remove another. */
+void shuffle_cgroups(pid_t pid);
 
 /* Have @fd send the caller a signal that prepare_chaos() blocked. */
 void request_random_signal(int fd);

@@ -11,13 +11,15 @@ int perf_counter_open(const struct perf_counter_hw_event *event, pid_t pid, int 
 }
 
 void check_refused(const char *file, int line, const struct perf_counter_hw_event *event,
-		   pid_t pid, int cpu, int group_fd, int err, enum perf_counter_reason reason)
+		   pid_t pid, int cpu, int group_fd, unsigned long flags, int err,
+		   enum perf_counter_reason reason)
 {
 	struct perf_counter_hw_event quiet = *event, asking = *event;
 
-	check_errno(file, line, "open", try_open(&quiet, pid, cpu, group_fd), err);
+	check_errno(file, line, "open", perf_counter_open(&quiet, pid, cpu, group_fd, flags), err);
 	asking.explain = 1;
-	check_errno(file, line, "open with explain", try_open(&asking, pid, cpu, group_fd), err);
+	check_errno(file, line, "open with explain",
+		    perf_counter_open(&asking, pid, cpu, group_fd, flags), err);
 	check_relation(file, line, "its reason == the one wanted", IS_EQ, asking.reason, reason);
 
 	asking.explain = event->explain;

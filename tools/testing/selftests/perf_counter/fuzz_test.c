@@ -7,6 +7,7 @@
  */
 #include <limits.h>
 
+#include "cgroups.h"
 #include "chaos.h"
 #include "test.h"
 
@@ -18,9 +19,10 @@
 struct slot {
 	int fd;				/* 0 while the slot is free */
 	struct perf_counter_hw_event event;
-	pid_t pid;
+	pid_t pid;			/* -1 for a CPU or a cgroup */
 	int cpu;
 	bool member;
+	int cgroup;			/* a descriptor of its own, or 0 */
 
 	struct ring *ring;
 	void *page;			/* a mapping with no ring */
@@ -100,14 +102,18 @@ static void step_close(struct slot *slot)
 		close_ring(slot->ring);
 	else
 		CHECK_SYS(close(slot->fd));
+	if (slot->cgroup)
+		CHECK_SYS(close(slot->cgroup));
 	*slot = (struct slot){};
 }
 
-static long try_open_allowed(const void *event, pid_t pid, int cpu, int group_fd, bool any_invalid)
+static long try_open_allowed(const void *event, pid_t pid, int cpu, int group_fd,
+			     unsigned long flags, bool any_invalid)
 {
 	/* A member may be refused for a leader that has since been closed, or has exited. */
-	return MAY_FAIL(try_open(event, pid, cpu, group_fd), ENOENT, ENODEV, EBUSY, ENOSPC, ESRCH,
-			EACCES, any_invalid || group_fd != -1 ? EINVAL : 0, E2BIG, EBADF);
+	return MAY_FAIL(perf_counter_open(event, pid, cpu, group_fd, flags), ENOENT, ENODEV, EBUSY,
+			ENOSPC, ESRCH, EACCES, any_invalid || group_fd != -1 ? EINVAL : 0, E2BIG,
+			EBADF);
 }
 
 static void step_open(struct slot *slot)
@@ -115,19 +121,26 @@ static void step_open(struct slot *slot)
 	struct slot leader = pick(slots), new = { .member = one_in(3) };
 	int fd;
 
-	if (one_in(5)) {
+	new.member &= leader.fd && leader.fd != slot->fd;
+	if (new.member) {
+		new.pid = leader.pid;
+		new.cpu = leader.cpu;
+		new.cgroup = leader.cgroup ? CHECK_SYS(dup(leader.cgroup)) : 0;
+	} else if (one_in(5)) {
 		new.pid = -1;
 		new.cpu = roll(machine()->nr_cpus);
 	} else {
 		new.pid = one_in(3) ? pick(children) : 0;
 		new.cpu = one_in(6) ? (int)roll(machine()->nr_cpus) : -1;
-	}
-	new.member &= leader.fd && leader.fd != slot->fd;
-	if (new.member) {
-		new.pid = leader.pid;
-		new.cpu = leader.cpu;
+		if (one_in(4)) {
+			new.pid = -1;
+			new.cgroup = open_random_cgroup();
+			if (new.cgroup < 0)
+				return;
+		}
 	}
 	new.event = random_event(new.pid == -1, one_in(2));
+	new.event.sole_owner &= !new.cgroup;
 	if (new.member)
 		make_member(&new.event, &leader.event);
 	if (getuid() && !one_in(8)) {
@@ -138,13 +151,18 @@ static void step_open(struct slot *slot)
 
 	if (slot->fd)
 		step_close(slot);
-	fd = try_open_allowed(&new.event, new.pid, new.cpu, new.member ? leader.fd : -1, false);
+	fd = try_open_allowed(&new.event, new.cgroup ?: new.pid, new.cpu,
+			      new.member ? leader.fd : -1,
+			      new.cgroup ? PERF_COUNTER_OPEN_CGROUP : 0, false);
 	if (getenv("TRACE"))
 		note("  %d: config %#llx, period %llu, bits %#llx, pid %d, cpu %d, leader %d", fd,
 		     new.event.config, new.event.irq_period, (&new.event.read_format)[1], new.pid,
 		     new.cpu, new.member ? leader.fd : -1);
-	if (fd < 0)
+	if (fd < 0) {
+		if (new.cgroup)
+			close(new.cgroup);
 		return;
+	}
 
 	CHECK(!getuid() || (new.event.exclude_kernel && !new.event.nmi && new.pid != -1));
 	new.fd = fd;
@@ -170,12 +188,16 @@ static void step_open_mutant(struct slot *slot __maybe_unused)
 	for (int flips = roll(4); flips; flips--)
 		request.bytes[roll(sizeof(request.event) + 4)] ^= 1 << roll(8);
 
-	fd = try_open_allowed(&request, pick(pids), pick(cpus), pick(groups), true);
+	if (one_in(5))
+		fd = try_open_allowed(&request, one_in(2) ? pick(slots).cgroup : pick(groups),
+				      pick(cpus), pick(groups), PERF_COUNTER_OPEN_CGROUP, true);
+	else
+		fd = try_open_allowed(&request, pick(pids), pick(cpus), pick(groups), 0, true);
 	random_work();
 	if (fd < 0)
 		return;
 	CHECK(!request.event.__reserved_1 && !request.event.__reserved_2);
-	CHECK(request.event.record_type < 2 * REC(WAKER) && request.event.read_format <= 3);
+	CHECK(request.event.record_type < 2 * REC(CGROUP) && request.event.read_format <= 3);
 	CHECK_SYS(close(fd));
 }
 
@@ -260,7 +282,7 @@ static void step_refresh(struct slot *slot)
 {
 	__u32 n = one_in(8) ? roll(~0U) : roll(5);
 
-	if (slot->event.irq_period && !inherits(&slot->event) && n <= INT_MAX)
+	if (slot->event.irq_period && !inherits(&slot->event) && !slot->cgroup && n <= INT_MAX)
 		MAY_FAIL(ioctl(slot->fd, PERF_COUNTER_IOC_REFRESH, n), EINVAL);
 	else
 		CHECK_ERRNO(ioctl(slot->fd, PERF_COUNTER_IOC_REFRESH, n), EINVAL);
@@ -433,6 +455,11 @@ static void step_work(struct slot *slot __maybe_unused)
 	random_work();
 }
 
+static void step_cgroups(struct slot *slot __maybe_unused)
+{
+	shuffle_cgroups(one_in(2) ? pick(children) : 0);
+}
+
 static void step_peer(struct slot *slot __maybe_unused)
 {
 	int fd = MAY_FAIL(try_open_peer(HW(INSTRUCTIONS), 0, -1, false), ENOENT, EACCES);
@@ -459,6 +486,7 @@ static const struct step {
 	STEP(scribble, 1, true),  STEP(signal, 3, true),	STEP(work, 12, false),
 	STEP(fork, 2, false),	  STEP(kill, 1, false),		STEP(peer, 1, false),
 	STEP(status, 2, true),	  STEP(attach, 3, true),	STEP(set_output, 10, true),
+	STEP(cgroups, 4, false),
 };
 
 static const struct step *random_step(void)

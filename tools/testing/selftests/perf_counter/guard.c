@@ -25,6 +25,7 @@ struct setting {
 /* What a test's processes leave for the guard, however they end. */
 struct report {
 	bool failed;
+	void (*clean_up)(void);
 	unsigned int nr_settings;
 	struct setting settings[MAX_SETTINGS];
 };
@@ -55,6 +56,11 @@ void set_setting(const char *path, long long value)
 	snprintf(text, sizeof(text), "%lld", value);
 	if (write_text(path, text))
 		FAIL("cannot write %s to %s: %m", text, path);
+}
+
+void after_test(void (*fn)(void))
+{
+	report->clean_up = fn;
 }
 
 static void restore_settings(void)
@@ -100,5 +106,7 @@ void guard_test(void)
 	while (waitpid(-1, NULL, __WALL) > 0)
 		;
 	restore_settings();
+	if (report->clean_up)
+		report->clean_up();
 	_exit(status || report->failed ? EXIT_FAILURE : EXIT_SUCCESS);
 }

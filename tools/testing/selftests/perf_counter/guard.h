@@ -14,4 +14,7 @@ void guard_test(void);
 /* Write a sysctl or a sysfs file, which gets its old value back after the test. */
 void set_setting(const char *path, long long value);
 
+/* Have @fn called when the test and all of its processes are gone. */
+void after_test(void (*fn)(void));
+
 #endif /* SELFTESTS_PERF_COUNTER_GUARD_H */

@@ -71,11 +71,13 @@ int perf_counter_open(const struct perf_counter_hw_event *event, pid_t pid, int 
 
 /* The open must fail with errno @err, and with PERF_COUNTER_REASON_@why if asked. */
 #define CHECK_REFUSED(event, pid, cpu, group_fd, err, why) \
-	check_refused(__FILE__, __LINE__, event, pid, cpu, group_fd, err, PERF_COUNTER_REASON_##why)
+	check_refused(__FILE__, __LINE__, event, pid, cpu, group_fd, 0, err, \
+		      PERF_COUNTER_REASON_##why)
 #define CHECK_SELF_REFUSED(event, err, why) \
-	check_refused(__FILE__, __LINE__, event, 0, -1, -1, err, PERF_COUNTER_REASON_##why)
+	check_refused(__FILE__, __LINE__, event, 0, -1, -1, 0, err, PERF_COUNTER_REASON_##why)
 void check_refused(const char *file, int line, const struct perf_counter_hw_event *event,
-		   pid_t pid, int cpu, int group_fd, int err, enum perf_counter_reason reason);
+		   pid_t pid, int cpu, int group_fd, unsigned long flags, int err,
+		   enum perf_counter_reason reason);
 
 /* control(fd, ENABLE), control_arg(fd, REFRESH, 3) */
 #define control_arg(fd, request, arg)	CHECK_SYS(ioctl(fd, PERF_COUNTER_IOC_##request, arg))
@@ -237,9 +239,9 @@ long long overflow_interrupts(void);	/* our row of /proc/interrupts, summed */
 __u64 now_ns(void);			/* CLOCK_MONOTONIC */
 void mount_once(const char *type, const char *path);
 
-#define CGROUP	"/sys/fs/cgroup/perf_counter_test"
+#define MEMORY_CGROUP	"/sys/fs/cgroup/perf_counter_test"
 
-void enter_new_cgroup(void);	/* CGROUP, with the memory controller */
+void enter_new_cgroup(void);	/* that one, with the memory controller */
 void leave_cgroup(void);
 
 /* Threads and processes (tasks.c) */

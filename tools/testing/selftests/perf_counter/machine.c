@@ -230,13 +230,13 @@ void enter_new_cgroup(void)
 {
 	mount_once("cgroup2", "/sys/fs/cgroup");
 	CHECK_SYS(write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
-	rmdir(CGROUP);	/* left by a test that failed */
-	CHECK_SYS(mkdir(CGROUP, 0755));
-	CHECK_SYS(write_text(CGROUP "/cgroup.procs", "0"));
+	rmdir(MEMORY_CGROUP);	/* left by a test that failed */
+	CHECK_SYS(mkdir(MEMORY_CGROUP, 0755));
+	CHECK_SYS(write_text(MEMORY_CGROUP "/cgroup.procs", "0"));
 }
 
 void leave_cgroup(void)
 {
 	CHECK_SYS(write_text("/sys/fs/cgroup/cgroup.procs", "0"));
-	CHECK_SYS(rmdir(CGROUP));
+	CHECK_SYS(rmdir(MEMORY_CGROUP));
 }

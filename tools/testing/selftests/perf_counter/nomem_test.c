@@ -6,6 +6,7 @@
  */
 #include <sys/resource.h>
 
+#include "cgroups.h"
 #include "peer.h"
 #include "records.h"
 #include "test.h"
@@ -79,7 +80,7 @@ static int fail_each(bool (*attempt)(int nth, bool *injected))
 static struct {
 	const struct perf_counter_hw_event *event;
 	bool cpu_wide;
-	int leader;
+	int leader, cgroup;
 } request;
 
 static int lowest_free_descriptor(void)
@@ -143,6 +144,41 @@ TEST_IF(open_hardware, can_inject() && has_pmu())
 	check_first_open(from_source(BY_NMI, EVENT(0)), false);
 	check_first_open(EVENT(HW(INSTRUCTIONS), .sole_owner = 1), true);
 	check_counts_loop(open_self(USER_EVENT(HW(INSTRUCTIONS))));
+}
+
+/* The caller is in the cgroup, where any leader counts its renames. */
+static bool attempt_in_cgroup(int nth, bool *injected)
+{
+	__u64 renames = tracepoint("task", "task_rename");
+	int leader = request.leader ? open_cgroup(EVENT(renames), request.cgroup) : -1, fd;
+
+	arm(nth);
+	fd = try_open_cgroup(request.event, request.cgroup, -1, leader);
+	*injected = disarm();
+	if (fd < 0)
+		CHECK_ERRNO(fd, ENOMEM);
+
+	if (request.leader) {
+		rename_self(3);
+		CHECK_EQ(read_count(leader), 3);
+	}
+	close(fd);
+	close(leader);
+	return fd >= 0;
+}
+
+TEST_IF(open_in_cgroup, can_inject())
+{
+	request.cgroup = top_cgroup();
+	move_to_cgroup(request.cgroup, 0);
+	prepare_injection();
+
+	/* Each CPU has a copy of it, and of the shared counter if it only counts. */
+	request.event = EVENT(SW(PAGE_FAULTS), .irq_period = 1000);
+	CHECK_GT(fail_each(attempt_in_cgroup), machine()->nr_cpus);
+	request.event = EVENT(SW(PAGE_FAULTS));
+	for (request.leader = 0; request.leader < 2; request.leader++)
+		CHECK_GT(fail_each(attempt_in_cgroup), 2 * machine()->nr_cpus);
 }
 
 static bool attempt_member(int nth, bool *injected)

@@ -105,13 +105,13 @@ TEST(unknown_bits)
 		__u64 mask = 1ULL << bit;
 
 		context("bit %u", bit);
-		if (bit < 8 * sizeof(long))
+		if (bit < 8 * sizeof(long) && mask != PERF_COUNTER_OPEN_CGROUP)
 			CHECK_ERRNO(perf_counter_open(REQUEST(), 0, -1, -1, mask), EINVAL);
-		if (mask > PERF_COUNTER_RECORD_WAKER)
+		if (mask > PERF_COUNTER_RECORD_CGROUP)
 			CHECK_ERRNO(try_open_self(SAMPLED(.record_type = mask)), EINVAL);
 		if (mask > PERF_COUNTER_FORMAT_GROUP)
 			CHECK_ERRNO(try_open_self(REQUEST(.read_format = mask)), EINVAL);
-		if (bit < 41)
+		if (bit < 39)
 			CHECK_ERRNO(try_open_self(REQUEST(.__reserved_1 = mask)), EINVAL);
 		if (bit < 8) {
 			CHECK_ERRNO(try_open_self(REQUEST(.reason = mask)), EINVAL);

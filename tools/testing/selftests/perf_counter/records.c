@@ -77,6 +77,8 @@ static void parse_sample(struct ring *ring)
 		sample->waker_pid = *word;
 		sample->waker_tid = *word++ >> 32;
 	}
+	if (type & REC(CGROUP))
+		sample->cgroup = *word++;
 	if (type & REC(GROUP)) {
 		CHECK_RANGE(*word, 1, PERF_COUNTER_MAX_MEMBERS);
 		sample->nr_counts = *word++;
@@ -114,6 +116,10 @@ static void parse_record(struct ring *ring)
 	case RECORD(MMAP):
 		CHECK_GT(size, sizeof(record->mmap));
 		CHECK(memchr(record->mmap.filename, 0, size - sizeof(record->mmap)));
+		break;
+	case RECORD(CGROUP):
+		CHECK_GT(size, sizeof(record->cgroup));
+		CHECK(memchr(record->cgroup.name, 0, size - sizeof(record->cgroup)));
 		break;
 	case RECORD(FORK):
 	case RECORD(EXIT):

@@ -21,7 +21,7 @@
 /* A sample, taken apart. What record_type leaves out is zero. */
 struct sample {
 	__u16 flags;
-	__u64 id, ip, time, period, addr;
+	__u64 id, ip, time, period, addr, cgroup;
 	__u32 pid, tid, cpu, waker_pid, waker_tid;
 	__u64 nr_counts, nr_ips;
 	const __u64 *counts, *ips;
@@ -33,6 +33,7 @@ union record {
 	struct perf_counter_comm_event comm;
 	struct perf_counter_mmap_event mmap;
 	struct perf_counter_task_event task;
+	struct perf_counter_cgroup_event cgroup;
 	struct perf_counter_throttle_event throttle;
 	struct perf_counter_stack_event stack;
 	struct perf_counter_state_event state;
@@ -48,7 +49,7 @@ struct ring {
 	__u64 tail;
 
 	/* Over all records read so far */
-	__u64 seen[RECORD(USER_STATE) + 1];
+	__u64 seen[RECORD(CGROUP) + 1];
 	__u64 reported_lost, reported_lost_other;
 	__u64 split;			/* those that crossed the end of the ring */
 

@@ -4,13 +4,15 @@
  *
  * Meddlers are threads that share one table of counters, and race to open,
  * close, read, control and map them. What they count is each other, the witness,
- * the CPUs, and victims, which fork, exec and exit until they are killed.
- * Meanwhile CPUs go offline, and perf_events has a witness and a meddler of its own.
+ * the CPUs, cgroups, and victims, which fork, exec and exit until they are killed.
+ * Meanwhile CPUs go offline, cgroups come and go, and perf_events has a witness and
+ * a meddler of its own.
  *
  * In every other round, each CPU also samples by NMI.
  */
 #include <limits.h>
 
+#include "cgroups.h"
 #include "chaos.h"
 #include "peer.h"
 #include "test.h"
@@ -32,6 +34,9 @@ static struct shared {
 	pid_t witness, victims[VICTIMS];
 	unsigned long done[NR_DEEDS];
 } *shared;
+
+/* The witness and its children move between two cgroups, below a third. */
+static int witness_cgroup, witness_sides[2];
 
 static void did(enum deed deed)
 {
@@ -91,16 +96,25 @@ static void be_the_witness(void)
 {
 	enum source source = BY_TRACEPOINT;
 	struct ring *ring = open_own_ring(SOURCE(.inherit = 1, .record_type = REC_ALL), 1);
+	int whole, sides[2];
 	__u64 renames = 0;
+
+	move_to_cgroup(witness_sides[0], 0);
+	whole = open_cgroup(SOURCE(), witness_cgroup);
+	for (int i = 0; i < 2; i++)
+		sides[i] = open_cgroup(EVENT(SOURCE()->config), witness_sides[i]);
 
 	while (going_on()) {
 		pid_t child = start_role(rename_thrice);
 
+		move_to_cgroup(pick(witness_sides), child);
 		rename_thrice();
 		wait_child(child);
 		renames += 6;
 		CHECK_EQ(read_count(ring->fd), renames);
 		CHECK_EQ(total_overflows(ring), renames);
+		CHECK_EQ(read_count(whole), renames);
+		CHECK_EQ(read_count(sides[0]) + read_count(sides[1]), renames);
 
 		if (has_exact_pmu())
 			witness_hardware();
@@ -193,25 +207,24 @@ static pid_t random_thread(void)
 	return one_in(3) ? shared->witness : READ_ONCE(pick(meddlers));
 }
 
-static int try_open_tamely(struct perf_counter_hw_event *event, pid_t pid, int cpu, int leader)
+static int try_open_tamely(struct perf_counter_hw_event *event, pid_t pid, int cpu, int leader,
+			   unsigned long flags)
 {
-	bool victim = pid && (pid == shared->victims[0] || pid == shared->victims[1]);
+	bool victim = !flags && pid && (pid == shared->victims[0] || pid == shared->victims[1]);
 
 	/* Leave the witness its register, and stop only those who will be killed. */
 	event->pinned &= victim;
 	event->block &= victim;
 	event->sole_owner = 0;
-	return MAY_FAIL(try_open(event, pid, cpu, leader), ENOENT, ENODEV, ENOSPC, ESRCH,
-			leader == -1 ? 0 : EINVAL);
+	return MAY_FAIL(perf_counter_open(event, pid, cpu, leader, flags), ENOENT, ENODEV, ENOSPC,
+			ESRCH, leader == -1 ? 0 : EINVAL);
 }
 
-static void meddle_open(int slot)
+static void open_random_group(int slot, pid_t pid, int cpu, unsigned long flags)
 {
-	pid_t pid = one_in(5) ? -1 : random_thread();
-	int cpu = pid == -1 || one_in(8) ? (int)roll(machine()->nr_cpus) : -1;
-	bool hardware = one_in(2);
-	struct perf_counter_hw_event event = random_event(pid == -1, hardware);
-	int fd = try_open_tamely(&event, pid, cpu, -1);
+	bool wide = pid == -1 || flags;
+	struct perf_counter_hw_event event = random_event(wide, one_in(2));
+	int fd = try_open_tamely(&event, pid, cpu, -1, flags);
 
 	if (fd < 0)
 		return;
@@ -220,9 +233,9 @@ static void meddle_open(int slot)
 		struct perf_counter_hw_event member;
 		int member_fd;
 
-		member = random_event(pid == -1, one_in(2));
+		member = random_event(wide, one_in(2));
 		make_member(&member, &event);
-		member_fd = try_open_tamely(&member, pid, cpu, fd);
+		member_fd = try_open_tamely(&member, pid, cpu, fd, flags);
 		if (member_fd < 0)
 			break;
 		CHECK_SYS(dup2(member_fd, FIRST_SLOT + roll(SLOTS)));
@@ -231,6 +244,33 @@ static void meddle_open(int slot)
 
 	CHECK_SYS(dup2(fd, slot));
 	close(fd);
+}
+
+static int random_cpu(void)
+{
+	return roll(machine()->nr_cpus);
+}
+
+static void meddle_open(int slot)
+{
+	pid_t pid = one_in(5) ? -1 : random_thread();
+
+	open_random_group(slot, pid, pid == -1 || one_in(8) ? random_cpu() : -1, 0);
+}
+
+static void meddle_open_cgroup(int slot)
+{
+	int cgroup = one_in(4) ? dup(pick(witness_sides)) : open_random_cgroup();
+
+	if (cgroup < 0)
+		return;
+	open_random_group(slot, cgroup, one_in(8) ? random_cpu() : -1, PERF_COUNTER_OPEN_CGROUP);
+	close(cgroup);
+}
+
+static void meddle_cgroups(int slot __maybe_unused)
+{
+	shuffle_cgroups(one_in(2) ? READ_ONCE(pick(shared->victims)) : 0);
 }
 
 static void meddle_close(int slot)
@@ -317,7 +357,7 @@ static void meddle_migrate(int slot __maybe_unused)
 	cpu_set_t set;
 
 	CPU_ZERO(&set);
-	CPU_SET(roll(machine()->nr_cpus), &set);
+	CPU_SET(random_cpu(), &set);
 	MAY_FAIL(sched_setaffinity(random_thread(), sizeof(set), &set), EINVAL, ESRCH);
 }
 
@@ -328,12 +368,13 @@ static void meddle_self(int slot __maybe_unused)
 }
 
 /* The first few ways wait for the whole machine, so every other meddler leaves them alone. */
-#define SLOW_WAYS	5
+#define SLOW_WAYS	8
 
 static void *meddle(void *seed)
 {
 	static void (*const ways[])(int slot) = {
-		meddle_open, meddle_open, meddle_open, meddle_open, meddle_close, meddle_read,
+		meddle_open, meddle_open, meddle_open, meddle_open, meddle_open_cgroup,
+		meddle_open_cgroup, meddle_cgroups, meddle_close, meddle_read,
 		meddle_read, meddle_control, meddle_control, meddle_control, meddle_values,
 		meddle_values, meddle_map, meddle_notify, meddle_migrate, meddle_self,
 		meddle_attach, meddle_output, meddle_flush,
@@ -526,7 +567,9 @@ TEST_DEADLINE(rounds, true, NO_DEADLINE)
 	__u64 end = now_ns() + stress_seconds() * 1000000000ULL, seed = first_seed();
 	unsigned long total[NR_DEEDS] = {};
 
-	prepare_chaos();
+	witness_cgroup = make_cgroup(prepare_chaos(), "witness");
+	witness_sides[0] = make_cgroup(witness_cgroup, "left");
+	witness_sides[1] = make_cgroup(witness_cgroup, "right");
 	stop_throttling_peer();
 	shared = shared_memory(sizeof(*shared));
 

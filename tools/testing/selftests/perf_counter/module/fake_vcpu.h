@@ -15,6 +15,8 @@
 #define VCPU_RUN		_IO('v', 1)
 /* The same, with as many turns between asking perf_events what to load and the entry. */
 #define VCPU_RUN_LATE		_IO('v', 2)
+/* Give the guest the whole PMU from now on, as KVM's mediated PMU does. */
+#define VCPU_MEDIATE		_IO('v', 3)
 
 /* What read() gives */
 struct vcpu_reading {
@@ -22,6 +24,7 @@ struct vcpu_reading {
 		__u64 count, enabled, running;
 	} counters[VCPU_MAX_COUNTERS];
 	__u64 overflows;
+	__u64 leftovers;	/* registers in which such a guest found something */
 };
 
 #endif /* SELFTESTS_PERF_COUNTER_FAKE_VCPU_H */
