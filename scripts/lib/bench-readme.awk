@@ -34,9 +34,11 @@ function range(pattern,    row, low, high, value)
 	return sprintf("%.2f to %.2f", low, high)
 }
 
-function program(name, title)
+# ONLY is "fp" or "dwarf" for a program that has just that row.
+function program(name, title, only)
 {
-	printf "| %s | %s | %s |\n", title, name == "bash" ? "" : ratio("fp." name), ratio("dwarf." name)
+	printf "| %s | %s | %s |\n", title, only == "dwarf" ? "" : ratio("fp." name),
+	       only == "fp" ? "" : ratio("dwarf." name)
 }
 
 function operation(row, title,    share)
@@ -53,11 +55,12 @@ function print_programs()
 	program("python", "Python")
 	program("gofmt", "gofmt, in Go")
 	program("gtest", "GoogleTest, in C++ with debug information")
-	program("bash", "bash, in deep recursion")
+	program("bash", "bash, in deep recursion", "dwarf")
 	program("pool.root", "Python's thread pool, with the kernel")
 	program("build.root.smp", "Four compilers on four CPUs, with the kernel")
+	program("build.all.smp", "The same with `-a`", "fp")
 	program("postgres.all", "PostgreSQL under pgbench, with `-a`")
-	program("postgres.all.smp", "The same on four CPUs")
+	program("postgres.all.smp", "The same on four CPUs", "dwarf")
 	printf "\nWith start-up, the end and `report`, these come to %s. While a program runs,\n",
 	       range("^(fp|dwarf)[.].*in_all$")
 	printf "`stat` adds %s of what perf does, and `record --wall` %s.\n",

@@ -96,7 +96,7 @@ static const struct trial {
 	{ "fp.pool.root",		AS_ROOT("fp"),		&pool,		1 },
 	{ "fp.postgres.all",		ON_ALL("fp"),		&postgres,	1 },
 	{ "fp.build.root.smp",		AS_ROOT("fp"),		&build,		SEVERAL_CPUS },
-	{ "fp.postgres.all.smp",	ON_ALL("fp"),		&postgres,	SEVERAL_CPUS },
+	{ "fp.build.all.smp",		ON_ALL("fp"),		&build,		SEVERAL_CPUS },
 	{ "dwarf.gcc",			IN_USER("dwarf"),	&gcc,		1 },
 	{ "dwarf.python",		IN_USER("dwarf"),	&python,	1 },
 	{ "dwarf.gofmt",		IN_USER("dwarf"),	&gofmt,		1 },
