@@ -27,7 +27,6 @@
 
 /* In the guest's own /dev, which is in memory. */
 #define FIXED_HOME	"/dev/home"
-#define REGIONS_FILE	"/dev/regions"
 
 #define EXIT_TIMEOUT	124
 #define EXIT_VM_FAILED	125

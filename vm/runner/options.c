@@ -28,7 +28,7 @@ static const char usage[] =
 	"  --skid N         deliver overflow interrupts N instructions late (0)\n"
 	"  --svm            let an AMD model host guests of its own\n"
 	"  --icount         make the guest's clocks count instructions, one a nanosecond\n"
-	"  --simulate       estimate cycles and misses, and make the clocks follow them\n"
+	"  --simulate       simulate cycles and misses, and make the clocks follow them\n"
 	"  --repeatable     run the same way each time: fix the clocks, random numbers,\n"
 	"                   scheduling and environment\n"
 	"  --env NAME[=V]   with --repeatable: pass on or set a variable\n"
@@ -156,7 +156,6 @@ static void parse_option(struct options *options, int letter)
 		break;
 	case 'R':
 		options->report_fd = parse_number("--report-fd", optarg, 0, INT_MAX);
-		append(&options->variables, "PERF_COUNTER_REGION_FILE=" REGIONS_FILE);
 		options->simulate = true;
 		options->repeatable = true;
 		break;
