@@ -345,3 +345,13 @@ completions()
 	exits 125 "/proc/self/fd/$old" --kernel debug -- true
 	says err "${PWD%/*}/bin/../$lib/bzImage-debug"
 }
+
+@test "a simulated count is not called a stand-in" {
+	enter
+	exits 0 vm --simulate -- sh -ec 'perf-counter stat -e cycles:u,instructions:u true
+		perf-counter stat -j -e cycles:u -o json true; perf-counter list hw >&2'
+	same 'cycles:u' "$(awk '/\(simulated\)/ { print $2 }' err)"
+	says err '[Hardware event, simulated]'
+	[[ $(<err) != *stand-in* ]]
+	jq -e '.modelled and .simulated' json
+}

@@ -39,6 +39,7 @@ enum trait {
 	INTEL		= 1U << 1,
 	HYBRID		= 1U << 2,
 	EMULATED	= 1U << 3,
+	SIMULATING	= 1U << 4,
 };
 
 #ifdef ON_X86
@@ -48,6 +49,8 @@ enum trait {
 #define HYBRID_FEATURE		(1U << 15)	/* in EDX */
 #define EMULATOR_LEAF		0x40000f00
 #define EMULATOR_SIGNATURE	0x554d5045	/* "EPMU" */
+#define SIMULATION_LEAF		0x40000f01
+#define NO_SUCH_REQUEST		~0U
 
 static unsigned int ask_cpu(void)
 {
@@ -61,7 +64,10 @@ static unsigned int ask_cpu(void)
 			traits |= HYBRID;
 	}
 	__cpuid(EMULATOR_LEAF, eax, ebx, ecx, edx);
-	return edx == EMULATOR_SIGNATURE ? traits | EMULATED : traits;
+	if (edx != EMULATOR_SIGNATURE)
+		return traits;
+	__cpuid_count(SIMULATION_LEAF, NO_SUCH_REQUEST, eax, ebx, ecx, edx);
+	return traits | EMULATED | (eax == ENODEV ? 0 : SIMULATING);
 }
 
 static bool cpu_is(enum trait trait)
@@ -119,7 +125,9 @@ bool libpc_is_hybrid(void)
 	return cpu_is(HYBRID);
 }
 
-bool libpc_is_modelled(__u64 config)
+unsigned int libpc_emulation_flags(__u64 config)
 {
-	return uses_pmu(config) && cpu_is(EMULATED) && libpc_is_stand_in(config, cpu_is(INTEL));
+	if (!uses_pmu(config) || !cpu_is(EMULATED) || !libpc_is_stand_in(config, cpu_is(INTEL)))
+		return 0;
+	return PERF_COUNTER_MODELLED | (cpu_is(SIMULATING) ? PERF_COUNTER_SIMULATED : 0);
 }

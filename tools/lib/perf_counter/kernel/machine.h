@@ -16,7 +16,7 @@ long long libpc_read_number(const char *path, long long otherwise);
 /* Whether the CPU has cores of several kinds. */
 bool libpc_is_hybrid(void);
 
-/* Whether this is the emulator, and its count of @config a stand-in. */
-bool libpc_is_modelled(__u64 config);
+/* %PERF_COUNTER_MODELLED and %PERF_COUNTER_SIMULATED, if they hold of @config here. */
+unsigned int libpc_emulation_flags(__u64 config);
 
 #endif /* LIBPC_KERNEL_MACHINE_H */

@@ -96,5 +96,5 @@ unsigned int libpc_config_flags(__u64 config)
 	if (config == SW_CONFIG(CPU_CLOCK) || config == SW_CONFIG(TASK_CLOCK) ||
 	    config == SW_CONFIG(WALL_CLOCK))
 		return PERF_COUNTER_NANOSECONDS;
-	return libpc_is_modelled(config) ? PERF_COUNTER_MODELLED : 0;
+	return libpc_emulation_flags(config);
 }

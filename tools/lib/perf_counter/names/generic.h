@@ -18,7 +18,7 @@ extern const struct generic_event libpc_generic_events[];
 /* Make @event the one of this name, or give -ENOENT. */
 int libpc_generic_find(const char *name, struct perf_counter_event *event);
 
-/* %PERF_COUNTER_NANOSECONDS and %PERF_COUNTER_MODELLED, for any config. */
+/* %PERF_COUNTER_NANOSECONDS, %PERF_COUNTER_MODELLED and %PERF_COUNTER_SIMULATED, for any config. */
 unsigned int libpc_config_flags(__u64 config);
 
 #endif /* LIBPC_NAMES_GENERIC_H */

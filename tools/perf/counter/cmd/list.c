@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/param.h>
+#include <internal/stand_in.h>
 #include <perf_counter/group.h>
 
 #include "util/command.h"
@@ -49,7 +50,7 @@ struct listing {
 
 	json_t		*array;
 	size_t		shown;
-	bool		any_modelled;
+	unsigned int	flags;		/* of all that were shown */
 };
 
 static const struct kind *kind_of(const struct perf_counter_event_info *info)
@@ -82,12 +83,13 @@ static int backend_of(const struct listing *listing, const struct perf_counter_e
 static void add_json(const struct listing *listing, const struct perf_counter_event_info *info)
 {
 	const char *description = listing->brief ? NULL : info->description;
-	json_t *json = json_pack("{s:o, s:s*, s:s, s:o*, s:b, s:s*}",
+	json_t *json = json_pack("{s:o, s:s*, s:s, s:o*, s:b, s:b, s:s*}",
 				 "name", json_text(info->name),
 				 "alias", info->alias,
 				 "kind", kind_of(info)->name,
 				 "description", json_text(description),
 				 "modelled", !!(info->flags & PERF_COUNTER_MODELLED),
+				 "simulated", !!(info->flags & PERF_COUNTER_SIMULATED),
 				 "backend", perf_counter_backend_name(backend_of(listing, info)));
 
 	json_array_append_new(listing->array, allocated(json));
@@ -103,9 +105,10 @@ static void show_text(const struct listing *listing, const struct perf_counter_e
 	width = put_text(stdout, info->name);
 	if (info->alias)
 		width += printf(" OR %s", info->alias);
-	printf("%*s [%s%s%s]", MAX(NAME_COLUMNS - width, 0), "", kind_of(info)->label,
-	       info->flags & PERF_COUNTER_MODELLED ? ", modelled" : "",
-	       is_beside ? ", through perf_events" : "");
+	printf("%*s [%s", MAX(NAME_COLUMNS - width, 0), "", kind_of(info)->label);
+	if (info->flags & PERF_COUNTER_MODELLED)
+		printf(", %s", libpc_emulation_word(info->flags));
+	printf("%s]", is_beside ? ", through perf_events" : "");
 	if (info->description && !listing->brief) {
 		putchar(' ');
 		put_text(stdout, info->description);
@@ -126,7 +129,7 @@ static int show(const struct perf_counter_event_info *info, void *arg)
 	else
 		show_text(listing, info);
 	listing->shown++;
-	listing->any_modelled |= !!(info->flags & PERF_COUNTER_MODELLED);
+	listing->flags |= info->flags;
 	return 0;
 }
 
@@ -179,8 +182,10 @@ static void explain_gaps(const struct listing *listing)
 		       perf_counter_list(PERF_COUNTER_KIND_HARDWARE, found, NULL);
 	struct perf_counter_error error;
 
-	if (listing->any_modelled)
-		puts("\nThis PMU is emulated. A modelled event is a stand-in, not a measurement.");
+	if (listing->flags & PERF_COUNTER_SIMULATED)
+		puts("\nThis PMU is emulated. A simulated event is a timing model's estimate.");
+	else if (listing->flags & PERF_COUNTER_MODELLED)
+		puts("\nThis PMU is emulated. A stand-in is made up, and is not a measurement.");
 	if (listing->backend == PERF_COUNTER_BACKEND_PERF_EVENTS)
 		puts("\nThese events are counted through perf_events.");
 	if (listing->kinds & (PERF_COUNTER_KIND_HARDWARE | PERF_COUNTER_KIND_MODEL) && !has_pmu)

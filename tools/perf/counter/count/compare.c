@@ -54,8 +54,9 @@ void baseline_of_results(struct benchmark *baseline, const struct results *resul
 	for (size_t i = 0; i < events->nr; i++) {
 		add_sum(&baseline->events, results, results->sheets, results->nr_sheets, i);
 		if (events->at[i].flags & PERF_COUNTER_MODELLED)
-			note("%s is a stand-in of the emulator's; save instructions:u instead",
-			     events->at[i].name);
+			note("%s is %s; instructions:u is exact", events->at[i].name,
+			     events->at[i].flags & PERF_COUNTER_SIMULATED ?
+			     "simulated" : "a stand-in");
 	}
 	for (size_t i = 0; i < results->nr_regions; i++)
 		add_region(&baseline->regions, results, &results->regions[i]);
@@ -75,7 +76,7 @@ void require_in_baseline(const struct benchmark *baseline, const struct event_li
 			die("the baseline has no count of %s; leave out -e, or save it again",
 			    event->name);
 		if (entry->modelled && !(event->flags & PERF_COUNTER_MODELLED))
-			die("the baseline's %s is a stand-in, and this one is not; save it again",
+			die("the baseline's %s is emulated, and this one is not; save it again",
 			    event->name);
 	}
 }
@@ -88,7 +89,7 @@ static void tell_check(const struct comparison *comparison, const struct check *
 	if (now == before)
 		note("ok: %s is unchanged, at %.0Lf", what, now);
 	else if (now > before && now - before <= check->slack)
-		note("ok: %s is within the rounding of a stand-in, from %.0Lf to %.0Lf", what,
+		note("ok: %s is within the rounding of the emulator, from %.0Lf to %.0Lf", what,
 		     before, now);
 	else if (!before)
 		note("FAILED: %s rose from 0 to %.0Lf", what, now);

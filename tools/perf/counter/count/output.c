@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <internal/stand_in.h>
 
 #include "count/metrics.h"
 #include "count/output.h"
@@ -50,7 +51,7 @@ static bool has_count(const struct output *output, const struct result *result)
 	return result->outcome == COUNTED || (result->outcome == PARTIAL && is_table(output));
 }
 
-static bool is_stand_in(const struct output *output, const struct row *row)
+static bool is_modelled(const struct output *output, const struct row *row)
 {
 	return row->event->flags & PERF_COUNTER_MODELLED && has_count(output, row->result);
 }
@@ -118,8 +119,8 @@ static void put_csv_row(const struct output *output, const struct row *row)
 	put_field(output, row->share);
 	put_field(output, row->ratio);
 	format(text, "%s%s%s", row->metric.unit ?: "",
-	       row->metric.unit && is_stand_in(output, row) ? " " : "",
-	       is_stand_in(output, row) ? "(modelled)" : "");
+	       row->metric.unit && is_modelled(output, row) ? " " : "",
+	       is_modelled(output, row) ? "(modelled)" : "");
 	put_csv(output->file, text, output->separator);
 	if (output->results->nr_regions) {
 		fputs(output->separator, output->file);
@@ -157,7 +158,7 @@ static void put_json_row(const struct output *output, const struct row *row)
 
 	if (sheet->label)
 		add_part(json, output, row);
-	rest = json_pack("{ss, so, so, so*, sI, so, so, ss, so*, so*, so*, so*}",
+	rest = json_pack("{ss, so, so, so*, sI, so, so, ss, so*, so*, so*, so*, so*}",
 			 "counter-value", row->count,
 			 "unit", json_text(row->unit),
 			 "event", json_text(row->event->name),
@@ -167,6 +168,7 @@ static void put_json_row(const struct output *output, const struct row *row)
 			 "metric-value", json_number(row->ratio) ?: json_real(0),
 			 "metric-unit", row->metric.unit ?: "",
 			 "modelled", json_if(row->event->flags & PERF_COUNTER_MODELLED),
+			 "simulated", json_if(row->event->flags & PERF_COUNTER_SIMULATED),
 			 "error-state", json_if(row->result->outcome == ERROR_STATE),
 			 "region", json_text(sheet->region),
 			 "calls", sheet->region ? json_integer(atoll(row->calls)) : NULL);
@@ -214,8 +216,8 @@ static void put_table_row(const struct output *output, const struct row *row)
 		end += sprintf(end, " (%s%%)", row->share);
 	if (row->result->outcome == PARTIAL)
 		end = stpcpy(end, " (partial)");
-	if (is_stand_in(output, row))
-		strcpy(end, " (modelled)");
+	if (is_modelled(output, row))
+		sprintf(end, " (%s)", libpc_emulation_word(row->event->flags));
 
 	if (row->time[0])
 		fprintf(out, "%16s ", row->time);

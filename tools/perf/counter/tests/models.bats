@@ -24,7 +24,7 @@
 	local backend
 
 	exits 0 taskset -c 0 perf-counter stat -e L1-dcache-loads:u "$work" loop 4000000
-	says ' 2,0[0-2][0-9],[0-9]{3} +L1-dcache-loads:u .*\(modelled\)'
+	says ' 2,0[0-2][0-9],[0-9]{3} +L1-dcache-loads:u .*\(stand-in\)'
 	for backend in perf_counter perf_events; do
 		PERF_COUNTER_BACKEND=$backend exits 0 perf-counter stat --topdown \
 			sh -c "taskset -c 0 $work loop 10000000; taskset -c 1 $work loop 10000000"

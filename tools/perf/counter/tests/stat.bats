@@ -10,7 +10,7 @@
 	exits 0 perf-counter stat -- "$work" loop 1000000
 	says "Performance counter stats for '$work loop 1000000':"
 	says '[0-9]\.[0-9]{2} msec task-clock +# +[0-9.]+  CPUs utilized'
-	says '[0-9],[0-9]{3},[0-9]{3} +cycles +# +[0-9.]+  GHz +\(modelled\)'
+	says '[0-9],[0-9]{3},[0-9]{3} +cycles +# +[0-9.]+  GHz +\(stand-in\)'
 	says $'instructions +# +0\\.[0-9]{2}  insn per cycle\n'
 	says 'branch-misses +# +3\.1[23]% of all branches'
 	says 'seconds time elapsed.*seconds user.*seconds sys'
@@ -204,7 +204,7 @@ start_intervals()
 
 @test "list" {
 	said=$(perf-counter list hw sw)
-	says 'cycles OR cpu-cycles +\[Hardware event, modelled\]'
+	says 'cycles OR cpu-cycles +\[Hardware event, stand-in\]'
 	says ' instructions +\[Hardware event\]'
 	says 'task-clock +\[Software event\]'
 	same sched:sched_switch "$(perf-counter list tracepoint 'SCHED:*_switch' --raw-dump)"

@@ -25,4 +25,10 @@ static inline bool libpc_is_stand_in(__u64 config, bool is_intel)
 	}
 }
 
+/* What users are told of an event that has %PERF_COUNTER_MODELLED. */
+static inline const char *libpc_emulation_word(unsigned int flags)
+{
+	return flags & PERF_COUNTER_SIMULATED ? "simulated" : "stand-in";
+}
+
 #endif /* LIBPC_STAND_IN_H */

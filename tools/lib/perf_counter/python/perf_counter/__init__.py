@@ -69,7 +69,7 @@ class count(Mapping[str, int]):
     backend: str  #: What did the counting.
     time_enabled: int  #: Nanoseconds for which the counted threads ran.
     time_running: int  #: The part of that for which they were counted.
-    modelled: frozenset[str]  #: The events that are stand-ins of the emulator's.
+    modelled: frozenset[str]  #: The events that the emulator makes up or simulates.
 
     def __init__(
         self,
