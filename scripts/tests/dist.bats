@@ -49,6 +49,14 @@ inside()
 	grep -E '^ *(9[0-9]|100)\.[0-9]+%.*busybox' "$root/tmp/report"
 }
 
+# That root has none of iconv's modules, and no locale.
+@test "the tarball reads UTF-16, and writes UTF-8" {
+	inside 'perf-counter gate --name é --save base.json sh -c :'
+	iconv -f UTF-8 -t UTF-16 "$root/tmp/base.json" >"$root/tmp/wide.json"
+	inside 'perf-counter gate --compare base.json wide.json 2>said'
+	grep 'CPU time in é unchanged' "$root/tmp/said"
+}
+
 @test "a program that is built against the tarball's library finds it" {
 	local flags
 
