@@ -56,6 +56,9 @@ const char *perf_counter_strerror(int result)
 	case EOWNERDEAD:
 		return REASON("the exec of a set-uid or privileged program ended its counting",
 			      "measure it as the user that it runs as");
+	case ENODEV:
+		return REASON("a CPU has come online, where perf_events does not count the cgroup",
+			      "enable the group again, which adds that CPU");
 	case EINVAL:
 		return REASON("an argument is out of range, or the region has not ended",
 			      "see libperf_counter(3)");

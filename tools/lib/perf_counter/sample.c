@@ -5,7 +5,8 @@
 #define WORD_FIELDS	(PERF_COUNTER_RECORD_IP | PERF_COUNTER_RECORD_TID |	\
 			 PERF_COUNTER_RECORD_TIME | PERF_COUNTER_RECORD_CPU |	\
 			 PERF_COUNTER_RECORD_PERIOD | PERF_COUNTER_RECORD_ADDR |	\
-			 PERF_COUNTER_RECORD_ID | PERF_COUNTER_RECORD_WAKER)
+			 PERF_COUNTER_RECORD_ID | PERF_COUNTER_RECORD_WAKER |	\
+			 PERF_COUNTER_RECORD_CGROUP)
 #define ARRAY_FIELDS	(PERF_COUNTER_RECORD_GROUP | PERF_COUNTER_RECORD_CALLCHAIN)
 
 union word {
@@ -59,6 +60,8 @@ int perf_counter_sample_decode(const struct perf_counter_event_header *record, _
 		sample->waker_pid = at->half[0];
 		sample->waker_tid = at++->half[1];
 	}
+	if (record_type & PERF_COUNTER_RECORD_CGROUP)
+		sample->cgroup = at++->whole;
 	if (record_type & PERF_COUNTER_RECORD_GROUP &&
 	    !take_array(&at, end, &sample->nr_counts, &sample->counts))
 		return -EBADMSG;

@@ -5,11 +5,11 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-#include "group/call.h"
-#include "group/parts.h"
+#include "group/counters.h"
 #include "group/perf_pages.h"
 #include "group/state.h"
 #include "kernel/backend.h"
+#include "kernel/cgroup.h"
 
 #define GROUP_BYTES	(3 * PAGE_BYTES)
 #define ONLY_EITHER	(PERF_COUNTER_ONLY_NATIVE | PERF_COUNTER_ONLY_PERF_EVENTS)
@@ -49,14 +49,11 @@ static struct perf_counter_group *allocate(const struct perf_counter_event *even
 
 	if (state == MAP_FAILED)
 		return NULL;
-	state->events = calloc(nr, sizeof(*state->events));
+	init_state(state, calloc(nr, sizeof(*events)), nr);
 	if (!state->events) {
 		munmap(state, GROUP_BYTES);
 		return NULL;
 	}
-	state->nr = nr;
-	memset(state->fds, -1, sizeof(state->fds));
-	memset(state->leaders, -1, sizeof(state->leaders));
 	take_events(state, events);
 	return (struct perf_counter_group *)((char *)state + PAGE_BYTES);
 }
@@ -73,7 +70,7 @@ void perf_counter_group_close(struct perf_counter_group *group)
 	hole = state->mapped && !group->__reader;
 	if (group->__owner)
 		libpc_perf_pages_unmap(state);
-	libpc_close_parts(state);
+	libpc_close_counters(state);
 	free(state->events);
 	munmap(state, hole ? GROUP_BYTES - PAGE_BYTES : GROUP_BYTES);
 }
@@ -119,7 +116,7 @@ static void make_owner(struct perf_counter_group *group)
 }
 
 static struct perf_counter_group *attach(int backend, const struct perf_counter_event *events,
-					 unsigned int nr, pid_t pid, int cpu,
+					 unsigned int nr, struct scope scope,
 					 struct perf_counter_error *error)
 {
 	struct perf_counter_group *group;
@@ -138,9 +135,10 @@ static struct perf_counter_group *attach(int backend, const struct perf_counter_
 		return NULL;
 	}
 	state = state_of(group);
-	result = libpc_open_parts(state, backend, pid, cpu, error);
-	if (!result && (pid == -1 || !pid || pid == gettid())) {
-		state->shared = pid == -1 || is_inherited(&events->hw);
+	result = libpc_open_counters(state, backend, scope, error);
+	if (!result && !scope.is_cgroup &&
+	    (scope.pid == -1 || !scope.pid || scope.pid == gettid())) {
+		state->shared = scope.pid == -1 || is_inherited(&events->hw);
 		if (!state->shared)
 			make_owner(group);
 	}
@@ -165,7 +163,16 @@ struct perf_counter_group *perf_counter_group_attach(const struct perf_counter_e
 {
 	int backend = libpc_wanted_backend(error);
 
-	return backend < 0 ? NULL : attach(backend, events, nr, pid, cpu, error);
+	return backend < 0 ? NULL : attach(backend, events, nr, TASK_SCOPE(pid, cpu), error);
+}
+
+struct perf_counter_group *perf_counter_group_attach_cgroup(const struct perf_counter_event *events,
+							    unsigned int nr, int cgroup, int cpu,
+							    struct perf_counter_error *error)
+{
+	int backend = libpc_wanted_backend(error);
+
+	return backend < 0 ? NULL : attach(backend, events, nr, CGROUP_SCOPE(cgroup, cpu), error);
 }
 
 static int choose_backend(unsigned int flags, struct perf_counter_error *error)
@@ -180,13 +187,12 @@ static int choose_backend(unsigned int flags, struct perf_counter_error *error)
 	return libpc_wanted_backend(error);
 }
 
-struct perf_counter_group *perf_counter_group_open_with(const char *names, unsigned int flags,
-							struct perf_counter_error *error)
+static struct perf_counter_group *open_named(int backend, const char *names, unsigned int flags,
+					     struct scope scope, struct perf_counter_error *error)
 {
-	int backend = choose_backend(flags, error);
 	struct perf_counter_group *group;
 	struct perf_counter_event *events;
-	int nr = backend < 0 ? backend : perf_counter_parse(names, &events, error);
+	int nr = perf_counter_parse(names, &events, error);
 
 	if (nr < 0) {
 		errno = -nr;
@@ -196,8 +202,31 @@ struct perf_counter_group *perf_counter_group_open_with(const char *names, unsig
 		events->hw.inherit = 1;
 	else if (flags & PERF_COUNTER_THREADS)
 		events->hw.inherit_thread = 1;
-	group = attach(backend, events, nr, 0, -1, error);
+	group = attach(backend, events, nr, scope, error);
 	free(events);
+	return group;
+}
+
+struct perf_counter_group *perf_counter_group_open_with(const char *names, unsigned int flags,
+							struct perf_counter_error *error)
+{
+	int backend = choose_backend(flags, error);
+
+	return backend < 0 ? NULL : open_named(backend, names, flags, OWN_THREAD, error);
+}
+
+struct perf_counter_group *perf_counter_group_open_cgroup(const char *names, const char *path,
+							  unsigned int flags,
+							  struct perf_counter_error *error)
+{
+	int backend = choose_backend(flags, error);
+	int cgroup = backend < 0 ? backend : libpc_cgroup_open(backend, path, error);
+	struct perf_counter_group *group;
+
+	if (cgroup < 0)
+		return NULL;
+	group = open_named(backend, names, flags, CGROUP_SCOPE(cgroup, -1), error);
+	close(cgroup);
 	return group;
 }
 
@@ -209,17 +238,19 @@ struct perf_counter_group *perf_counter_group_open(const char *names,
 
 static int control(const struct perf_counter_group *group, unsigned long request)
 {
-	const struct group_state *state = state_of(group);
-
-	for (unsigned int part = 0; part < MAX_PARTS && state->leaders[part] >= 0; part++)
-		if (ioctl(state->leaders[part], request, 0))
-			return -errno;
+	for (const struct group_state *state = state_of(group); state; state = next_state(state))
+		for (unsigned int part = 0; part < MAX_PARTS && state->leaders[part] >= 0; part++)
+			if (!state->ended && ioctl(state->leaders[part], request, 0))
+				return -errno;
 	return 0;
 }
 
 int perf_counter_group_enable(struct perf_counter_group *group)
 {
-	return control(group, PERF_COUNTER_IOC_ENABLE);
+	struct group_state *state = state_of(group);
+	int result = is_on_each_cpu(state) ? libpc_each_cpu_catch_up(state) : 0;
+
+	return control(group, PERF_COUNTER_IOC_ENABLE) ?: result;
 }
 
 int perf_counter_group_disable(struct perf_counter_group *group)
@@ -237,7 +268,7 @@ int perf_counter_group_reset(struct perf_counter_group *group)
 		return control(group, PERF_COUNTER_IOC_RESET);
 
 	/* The reset of perf_events keeps the times, and the counts of threads that are gone. */
-	result = libpc_read_leaders(state->leaders, state->nr, &now);
+	result = read_counters(state, &now);
 	if (!result)
 		state->base = now;
 	return result;
@@ -247,6 +278,8 @@ int perf_counter_group_check(const struct perf_counter_group *group)
 {
 	struct perf_counter_status status;
 
+	if (is_on_each_cpu(state_of(group)))
+		return libpc_each_cpu_lacks_one(state_of(group)) ? -ENODEV : 0;
 	if (ioctl(state_of(group)->fds[0][0], PERF_COUNTER_IOC_STATUS, &status))
 		return errno == ENOTTY ? -EOPNOTSUPP : -errno;
 	return status.flags & PERF_COUNTER_STATUS_REVOKED ? -EOWNERDEAD : 0;
@@ -270,14 +303,20 @@ const struct perf_counter_event *perf_counter_group_event(const struct perf_coun
 
 int perf_counter_group_fd(const struct perf_counter_group *group, unsigned int member)
 {
-	return member < state_of(group)->nr ? state_of(group)->fds[0][member] : -EINVAL;
+	const struct group_state *state = state_of(group);
+
+	while (state->leaders[0] < 0)
+		state = next_state(state);
+	return member < state->nr ? state->fds[0][member] : -EINVAL;
 }
 
 int perf_counter_group_part_fd(const struct perf_counter_group *group, unsigned int part)
 {
-	const struct group_state *state = state_of(group);
-
-	return part < MAX_PARTS && state->leaders[part] >= 0 ? state->leaders[part] : -ENOENT;
+	for (const struct group_state *state = state_of(group); state; state = next_state(state))
+		for (unsigned int own = 0; own < MAX_PARTS && state->leaders[own] >= 0; own++)
+			if (!part--)
+				return state->leaders[own];
+	return -ENOENT;
 }
 
 int perf_counter_group_second_fd(const struct perf_counter_group *group)

@@ -2,9 +2,7 @@
 #include <unistd.h>
 
 #include "group/parts.h"
-#include "kernel/backend.h"
 #include "kernel/encoding.h"
-#include "kernel/explain.h"
 #include "kernel/open.h"
 #include "kernel/perf_events.h"
 
@@ -23,11 +21,11 @@ void libpc_close_parts(struct group_state *state)
 		close_part(state, part);
 }
 
-static int open_part(struct group_state *state, unsigned int part, int kind, pid_t pid, int cpu,
+static int open_part(struct group_state *state, unsigned int part, int kind, struct scope scope,
 		     struct perf_counter_error *error)
 {
 	for (unsigned int i = 0; i < state->nr; i++) {
-		int fd = libpc_event_open(state->backend, &state->events[i], kind, pid, cpu,
+		int fd = libpc_event_open(state->backend, &state->events[i], kind, scope,
 					  state->leaders[part], error);
 
 		if (fd < 0) {
@@ -56,61 +54,26 @@ static bool needs_parts(const struct group_state *state, unsigned int *kinds)
 	return needed;
 }
 
-static int open_on_backend(struct group_state *state, int backend, pid_t pid, int cpu,
-			   struct perf_counter_error *error)
+int libpc_open_parts(struct group_state *state, struct scope scope,
+		     struct perf_counter_error *error)
 {
 	unsigned int kinds, part = 0;
 	int result = 0;
 
-	state->backend = backend;
 	if (!needs_parts(state, &kinds))
-		return open_part(state, 0, ANY_KIND, pid, cpu, error);
+		return open_part(state, 0, ANY_KIND, scope, error);
 	if (!kinds)
 		return libpc_fail(error, ENOSPC,
 				  "no kind of core has all of the group's events; split it");
 
 	for (; kinds; kinds &= kinds - 1) {
-		result = open_part(state, part, first_kind(kinds), pid, cpu, error);
+		result = open_part(state, part, first_kind(kinds), scope, error);
 		part += !result;
 		/* A CPU refuses the other kinds, unless it is awaited and of unknown kind. */
-		if (result && (cpu < 0 || result != -ENOENT)) {
+		if (result && (scope.cpu < 0 || result != -ENOENT)) {
 			libpc_close_parts(state);
 			return result;
 		}
 	}
 	return part ? 0 : result;
-}
-
-static int open_beside_native(struct group_state *state, pid_t pid, int cpu,
-			      struct perf_counter_error *error)
-{
-	for (unsigned int i = 0; i < state->nr; i++) {
-		state->events[i].flags |= PERF_COUNTER_VIA_PERF_EVENTS;
-		/* The caller could not know that it was not to ask for these. */
-		state->events[i].hw.thread_control = 0;
-		state->events[i].hw.await_cpu = 0;
-	}
-	return open_on_backend(state, PERF_COUNTER_BACKEND_PERF_EVENTS, pid, cpu, error);
-}
-
-int libpc_open_parts(struct group_state *state, int backend, pid_t pid, int cpu,
-		     struct perf_counter_error *error)
-{
-	int result;
-
-	if (backend != EITHER_BACKEND)
-		return open_on_backend(state, backend, pid, cpu, error);
-	if (!perf_counter_abi_version())
-		return open_on_backend(state, PERF_COUNTER_BACKEND_PERF_EVENTS, pid, cpu, error);
-
-	for (unsigned int i = 0; i < state->nr; i++)
-		if (state->events[i].flags & PERF_COUNTER_VIA_PERF_EVENTS)
-			return open_beside_native(state, pid, cpu, error);
-
-	/* Of the rest only the kernel knows, and it is asked only once it has refused. */
-	result = open_on_backend(state, PERF_COUNTER_BACKEND_NATIVE, pid, cpu, error);
-	for (unsigned int i = 0; (result == -ENOENT || result == -ENODEV) && i < state->nr; i++)
-		if (libpc_native_lacks(&state->events[i]))
-			return open_beside_native(state, pid, cpu, error);
-	return result;
 }

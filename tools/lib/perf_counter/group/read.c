@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a group, in the cheapest way that is valid. */
-#include "group/call.h"
+#include "group/counters.h"
 #include "group/page.h"
 #include "group/perf_pages.h"
 #include "group/state.h"
@@ -17,7 +17,7 @@ int read_otherwise(const struct perf_counter_group *group, struct perf_counter_v
 	int result = 0;
 
 	if (!has_perf_pages(group) || !libpc_perf_pages_read(state, values))
-		result = libpc_read_leaders(state->leaders, state->nr, values);
+		result = read_counters(state, values);
 	if (unlikely(state->base.nr) && !result)
 		perf_counter_values_subtract(values, &state->base);
 	return result;

@@ -13,6 +13,7 @@
 
 #include "group/call.h"
 #include "internal.h"
+#include "kernel/scope.h"
 
 struct group_state {
 	int				backend;
@@ -32,7 +33,30 @@ struct group_state {
 	/* perf_events: each member's page, or none; and the reading at the last reset. */
 	struct perf_event_mmap_page	*pages[PERF_COUNTER_MAX_MEMBERS];
 	struct perf_counter_values	base;
+
+	/* A cgroup through perf_events: see group/each_cpu.h. */
+	int				cgroup;		/* its directory, or -1 */
+	int				cpu;
+	__u64				onlining;	/* tells one time online from the next */
+	bool				ended;		/* that time is over */
+	struct group_state		*next;
 };
+
+/* @state is zeroed. */
+static inline void init_state(struct group_state *state, struct perf_counter_event *events,
+			      unsigned int nr)
+{
+	state->events = events;
+	state->nr = nr;
+	state->cgroup = -1;
+	memset(state->fds, -1, sizeof(state->fds));
+	memset(state->leaders, -1, sizeof(state->leaders));
+}
+
+static inline struct group_state *next_state(const struct group_state *state)
+{
+	return __atomic_load_n(&state->next, __ATOMIC_ACQUIRE);
+}
 
 static inline struct group_state *state_of(const struct perf_counter_group *group)
 {

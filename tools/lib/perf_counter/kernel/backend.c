@@ -5,6 +5,7 @@
 #include "kernel/encoding.h"
 #include "kernel/explain.h"
 #include "kernel/pmus.h"
+#include "kernel/syscall.h"
 
 int perf_counter_backend(struct perf_counter_error *error)
 {
@@ -17,9 +18,10 @@ static bool is_left_to_perf_events(__u64 config, enum perf_counter_core_type cor
 {
 	const struct perf_counter_hw_event hw = {
 		.config = config, .core_type = core_type, .exclude_kernel = 1,
+		.exclude_guest = perf_counter_abi_version() >= ABI_OF_CGROUPS,
 	};
 
-	switch (libpc_ask_reason(hw, 0, -1, -1)) {
+	switch (libpc_ask_reason(hw, OWN_THREAD, -1)) {
 	case PERF_COUNTER_REASON_NO_SUCH_TRACEPOINT:
 	case PERF_COUNTER_REASON_PSEUDO_EVENT:
 	case PERF_COUNTER_REASON_SECOND_REGISTER:

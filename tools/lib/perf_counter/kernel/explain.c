@@ -6,18 +6,22 @@
 #include "internal.h"
 #include "kernel/explain.h"
 #include "kernel/machine.h"
+#include "kernel/syscall.h"
 
 #define WHY(reason, cause, remedy) \
 	[PERF_COUNTER_REASON_##reason] = REASON(cause, remedy)
 
 static const char *const sentences[] = {
-	WHY(FLAGS, "flags is not 0", "pass 0"),
+	WHY(FLAGS, "flags has a bit that this kernel lacks",
+	    "pass 0, or PERF_COUNTER_OPEN_CGROUP to a kernel that has it"),
 	WHY(RESERVED, "a reserved field is not zero", "clear the struct before filling it in"),
 	WHY(RECORD_TYPE, "record_type has an unknown bit", "use only PERF_COUNTER_RECORD_ values"),
 	WHY(READ_FORMAT, "read_format has an unknown bit", "use only PERF_COUNTER_FORMAT_ values"),
 	WHY(IRQ_PERIOD, "irq_period is too large", "keep it below 2^63"),
 	WHY(RESTART_PERIOD, "restart_period is too large", "keep it below 2^63"),
-	WHY(EXCLUDES_ALL, "exclude_user with exclude_kernel leaves nothing to count", "clear one"),
+	WHY(EXCLUDES_ALL,
+	    "exclude_user with exclude_kernel, or exclude_host with exclude_guest, leaves nothing to count",
+	    "clear one"),
 	WHY(BLOCK_AND_SIGNAL, "a thread that block stops cannot take signal_self's signal",
 	    "clear one"),
 	WHY(NEEDS_PERIOD, "block, signal_self, restart_period, freq and stagger need overflows",
@@ -26,8 +30,8 @@ static const char *const sentences[] = {
 	    "set that on the group's first event"),
 	WHY(OWNER_OF_SOFTWARE, "sole_owner needs a hardware event in config",
 	    "choose one, or clear it"),
-	WHY(OWNER_ON_THREAD, "sole_owner is for a whole CPU", "set pid to -1"),
-	WHY(INHERIT_ON_CPU, "a whole CPU has no children to inherit a counter",
+	WHY(OWNER_ON_THREAD, "sole_owner is for a whole CPU", "set pid to -1, and name no cgroup"),
+	WHY(INHERIT_ON_CPU, "only a thread has children to inherit a counter",
 	    "clear the inherit bits"),
 	WHY(NEEDS_THREAD, "wall-clock, enable_on_exec, block and signal_self need a thread",
 	    "do without them, or give a pid"),
@@ -46,12 +50,19 @@ static const char *const sentences[] = {
 	    "keep it below kernel.perf_counter_max_irq_rate, and clear restart_period"),
 	WHY(CORE_TYPE, "core_type is unknown, or config is no hardware event",
 	    "name a kind of core only for a hardware event"),
+	WHY(GUEST_OF_SOFTWARE, "only a hardware event can count guests alone",
+	    "clear exclude_host (take :G from the name)"),
+	WHY(LEADER_COUNTS, "in a cgroup, a member samples or tracks only if its leader does",
+	    "make that member the leader, or pin the group"),
+
+	WHY(NOT_A_CGROUP, "the descriptor is not of a directory of cgroup v2",
+	    "open one below the mount of type cgroup2"),
 
 	WHY(PARANOID, "kernel.perf_counter_paranoid is 3, which allows nothing",
 	    "set it to 2, or run as root"),
 	WHY(KERNEL_MODE, "counting kernel mode needs CAP_PERFMON",
 	    "set exclude_kernel (:u), or kernel.perf_counter_paranoid to 1"),
-	WHY(WHOLE_CPU, "counting a whole CPU (pid -1) needs CAP_PERFMON",
+	WHY(WHOLE_CPU, "counting a whole CPU (pid -1) or a cgroup needs CAP_PERFMON",
 	    "run as root, or count a thread"),
 	WHY(TRACEPOINT, "a tracepoint in config needs CAP_PERFMON", "run as root"),
 	WHY(NMI, "nmi needs CAP_PERFMON", "run as root, or do without it"),
@@ -78,17 +89,19 @@ static const char *const sentences[] = {
 	    "choose another"),
 	WHY(NO_SUCH_CORE, "this machine has no core of the kind in core_type",
 	    "write cpu/ for cpu_core/ or cpu_atom/"),
+	WHY(CGROUP_REMOVED, "the cgroup has been removed", "choose one that exists"),
 
 	WHY(NO_PMU, "this machine has no supported PMU, as is usual in a virtual machine",
 	    "use software events such as task-clock, or the emulated one of perf-counter-vm"),
 	WHY(CPU_OFFLINE, "cpu names a CPU that is offline", "bring it online, or choose another"),
 
 	WHY(SOLE_OWNER, "a sole_owner counter holds the PMU", "close it, or use software events"),
-	WHY(PMU_IN_USE, "a thread counts, which rules out sole_owner, or a guest has the PMU",
-	    "close those counters, or stop that guest"),
+	WHY(PMU_IN_USE, "a thread counts, which rules out sole_owner", "close its counters"),
+	WHY(GUEST_HAS_PMU, "a KVM guest has the whole PMU, so the host cannot count within it",
+	    "set exclude_guest (add :H to the name), or stop that guest"),
 
 	WHY(GROUP_FULL, "a group holds 32 members at most", "split it into smaller groups"),
-	WHY(CONTEXT_FULL, "a thread or a CPU holds 1024 counters of users like you at most",
+	WHY(CONTEXT_FULL, "a thread, CPU or cgroup holds 1024 counters of users like you at most",
 	    "close some"),
 	WHY(NEVER_FITS, "the group would not fit on the PMU", "split it into smaller groups"),
 	WHY(RESERVED_FOR_CPUS, "too few registers are left to threads",
@@ -158,7 +171,7 @@ int libpc_refuse(struct perf_counter_error *error, int code, enum perf_counter_r
 			  strerror_r(code, text, sizeof(text)));
 }
 
-enum perf_counter_reason libpc_ask_reason(struct perf_counter_hw_event hw, pid_t pid, int cpu,
+enum perf_counter_reason libpc_ask_reason(struct perf_counter_hw_event hw, struct scope scope,
 					  int group_fd)
 {
 	int fd;
@@ -167,19 +180,25 @@ enum perf_counter_reason libpc_ask_reason(struct perf_counter_hw_event hw, pid_t
 	hw.disabled = 1;
 	hw.explain = 1;
 	hw.reason = PERF_COUNTER_REASON_NONE;
-	fd = perf_counter_open(&hw, pid, cpu, group_fd, 0);
+	fd = libpc_native_open(&hw, scope, group_fd);
 	if (fd >= 0)
 		close(fd);
 	return fd < 0 ? hw.reason : PERF_COUNTER_REASON_NONE;
 }
 
-void perf_counter_explain(int code, const struct perf_counter_hw_event *hw_event, pid_t pid,
-			  int cpu, int group_fd, struct perf_counter_error *error)
+void libpc_explain(int code, const struct perf_counter_hw_event *hw, struct scope scope,
+		   int group_fd, struct perf_counter_error *error)
 {
 	enum perf_counter_reason reason = PERF_COUNTER_REASON_NONE;
 
-	if (error && hw_event && code != EFAULT && perf_counter_abi_version())
-		reason = libpc_ask_reason(*hw_event, pid, cpu, group_fd);
+	if (error && hw && code != EFAULT && perf_counter_abi_version())
+		reason = libpc_ask_reason(*hw, scope, group_fd);
 	/* Things may have changed meanwhile, and the reason be that of another failure. */
 	libpc_refuse(error, code, errno == code ? reason : PERF_COUNTER_REASON_NONE);
+}
+
+void perf_counter_explain(int code, const struct perf_counter_hw_event *hw_event, pid_t pid,
+			  int cpu, int group_fd, struct perf_counter_error *error)
+{
+	libpc_explain(code, hw_event, TASK_SCOPE(pid, cpu), group_fd, error);
 }

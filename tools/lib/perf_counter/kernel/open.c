@@ -6,8 +6,9 @@
 #include "kernel/explain.h"
 #include "kernel/open.h"
 #include "kernel/perf_events.h"
+#include "kernel/syscall.h"
 
-static int open_native(const struct perf_counter_event *event, int kind, pid_t pid, int cpu,
+static int open_native(const struct perf_counter_event *event, int kind, struct scope scope,
 		       int group_fd, struct perf_counter_error *error)
 {
 	/* The whole room, since the caller's size may cover more than we know. */
@@ -28,16 +29,16 @@ static int open_native(const struct perf_counter_event *event, int kind, pid_t p
 		hw->core_type = core_type_of_kind(kind);
 	}
 
-	fd = perf_counter_open(hw, pid, cpu, group_fd, 0);
+	fd = libpc_native_open(hw, scope, group_fd);
 	if (fd >= 0)
 		return fd;
 	code = errno;
-	perf_counter_explain(code, hw, pid, cpu, group_fd, error);
+	libpc_explain(code, hw, scope, group_fd, error);
 	return -code;
 }
 
-static int open_as_is(int backend, const struct perf_counter_event *event, int kind, pid_t pid,
-		      int cpu, int group_fd, struct perf_counter_error *error)
+static int open_as_is(int backend, const struct perf_counter_event *event, int kind,
+		      struct scope scope, int group_fd, struct perf_counter_error *error)
 {
 	if (event->flags & PERF_COUNTER_TOOL)
 		return libpc_fail(error, EOPNOTSUPP,
@@ -45,8 +46,24 @@ static int open_as_is(int backend, const struct perf_counter_event *event, int k
 	if (!uses_pmu(event->hw.config))
 		kind = ANY_KIND;
 	if (backend == PERF_COUNTER_BACKEND_PERF_EVENTS)
-		return libpc_perf_open(event, kind, pid, cpu, group_fd, error);
-	return open_native(event, kind, pid, cpu, group_fd, error);
+		return libpc_perf_open(event, kind, scope, group_fd, error);
+	return open_native(event, kind, scope, group_fd, error);
+}
+
+/* As for perf, a PMU that cannot tell guests apart will do, unless the name says otherwise. */
+static int open_with_any_guests(int backend, struct perf_counter_event *event, int kind,
+				struct scope scope, int group_fd, struct perf_counter_error *error)
+{
+	int fd = open_as_is(backend, event, kind, scope, group_fd, error);
+	bool refused = backend == PERF_COUNTER_BACKEND_PERF_EVENTS ?
+		       fd == -EOPNOTSUPP :
+		       fd == -EINVAL && perf_counter_abi_version() < ABI_OF_CGROUPS;
+
+	if (!refused || !(event->flags & PERF_COUNTER_HOST_BY_DEFAULT))
+		return fd;
+	event->flags &= ~PERF_COUNTER_HOST_BY_DEFAULT;
+	event->hw.exclude_guest = 0;
+	return open_as_is(backend, event, kind, scope, group_fd, error);
 }
 
 static void narrow(struct perf_counter_event *event)
@@ -59,17 +76,17 @@ static void narrow(struct perf_counter_event *event)
 	snprintf(event->name + length, sizeof(event->name) - length, ":u");
 }
 
-int libpc_event_open(int backend, struct perf_counter_event *event, int kind, pid_t pid, int cpu,
+int libpc_event_open(int backend, struct perf_counter_event *event, int kind, struct scope scope,
 		     int group_fd, struct perf_counter_error *error)
 {
 	struct perf_counter_event tried = *event;
 	struct perf_counter_error why;
-	int fd = open_as_is(backend, &tried, kind, pid, cpu, group_fd, &why);
+	int fd = open_with_any_guests(backend, &tried, kind, scope, group_fd, &why);
 
 	if (fd == -EACCES && event->flags & PERF_COUNTER_ANY_MODE && !event->hw.exclude_kernel &&
 	    !event->hw.exclude_user && !(event->flags & PERF_COUNTER_UNCORE)) {
 		narrow(&tried);
-		fd = open_as_is(backend, &tried, kind, pid, cpu, group_fd, &why);
+		fd = open_with_any_guests(backend, &tried, kind, scope, group_fd, &why);
 	}
 	if (fd >= 0) {
 		*event = tried;
@@ -85,16 +102,24 @@ int libpc_event_open(int backend, struct perf_counter_event *event, int kind, pi
 int perf_counter_event_open(struct perf_counter_event *event, pid_t pid, int cpu, int group_fd,
 			    struct perf_counter_error *error)
 {
-	return libpc_event_open(PERF_COUNTER_BACKEND_NATIVE, event, ANY_KIND, pid, cpu, group_fd,
-				error);
+	return libpc_event_open(PERF_COUNTER_BACKEND_NATIVE, event, ANY_KIND, TASK_SCOPE(pid, cpu),
+				group_fd, error);
+}
+
+int perf_counter_event_open_cgroup(struct perf_counter_event *event, int cgroup, int cpu,
+				   int group_fd, struct perf_counter_error *error)
+{
+	return libpc_event_open(PERF_COUNTER_BACKEND_NATIVE, event, ANY_KIND,
+				CGROUP_SCOPE(cgroup, cpu), group_fd, error);
 }
 
 bool libpc_has_event(int backend, __u64 config)
 {
-	const struct perf_counter_event event = {
-		.hw = { .config = config, .disabled = 1, .exclude_kernel = 1 },
+	struct perf_counter_event event = {
+		.hw = { .config = config, .disabled = 1, .exclude_kernel = 1, .exclude_guest = 1 },
+		.flags = PERF_COUNTER_HOST_BY_DEFAULT,
 	};
-	int fd = open_as_is(backend, &event, ANY_KIND, 0, -1, -1, NULL);
+	int fd = open_with_any_guests(backend, &event, ANY_KIND, OWN_THREAD, -1, NULL);
 
 	if (fd >= 0)
 		close(fd);

@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <perf_counter/event.h>
 
+#include "kernel/scope.h"
+
 /* As perf_counter_event_open(), for one kind of core or for ANY_KIND. */
-int libpc_event_open(int backend, struct perf_counter_event *event, int kind, pid_t pid, int cpu,
+int libpc_event_open(int backend, struct perf_counter_event *event, int kind, struct scope scope,
 		     int group_fd, struct perf_counter_error *error);
 
 /* Whether @backend has the hardware event @config, on some core. */

@@ -66,11 +66,19 @@ static void translate_bits(const struct perf_counter_hw_event *hw, struct perf_e
 	attr->exclusive = hw->exclusive;
 	attr->inherit = hw->inherit || hw->inherit_thread;
 	attr->inherit_thread = hw->inherit_thread;
+	attr->exclude_guest = hw->exclude_guest;
+	attr->exclude_host = hw->exclude_host;
 	if (is_scheduler_event(attr))
 		return;
 	attr->exclude_user = hw->exclude_user;
 	attr->exclude_kernel = hw->exclude_kernel;
 	attr->exclude_hv = hw->exclude_user || hw->exclude_kernel;
+}
+
+static bool is_raised_by_kernel(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+	       attr->type == PERF_TYPE_BREAKPOINT;
 }
 
 int libpc_perf_lacks(const char *what, struct perf_counter_error *error)
@@ -89,7 +97,7 @@ int libpc_perf_attr(const struct perf_counter_event *event, int kind, struct per
 		return libpc_perf_lacks("leaving out interrupt handlers (:q)", error);
 	if (hw->config == SW_CONFIG(WALL_CLOCK))
 		return libpc_perf_lacks("a thread's elapsed time", error);
-	if (hw->exclude_user && hw->exclude_kernel)
+	if ((hw->exclude_user && hw->exclude_kernel) || (hw->exclude_host && hw->exclude_guest))
 		return libpc_refuse(error, EINVAL, PERF_COUNTER_REASON_EXCLUDES_ALL);
 	if (encoding_of(event)->all_pmus)
 		return libpc_fail(error, EINVAL,
@@ -99,6 +107,9 @@ int libpc_perf_attr(const struct perf_counter_event *event, int kind, struct per
 		translate_other_pmu(event, attr);
 	else if (translate_code(event, kind, attr, error))
 		return -ENOENT;
+	/* perf_events would ignore the bit, and give the host's count for the guests'. */
+	if (hw->exclude_host && is_raised_by_kernel(attr))
+		return libpc_refuse(error, EINVAL, PERF_COUNTER_REASON_GUEST_OF_SOFTWARE);
 	translate_bits(hw, attr);
 	attr->precise_ip = encoding_of(event)->precise_ip;
 	return 0;

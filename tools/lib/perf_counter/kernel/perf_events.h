@@ -10,6 +10,8 @@
 #include <linux/perf_event.h>
 #include <perf_counter/event.h>
 
+#include "kernel/scope.h"
+
 /* To perf_events these happen in kernel mode, and with :u it would count none. */
 static inline bool is_scheduler_event(const struct perf_event_attr *attr)
 {
@@ -26,7 +28,7 @@ int libpc_perf_attr(const struct perf_counter_event *event, int kind, struct per
 		    struct perf_counter_error *error);
 
 /* A descriptor that counts, or the negative errno value that perf_counter_open() would give. */
-int libpc_perf_open(const struct perf_counter_event *event, int kind, pid_t pid, int cpu,
+int libpc_perf_open(const struct perf_counter_event *event, int kind, struct scope scope,
 		    int group_fd, struct perf_counter_error *error);
 
 /* Fail with -EOPNOTSUPP. */

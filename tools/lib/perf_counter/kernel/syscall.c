@@ -24,6 +24,12 @@ int perf_counter_open(struct perf_counter_hw_event *hw_event, pid_t pid, int cpu
 	return syscall(NR_OPEN, hw_event, pid, cpu, group_fd, flags);
 }
 
+int libpc_native_open(struct perf_counter_hw_event *hw, struct scope scope, int group_fd)
+{
+	return perf_counter_open(hw, scope.pid, scope.cpu, group_fd,
+				 scope.is_cgroup ? PERF_COUNTER_OPEN_CGROUP : 0);
+}
+
 /*
  * A seccomp filter cannot be read, so a child tries the call. That child runs no handler of
  * the program's, dumps no core, and ends without a signal or a status for wait().

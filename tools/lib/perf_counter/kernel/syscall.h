@@ -5,6 +5,14 @@
 
 #include <perf_counter/event.h>
 
+#include "kernel/scope.h"
+
+/* The perf_counter_abi_version() that has cgroups and guests. */
+#define ABI_OF_CGROUPS	3
+
+/* As perf_counter_open(). */
+int libpc_native_open(struct perf_counter_hw_event *hw, struct scope scope, int group_fd);
+
 /* 0 if @fd is a native counter, else -EBADF. */
 int libpc_check_counter(int fd, struct perf_counter_error *error);
 

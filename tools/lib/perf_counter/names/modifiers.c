@@ -7,12 +7,15 @@
 #include "names/modifiers.h"
 
 /* In the order of their bits. */
-static const char letters[] = "ukqDepppP";
+static const char letters[] = "ukqDepppPGH";
 
-/* Only between "p" and "P" does case matter. Each "p" takes the next of its bits. */
+/* Among an event's flags: its name has :G or :H. */
+#define HAS_SIDE	(1U << 30)
+
+/* Case matters for G, H, p and P; perf has an "h" too. Each "p" takes the next of its bits. */
 static bool is_letter(char typed, size_t bit, unsigned int taken)
 {
-	if (fold(typed) != 'p')
+	if (!strchr("pgh", fold(typed)))
 		return fold(typed) == fold(letters[bit]);
 	return typed == letters[bit] && !(taken & 1U << bit);
 }
@@ -35,7 +38,7 @@ unsigned int libpc_parse_modifiers(const char *text)
 int libpc_bad_modifiers(const char *text, struct perf_counter_error *error)
 {
 	return libpc_fail(error, EINVAL,
-			  "':%s' is not a modifier; use u (user), k (kernel), q (no interrupt handlers), D (pinned), e (exclusive), or p to ppp and P (precise)",
+			  "':%s' is not a modifier; use u (user), k (kernel), q (no interrupt handlers), H (host), G (guests), D (pinned), e (exclusive), or p to ppp and P (precise)",
 			  text);
 }
 
@@ -56,6 +59,37 @@ static unsigned int most_precise(const struct perf_counter_event *event)
 	return most;
 }
 
+/* Only a PMU in the core runs on within a guest. */
+static void leave_guests_out(struct perf_counter_event *event)
+{
+	if (event->flags & (HAS_SIDE | PERF_COUNTER_UNCORE) ||
+	    !(uses_pmu(event->hw.config) || is_of_other_pmu(event)))
+		return;
+	event->hw.exclude_guest = 1;
+	event->flags |= PERF_COUNTER_HOST_BY_DEFAULT;
+}
+
+/* To perf, any modifier of its own takes back the default, and "u" or "p" then restores it. */
+void libpc_default_to_host(struct perf_counter_event *event, unsigned int modifiers)
+{
+	if (!(modifiers & ~MODIFIER_NO_IRQ))
+		leave_guests_out(event);
+}
+
+static void choose_sides(struct perf_counter_event *event, unsigned int modifiers)
+{
+	struct perf_counter_hw_event *hw = &event->hw;
+
+	if (!(event->flags & HAS_SIDE)) {
+		hw->exclude_guest = 1;
+		hw->exclude_host = 1;
+	}
+	hw->exclude_guest &= !(modifiers & MODIFIER_GUEST);
+	hw->exclude_host &= !(modifiers & MODIFIER_HOST);
+	event->flags &= ~PERF_COUNTER_HOST_BY_DEFAULT;
+	event->flags |= HAS_SIDE;
+}
+
 void libpc_apply_modifiers(struct perf_counter_event *event, unsigned int modifiers)
 {
 	struct perf_counter_hw_event *hw = &event->hw;
@@ -69,6 +103,10 @@ void libpc_apply_modifiers(struct perf_counter_event *event, unsigned int modifi
 		hw->exclude_kernel &= !(modifiers & MODIFIER_KERNEL);
 		event->flags &= ~PERF_COUNTER_ANY_MODE;
 	}
+	if (modifiers & SIDE_MODIFIERS)
+		choose_sides(event, modifiers);
+	else if (modifiers & (MODIFIER_USER | MODIFIER_PRECISE))
+		leave_guests_out(event);
 	hw->exclude_irq |= !!(modifiers & MODIFIER_NO_IRQ);
 	hw->pinned |= !!(modifiers & MODIFIER_PINNED);
 	hw->exclusive |= !!(modifiers & MODIFIER_EXCLUSIVE);

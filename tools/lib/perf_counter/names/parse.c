@@ -72,6 +72,7 @@ static int add_event(struct parser *parser, const struct perf_counter_event *fou
 		event->flags |= PERF_COUNTER_ANY_MODE;
 	if (!event->name[0])
 		memcpy(event->name, name, strnlen(name, MAX_NAME));
+	libpc_default_to_host(event, modifiers);
 	libpc_apply_modifiers(event, modifiers);
 	return 0;
 }
@@ -108,7 +109,8 @@ static int add_model_event(const struct word *word)
 	int result;
 
 	/* What looks like a modifier may be a unit mask, or libpfm4's own "e" for edge. */
-	if (word->modifiers & ~MODE_MODIFIERS && !libpc_model_find(word->text, &event, NULL))
+	if (word->modifiers & ~(MODE_MODIFIERS | SIDE_MODIFIERS) &&
+	    !libpc_model_find(word->text, &event, NULL))
 		return add_event(word->parser, &event, word->text, 0);
 
 	result = libpc_core_find(word->base, &event, error);

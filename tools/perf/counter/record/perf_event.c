@@ -24,6 +24,11 @@ static int open_some_part(const struct perf_counter_event *event,
 		attr.enable_on_exec = sampling->enable_on_exec;
 		attr.exclude_callchain_kernel = attr.exclude_kernel;
 		fd = perf_counter_attr_open(&attr, site->pid, site->cpu, group_fd, error);
+		/* AMD's precise samples cannot leave guests out. */
+		if (fd == -EOPNOTSUPP && event->flags & PERF_COUNTER_HOST_BY_DEFAULT) {
+			attr.exclude_guest = 0;
+			fd = perf_counter_attr_open(&attr, site->pid, site->cpu, group_fd, error);
+		}
 	}
 	return fd;
 }

@@ -46,7 +46,8 @@ const char *perf_counter_backend_name(int backend);
  * perf_counter_abi_version() - what perf_counter_open() can do on this kernel
  *
  * Return: 0 if it cannot be called; 1 if the last bit of its event is ``track``;
- * 2 if it has those up to ``explain``; 3 if it has ``stagger`` and the wall clock.
+ * 2 if it has those up to ``explain``; 3 if it has ``stagger``, the wall clock,
+ * cgroups and ``exclude_guest``.
  */
 unsigned int perf_counter_abi_version(void);
 

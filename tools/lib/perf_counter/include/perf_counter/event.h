@@ -39,6 +39,8 @@ struct perf_counter_error {
  * @PERF_COUNTER_SOME_CORES: it counts on some kinds of core only, and is not to be scaled
  * @PERF_COUNTER_UNCORE: it counts no thread; see perf_counter_event_places()
  * @PERF_COUNTER_TOOL: it is a time that "perf-counter stat" takes, and cannot be opened
+ * @PERF_COUNTER_HOST_BY_DEFAULT: ``exclude_guest`` is set though the name has no ":H",
+ *	so a PMU that cannot leave guests out will do
  */
 enum perf_counter_name_flags {
 	PERF_COUNTER_MEMBER		= 1U << 0,
@@ -51,6 +53,7 @@ enum perf_counter_name_flags {
 	PERF_COUNTER_SOME_CORES		= 1U << 6,
 	PERF_COUNTER_UNCORE		= 1U << 7,
 	PERF_COUNTER_TOOL		= 1U << 8,
+	PERF_COUNTER_HOST_BY_DEFAULT	= 1U << 9,
 };
 
 /* The id in the config of an event that has PERF_COUNTER_TOOL. */
@@ -97,7 +100,7 @@ int perf_counter_parse(const char *text, struct perf_counter_event **events,
  * @pid: a thread, 0 for the caller, or -1 for all of @cpu
  * @cpu: a CPU, or -1 for any
  * @group_fd: the leader of the group to join, or -1
- * @flags: 0
+ * @flags: 0, or %PERF_COUNTER_OPEN_CGROUP if @pid is a descriptor of a cgroup
  *
  * Return: a descriptor or, as from any system call, -1 with errno set.
  */

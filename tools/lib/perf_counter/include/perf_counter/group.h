@@ -119,7 +119,8 @@ int perf_counter_group_backend(const struct perf_counter_group *group);
 
 /*
  * -EOWNERDEAD if a counted thread gained privilege by exec, which ended its
- * counting; 0 if none did; -EOPNOTSUPP if the kernel does not tell.
+ * counting; -ENODEV if a CPU has come online where a cgroup goes uncounted; 0 if
+ * neither happened; -EOPNOTSUPP if the kernel does not tell.
  */
 int perf_counter_group_check(const struct perf_counter_group *group);
 
@@ -131,8 +132,8 @@ const struct perf_counter_event *perf_counter_group_event(const struct perf_coun
 int perf_counter_group_fd(const struct perf_counter_group *group, unsigned int member);
 
 /*
- * On a hybrid CPU a group may have a part for each kind of core, which reads add up.
- * This is the descriptor of a part's leader, or -ENOENT past the last.
+ * A group may have a part for each kind of core or, on a cgroup, for each CPU. Reads
+ * add them up. This is the descriptor of a part's leader, or -ENOENT past the last.
  */
 int perf_counter_group_part_fd(const struct perf_counter_group *group, unsigned int part);
 

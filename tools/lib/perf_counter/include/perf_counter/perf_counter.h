@@ -11,6 +11,7 @@
 #define LIBPERF_COUNTER_PERF_COUNTER_H
 
 #include <perf_counter/backend.h>
+#include <perf_counter/cgroup.h>
 #include <perf_counter/event.h>
 #include <perf_counter/group.h>
 #include <perf_counter/mark.h>

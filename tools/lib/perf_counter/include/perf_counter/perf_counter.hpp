@@ -36,7 +36,14 @@ class group {
 public:
 	/* As perf_counter_group_open_with(): PERF_COUNTER_THREADS includes new threads. */
 	explicit group(const std::string &names, unsigned int flags = 0)
-		: group_(open(names, flags), perf_counter_group_close) {}
+		: group(names, nullptr, flags) {}
+
+	/* As perf_counter_group_open_cgroup(): it counts that cgroup, and not the caller. */
+	static group of_cgroup(const std::string &names, const std::string &path,
+			       unsigned int flags = 0)
+	{
+		return group(names, path.c_str(), flags);
+	}
 
 	perf_counter_group *get() const noexcept { return group_.get(); }
 	unsigned int size() const noexcept { return perf_counter_group_size(get()); }
@@ -59,10 +66,15 @@ public:
 	}
 
 private:
-	static perf_counter_group *open(const std::string &names, unsigned int flags)
+	group(const std::string &names, const char *cgroup, unsigned int flags)
+		: group_(open(names.c_str(), cgroup, flags), perf_counter_group_close) {}
+
+	static perf_counter_group *open(const char *names, const char *cgroup, unsigned int flags)
 	{
 		perf_counter_error why;
-		perf_counter_group *opened = perf_counter_group_open_with(names.c_str(), flags, &why);
+		perf_counter_group *opened =
+			cgroup ? perf_counter_group_open_cgroup(names, cgroup, flags, &why) :
+				 perf_counter_group_open_with(names, flags, &why);
 
 		if (!opened)
 			throw error(why.code, why.message);

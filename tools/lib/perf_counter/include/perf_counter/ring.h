@@ -100,6 +100,7 @@ __u64 perf_counter_ring_overwritten(const struct perf_counter_ring *ring);
  * @id: the counter's, for a ring that several write to
  * @waker_pid: the process that ended a sleep, or a ``PERF_COUNTER_WAKER_*``
  * @waker_tid: its thread, likewise
+ * @cgroup: the id of the thread's cgroup
  * @__reserved: zero
  */
 struct perf_counter_sample {
@@ -116,7 +117,8 @@ struct perf_counter_sample {
 	const __u64	*frames;
 	__u64		id;
 	__u32		waker_pid, waker_tid;
-	__u64		__reserved[2];
+	__u64		cgroup;
+	__u64		__reserved;
 };
 
 /**

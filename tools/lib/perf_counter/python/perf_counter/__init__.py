@@ -64,6 +64,8 @@ class count(Mapping[str, int]):
     are less those of an empty block, and scaled if the group took turns. They include
     the threads that the block starts unless `threads` is false, and its child
     processes if `children` is true. `backend` insists on one.
+
+    With `cgroup`, a path, the counts are those of that cgroup while the block runs.
     """
 
     backend: str  #: What did the counting.
@@ -77,16 +79,17 @@ class count(Mapping[str, int]):
         *,
         threads: bool = True,
         children: bool = False,
+        cgroup: str | os.PathLike[str] | None = None,
         backend: Literal["perf_counter", "perf_events"] | None = None,
     ) -> None:
         if backend is not None and backend not in _library.ONLY:
             raise ValueError(f"backend is {backend!r}; give 'perf_counter' or 'perf_events'")
         self._events = _encode(events)
-        self._flags = (
-            (_library.THREADS if threads else 0)
-            | (_library.CHILDREN if children else 0)
-            | (_library.ONLY[backend] if backend else 0)
-        )
+        self._cgroup = None if cgroup is None else _encode(os.fsdecode(cgroup))
+        self._flags = _library.ONLY[backend] if backend else 0
+        if cgroup is None:
+            self._flags |= _library.THREADS if threads else 0
+            self._flags |= _library.CHILDREN if children else 0
         self._group: ctypes.c_void_p | None = None
         self._learning = False
         self._before = _library.Values()
@@ -120,12 +123,18 @@ class count(Mapping[str, int]):
             raise RuntimeError("this count is in use; make another for a nested block")
         failure = _library.Failure()
         self._counts = None
-        self._group = ctypes.c_void_p(_library.group_open_with(self._events, self._flags, failure))
+        if self._cgroup is None:
+            group = _library.group_open_with(self._events, self._flags, failure)
+        else:
+            group = _library.group_open_cgroup(self._events, self._cgroup, self._flags, failure)
+        self._group = ctypes.c_void_p(group)
         if not self._group:
             raise _refusal(failure)
         self.backend = os.fsdecode(_library.backend_name(_library.group_backend(self._group)))
         try:
-            self._learn_overhead()
+            # What a cgroup does during an empty block is no cost of measuring.
+            if self._cgroup is None:
+                self._learn_overhead()
         except BaseException:
             self._close()
             raise

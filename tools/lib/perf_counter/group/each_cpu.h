@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A cgroup's group through perf_events, which needs it once for each CPU. The group's own
+ * state has no counters then, and heads a list of states that have.
+ */
+#ifndef LIBPC_GROUP_EACH_CPU_H
+#define LIBPC_GROUP_EACH_CPU_H
+
+#include "group/state.h"
+
+static inline bool is_on_each_cpu(const struct group_state *head)
+{
+	return head->cgroup >= 0;
+}
+
+/* After a failure, it is still to be closed. */
+int libpc_each_cpu_open(struct group_state *head, struct scope scope,
+			struct perf_counter_error *error);
+void libpc_each_cpu_close(struct group_state *head);
+
+/* Whether a CPU has come online that has no counters. */
+bool libpc_each_cpu_lacks_one(const struct group_state *head);
+
+/* Give those theirs, disabled, and mark those that have ended. Reads may go on meanwhile. */
+int libpc_each_cpu_catch_up(struct group_state *head);
+
+/* As libpc_read_leaders(), summed over the CPUs. */
+int libpc_each_cpu_read(const struct group_state *head, struct perf_counter_values *values);
+
+#endif /* LIBPC_GROUP_EACH_CPU_H */
