@@ -22,6 +22,19 @@ _perf_counter_events()
 	done
 }
 
+# The last name of a list, one directory at a time.
+_perf_counter_cgroups()
+{
+	local root=/sys/fs/cgroup typed=${1##*,} directory
+
+	[[ ! -d $root/unified ]] || root+=/unified
+	for directory in "$root/$typed"*/; do
+		directory=${directory%/}
+		[[ ! -d $directory ]] || COMPREPLY+=("${1%"$typed"}${directory#"$root/"}")
+	done
+	compopt -o filenames -o nospace 2>/dev/null || true
+}
+
 _perf_counter()
 {
 	local cur=${COMP_WORDS[COMP_CWORD]} option='' words help word i
@@ -56,6 +69,10 @@ _perf_counter()
 		;;
 	-p,* | --pid,* | --tid,*)
 		words=$(cd /proc && echo [0-9]*)
+		;;
+	-G,* | --cgroup,* | --for-each-cgroup,*)
+		_perf_counter_cgroups "$cur"
+		return
 		;;
 	--call-graph,*)
 		words='fp dwarf'

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <sys/param.h>
 
+#include "count/cgroups.h"
 #include "count/compare.h"
 #include "count/options.h"
 #include "count/reasons.h"
@@ -37,9 +38,15 @@ struct session {
 static void add_default_events(struct session *session)
 {
 	struct event_list *events = &session->options.events;
+	const struct event_counts *saved = &session->baseline.events;
 
-	for (size_t i = 0; i < session->baseline.events.nr; i++)
-		events_add(events, session->baseline.events.at[i].name);
+	if (session->baseline.cgroups.nr) {
+		if (!events->has_cgroups && !session->options.each_cgroup)
+			die("the baseline is of cgroups; name them with -G or --for-each-cgroup");
+		saved = &session->baseline.cgroups.at->events;
+	}
+	for (size_t i = 0; i < saved->nr; i++)
+		events_add(events, saved->at[i].name);
 	if (events->nr)
 		return;
 
@@ -58,6 +65,8 @@ static void choose_events(struct session *session)
 	/* A baseline that was saved with -d has those events already. */
 	int detail = options->baseline_path && !events->nr ? 0 : options->detail;
 
+	if (options->target.cgroups.named.nr)
+		events_put_in_cgroups(events, &options->target.cgroups);
 	if (!events->nr && !options->topdown)
 		add_default_events(session);
 	for (int i = 0; i < MIN(detail, (int)ARRAY_SIZE(detailed_events)); i++)
@@ -70,6 +79,9 @@ static void choose_events(struct session *session)
 	if (options->all_user || options->all_kernel)
 		events_choose_mode(events, options->all_user,
 				   options->save_path || options->baseline_path);
+	if (options->each_cgroup)
+		events_repeat_for_cgroups(events, options->each_cgroup);
+	events_check_cgroups(events);
 
 	for (size_t i = 0; i < events->nr && !target_is_cpus(&options->target); i++)
 		if (events->at[i].flags & PERF_COUNTER_UNCORE)

@@ -44,20 +44,20 @@ static char *take_counts(struct event_counts *events, json_t *counts)
 	return wrong;
 }
 
-static char *take_region(struct items *regions, const char *name, json_t *counts,
-			 const json_t *calls)
+static char *take_item(struct items *items, const char *kind, const char *name, json_t *counts,
+		       const json_t *calls)
 {
-	struct item *region;
+	struct item *item;
 	uint64_t count = 0;
 
 	if (!json_object_size(counts))
-		return xasprintf("the region '%s' has no counts", name);
+		return xasprintf("the %s '%s' has no counts", kind, name);
 	if (calls && !json_get_count(calls, &count))
 		return xasprintf("the calls of '%s' are not a whole number", name);
-	items_add(regions, "", name);
-	region = &regions->at[regions->nr - 1];
-	region->calls = count;
-	return take_counts(&region->events, counts);
+	items_add(items, "", name);
+	item = &items->at[items->nr - 1];
+	item->calls = count;
+	return take_counts(&item->events, counts);
 }
 
 static void take_modelled(struct event_counts *events, const json_t *names)
@@ -75,26 +75,32 @@ static void take_modelled(struct event_counts *events, const json_t *names)
 static char *take_all(struct benchmark *baseline, const json_t *root)
 {
 	json_t *counts = json_object_get(root, "counts"), *value;
+	json_t *cgroups = json_object_get(root, "cgroups");
 	const json_t *calls = json_object_get(root, "calls");
-	const char *region;
+	const char *name;
 	uint64_t version;
 	char *wrong;
 
 	if (!counts && json_object_get(root, "benchmarks"))
 		return xstrdup("it was saved by 'perf-counter gate'; check it with that");
 	if (!json_get_count(json_object_get(root, "version"), &version) ||
-	    !json_object_size(counts))
+	    !(json_object_size(counts) || json_object_size(cgroups)))
 		return xstrdup("it lacks \"version\" or \"counts\"; make a baseline with --save");
 	if (version != FORMAT_VERSION)
 		return xasprintf("it has version %" PRIu64 ", which needs a newer perf-counter",
 				 version);
 
 	wrong = take_counts(&baseline->events, counts);
-	json_object_foreach(json_object_get(root, "regions"), region, value)
-		wrong = wrong ?: take_region(&baseline->regions, region, value,
-					     json_object_get(calls, region));
+	json_object_foreach(json_object_get(root, "regions"), name, value)
+		wrong = wrong ?: take_item(&baseline->regions, "region", name, value,
+					   json_object_get(calls, name));
+	json_object_foreach(cgroups, name, value)
+		wrong = wrong ?: take_item(&baseline->cgroups, "cgroup", name, value, NULL);
 	items_sort(&baseline->regions);
+	items_sort(&baseline->cgroups);
 	take_modelled(&baseline->events, json_object_get(root, "modelled"));
+	for (size_t i = 0; i < baseline->cgroups.nr; i++)
+		take_modelled(&baseline->cgroups.at[i].events, json_object_get(root, "modelled"));
 	return wrong;
 }
 
@@ -136,16 +142,30 @@ static json_t *counts_to_json(const struct event_counts *events)
 	return json;
 }
 
+static void add_modelled(json_t *root, json_t *seen, const struct event_counts *events)
+{
+	for (size_t i = 0; i < events->nr; i++)
+		if (events->at[i].modelled && add_to_set(seen, events->at[i].name))
+			json_array_append_new(member(root, "modelled", json_array),
+					      json_string(events->at[i].name));
+}
+
 void baseline_write(const struct benchmark *baseline, FILE *out)
 {
 	const struct event_counts *events = &baseline->events;
 	json_t *root = allocated(json_pack("{s:i, s:o}", "version", FORMAT_VERSION,
 					   "counts", counts_to_json(events)));
+	json_t *seen = allocated(json_object());
 
-	for (size_t i = 0; i < events->nr; i++)
-		if (events->at[i].modelled)
-			json_array_append_new(member(root, "modelled", json_array),
-					      json_string(events->at[i].name));
+	add_modelled(root, seen, events);
+	for (size_t i = 0; i < baseline->cgroups.nr; i++) {
+		const struct item *cgroup = &baseline->cgroups.at[i];
+
+		add_modelled(root, seen, &cgroup->events);
+		json_object_set_new(member(root, "cgroups", json_object), cgroup->name,
+				    counts_to_json(&cgroup->events));
+	}
+	json_decref(seen);
 	for (size_t i = 0; i < baseline->regions.nr; i++) {
 		const struct item *region = &baseline->regions.at[i];
 

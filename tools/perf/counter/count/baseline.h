@@ -6,10 +6,12 @@
  *	  "counts": { "instructions:u": 2000123, "cycles:u": 2500153 },
  *	  "modelled": [ "cycles:u" ],
  *	  "regions": { "sort": { "instructions:u": 1000, "cycles:u": 1250 } },
- *	  "calls": { "sort": 10 } }
+ *	  "calls": { "sort": 10 },
+ *	  "cgroups": { "/web": { "instructions:u": 5000 } } }
  *
- * The last three may be absent. Readers pass over other keys, so the version
- * changes only if the meaning of these does. Clocks are in nanoseconds.
+ * The last four may be absent, and with cgroups the counts may be empty. Readers pass
+ * over other keys, so the version changes only if the meaning of these does. Clocks
+ * are in nanoseconds.
  */
 #ifndef STAT_BASELINE_H
 #define STAT_BASELINE_H

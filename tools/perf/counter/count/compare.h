@@ -14,7 +14,8 @@ void require_in_baseline(const struct benchmark *baseline, const struct event_li
 
 /*
  * Say how the counts have changed in each region of @old or, if it has none, in the whole
- * command. Return false if one rose by more than @limit, which is as from parse_percent().
+ * command; and in each cgroup. Return false if one rose by more than @limit, which is as
+ * from parse_percent().
  */
 bool compare_counts(const struct benchmark *old, const struct benchmark *new, uint64_t limit);
 

@@ -5,12 +5,22 @@
 #include "count/events.h"
 #include "util/util.h"
 
-static struct perf_counter_event *append(struct event_list *events,
-					 const struct perf_counter_event *event)
+struct perf_counter_event *events_append(struct event_list *events,
+					 const struct perf_counter_event *event,
+					 const struct cgroup *cgroup)
 {
+	events->cgroups = grow_array(events->cgroups, events->nr, sizeof(cgroup));
+	events->cgroups[events->nr] = cgroup;
 	events->at = grow_array(events->at, events->nr, sizeof(*event));
 	events->at[events->nr] = *event;
 	return &events->at[events->nr++];
+}
+
+void events_replace(struct event_list *events, const struct event_list *other)
+{
+	free(events->at);
+	free(events->cgroups);
+	*events = *other;
 }
 
 void events_add(struct event_list *events, const char *names)
@@ -23,7 +33,7 @@ void events_add(struct event_list *events, const char *names)
 	if (nr < 0)
 		die("%s", error.message);
 	for (int i = 0; i < nr; i++)
-		note_if_on_some_cores(append(events, &parsed[i]));
+		note_if_on_some_cores(events_append(events, &parsed[i], events->cgroup_of_new));
 	free(parsed);
 
 	for (size_t end; first < events->nr; first = end) {
@@ -95,7 +105,9 @@ static void confine(struct perf_counter_event *event, unsigned int kind)
 
 void events_split_by_core(struct event_list *events)
 {
-	struct event_list split = {};
+	struct event_list split = {
+		.has_cgroups = events->has_cgroups, .cgroup_of_new = events->cgroup_of_new,
+	};
 
 	if (!perf_counter_core_kind(0))
 		die("--per-core-type is for a hybrid CPU, and this has one kind of core");
@@ -107,13 +119,13 @@ void events_split_by_core(struct event_list *events)
 			kinds |= core_kinds_of(&events->at[i]);
 
 		for (size_t i = first; i < end && !kinds; i++)
-			append(&split, &events->at[i]);
+			events_append(&split, &events->at[i], events->cgroups[i]);
 		for (unsigned int kind = 0; kinds >> kind; kind++)
 			for (size_t i = first; i < end; i++)
-				confine(append(&split, &events->at[i]), kind);
+				confine(events_append(&split, &events->at[i], events->cgroups[i]),
+					kind);
 	}
-	free(events->at);
-	*events = split;
+	events_replace(events, &split);
 }
 
 void events_choose_mode(struct event_list *events, bool user, bool rename)
@@ -128,8 +140,12 @@ void events_choose_mode(struct event_list *events, bool user, bool rename)
 		event->flags &= ~PERF_COUNTER_ANY_MODE;
 		event->hw.exclude_kernel = user;
 		event->hw.exclude_user = !user;
-		if (rename)
-			snprintf(event->name + length, sizeof(event->name) - length, ":%c",
-				 user ? 'u' : 'k');
+		if (!rename)
+			continue;
+		snprintf(event->name + length, sizeof(event->name) - length, ":%c",
+			 user ? 'u' : 'k');
+		/* It has to count what the new name would, and ":k" includes guests. */
+		if (!user && event->flags & PERF_COUNTER_HOST_BY_DEFAULT)
+			event->hw.exclude_guest = 0;
 	}
 }

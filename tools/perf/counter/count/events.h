@@ -6,10 +6,28 @@
 #include <stdbool.h>
 #include <perf_counter/pmu.h>
 
+#include "target/cgroups.h"
+
 struct event_list {
 	struct perf_counter_event	*at;
+	const struct cgroup		**cgroups;	/* of each event, or NULL for it */
 	size_t				nr;
+
+	bool				has_cgroups;	/* so the output has a column for them */
+	const struct cgroup		*cgroup_of_new;
+	size_t				per_cgroup;	/* with --for-each-cgroup; else 0 */
 };
+
+/* --for-each-cgroup repeats a block of events. Without it, the list is one block. */
+static inline size_t events_block_size(const struct event_list *events)
+{
+	return events->per_cgroup ?: events->nr;
+}
+
+static inline size_t events_block_start(const struct event_list *events, size_t event)
+{
+	return event - event % events_block_size(events);
+}
 
 static inline bool is_clock(const struct perf_counter_event *event)
 {
@@ -26,6 +44,13 @@ unsigned int core_kinds_of(const struct perf_counter_event *event);
 
 /* Say so if it counts on some kinds of core only, and its name does not. */
 void note_if_on_some_cores(const struct perf_counter_event *event);
+
+struct perf_counter_event *events_append(struct event_list *events,
+					 const struct perf_counter_event *event,
+					 const struct cgroup *cgroup);
+
+/* Free the arrays of @events, and take those of @other. */
+void events_replace(struct event_list *events, const struct event_list *other);
 
 /* Append a list of names, or die. */
 void events_add(struct event_list *events, const char *names);

@@ -33,18 +33,22 @@ static double count_of(const struct sheet *sheet, size_t event)
 	return sheet->results[event].outcome == COUNTED ? sheet->results[event].count.mean : 0;
 }
 
-/* The count of @config in the same modes and on the same cores as @like, or 0. */
+/* The count of @config in the same modes and cgroup, and on the same cores, as @event; or 0. */
 static double find_count(const struct event_list *events, const struct sheet *sheet, __u64 config,
-			 const struct perf_counter_event *other)
+			 size_t event)
 {
+	const struct perf_counter_event *other = &events->at[event];
 	const struct perf_counter_hw_event *like = &other->hw;
+	size_t first = events_block_start(events, event);
 
-	for (size_t i = 0; i < events->nr; i++) {
+	for (size_t i = first; i < first + events_block_size(events); i++) {
 		const struct perf_counter_hw_event *hw = &events->at[i].hw;
 
 		if (hw->config == config && hw->exclude_user == like->exclude_user &&
 		    hw->exclude_kernel == like->exclude_kernel &&
 		    hw->exclude_irq == like->exclude_irq &&
+		    hw->exclude_host == like->exclude_host &&
+		    same_cgroup(events->cgroups[i], events->cgroups[event]) &&
 		    core_kinds_of(&events->at[i]) == core_kinds_of(other))
 			return count_of(sheet, i);
 	}
@@ -57,10 +61,13 @@ static bool is_wall_clock(const struct perf_counter_event *event)
 	       PERF_COUNTER_CONFIG(PERF_COUNTER_TYPE_SOFTWARE, PERF_COUNTER_SW_WALL_CLOCK);
 }
 
-static double find_clock(const struct event_list *events, const struct sheet *sheet)
+static double find_clock(const struct event_list *events, const struct sheet *sheet, size_t event)
 {
-	for (size_t i = 0; i < events->nr; i++)
-		if (is_clock(&events->at[i]) && !is_wall_clock(&events->at[i]))
+	size_t first = events_block_start(events, event);
+
+	for (size_t i = first; i < first + events_block_size(events); i++)
+		if (is_clock(&events->at[i]) && !is_wall_clock(&events->at[i]) &&
+		    same_cgroup(events->cgroups[i], events->cgroups[event]))
 			return count_of(sheet, i);
 	return 0;
 }
@@ -79,13 +86,15 @@ struct metric metric_of(const struct event_list *events, const struct topdown *t
 			const struct sheet *sheet, size_t event, double elapsed_ns)
 {
 	const struct perf_counter_hw_event *hw = &events->at[event].hw;
+	size_t first = events_block_start(events, event);
+	const struct sheet block = { .results = &sheet->results[first] };
 	struct metric share = { .decimals = 1, .percent = true };
 	double count = count_of(sheet, event), base;
 
 	if (sheet->results[event].outcome != COUNTED)
 		return (struct metric){};
 	if (is_wall_clock(&events->at[event])) {
-		base = find_clock(events, sheet);
+		base = find_clock(events, sheet, event);
 		return base && count ? (struct metric){ "on a CPU", 100 * base / count, 2, true } :
 				       (struct metric){};
 	}
@@ -94,14 +103,14 @@ struct metric metric_of(const struct event_list *events, const struct topdown *t
 		return (struct metric){};
 	if (is_clock(&events->at[event]))
 		return (struct metric){ "CPUs utilized", count / elapsed_ns, 3, false };
-	share.unit = topdown_share(topdown, sheet, event, &share.value);
+	share.unit = topdown_share(topdown, &block, event - first, &share.value);
 	if (share.unit)
 		return share;
 
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		if (hw->config != ratio->numerator)
 			continue;
-		base = find_count(events, sheet, ratio->denominator, &events->at[event]);
+		base = find_count(events, sheet, ratio->denominator, event);
 		if (ratio->percent)
 			base /= 100;
 		if (base)
@@ -110,7 +119,7 @@ struct metric metric_of(const struct event_list *events, const struct topdown *t
 
 	if (events->at[event].flags & UNRELATED_TO_CLOCK)
 		return (struct metric){};
-	base = find_clock(events, sheet);
+	base = find_clock(events, sheet, event);
 	if (!base)
 		return (struct metric){};
 	if (hw->config == HW(CPU_CYCLES))

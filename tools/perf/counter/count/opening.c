@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <perf_counter/cgroup.h>
 
 #include "count/opening.h"
 #include "util/util.h"
@@ -13,7 +16,46 @@ struct request {
 	size_t				*index;
 	struct perf_counter_event	members[PERF_COUNTER_MAX_MEMBERS];
 	struct perf_counter_error	error;
+
+	/* The directory stays open for as long as the groups are of one cgroup. */
+	const struct cgroup		*cgroup;
+	int				directory;
 };
+
+/* One group serves all CPUs, unless they are chosen or shown singly. */
+static bool spans_cpus(const struct counters *counters, const struct request *request)
+{
+	return request->cgroup && !counters->target->cpus && counters->results->split == SPLIT_NONE;
+}
+
+static struct perf_counter_group *attach(const struct request *request,
+					 const struct perf_counter_event *events, unsigned int nr,
+					 const struct site *site, struct perf_counter_error *error)
+{
+	if (request->cgroup)
+		return perf_counter_group_attach_cgroup(events, nr, request->directory, site->cpu,
+							error);
+	return perf_counter_group_attach(events, nr, site->pid, site->cpu, error);
+}
+
+static void enter_cgroup(struct request *request, const struct cgroup *cgroup)
+{
+	if (cgroup == request->cgroup)
+		return;
+	if (request->cgroup && request->directory >= 0)
+		close(request->directory);
+	request->cgroup = cgroup;
+	request->directory = cgroup ? perf_counter_cgroup_open(cgroup->path, &request->error) : 0;
+	if (request->directory < 0 && request->directory != -ENOENT)
+		die("%s", request->error.message);
+}
+
+/* It was there when the options were read, and has nothing left to count. */
+static bool cgroup_is_gone(const struct request *request)
+{
+	return request->cgroup &&
+	       (request->directory < 0 || faccessat(request->directory, "cgroup.procs", F_OK, 0));
+}
 
 static void compose(const struct counters *counters, struct request *request)
 {
@@ -30,6 +72,8 @@ static void compose(const struct counters *counters, struct request *request)
 			target_configure(counters->target, &member->hw, !request->nr);
 		if (counters->start_disabled)
 			member->hw.enable_on_exec = 0;
+		if (spans_cpus(counters, request))
+			member->hw.await_cpu = 0;
 		request->index[request->nr++] = i;
 	}
 }
@@ -57,13 +101,13 @@ static void drop_all(struct counters *counters, const struct request *request)
 		drop(counters, request->index[i], &request->error);
 }
 
-static bool opens_alone(struct perf_counter_event event, pid_t pid, int cpu,
-			struct perf_counter_error *error)
+static bool opens_alone(struct perf_counter_event event, const struct request *request,
+			const struct site *site, struct perf_counter_error *error)
 {
 	struct perf_counter_group *group;
 
 	event.hw.disabled = 1;
-	group = perf_counter_group_attach(&event, 1, pid, cpu, error);
+	group = attach(request, &event, 1, site, error);
 	perf_counter_group_close(group);
 	return group;
 }
@@ -71,13 +115,16 @@ static bool opens_alone(struct perf_counter_event event, pid_t pid, int cpu,
 /* A generic event that not all kinds of core have is counted on the first that has it. */
 static bool confine_to_some_core(struct perf_counter_event *event)
 {
+	static const struct site own_thread = { .cpu = -1 };
+	static const struct request plain;
+
 	if (event->flags & PERF_COUNTER_SOME_CORES)
 		return false;
 	for (unsigned int kind = 0; perf_counter_core_kind(kind); kind++) {
 		struct perf_counter_event confined = *event;
 
 		if (!perf_counter_event_confine(&confined, kind) &&
-		    opens_alone(confined, 0, -1, NULL)) {
+		    opens_alone(confined, &plain, &own_thread, NULL)) {
 			*event = confined;
 			note_if_on_some_cores(event);
 			return true;
@@ -95,7 +142,7 @@ static bool drop_unsupported(struct counters *counters, struct request *request,
 	for (unsigned int i = 0; i < request->nr; i++) {
 		struct perf_counter_error error;
 
-		if (opens_alone(request->members[i], site->pid, site->cpu, &error) ||
+		if (opens_alone(request->members[i], request, site, &error) ||
 		    !means_unsupported(error.code))
 			continue;
 		if (error.code != ENOENT ||
@@ -110,6 +157,8 @@ static bool drop_unsupported(struct counters *counters, struct request *request,
 static bool may_be_left_out(const struct counters *counters, const struct request *request,
 			    const struct site *site)
 {
+	if (cgroup_is_gone(request))
+		return true;
 	if (request->error.code == ESRCH)
 		return target_is_tasks(counters->target);
 	/* perf_events cannot await a CPU. */
@@ -126,8 +175,7 @@ static struct perf_counter_group *open_on_site(struct counters *counters, struct
 	while (request->nr) {
 		struct perf_counter_group *group;
 
-		group = perf_counter_group_attach(request->members, request->nr, site->pid,
-						  site->cpu, &request->error);
+		group = attach(request, request->members, request->nr, site, &request->error);
 		if (group || may_be_left_out(counters, request, site))
 			return group;
 		/* What one site could count, and another cannot, is a failure. */
@@ -174,13 +222,17 @@ static size_t spread(struct target *target, size_t site, const struct perf_count
 
 static void open_on_sites(struct counters *counters, struct request *request)
 {
+	static const struct site all_cpus = { .pid = -1, .cpu = -1 };
 	struct target *target = counters->target;
+	bool spans = spans_cpus(counters, request);
 	size_t opened = 0;
 
-	for (size_t site = 0; site < target->nr_sites;) {
-		struct perf_counter_group *group;
+	for (size_t site = 0; site < target->nr_sites && !(spans && opened);) {
+		const struct site *where = spans ? &all_cpus : &target->sites[site];
+		struct perf_counter_group *group = NULL;
 
-		group = open_on_site(counters, request, &target->sites[site], !opened);
+		if (!spans || !target->sites[site].offline)
+			group = open_on_site(counters, request, where, !opened);
 		if (!group) {
 			site++;
 			continue;
@@ -195,7 +247,7 @@ static void open_on_sites(struct counters *counters, struct request *request)
 
 	if (!opened && request->nr && request->error.code == ESRCH)
 		die("the threads exited before they could be counted");
-	if (!opened)
+	if (!opened && !cgroup_is_gone(request))
 		drop_all(counters, request);
 }
 
@@ -288,10 +340,22 @@ static bool has_tool_event(const struct event_list *events)
 	return false;
 }
 
+/* What the machine made of a group in one cgroup holds in the next, and is not said again. */
+static void learn_from_last_block(struct counters *counters, const struct request *request)
+{
+	size_t size = events_block_size(counters->events);
+
+	for (size_t i = request->first; i < request->end && i >= size; i++) {
+		counters->events->at[i] = counters->events->at[i - size];
+		counters->results->unsupported[i] = counters->results->unsupported[i - size];
+	}
+}
+
 void counters_open(struct counters *counters)
 {
 	const struct event_list *events = counters->events;
-	struct request request;
+	struct request request = {};
+	bool any_gone = false;
 
 	parts_find(&counters->parts, counters->results->split, counters->target);
 	results_prepare(counters->results, events, &counters->parts);
@@ -299,14 +363,18 @@ void counters_open(struct counters *counters)
 	for (request.first = 0; request.first < events->nr; request.first = request.end) {
 		request.end = events_group_end(events, request.first);
 		request.index = &counters->members[request.first];
+		enter_cgroup(&request, events->cgroups[request.first]);
+		learn_from_last_block(counters, &request);
 		compose(counters, &request);
 		if (is_outside_core(&request))
 			open_outside_core(counters, &request);
 		else
 			open_on_sites(counters, &request);
+		any_gone |= !counters->nr_instances && cgroup_is_gone(&request);
 	}
+	enter_cgroup(&request, NULL);
 	/* Each event has had its sentence. */
-	if (!counters->nr_instances && !has_tool_event(events))
+	if (!counters->nr_instances && !has_tool_event(events) && !any_gone)
 		exit(EXIT_TROUBLE);
 
 	for (size_t i = 0; i < counters->target->nr_sites; i++)

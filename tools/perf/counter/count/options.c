@@ -18,6 +18,8 @@ static const char help[] =
 	"      --all-user          count user mode, where an event names no mode\n"
 	"      --all-kernel        count kernel mode, likewise\n"
 	TARGET_HELP
+	"  -G, --cgroup LIST       count in a cgroup: one for all events, or for each\n"
+	"      --for-each-cgroup LIST  count all events in each: a,b or '^system.slice/'\n"
 	"  -i, --no-inherit        leave out new threads and processes\n"
 	"  -D, --delay MS          start late; with -1, at a prctl or by --control\n"
 	"      --control HOW       obey enable and disable: fifo:IN[,ACK] or fd:IN[,ACK]\n"
@@ -47,7 +49,7 @@ static const char help[] =
 	"perf-counter failed; 126 or 127 if the command could not be run or found.\n";
 
 #define LACKING \
-	"-b --bpf-prog --bpf-counters --bpf-attr-map -G --cgroup --for-each-cgroup -g --group " \
+	"-b --bpf-prog --bpf-counters --bpf-attr-map -g --group " \
 	"-M --metrics --metric-only --metric-no-group --metric-no-merge --metric-no-threshold " \
 	"-n --null -S --sync -T --transaction --affinity --no-affinity --cputype --filter " \
 	"--hide-zero-events --hybrid-merge --interval-clear --iostat --no-merge --per-cache " \
@@ -55,9 +57,9 @@ static const char help[] =
 	"--record-tpebs --smi-cost --table --td-level --tpebs-mode"
 
 enum {
-	ALL_KERNEL = LONG_ONLY, ALL_USER, APPEND, BASELINE, CONTROL, INTERVAL_COUNT, LOG_FD,
-	MAX_INCREASE, NO_BIG_NUM, NO_CSV_SUMMARY, NO_SCALE, PER_CORE_TYPE, SAVE, SCALE, SUMMARY,
-	TIMEOUT, TOPDOWN,
+	ALL_KERNEL = LONG_ONLY, ALL_USER, APPEND, BASELINE, CONTROL, EACH_CGROUP, INTERVAL_COUNT,
+	LOG_FD, MAX_INCREASE, NO_BIG_NUM, NO_CSV_SUMMARY, NO_SCALE, PER_CORE_TYPE, SAVE, SCALE,
+	SUMMARY, TIMEOUT, TOPDOWN,
 	SPLIT_BY,	/* plus one of enum split */
 };
 
@@ -68,6 +70,8 @@ static const struct option table[] = {
 	{ "all-user",		no_argument,		NULL, ALL_USER },
 	{ "all-kernel",		no_argument,		NULL, ALL_KERNEL },
 	TARGET_OPTIONS,
+	{ "cgroup",		required_argument,	NULL, 'G' },
+	{ "for-each-cgroup",	required_argument,	NULL, EACH_CGROUP },
 	{ "no-inherit",		no_argument,		NULL, 'i' },
 	{ "delay",		required_argument,	NULL, 'D' },
 	{ "control",		required_argument,	NULL, CONTROL },
@@ -132,6 +136,12 @@ static bool take_counting_option(struct stat_options *options, int option)
 		break;
 	case PER_CORE_TYPE:
 		options->per_core_type = true;
+		break;
+	case 'G':
+		cgroup_choice_add(&options->target.cgroups, optarg, options->events.nr);
+		break;
+	case EACH_CGROUP:
+		options->each_cgroup = optarg;
 		break;
 	case 'i':
 		options->target.no_inherit = true;
@@ -209,6 +219,17 @@ static void take_output_option(struct stat_options *options, int option)
 	}
 }
 
+static void settle_cgroups(struct stat_options *options)
+{
+	if (!options->target.cgroups.named.nr && !options->each_cgroup)
+		return;
+	if (options->target.cgroups.named.nr && options->each_cgroup)
+		die("-G and --for-each-cgroup both say which cgroups count; choose one");
+	if (options->results.split == SPLIT_THREAD)
+		die("a cgroup is counted as a whole; leave out --per-thread");
+	target_suit_cgroups(&options->target);
+}
+
 static void check_counting(const struct stat_options *options)
 {
 	const struct target *target = &options->target;
@@ -284,6 +305,7 @@ void stat_options_parse(struct stat_options *options, int argc, char **argv)
 		if (!take_counting_option(options, option))
 			take_output_option(options, option);
 	options->run.command = argv + optind;
+	settle_cgroups(options);
 	check_counting(options);
 	check_output(options);
 	pass_on(options);

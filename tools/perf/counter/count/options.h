@@ -9,6 +9,7 @@ struct stat_options {
 	int			runs;
 	int			detail;		/* the number of -d */
 	const char		*output_path, *save_path, *baseline_path, *max_increase;
+	const char		*each_cgroup;
 	FILE			*log;		/* of --log-fd */
 	bool			append, summary, no_csv_summary, verbose;
 	bool			topdown, per_core_type, all_user, all_kernel;

@@ -14,6 +14,7 @@
 #define NUMBER_BYTES	48
 #define COUNT_COLUMNS	18
 #define NAME_COLUMNS	26
+#define CGROUP_COLUMNS	16
 #define METRIC_COLUMNS	30
 
 /* One line, with the numbers as CSV has them. What does not apply is empty. */
@@ -23,6 +24,7 @@ struct row {
 	const struct result		*result;
 	struct metric			metric;
 	const char			*unit;
+	const char			*cgroup;	/* NULL without that column */
 	char				time[NUMBER_BYTES];
 	char				cpus[NUMBER_BYTES];
 	char				count[NUMBER_BYTES];
@@ -111,6 +113,8 @@ static void put_csv_row(const struct output *output, const struct row *row)
 	put_field(output, row->count);
 	put_field(output, row->unit);
 	put_field(output, row->event->name);
+	if (row->cgroup)
+		put_field(output, row->cgroup);
 	if (row->spread[0]) {
 		format(text, "%s%%", row->spread);
 		put_field(output, text);
@@ -158,10 +162,11 @@ static void put_json_row(const struct output *output, const struct row *row)
 
 	if (sheet->label)
 		add_part(json, output, row);
-	rest = json_pack("{ss, so, so, so*, sI, so, so, ss, so*, so*, so*, so*, so*}",
+	rest = json_pack("{ss, so, so, so*, so*, sI, so, so, ss, so*, so*, so*, so*, so*}",
 			 "counter-value", row->count,
 			 "unit", json_text(row->unit),
 			 "event", json_text(row->event->name),
+			 "cgroup", json_text(row->cgroup),
 			 "variance", json_number(row->spread),
 			 "event-runtime", (json_int_t)atoll(row->running),
 			 "pcnt-running", json_number(row->share),
@@ -202,7 +207,7 @@ static void put_table_row(const struct output *output, const struct row *row)
 {
 	char metric[2 * NUMBER_BYTES] = "", remarks[4 * NUMBER_BYTES], *end = remarks;
 	FILE *out = output->file;
-	int width;
+	int width, room;
 
 	if (row->metric.unit)
 		format(metric, "# %8s%s %s", row->ratio, row->metric.percent ? "%" : " ",
@@ -229,10 +234,16 @@ static void put_table_row(const struct output *output, const struct row *row)
 		fprintf(out, "%4s ", row->cpus);
 	put_count(output, row->count);
 	fprintf(out, " %-4s ", row->unit);
-	width = put_text(out, row->event->name);
+	room = NAME_COLUMNS - put_text(out, row->event->name);
+	if (row->cgroup && *row->cgroup) {
+		fprintf(out, "%*s ", MAX(room, 0), "");
+		room = CGROUP_COLUMNS - put_text(out, row->cgroup);
+	} else if (row->cgroup) {
+		room += 1 + CGROUP_COLUMNS;
+	}
 	if (metric[0] || remarks[0])
-		fprintf(out, "%*s %-*s%s", MAX(NAME_COLUMNS - width, 0), "",
-			remarks[0] ? METRIC_COLUMNS : 0, metric, remarks);
+		fprintf(out, "%*s %-*s%s", MAX(room, 0), "", remarks[0] ? METRIC_COLUMNS : 0,
+			metric, remarks);
 	fputc('\n', out);
 }
 
@@ -245,6 +256,13 @@ static bool is_shown(const struct output *output, const struct row *row)
 	return !output->hides_zeros || result->count.mean || result->outcome > PARTIAL;
 }
 
+static const char *cgroup_cell(const struct event_list *events, size_t event)
+{
+	if (events->cgroups[event])
+		return events->cgroups[event]->name;
+	return events->has_cgroups ? "" : NULL;
+}
+
 static void put_rows(const struct output *output, const struct sheet *sheets, size_t nr_sheets,
 		     const char *time, double elapsed_ns)
 {
@@ -254,6 +272,7 @@ static void put_rows(const struct output *output, const struct sheet *sheets, si
 		for (const struct sheet *sheet = sheets; sheet < sheets + nr_sheets; sheet++) {
 			struct row row = {
 				.event = &events->at[event],
+				.cgroup = cgroup_cell(events, event),
 				.sheet = sheet,
 				.result = &sheet->results[event],
 			};

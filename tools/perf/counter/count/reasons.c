@@ -12,7 +12,7 @@
 
 void say_who_counts(const struct results *results)
 {
-	for (size_t i = 0; i < results->events->nr; i++) {
+	for (size_t i = 0; i < events_block_size(results->events); i++) {
 		const struct perf_counter_event *event = &results->events->at[i];
 
 		if (is_tool_event(event))

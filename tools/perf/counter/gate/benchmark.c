@@ -132,6 +132,7 @@ void benchmark_free(struct benchmark *benchmark)
 	free_settings(benchmark->settings, benchmark->nr_settings);
 	costs_free(&benchmark->totals);
 	free_items(&benchmark->regions);
+	free_items(&benchmark->cgroups);
 	free_items(&benchmark->functions);
 	costs_free(&benchmark->outside);
 	free(benchmark->unjudged);

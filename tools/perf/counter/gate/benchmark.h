@@ -81,6 +81,7 @@ struct benchmark {
 	char *unjudged;
 
 	struct event_counts events;
+	struct items cgroups;		/* sorted; of stat, which fills in their events */
 	struct setting *libraries;	/* sorted; see gate/libraries.h */
 	size_t nr_libraries;
 	struct buffer opened;		/* after a run: the path of each file, with a NUL */

@@ -38,6 +38,13 @@ bool target_option(struct target *target, int option, const char *arg)
 	}
 }
 
+void target_suit_cgroups(struct target *target)
+{
+	if (target_is_tasks(target))
+		die("a cgroup is measured with all of its threads; leave out -p and -t");
+	target->all_cpus |= !target->cpus;
+}
+
 /* Only perf_counter has await_cpu and thread_control. */
 static bool uses_perf_counter(void)
 {

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <perf_counter/event.h>
 
+#include "target/cgroups.h"
+
 /* One place to open a counter: the pid and cpu of perf_counter_open(). */
 struct site {
 	pid_t	pid;
@@ -13,6 +15,7 @@ struct site {
 	pid_t	tgid;		/* the process of @pid, or -1 */
 	bool	whole_process;	/* by -p: all threads of @tgid are wanted */
 	bool	offline;	/* by -a: the counter will await this CPU */
+	const struct cgroup *cgroup;	/* see site_of_event() */
 };
 
 /*
@@ -31,6 +34,7 @@ struct target {
 	const char	*cpus;
 	const char	*pids;
 	const char	*tids;
+	struct cgroup_choice cgroups;	/* of -G */
 	bool		no_inherit;	/* the command sets this, for its -i */
 	bool		all_threads;	/* in place of all_cpus: each thread of the machine */
 	bool		all_processes;	/* likewise: see target_choose_all_processes() */
@@ -78,6 +82,9 @@ static inline bool target_is_command(const struct target *target)
 {
 	return !target_is_cpus(target) && !target_is_tasks(target);
 }
+
+/* Cgroups are measured on CPUs: all of them, unless -C names some. Dies of -p and -t. */
+void target_suit_cgroups(struct target *target);
 
 /*
  * Fill in the sites, or die. @command is the pid from workload_prepare(), and

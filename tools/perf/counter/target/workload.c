@@ -30,15 +30,29 @@ static struct disposition {
 	{ .signal = SIGCHLD, .ours = SIG_DFL },
 };
 
+/* The default of fs.nr_open */
+#define MANY_FILES	(1 << 20)
+
 static sigset_t original_mask;
 static struct rlimit original_files;
 static int signals = -1;
 static bool interrupted;
 
+/* A thousand cgroups need more than the kernel's own hard limit, which root may raise. */
+static void allow_many_files(void)
+{
+	struct rlimit many = { MANY_FILES, MANY_FILES };
+
+	getrlimit(RLIMIT_NOFILE, &original_files);
+	if (original_files.rlim_max >= MANY_FILES || setrlimit(RLIMIT_NOFILE, &many)) {
+		many = (struct rlimit){ original_files.rlim_max, original_files.rlim_max };
+		setrlimit(RLIMIT_NOFILE, &many);
+	}
+}
+
 static void take_over_process(void)
 {
 	struct sigaction hangup;
-	struct rlimit files;
 	sigset_t mask;
 
 	for (size_t i = 0; i < ARRAY_SIZE(dispositions); i++)
@@ -55,10 +69,7 @@ static void take_over_process(void)
 	signals = signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (signals < 0)
 		die("cannot make a signalfd: %m");
-
-	getrlimit(RLIMIT_NOFILE, &original_files);
-	files = (struct rlimit){ original_files.rlim_max, original_files.rlim_max };
-	setrlimit(RLIMIT_NOFILE, &files);
+	allow_many_files();
 }
 
 static __noreturn void run_child(char **argv, int channel)

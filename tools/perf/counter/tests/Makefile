@@ -7,7 +7,7 @@ LIB_O	?= $(O)/libperf_counter
 CFLAGS	?= -O2 -g
 CLANG	?= clang
 
-all: $(addprefix $(O)/,work marked family quote_test topdown_test fuzz_events fuzz_baseline)
+all: $(addprefix $(O)/,work tenant marked family quote_test topdown_test fuzz_events fuzz_baseline)
 
 include ../../../lib/perf_counter/use.mk
 include ../../../testing/selftests/perf_counter/test.mk
@@ -16,7 +16,7 @@ flags	:= -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -I.. $(LIB_CFLAGS)
 sanitize := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 # With plain -static, gcc 14 has a program sort its unwind table before main().
-$(O)/work: work.c Makefile
+$(O)/work $(O)/tenant: $(O)/%: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(flags) $(CFLAGS) -static-pie -pthread -o $@ $<
 
