@@ -93,7 +93,7 @@ column()
 		   "-e cycles:u,$insn,cycles:u,$insn -G $t/a/x,$t/a/x,$t/b,$t/b"; do
 		# shellcheck disable=SC2086 # several words
 		count $how -- "${job[@]}"
-		wanted=$(printf '%s\n' "${counts[@]}" | awk '{ getline n; printf "%.2f\n", n / $1 }')
+		wanted=$(column 1 | xargs -n2 | awk '{ printf "%.2f\n", $2 / $1 }')
 		same "$wanted" "$(awk -F, '/insn per cycle/ { print $7 }' <<<"$said")"
 	done
 }
