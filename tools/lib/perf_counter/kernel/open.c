@@ -50,16 +50,14 @@ static int open_as_is(int backend, const struct perf_counter_event *event, int k
 	return open_native(event, kind, scope, group_fd, error);
 }
 
-/* As for perf, a PMU that cannot tell guests apart will do, unless the name says otherwise. */
+/* A PMU or a kernel that cannot tell guests apart will do, unless the name insists. */
 static int open_with_any_guests(int backend, struct perf_counter_event *event, int kind,
 				struct scope scope, int group_fd, struct perf_counter_error *error)
 {
 	int fd = open_as_is(backend, event, kind, scope, group_fd, error);
-	bool refused = backend == PERF_COUNTER_BACKEND_PERF_EVENTS ?
-		       fd == -EOPNOTSUPP :
-		       fd == -EINVAL && perf_counter_abi_version() < ABI_OF_CGROUPS;
+	int refusal = backend == PERF_COUNTER_BACKEND_PERF_EVENTS ? -EOPNOTSUPP : -EINVAL;
 
-	if (!refused || !(event->flags & PERF_COUNTER_HOST_BY_DEFAULT))
+	if (fd != refusal || !(event->flags & PERF_COUNTER_HOST_BY_DEFAULT))
 		return fd;
 	event->flags &= ~PERF_COUNTER_HOST_BY_DEFAULT;
 	event->hw.exclude_guest = 0;
