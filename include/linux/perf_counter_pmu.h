@@ -149,6 +149,11 @@ void perf_counter_cpu_dying(void);
 /* User stacks are compared and sent in blocks of this size. */
 #define PERF_COUNTER_STACK_BLOCK	(16 * sizeof(long))
 
+/* Addresses of user memory, from @start up to @end. */
+struct perf_counter_range {
+	unsigned long start, end;
+};
+
 /* The architecture provides these, PMU or none, and the inline ones of <asm/perf_counter.h>. */
 void arch_perf_counter_mapped(struct mm_struct *mm, bool mapped);
 bool arch_perf_counter_can_rdpmc(struct mm_struct *mm);
@@ -157,6 +162,8 @@ u64 arch_perf_counter_process(void);
 bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock);
 bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf);
 unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs);
+unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long most,
+					  struct perf_counter_range *outer);
 size_t arch_perf_counter_same_start(const void __user *user, const void *known, size_t size);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);
 

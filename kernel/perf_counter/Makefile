@@ -30,7 +30,8 @@ obj-$(CONFIG_CGROUPS) += sched/cgroup.o
 # From an overflow to a record and a wake-up
 obj-y += sample/frequency.o sample/init.o sample/notify.o sample/output.o sample/overflow.o
 obj-y += sample/period.o sample/record.o sample/remote.o sample/request.o sample/stack.o
-obj-y += sample/stack_image.o sample/throttle.o sample/track.o sample/wait.o
+obj-y += sample/stack_cache.o sample/stack_image.o sample/stack_range.o sample/throttle.o
+obj-y += sample/track.o sample/wait.o
 
 # The registers and the timer of this CPU, and the time off it
 obj-y += hw/claim.o hw/clock.o hw/count.o hw/hand_over.o hw/irq.o hw/regs.o hw/share.o

@@ -101,6 +101,7 @@ struct perf_counter_sample_part {
 	unsigned long wake;		/* bits from enum perf_counter_wake */
 	atomic_t signals;		/* not yet sent */
 	atomic_t restarts;
+	struct perf_counter_stack_cache *images;	/* of threads with no context, or NULL */
 	bool muted;			/* its signal was for a program that is gone */
 };
 

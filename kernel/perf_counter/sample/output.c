@@ -3,6 +3,7 @@
 #include "sample/notify.h"
 #include "sample/output.h"
 #include "sample/request.h"
+#include "sample/stack_cache.h"
 
 /*
  * A record of @counter has found no room. Is it time to tell the reader? It hears
@@ -84,6 +85,7 @@ void perf_counter_put_output(struct perf_counter *output)
 		return;
 
 	perf_counter_notify_sync(output);
+	perf_counter_free_images(output);
 	if (output->ring.page)
 		perf_counter_free_pages(&output->ring);
 	perf_counter_put(output);

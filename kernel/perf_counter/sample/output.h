@@ -8,11 +8,26 @@
 
 #include "buffer/ring.h"
 
+/* Would @size more bytes leave a quarter of the ring for the records that cannot wait? */
+static inline bool perf_counter_spares_reserve(const struct perf_counter_ring *ring, size_t size)
+{
+	return perf_counter_ring_has_room(ring, size + ring->size / 4);
+}
+
+/* With `block`, each thread that writes into the reserve stops, so that names are not lost. */
+static inline bool perf_counter_must_yield(const struct perf_counter *counter,
+					   const struct perf_counter_ring *ring)
+{
+	return unlikely(counter->event.block) && counter->event.track &&
+	       !perf_counter_spares_reserve(ring, 0);
+}
+
 /* A record of @counter has been written. Is it time to tell the reader? */
 static inline bool perf_counter_half_full(const struct perf_counter *counter,
 					  struct perf_counter_ring *ring)
 {
-	return likely(!counter->event.wakeup_events) && perf_counter_ring_passed_mark(ring);
+	return (likely(!counter->event.wakeup_events) && perf_counter_ring_passed_mark(ring)) ||
+	       perf_counter_must_yield(counter, ring);
 }
 
 bool perf_counter_found_full(const struct perf_counter *counter, struct perf_counter_ring *ring);

@@ -9,7 +9,8 @@
 #include "sample/record.h"
 #include "sample/remote.h"
 #include "sample/stack.h"
-#include "sample/stack_image.h"
+#include "sample/stack_cache.h"
+#include "sample/stack_range.h"
 
 /* Take the thread's registers. Returns false if there is no memory to be read with them. */
 bool perf_counter_remote_begin(struct perf_counter_remote *remote,
@@ -26,13 +27,7 @@ bool perf_counter_remote_begin(struct perf_counter_remote *remote,
 
 	remote->regs = *regs;
 	remote->frames[remote->user.nr_frames++] = instruction_pointer(regs);
-	remote->state = (struct perf_counter_state_event){
-		.header.type = PERF_COUNTER_EVENT_USER_STATE,
-		.header.size = sizeof(remote->state),
-	};
-	perf_counter_task_ids(counter, task, &remote->state.pid, &remote->state.tid);
-	if (!arch_perf_counter_user_regs(regs, remote->state.regs))
-		remote->state.header.flags = PERF_COUNTER_FLAG_32BIT;
+	perf_counter_begin_state(&remote->state, counter, task, regs);
 
 	/* Our records must not come between those of a capture of its own. */
 	remote->may_send_stack = counter->event.stack_size && !perf_counter_is_capturing(task);
@@ -113,6 +108,7 @@ static void send_stack(struct perf_counter_remote *remote, struct mm_struct *mm,
 	unsigned long start = remote->state.stacks[0].start, end = remote->state.stacks[0].end;
 	unsigned long reached = round_down(start, PERF_COUNTER_STACK_BLOCK);
 
+	perf_counter_outdate_image(output_of(remote->inst->counter), remote->inst->ctx->task);
 	if (start < end && perf_counter_fit_image(&remote->image, reached, end)) {
 		reached = send_blocks(remote, mm, reached, send);
 		remote->image->reader = output_of(remote->inst->counter)->ring.serial;
@@ -181,14 +177,9 @@ static bool write_record(struct perf_counter_remote *remote,
 bool perf_counter_remote_write_stack(struct perf_counter_remote *remote, unsigned long address,
 				     const void *data, unsigned int size)
 {
-	struct perf_counter_stack_event record = {
-		.header.type	= PERF_COUNTER_EVENT_USER_STACK,
-		.header.size	= sizeof(record) + size,
-		.pid		= remote->state.pid,
-		.tid		= remote->state.tid,
-		.address	= address,
-	};
+	struct perf_counter_stack_event record;
 
+	perf_counter_begin_piece(&record, &remote->state, address, size);
 	return write_record(remote, &record.header, data, size);
 }
 

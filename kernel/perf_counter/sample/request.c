@@ -65,18 +65,22 @@ bool __perf_counter_may_stop(const struct perf_counter_instance *inst)
 	return inst->counter->opener.pid != task_pid(current) && can_run_user_work(inst);
 }
 
+/* Any RESTART from now on counts, even if it comes before the thread stops. */
+static u32 announce_stop(struct perf_counter *output)
+{
+	u32 restart_seq = atomic_read(&output->sample.restarts);
+
+	/* Pairs with atomic_inc_return() in perf_counter_restart(). */
+	smp_mb__before_atomic();
+	set_bit(WAKE_STOPPED, &output->sample.wake);
+	return restart_seq;
+}
+
 /* Any context. The current thread is that of @inst, and can run user work. */
 void perf_counter_request(struct perf_counter_instance *inst, u8 work)
 {
-	struct perf_counter *output = output_of(inst->counter);
-
-	/* Any RESTART from now on counts, even if it comes before the thread stops. */
-	if (work & USER_WORK_STOP) {
-		inst->sample.restart_seq = atomic_read(&output->sample.restarts);
-		/* Pairs with atomic_inc_return() in perf_counter_restart(). */
-		smp_mb__before_atomic();
-		set_bit(WAKE_STOPPED, &output->sample.wake);
-	}
+	if (work & USER_WORK_STOP)
+		inst->sample.restart_seq = announce_stop(output_of(inst->counter));
 	inst->sample.user_work |= work;
 
 	if (inst->ctx->sample.requests == REQUESTS_NONE)
@@ -122,6 +126,58 @@ struct perf_counter_instance *perf_counter_take_request(struct perf_counter_cont
 	}
 	ctx->sample.requests = REQUESTS_NONE;
 	return NULL;
+}
+
+/*
+ * The current thread would wait for the reader of @counter in the middle of a capture.
+ * Returns false if it must not. Else the caller tells the reader, and awaits it.
+ */
+bool perf_counter_stop_capture(const struct perf_counter *counter, u32 *restart_seq)
+{
+	struct perf_counter_context *ctx = current->perf_counter_ctx;
+	struct perf_counter_instance *leader, *inst;
+
+	perf_counter_assert_entered();
+	if (!ctx || !ctx->sched.cpu)
+		return false;
+
+	for_each_group(leader, ctx) {
+		for_each_in_group(inst, leader) {
+			if (inst->counter == counter && perf_counter_may_stop(inst)) {
+				*restart_seq = announce_stop(output_of(counter));
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+/* Whether a tracer, a shell or the freezer of a cgroup is waiting for this thread. */
+static bool is_told_to_stop(void)
+{
+	return READ_ONCE(current->jobctl) & (JOBCTL_PENDING_MASK | JOBCTL_TRAP_FREEZE) ||
+	       sigismember(&current->pending.signal, SIGSTOP) ||
+	       sigismember(&current->signal->shared_pending.signal, SIGSTOP);
+}
+
+/*
+ * A handler would change the stack that is being sent, so its signal has to wait as well.
+ * Returns false if the thread has to go on before the RESTART.
+ */
+bool perf_counter_await_reader(struct perf_counter *output, u32 restart_seq)
+{
+	DEFINE_WAIT(wait);
+	bool restarted;
+
+	for (;;) {
+		prepare_to_wait(&output->sample.stopped, &wait, TASK_KILLABLE | TASK_FREEZABLE);
+		restarted = atomic_read(&output->sample.restarts) != restart_seq;
+		if (restarted || fatal_signal_pending(current) || is_told_to_stop())
+			break;
+		schedule_timeout(HZ / 2);
+	}
+	finish_wait(&output->sample.stopped, &wait);
+	return restarted;
 }
 
 /* Release the threads that wait for the reader of @counter. */

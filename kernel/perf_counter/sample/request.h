@@ -28,6 +28,8 @@ void perf_counter_request(struct perf_counter_instance *inst, u8 work);
 void perf_counter_request_signal(struct perf_counter_instance *inst, bool spent);
 void perf_counter_note_pass(const struct perf_counter *counter);
 bool perf_counter_out_of_passes(const struct perf_counter *counter);
+bool perf_counter_stop_capture(const struct perf_counter *counter, u32 *restart_seq);
+bool perf_counter_await_reader(struct perf_counter *output, u32 restart_seq);
 void perf_counter_restart(struct perf_counter *counter);
 
 static inline bool perf_counter_may_stop(const struct perf_counter_instance *inst)

@@ -12,16 +12,16 @@
 #include "sample/output.h"
 #include "sample/request.h"
 #include "sample/stack.h"
-#include "sample/stack_image.h"
-
-/* A coroutine's stack may lie anywhere in a heap, of which we take this much. */
-#define MAX_IN_HEAP	SZ_64K
+#include "sample/stack_cache.h"
+#include "sample/stack_range.h"
 
 struct capture {
 	struct perf_counter *counter;
 	struct perf_counter_state_event state;
 	unsigned long affordable;	/* bytes of a stack */
+	struct perf_counter_range home;	/* see perf_counter_own_stack_end() */
 	cycles_t since;			/* what came before this has been charged */
+	bool may_wait;			/* for the reader */
 	bool notify;
 };
 
@@ -62,47 +62,12 @@ static void rest(void *arg)
 	capture->since = get_cycles();
 }
 
-static bool has_guard(struct vm_area_struct *vma)
+/* How far from @sp the current thread's stack is taken. @end is its own, or 0 if unknown. */
+static unsigned long stack_end(struct capture *capture, unsigned long sp, unsigned long end)
 {
-	struct vm_area_struct *below = vma_lookup(vma->vm_mm, vma->vm_start - 1);
+	unsigned long most = capture->counter->event.stack_size;
 
-	return (vma->vm_flags & VM_GROWSDOWN) || (below && !vma_is_accessible(below));
-}
-
-/*
- * Where the stack of @task that @sp is in ends, or @sp if it is in none. @most is lowered
- * if that is only a guess. The caller holds the mmap_lock of @mm, which is the thread's.
- */
-unsigned long perf_counter_stack_end(struct task_struct *task, struct mm_struct *mm,
-				     unsigned long sp, unsigned long *most)
-{
-	/* C libraries keep this in the block that they put above a thread's stack. */
-	unsigned long control_block = (unsigned long)task->clear_child_tid;
-	struct vm_area_struct *vma = vma_lookup(mm, sp);
-
-	if (!vma || (vma->vm_flags & (VM_IO | VM_PFNMAP)))
-		return sp;
-	if (in_range(sp, task->sas_ss_sp, task->sas_ss_size))
-		return min(vma->vm_end, task->sas_ss_sp + task->sas_ss_size);
-	if (in_range(mm->start_stack, sp, vma->vm_end - sp))
-		return min(vma->vm_end, mm->start_stack + sizeof(u64));
-	if (in_range(control_block, sp, vma->vm_end - sp))
-		return control_block;
-	if (!has_guard(vma))
-		*most = min(*most, MAX_IN_HEAP);
-	return vma->vm_end;
-}
-
-/* How far from @sp the current thread's stack is taken. */
-static unsigned long stack_end(struct capture *capture, unsigned long sp)
-{
-	unsigned long end, most = capture->counter->event.stack_size;
-
-	if (mmap_read_lock_killable(current->mm))
-		return sp;
-	end = perf_counter_stack_end(current, current->mm, sp, &most);
-	mmap_read_unlock(current->mm);
-
+	end = end ?: perf_counter_own_stack_end(sp, &most, &capture->home);
 	if (min(end - sp, most) > capture->affordable) {
 		most = capture->affordable;
 		capture->state.header.flags |= PERF_COUNTER_FLAG_THROTTLED;
@@ -113,13 +78,35 @@ static unsigned long stack_end(struct capture *capture, unsigned long sp)
 	return sp + most;
 }
 
-/* Samples of waits come in bursts, and have the weights, so a quarter is kept for them. */
+/* Fill in all of @state but its ranges. @regs are those of @task, or NULL to leave them out. */
+void perf_counter_begin_state(struct perf_counter_state_event *state,
+			      const struct perf_counter *counter, struct task_struct *task,
+			      struct pt_regs *regs)
+{
+	*state = (struct perf_counter_state_event){
+		.header.type = PERF_COUNTER_EVENT_USER_STATE,
+		.header.size = sizeof(*state),
+	};
+	perf_counter_task_ids(counter, task, &state->pid, &state->tid);
+	if (regs && !arch_perf_counter_user_regs(regs, state->regs))
+		state->header.flags = PERF_COUNTER_FLAG_32BIT;
+}
+
+/* Samples of waits come in bursts, and have the weights, so the reserve is kept for them. */
 bool perf_counter_has_room_for_stack(const struct perf_counter *counter, size_t size)
 {
-	const struct perf_counter_ring *ring = &output_of(counter)->ring;
-
 	return !counter->original.counts_waits ||
-	       perf_counter_ring_has_room(ring, size + ring->size / 4);
+	       perf_counter_spares_reserve(&output_of(counter)->ring, size);
+}
+
+static bool try_write(struct perf_counter_ring *ring,
+		      const struct perf_counter_event_header *record, const void *data,
+		      unsigned int size, bool *notify)
+{
+	if (!perf_counter_ring_write_data(ring, record, data, size))
+		return false;
+	*notify |= perf_counter_ring_passed_mark(ring);
+	return true;
 }
 
 /* The caller is in the section, so that no sample of an NMI comes between. */
@@ -130,20 +117,11 @@ bool perf_counter_write_stack_record(const struct perf_counter *counter,
 	struct perf_counter_ring *ring = &output_of(counter)->ring;
 
 	if ((!data || perf_counter_has_room_for_stack(counter, record->size)) &&
-	    perf_counter_ring_write_data(ring, record, data, size)) {
-		*notify |= perf_counter_ring_passed_mark(ring);
+	    try_write(ring, record, data, size, notify))
 		return true;
-	}
 	perf_counter_ring_lose(ring, 0, 1);
 	*notify |= perf_counter_found_full(counter, ring);
 	return false;
-}
-
-static bool write_record(struct capture *capture, const struct perf_counter_event_header *record,
-			 const void *data, unsigned int size)
-{
-	return perf_counter_write_stack_record(capture->counter, record, data, size,
-					       &capture->notify);
 }
 
 static void leave_and_notify(struct perf_counter_cpu *cpu, struct capture *capture)
@@ -154,27 +132,58 @@ static void leave_and_notify(struct perf_counter_cpu *cpu, struct capture *captu
 	perf_counter_leave(cpu);
 }
 
+/*
+ * With `block`, the thread waits until the record fits. This is called in the section, and
+ * returns there. Returns false, with nothing written, if the thread cannot wait after all.
+ */
+static noinline bool write_patiently(struct capture *capture,
+				     const struct perf_counter_event_header *record,
+				     const void *data, unsigned int size)
+{
+	struct perf_counter *output = output_of(capture->counter);
+	u32 restart_seq;
+
+	while (!perf_counter_spares_reserve(&output->ring, record->size) ||
+	       !try_write(&output->ring, record, data, size, &capture->notify)) {
+		if (!capture->may_wait ||
+		    !perf_counter_stop_capture(capture->counter, &restart_seq))
+			return false;
+		capture->notify = true;
+		leave_and_notify(this_cpu_ptr(&perf_counter_cpus), capture);
+		local_irq_enable();
+		capture->may_wait = perf_counter_await_reader(output, restart_seq);
+		capture->since = get_cycles();
+		local_irq_disable();
+		perf_counter_enter();
+	}
+	return true;
+}
+
+/* The thread may be on another CPU afterwards. */
+static inline bool write_record(struct capture *capture,
+				const struct perf_counter_event_header *record, const void *data,
+				unsigned int size)
+{
+	return (unlikely(capture->may_wait) && write_patiently(capture, record, data, size)) ||
+	       perf_counter_write_stack_record(capture->counter, record, data, size,
+					       &capture->notify);
+}
+
 static bool send_piece(void *arg, unsigned long address, const void *data, unsigned int size)
 {
 	struct capture *capture = arg;
-	struct perf_counter_stack_event record = {
-		.header.type	= PERF_COUNTER_EVENT_USER_STACK,
-		.header.size	= sizeof(record) + size,
-		.pid		= capture->state.pid,
-		.tid		= capture->state.tid,
-		.address	= address,
-	};
-	struct perf_counter_cpu *cpu;
+	struct perf_counter_stack_event record;
 	bool written;
 
+	perf_counter_begin_piece(&record, &capture->state, address, size);
 	guard(irq)();
-	cpu = perf_counter_enter();
+	perf_counter_enter();
 	written = write_record(capture, &record.header, data, size);
-	leave_and_notify(cpu, capture);
+	leave_and_notify(this_cpu_ptr(&perf_counter_cpus), capture);
 	return written;
 }
 
-static void send_range(struct capture *capture, int index, unsigned long sp,
+static void send_range(struct capture *capture, int index, struct perf_counter_range range,
 		       struct perf_counter_stack **image)
 {
 	const struct perf_counter_stack_reader reader = {
@@ -184,87 +193,74 @@ static void send_range(struct capture *capture, int index, unsigned long sp,
 		.ring_size	= output_of(capture->counter)->ring.size,
 	};
 
-	capture->state.stacks[index].start = sp;
+	range.end = stack_end(capture, range.start, range.end);
+	capture->state.stacks[index].start = range.start;
 	capture->state.stacks[index].end =
-		perf_counter_send_stack(image, sp, stack_end(capture, sp), &reader);
+		perf_counter_send_stack(image, range.start, range.end, &reader);
 }
 
-/* @image is of the thread's usual stack. That of its signal handlers is small. */
-static void send_stacks(struct capture *capture, struct perf_counter_stack **image)
+/* The image is of the larger stack. That of a signal handler is small, as is a goroutine's. */
+static void send_stacks(struct capture *capture, struct pt_regs *regs,
+			struct perf_counter_stack **image)
 {
-	struct pt_regs *regs = task_pt_regs(current);
-	unsigned long sp = user_stack_pointer(regs);
+	struct perf_counter_range inner = { user_stack_pointer(regs) }, outer = { };
 	struct perf_counter_stack *other = NULL;
 
-	if (on_sig_stack(sp)) {
-		send_range(capture, 0, sp, &other);
-		kvfree(other);
-		send_range(capture, 1, arch_perf_counter_interrupted_sp(regs), image);
+	if (on_sig_stack(inner.start)) {
+		outer.start = arch_perf_counter_interrupted_sp(regs);
+		send_range(capture, 0, inner, &other);
+		send_range(capture, 1, outer, image);
 	} else {
-		send_range(capture, 0, sp, image);
+		inner.end = arch_perf_counter_go_stacks(regs, capture->counter->event.stack_size,
+							&outer);
+		send_range(capture, 0, inner, image);
+		if (outer.end)
+			send_range(capture, 1, outer, &other);
+	}
+	if (other)
+		kvfree(other);
+}
+
+static void capture_stacks(struct capture *capture, struct pt_regs *regs)
+{
+	struct perf_counter *output = output_of(capture->counter);
+	struct perf_counter_stack *image = perf_counter_take_image(output);
+
+	capture->home = image ? image->home : (struct perf_counter_range){ };
+	send_stacks(capture, regs, &image);
+	if (image) {
+		image->home = capture->home;
+		perf_counter_keep_image(output, image);
 	}
 }
 
-/* Close the capture. Samples from here on need another. */
-static void send_state(struct capture *capture)
+/* Close the capture. Samples from here on need another. Returns false if the state is lost. */
+static bool send_state(struct capture *capture)
 {
-	struct perf_counter_context *ctx;
-	struct perf_counter_cpu *cpu;
+	bool written;
 
 	guard(irq)();
-	cpu = perf_counter_enter();
-	ctx = current->perf_counter_ctx;
-	if (!write_record(capture, &capture->state.header, NULL, 0) && ctx)
-		perf_counter_empty_image(ctx->stack);
+	perf_counter_enter();
+	written = write_record(capture, &capture->state.header, NULL, 0);
+	if (!written && current->perf_counter_ctx)
+		perf_counter_empty_image(current->perf_counter_ctx->stack);
 	current->perf_counter_stack_for = NULL;
 	perf_counter_charge_stacks(capture->counter, capture->since);
-	leave_and_notify(cpu, capture);
+	leave_and_notify(this_cpu_ptr(&perf_counter_cpus), capture);
+	return written;
 }
 
-/*
- * The image is the thread's own, but lives in its context so as to be freed with
- * that. With no context, as under a CPU's counter, each stack is sent whole.
- */
-static struct perf_counter_stack *swap_image(struct perf_counter_stack *image)
-{
-	guard(irq)();
-	if (current->perf_counter_ctx)
-		swap(image, current->perf_counter_ctx->stack);
-	return image;
-}
-
-static void capture_stacks(struct capture *capture)
-{
-	const struct perf_counter *output = output_of(capture->counter);
-	struct perf_counter_stack *image = swap_image(NULL);
-
-	/* A ring that overwrites itself may have lost what the reader would need. */
-	if (image && (image->reader != output->ring.serial || output->ring.overwrite))
-		perf_counter_empty_image(image);
-
-	if (!arch_perf_counter_user_regs(task_pt_regs(current), capture->state.regs))
-		capture->state.header.flags |= PERF_COUNTER_FLAG_32BIT;
-	send_stacks(capture, &image);
-
-	if (image)
-		image->reader = output->ring.serial;
-	image = swap_image(image);
-	if (image)
-		kvfree(image);
-}
-
-/* The request is no longer queued. Without @with_stack, the state that it gets is empty. */
-static void serve_request(bool with_stack)
+/* The request is no longer queued. Without @regs, the state that it gets is empty. */
+static void serve_request(struct pt_regs *regs, bool may_wait)
 {
 	struct perf_counter *counter = current->perf_counter_stack_for;
 	struct perf_counter *output = output_of(counter);
-	struct capture capture = {
-		.counter		= counter,
-		.state.header.type	= PERF_COUNTER_EVENT_USER_STATE,
-		.state.header.size	= sizeof(capture.state),
-		.since			= get_cycles(),
-	};
+	struct capture capture;
 
+	capture.counter = counter;
+	capture.since = get_cycles();
+	capture.may_wait = may_wait && counter->event.block;
+	capture.notify = false;
 	scoped_guard(irq) {
 		struct perf_counter_cpu *cpu = perf_counter_enter();
 
@@ -275,17 +271,25 @@ static void serve_request(bool with_stack)
 		perf_counter_leave(cpu);
 	}
 
-	perf_counter_task_ids(counter, current, &capture.state.pid, &capture.state.tid);
-	if (with_stack)
-		capture_stacks(&capture);
-	send_state(&capture);
+	perf_counter_begin_state(&capture.state, counter, current, regs);
+	if (regs)
+		capture_stacks(&capture, regs);
+	if (!send_state(&capture))
+		perf_counter_outdate_image(output, current);
 	perf_counter_put_output(output);
 	perf_counter_put(counter);
 }
 
 static void stack_work(struct callback_head *work)
 {
-	serve_request(true);
+	serve_request(task_pt_regs(current), true);
+}
+
+/* The reader may be waiting for the thread's other work, such as a close, so that goes first. */
+static void go_last(struct callback_head *work)
+{
+	init_task_work(work, stack_work);
+	task_work_add(current, work, TWA_NONE | TWAF_NO_ALLOC);
 }
 
 /* A sample of the current thread has promised its state. Any context, NMI included. */
@@ -300,14 +304,8 @@ void perf_counter_request_stack(struct perf_counter *counter)
 	refcount_inc(&counter->refs);
 	refcount_inc(&output_of(counter)->sample.output_users);
 	current->perf_counter_stack_for = counter;
-	init_task_work(work, stack_work);
+	init_task_work(work, counter->event.block ? go_last : stack_work);
 	task_work_add(current, work, in_nmi() ? TWA_NMI_CURRENT : TWA_RESUME | TWAF_NO_ALLOC);
-}
-
-/* After an exec, the reader starts afresh. */
-void perf_counter_forget_stack(void)
-{
-	kvfree(swap_image(NULL));
 }
 
 /*
@@ -317,5 +315,5 @@ void perf_counter_forget_stack(void)
 void __perf_counter_flush_stack(bool new_program)
 {
 	task_work_cancel(current, &current->perf_counter_stack_work);
-	serve_request(!new_program);
+	serve_request(new_program ? NULL : task_pt_regs(current), false);
 }

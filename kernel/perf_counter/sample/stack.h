@@ -19,14 +19,28 @@ static inline bool perf_counter_is_capturing(const struct task_struct *task)
 
 bool perf_counter_can_capture(const struct perf_counter *counter);
 void perf_counter_request_stack(struct perf_counter *counter);
-void perf_counter_forget_stack(void);
 
 /* Steps that sample/remote.h takes too */
-unsigned long perf_counter_stack_end(struct task_struct *task, struct mm_struct *mm,
-				     unsigned long sp, unsigned long *most);
+void perf_counter_begin_state(struct perf_counter_state_event *state,
+			      const struct perf_counter *counter, struct task_struct *task,
+			      struct pt_regs *regs);
 bool perf_counter_has_room_for_stack(const struct perf_counter *counter, size_t size);
 bool perf_counter_write_stack_record(const struct perf_counter *counter,
 				     const struct perf_counter_event_header *record,
 				     const void *data, unsigned int size, bool *notify);
+
+/* Fill in the start of a record with @size bytes of the stack that @state will describe. */
+static inline void perf_counter_begin_piece(struct perf_counter_stack_event *record,
+					    const struct perf_counter_state_event *state,
+					    unsigned long address, unsigned int size)
+{
+	record->header = (struct perf_counter_event_header){
+		.type = PERF_COUNTER_EVENT_USER_STACK,
+		.size = sizeof(*record) + size,
+	};
+	record->pid = state->pid;
+	record->tid = state->tid;
+	record->address = address;
+}
 
 #endif /* _PERF_COUNTER_SAMPLE_STACK_H */

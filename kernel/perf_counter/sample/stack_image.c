@@ -22,13 +22,12 @@ bool perf_counter_fit_image(struct perf_counter_stack **image, unsigned long sta
 
 	if (!old || old->capacity < end - start) {
 		size_t size = roundup_pow_of_two(struct_size(old, bytes, end - start));
-		u64 reader = old ? old->reader : 0;
 
 		kvfree(old);
 		*image = kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 		if (!*image)
 			return false;
-		(*image)->reader = reader;
+		memset(*image, 0, sizeof(*old));
 		(*image)->capacity = size - sizeof(*old);
 	} else if (old->top == top) {
 		return true;

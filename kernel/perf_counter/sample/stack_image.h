@@ -6,6 +6,8 @@
 #ifndef _PERF_COUNTER_SAMPLE_STACK_IMAGE_H
 #define _PERF_COUNTER_SAMPLE_STACK_IMAGE_H
 
+#include <linux/perf_counter_pmu.h>
+
 #include "core/counter.h"
 
 struct perf_counter_stack_reader {
@@ -17,9 +19,18 @@ struct perf_counter_stack_reader {
 	unsigned long ring_size;
 };
 
+struct perf_counter_stack_owner {
+	pid_t pid;
+	u64 born, program, migrations;
+};
+
 /* The addresses from @start up to @end lie at the end of @bytes. kvfree() frees it. */
 struct perf_counter_stack {
-	u64 reader;			/* whose image this is; set by the caller */
+	/* Set by the caller */
+	u64 reader;			/* whose image this is */
+	struct perf_counter_stack_owner owner;	/* and of which thread, if no context tells */
+	struct perf_counter_range home;	/* for perf_counter_own_stack_end() */
+
 	unsigned long start, end;
 	unsigned long top;		/* @end, as the reader was told it */
 	unsigned long capacity;

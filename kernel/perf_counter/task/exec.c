@@ -7,7 +7,7 @@
 #include <linux/sched/coredump.h>
 
 #include "hw/regs.h"
-#include "sample/stack.h"
+#include "sample/stack_cache.h"
 #include "sched/call.h"
 #include "sched/toggle.h"
 #include "sched/turns.h"

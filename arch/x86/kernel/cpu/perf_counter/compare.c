@@ -17,7 +17,7 @@
 
 #define VECTOR_STEP	256
 /* Less does not pay for saving and restoring the thread's vector registers. */
-#define MIN_FOR_VECTORS	SZ_4K
+#define MIN_FOR_VECTORS	SZ_1K
 
 #define SIXTEEN_TIMES	".irp i, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
 #define NEXT_STEP	"add %[step], %[at]; add %[step], %[known]; cmp %[end], %[at]; jne 0b\n"
