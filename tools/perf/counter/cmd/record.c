@@ -66,12 +66,36 @@ static void open_output(struct output_file *output, const char *path)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-static void end_recording(struct writer *writer, struct sampler *sampler)
+static void start_recording(struct spool *spool, struct writer *writer, struct sampler *sampler,
+			    struct output_file *output, char **argv)
 {
+	const struct record_sink sink = { &writer->pending, writer_flush, writer };
+	struct events *events = &sampler->events;
+
+	output_file_start(output);
+	spool_open(spool, writer, output->fd, output->draft ?: output->path);
+	for (size_t i = 0; spool->fd >= 0 && i < events->nr; i++) {
+		if (events->list[i].flags & EVENT_UNWOUND)
+			events->list[i].flags |= EVENT_SPOOLED;
+	}
+	writer_start(writer, dup(output->fd), events, argv);
+	if (writer->error)
+		die("cannot write %s: %s", output->path, strerror(writer->error));
+	sampler_start(sampler, &sink, spool->fd < 0 ? NULL : spool);
+	/* Only now, so that a false start displaces nothing. */
+	output_file_publish(output);
+}
+
+static void end_recording(struct spool *spool, struct writer *writer, struct sampler *sampler)
+{
+	struct pipeline *pipeline = &sampler->pipeline;
 	struct buffer names = {};
 
-	keep_names(&sampler->pipeline.machine, &names);
-	machine_explain(&sampler->pipeline.machine);
+	pipeline->callers.nr_without_goroutine +=
+		spool_finish(spool, &pipeline->machine, &sampler->events);
+	if (spool->fd >= 0)
+		keep_names(&pipeline->machine, &names);
+	machine_explain(&pipeline->machine);
 	writer_add_ending(writer, &sampler->events, &names);
 	writer_close(writer);
 	buffer_free(&names);
@@ -113,7 +137,7 @@ int cmd_record(int argc, char **argv)
 	struct sampler sampler = {};
 	struct output_file output;
 	struct writer writer;
-	const struct record_sink sink = { &writer.pending, writer_flush, &writer };
+	struct spool spool;
 	bool quiet = false, goes_on;
 	int option, status;
 
@@ -130,20 +154,14 @@ int cmd_record(int argc, char **argv)
 
 	open_output(&output, path);
 	sampler_open(&sampler, argv + optind);
-	output_file_start(&output);
-	writer_start(&writer, dup(output.fd), &sampler.events, argv);
-	if (writer.error)
-		die("cannot write %s: %s", path, strerror(writer.error));
-	sampler_start(&sampler, &sink, true);
-	/* Only now, so that a false start displaces nothing. */
-	output_file_publish(&output);
+	start_recording(&spool, &writer, &sampler, &output, argv);
 	path = output.path;
 
 	do {
 		goes_on = sampler_round(&sampler, -1, NULL);
 	} while (goes_on && !writer.error);
 	sampler_stop(&sampler);
-	end_recording(&writer, &sampler);
+	end_recording(&spool, &writer, &sampler);
 
 	if (writer.error)
 		note("cannot write more to %s: %s; it is valid, with the first %" PRIu64 " samples",

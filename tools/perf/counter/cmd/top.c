@@ -258,7 +258,7 @@ int cmd_top(int argc, char **argv)
 	sampler_open(sampler, argv + optind);
 	start_profile(&top);
 	watch_keys(&top);
-	sampler_start(sampler, &(struct record_sink){ &top.records, take_records, &top }, false);
+	sampler_start(sampler, &(struct record_sink){ &top.records, take_records, &top }, NULL);
 	run(&top);
 
 	machine_explain(&top.profile.machine);

@@ -95,6 +95,8 @@ enum event_flags {
 	EVENT_WALL		= 1U << 3,
 	/* Its sleeps include waits for I/O, and for a CPU after waking. No waker is known. */
 	EVENT_PLAIN_SLEEPS	= 1U << 4,
+	/* The recorder has not finished, so its samples may have SAMPLE_CHAIN_PENDING. */
+	EVENT_SPOOLED		= 1U << 5,
 };
 
 /* Records that come from the recorder, not from a kernel. */
@@ -210,6 +212,16 @@ struct kernel_function_record {
 	char names[];		/* its own, then KERNEL_NAME or "[module]"; each ends in NUL */
 };
 
+/* Only while an event has EVENT_SPOOLED. perf passes over these too. */
+#define UPDATE_STACK		0x50430002
+
+struct stack_record {
+	struct perf_event_header header;
+	uint64_t kind;
+	uint64_t id;		/* of the first event */
+	uint64_t record[];	/* a USER_STACK or a USER_STATE, as perf_counter wrote it */
+};
+
 /* What we write. Other recorders choose other fields: see events.c. */
 #define OUR_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 			 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
@@ -218,6 +230,12 @@ struct kernel_function_record {
 #define SAMPLE_CHAIN_CUT	(1U << 13)
 /* Likewise: the chain has both ends, but no record has room for its middle. */
 #define SAMPLE_CHAIN_SHORTENED	(1U << 12)
+/*
+ * Likewise, along with the first: the chain ends in a marker and the thread's place in user
+ * code. Unwinding the last USER_STATE of that thread gives what belongs there.
+ */
+#define SAMPLE_CHAIN_PENDING	(1U << 11)
+#define PENDING_CHAIN_LENGTH	2
 
 /*
  * A call chain may follow. The address after each of its markers is that of an

@@ -18,8 +18,11 @@ static_assert(PERF_COUNTER_WAKER_HIDDEN == WAKER_UNKNOWN, "and wakers");
 /* Enough to make the cost of a write() small, and few pages to touch. */
 #define BATCH_SIZE	(64 << 10)
 
+/* The most that can follow a sample's chain. */
+#define MAX_SAMPLE_TAIL	sizeof(struct wall_fields)
+
 /* The longest chain that fits the 16 bits of a record's size. */
-#define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample) - sizeof(struct wall_fields)) / 8)
+#define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample) - MAX_SAMPLE_TAIL) / 8)
 
 static void translate_config(struct perf_event_attr *to, struct perf_counter_event from)
 {
@@ -167,29 +170,94 @@ static size_t shorten(uint64_t *to, size_t room, const struct user_chain *user)
 	return inner + outer;
 }
 
+/* The sample at @start ends @records, with its chain. Return: the marks that @user gives it. */
+static inline uint16_t extend_chain(struct buffer *records, size_t start,
+				    const struct user_chain *user)
+{
+	uint16_t misc = user->is_cut ? SAMPLE_CHAIN_CUT : 0;
+	struct raw_sample *to = (void *)(records->data + start);
+	size_t room = MIN(user->nr, MAX_CHAIN - to->nr), nr = room;
+	uint64_t *end;
+
+	to->nr += room;
+	end = buffer_grow(records, room * sizeof(*end));
+	if (room == user->nr) {
+		memcpy(end, user->addresses, nr * sizeof(*end));
+		return user->is_pending ? SAMPLE_CHAIN_CUT | SAMPLE_CHAIN_PENDING : misc;
+	}
+	nr = shorten(end, room, user);
+	records->size -= (room - nr) * sizeof(*end);
+	((struct raw_sample *)(records->data + start))->nr -= room - nr;
+	return misc | SAMPLE_CHAIN_SHORTENED;
+}
+
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user)
 {
 	uint16_t misc = from->header.flags & PERF_COUNTER_FLAG_KERNEL ? PERF_RECORD_MISC_KERNEL :
 									PERF_RECORD_MISC_USER;
-	size_t size = from->header.size, nr = user ? MIN(user->nr, MAX_CHAIN - from->nr) : 0;
-	struct raw_sample *to = begin(translator, size + nr * sizeof(uint64_t));
+	struct perf_event_header *header;
 
-	memcpy(to, from, size);
-	if (is_full(from) || (user && user->is_cut))
+	begin_with(translator, from, from->header.size);
+	if (is_full(from))
 		misc |= SAMPLE_CHAIN_CUT;
-	if (user && nr < user->nr) {
-		size_t unused = nr - shorten(to->chain + to->nr, nr, user);
-
-		translator->sink.records->size -= unused * sizeof(uint64_t);
-		to->nr += nr - unused;
-		misc |= SAMPLE_CHAIN_SHORTENED;
-	} else if (user) {
-		memcpy(to->chain + to->nr, user->addresses, nr * sizeof(uint64_t));
-		to->nr += nr;
-	}
-	*(struct perf_event_header *)to = (struct perf_event_header){ PERF_RECORD_SAMPLE, misc, 0 };
+	if (user && user->nr)
+		misc |= extend_chain(translator->sink.records, translator->start, user);
+	else if (user && user->is_cut)
+		misc |= SAMPLE_CHAIN_CUT;
+	header = (void *)(translator->sink.records->data + translator->start);
+	*header = (struct perf_event_header){ PERF_RECORD_SAMPLE, misc, 0 };
 	end(translator);
+}
+
+bool complete_sample(struct buffer *to, const struct our_sample *pending,
+		     const struct user_chain *user)
+{
+	const struct raw_sample *from = (const void *)pending;
+	size_t nr = raw_chain_length(from), size = pending->header.size;
+	struct perf_event_header *header;
+	struct raw_sample *sample;
+	const char *tail;
+	uint16_t misc;
+
+	if (nr < PENDING_CHAIN_LENGTH || nr > PERF_COUNTER_MAX_FRAMES + 2 + PENDING_CHAIN_LENGTH)
+		return false;
+	tail = (const char *)(from->chain + nr);
+	if (size - (tail - (const char *)from) > MAX_SAMPLE_TAIL)
+		return false;
+
+	to->size = 0;
+	buffer_add(to, from, sizeof(*from) + (nr - PENDING_CHAIN_LENGTH) * sizeof(uint64_t));
+	sample = (void *)to->data;
+	sample->nr -= PENDING_CHAIN_LENGTH;
+	misc = pending->header.misc & ~(SAMPLE_CHAIN_PENDING | (is_full(sample) ? 0 :
+								SAMPLE_CHAIN_CUT));
+	misc |= extend_chain(to, 0, user);
+	buffer_add(to, tail, (const char *)from + size - tail);
+	header = (void *)to->data;
+	header->misc = misc;
+	header->size = to->size;
+	return true;
+}
+
+void translate_stack(struct translator *translator, const struct perf_counter_event_header *from)
+{
+	size_t size = sizeof(struct stack_record) + from->size;
+	struct stack_record *to = begin(translator, size);
+
+	*to = (struct stack_record){
+		{ RECORD_EVENT_UPDATE, 0, size }, UPDATE_STACK, our_event_id(0),
+	};
+	memcpy(to->record, from, from->size);
+}
+
+const struct perf_counter_stack_event *spooled_stack(const struct perf_event_header *record)
+{
+	const struct stack_record *wrapper = (const void *)record;
+	const struct perf_counter_stack_event *stack = (const void *)wrapper->record;
+	size_t size = record->size - sizeof(*wrapper);
+
+	return size >= sizeof(*stack) && size == stack->header.size ? stack : NULL;
 }
 
 uint16_t flag_of_state(enum thread_state state)

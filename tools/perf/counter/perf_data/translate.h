@@ -32,6 +32,13 @@ static inline size_t raw_chain_length(const struct raw_sample *sample)
 	return sample->header.size >= sizeof(*sample) ? sample->nr : 0;
 }
 
+/* These all have their time where a struct perf_counter_task_event does. */
+static inline bool changes_process(const struct perf_counter_event_header *record)
+{
+	return record->type == PERF_COUNTER_EVENT_COMM || record->type == PERF_COUNTER_EVENT_MMAP ||
+	       record->type == PERF_COUNTER_EVENT_FORK || record->type == PERF_COUNTER_EVENT_EXIT;
+}
+
 static inline bool counts_wall_time(const struct perf_counter_event *event)
 {
 	return event->hw.config ==
@@ -70,6 +77,25 @@ void translate_events(struct events *to, const struct perf_counter_event *from, 
 /* @user, unless it is NULL, continues the sample's chain. */
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user);
+
+/*
+ * Makes @to a copy of a sample with SAMPLE_CHAIN_PENDING, whose chain goes on with @user.
+ * Return: false if the sample is malformed.
+ */
+bool complete_sample(struct buffer *to, const struct our_sample *pending,
+		     const struct user_chain *user);
+
+/* For a USER_STACK or a USER_STATE that is to be unwound later. */
+void translate_stack(struct translator *translator, const struct perf_counter_event_header *from);
+
+static inline bool is_spooled_stack(const struct perf_event_header *record)
+{
+	return record->type == RECORD_EVENT_UPDATE && record->size >= sizeof(struct stack_record) &&
+	       ((const struct stack_record *)record)->kind == UPDATE_STACK;
+}
+
+/* Return: the kernel's record in one of those, which may be a state; or NULL if it is malformed. */
+const struct perf_counter_stack_event *spooled_stack(const struct perf_event_header *record);
 
 /* Call it next if @from is of a wall clock. @waker_name may be NULL. */
 void translate_wall_fields(struct translator *translator, const struct raw_sample *from,

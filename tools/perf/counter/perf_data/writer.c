@@ -6,6 +6,7 @@
  * build IDs and names alone are not known until the end, and follow the table.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -18,6 +19,7 @@
 #include "util/util.h"
 
 #define TABLE_COPY	(sizeof(struct file_header) + sizeof(struct file_stamp))
+#define CHUNK_SIZE	(256 << 10)
 #define ATTR_SIZE	PERF_ATTR_SIZE_VER5
 
 /* Places in the table of features. */
@@ -300,6 +302,87 @@ void writer_flush(void *arg)
 		cut_at_end(writer);
 	}
 	write_at(writer, &writer->header, sizeof(writer->header), 0);
+}
+
+/* The new data starts after the old and its table. */
+static void flush_rewritten(struct writer *writer)
+{
+	if (!writer->error)
+		writer->rewritten += write_at(writer, writer->pending.data, writer->pending.size,
+					      writer_size(writer) + writer->rewritten);
+	writer->pending.size = 0;
+}
+
+/*
+ * After the last flush: adds a record to data that will replace all that has been written. It must
+ * have the same samples and mappings.
+ */
+void writer_rewrite(struct writer *writer, const struct perf_event_header *record)
+{
+	buffer_add(&writer->pending, record, record->size);
+	if (writer->pending.size >= CHUNK_SIZE)
+		flush_rewritten(writer);
+}
+
+/* Makes @data, which is in the file, the recording's. One small write decides that. */
+static void switch_data(struct writer *writer, struct file_section data)
+{
+	struct file_header header = writer->header;
+
+	header.data = data;
+	if (!writer->error)
+		write_at(writer, writer->features.data, writer->features.size,
+			 data.offset + data.size);
+	if (!writer->error && write_at(writer, &header, sizeof(header), 0) == sizeof(header))
+		writer->header = header;
+}
+
+/* The new place must not overlap the old. */
+static void move_data(struct writer *writer, int from_fd, uint64_t offset)
+{
+	const struct file_section data = writer->header.data;
+	char *chunk = xreallocarray(NULL, 1, CHUNK_SIZE);
+
+	for (uint64_t done = 0; done < data.size && !writer->error;) {
+		ssize_t size = pread(from_fd, chunk, MIN(CHUNK_SIZE, data.size - done),
+				     data.offset + done);
+
+		if (size > 0)
+			done += write_at(writer, chunk, size, offset + done);
+		else
+			writer->error = size ? errno : EIO;
+	}
+	free(chunk);
+	switch_data(writer, (struct file_section){ offset, data.size });
+}
+
+/*
+ * If the new data @is_whole, puts it in the place of the old, by way of @from_fd, which reads
+ * the file. That is valid at every moment. Return: 0, or why it still has the old data.
+ */
+int writer_end_rewrite(struct writer *writer, int from_fd, bool is_whole)
+{
+	const struct file_section *data = &writer->header.data, old = *data;
+	int error;
+
+	flush_rewritten(writer);
+	if (!is_whole)
+		writer->error = writer->error ?: EIO;
+	switch_data(writer, (struct file_section){ writer_size(writer), writer->rewritten });
+	error = writer->error;
+
+	if (!error) {
+		if (data->size > old.size)
+			move_data(writer, from_fd, writer_size(writer));
+		move_data(writer, from_fd, old.offset);
+	}
+	/* The old data holds copies of stacks, which are not to be left behind. */
+	if (!error && writer->error)
+		fallocate(writer->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, old.offset,
+			  old.size);
+	writer->error = 0;
+	cut_at_end(writer);
+	return error;
 }
 
 /* Writes the feature that has this place in the table, after all else. */

@@ -15,12 +15,15 @@ struct writer {
 	struct buffer pending;	/* the user adds whole records */
 	struct buffer build_ids;	/* for FEATURE_BUILD_ID */
 	struct hash listed;		/* what is in those */
+	uint64_t rewritten;		/* bytes, by writer_rewrite() */
 	uint64_t ending_size;		/* of what follows @features */
 };
 
 void writer_start(struct writer *writer, int fd, const struct events *events,
 		  char *const argv[]);
 void writer_flush(void *writer);
+void writer_rewrite(struct writer *writer, const struct perf_event_header *record);
+int writer_end_rewrite(struct writer *writer, int from_fd, bool is_whole);
 void writer_add_ending(struct writer *writer, const struct events *events,
 		       const struct buffer *names);
 void writer_close(struct writer *writer);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <perf_counter/ring.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "record/callers.h"
-#include "unwind/unwind.h"
+#include "unwind/thread_stack.h"
 #include "util/util.h"
 
 /* Bounds the memory for a thread that never leaves the kernel. */
@@ -18,40 +16,43 @@ struct thread {
 	uint32_t tid;
 	struct buffer samples;
 	uint64_t sampled;		/* the time of the last */
+	uint32_t cpu;			/* likewise */
 	bool was_in_user;
 	uint64_t resume;		/* the number of the one that ends its last pause */
 	struct thread *next, **link;	/* in callers->waiting, while it has @samples */
-	struct perf_counter_stack_image *image;
-	struct unwind_memory memory;
+	struct thread_stack stack;	/* with no image while it @is_spooled */
+	bool is_spooled;
+	uint64_t spooled_from;
+	uint64_t pending[PENDING_CHAIN_LENGTH];
 };
 
-static struct thread *look_up_thread(struct callers *callers, uint32_t tid)
+static struct thread *look_up_thread(struct callers *callers, uint32_t pid, uint32_t tid)
 {
 	struct thread *thread = hash_find(&callers->threads, tid, 0);
 
 	if (!thread) {
 		thread = xcalloc(1, sizeof(*thread));
 		thread->tid = tid;
-		thread->image = perf_counter_stack_image_new();
-		if (!thread->image)
-			die("out of memory");
+		thread->is_spooled = callers->spool && !callers->resumed &&
+				     !machine_space(callers->machine, pid)->has_made_code;
+		if (thread->is_spooled)
+			thread->spooled_from = spool_position(callers->spool);
 		hash_insert(&callers->threads, tid, 0, thread);
 	}
 	callers->last = thread;
 	return thread;
 }
 
-static inline struct thread *get_thread(struct callers *callers, uint32_t tid)
+static inline struct thread *get_thread(struct callers *callers, uint32_t pid, uint32_t tid)
 {
 	return callers->last && callers->last->tid == tid ? callers->last :
-							    look_up_thread(callers, tid);
+							    look_up_thread(callers, pid, tid);
 }
 
 static void free_thread(struct thread *thread)
 {
 	buffer_free(&thread->samples);
-	perf_counter_stack_image_free(thread->image);
-	unwind_memory_free(&thread->memory);
+	thread_stack_free(&thread->stack);
 	free(thread);
 }
 
@@ -74,8 +75,6 @@ static void release(struct callers *callers, struct thread *thread, const struct
 			callers->deliver(callers->arg, sample, chain);
 			continue;
 		}
-		/* The next chain must not count on this one having been seen. */
-		thread->memory.nr = 0;
 		alone[1] = sample->ip;
 		cut.nr = in_user ? ARRAY_SIZE(alone) : 0;
 		callers->deliver(callers->arg, sample, &cut);
@@ -89,7 +88,7 @@ static void release(struct callers *callers, struct thread *thread, const struct
 
 void callers_hold(struct callers *callers, const struct raw_sample *sample)
 {
-	struct thread *thread = get_thread(callers, sample->tid);
+	struct thread *thread = get_thread(callers, sample->pid, sample->tid);
 
 	if (thread->samples.size > MAX_HELD)
 		release(callers, thread, NULL);
@@ -102,7 +101,27 @@ void callers_hold(struct callers *callers, const struct raw_sample *sample)
 	}
 	buffer_add(&thread->samples, sample, sample->header.size);
 	thread->sampled = sample->time;
+	thread->cpu = sample->cpu;
+	thread->stack.chain.nr = 0;
 	thread->was_in_user = sample->header.flags & PERF_COUNTER_FLAG_USER;
+}
+
+bool callers_share(struct callers *callers, const struct raw_sample *sample, uint64_t user_ip)
+{
+	struct thread *thread = hash_find(&callers->threads, sample->tid, 0);
+	const struct user_chain *chain = thread ? &thread->stack.chain : NULL;
+
+	if (!thread || thread->was_in_user || thread->cpu == sample->cpu)
+		return false;
+	/* A state has no time, so in a merge of rings it may come early. */
+	if (chain->nr && chain->addresses[1] == user_ip) {
+		callers->deliver(callers->arg, sample, chain);
+		return true;
+	}
+	if (!thread->samples.size || thread->samples.size > MAX_HELD)
+		return false;
+	buffer_add(&thread->samples, sample, sample->header.size);
+	return true;
 }
 
 void callers_resume(struct callers *callers)
@@ -134,13 +153,54 @@ static void check(int result)
 		die("cannot keep a copy of a stack: %s", strerror(-result));
 }
 
+static void spool(struct callers *callers, const struct perf_counter_event_header *record)
+{
+	callers->spool->has_stacks = true;
+	translate_stack(callers->translator, record);
+}
+
 void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record)
 {
-	struct thread *thread = get_thread(callers, record->tid);
-	uint64_t end = record->address + record->header.size - sizeof(*record);
+	struct thread *thread = get_thread(callers, record->pid, record->tid);
 
-	check(perf_counter_stack_image_write(thread->image, record));
-	thread->memory.changed_end = MAX(thread->memory.changed_end, end);
+	if (thread->is_spooled)
+		spool(callers, &record->header);
+	else
+		check(thread_stack_write(&thread->stack, record));
+}
+
+static void restore_stack(void *arg, const struct perf_event_header *wrapper)
+{
+	const struct perf_counter_stack_event *record;
+	struct thread *thread = arg;
+	struct user_state state;
+
+	record = is_spooled_stack(wrapper) ? spooled_stack(wrapper) : NULL;
+	if (!record || record->tid != thread->tid)
+		return;
+	check(record->header.type == PERF_COUNTER_EVENT_USER_STACK ?
+	      thread_stack_write(&thread->stack, record) :
+	      thread_stack_read(&thread->stack, (const void *)record, &state));
+}
+
+/* The kernel sends only what changes, so all that it has sent so far is needed. */
+static void stop_spooling(struct callers *callers, struct thread *thread)
+{
+	thread->is_spooled = false;
+	spool_read(callers->spool, thread->spooled_from, restore_stack, thread);
+}
+
+static void spool_state(struct callers *callers, struct thread *thread,
+			const struct perf_counter_state_event *record)
+{
+	bool is_32bit = record->header.flags & PERF_COUNTER_FLAG_32BIT;
+
+	spool(callers, &record->header);
+	thread->pending[0] = PERF_CONTEXT_USER;
+	thread->pending[1] = record->regs[architecture(is_32bit).ip];
+	thread->stack.chain = (struct user_chain){
+		.addresses = thread->pending, .nr = PENDING_CHAIN_LENGTH, .is_pending = true,
+	};
 }
 
 static struct user_chain find_chain(struct callers *callers, struct user_state *state,
@@ -152,32 +212,34 @@ static struct user_chain find_chain(struct callers *callers, struct user_state *
 		      memory);
 }
 
-void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record)
+static void unwind_state(struct callers *callers, struct thread *thread,
+			 const struct perf_counter_state_event *record)
 {
-	struct thread *thread = get_thread(callers, record->tid);
-	struct perf_counter_stack stacks[2];
 	struct user_state state;
-	struct user_chain chain;
 
-	check(perf_counter_stack_image_read(thread->image, record, stacks));
+	check(thread_stack_read(&thread->stack, record, &state));
 	if (!thread->samples.size)
 		return;
-	memcpy(state.regs, record->regs, sizeof(state.regs));
-	state.is_32bit = record->header.flags & PERF_COUNTER_FLAG_32BIT;
-	state.lacks_bp = false;
 	state.pid = record->pid;
 	state.time = thread->sampled;
 	state.is_paused = is_paused(callers, thread);
-	state.pointer_chain_length = 0;
 	if (state.is_paused)
 		thread->resume = callers->nr_resumes + 1;
-	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
-		state.stacks[i] = (struct stack_copy){ stacks[i].start, stacks[i].size,
-						       stacks[i].bytes };
+	thread->stack.chain = find_chain(callers, &state, &thread->stack.memory);
+	callers->nr_without_goroutine += thread->stack.chain.lacks_goroutine;
+}
 
-	chain = find_chain(callers, &state, &thread->memory);
-	callers->nr_without_goroutine += chain.lacks_goroutine;
-	release(callers, thread, &chain);
+void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record)
+{
+	struct thread *thread = get_thread(callers, record->pid, record->tid);
+
+	if (thread->is_spooled && machine_space(callers->machine, record->pid)->has_made_code)
+		stop_spooling(callers, thread);
+	if (thread->is_spooled)
+		spool_state(callers, thread, record);
+	else
+		unwind_state(callers, thread, record);
+	release(callers, thread, &thread->stack.chain);
 }
 
 bool callers_unwind(struct callers *callers, const struct raw_sample *sample,

@@ -3,12 +3,16 @@
  * Finds the callers of samples in user mode. perf_counter writes a sample at once,
  * and its thread's registers and stack when that goes back to user mode. Samples
  * wait here in between.
+ *
+ * With a spool, the stack is only written there, and the samples get a chain that is pending.
+ * But a thread that pauses is unwound at once, as is one of a process that compiles code: those
+ * need the memory of the process.
  */
 #ifndef RECORD_CALLERS_H
 #define RECORD_CALLERS_H
 
 #include "perf_data/translate.h"
-#include "symbols/machine.h"
+#include "record/spool.h"
 #include "unwind/state.h"
 
 typedef void callers_fn(void *arg, const struct raw_sample *sample, const struct user_chain *chain);
@@ -18,6 +22,8 @@ struct callers {
 	struct machine *machine;	/* as of the record in hand */
 	callers_fn *deliver;
 	void *arg;
+	struct spool *spool;		/* optional, along with the next */
+	struct translator *translator;	/* that writes to it */
 
 	uint64_t resumed;		/* when threads last were, or 0 if they do not pause */
 	uint64_t nr_resumes;
@@ -30,6 +36,13 @@ struct callers {
 };
 
 void callers_hold(struct callers *callers, const struct raw_sample *sample);
+
+/*
+ * For a sample of kernel mode that has been promised no state, with only that part of its chain.
+ * A thread captures for one ring at a time, and may have moved since the sample that asked.
+ * Return: false unless that capture, of a thread that is at @user_ip, serves this sample too.
+ */
+bool callers_share(struct callers *callers, const struct raw_sample *sample, uint64_t user_ip);
 void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record);
 void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record);
 

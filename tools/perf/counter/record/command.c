@@ -7,6 +7,7 @@
 #include "symbols/go_module.h"
 #include "symbols/locate.h"
 #include "symbols/runtimes.h"
+#include "symbols/sections.h"
 #include "util/util.h"
 
 /* Where execvp() looks if there is no PATH. */
@@ -30,20 +31,21 @@ static int open_program(const char *name)
 	return fd;
 }
 
-static bool is_written_in_go(const char *name)
+/* Go's own code has no .eh_frame, and its linker brings in none from the standard library. */
+static bool mixes_go_and_c(const char *name)
 {
 	int fd = open_program(name);
-	bool is_go;
+	bool is_mixed;
 	Elf *elf;
 
 	if (fd < 0)
 		return false;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	is_go = is_go_program(elf);
+	is_mixed = is_go_program(elf) && section_size(elf, ".eh_frame");
 	elf_end(elf);
 	close(fd);
-	return is_go;
+	return is_mixed;
 }
 
 /* What the user has set stays, and comes last so as to win. */
@@ -79,8 +81,8 @@ void suit_command(struct sampling_options *options, char *const *command)
 	if (options->jit)
 		ask_for_names();
 
-	/* On the system stack, as in all C code, the callers are on another: the goroutine's. */
+	/* The kernel finds the goroutine's stack by frame pointers, which C code need not keep. */
 	if (options->call_graph == CALL_GRAPH_DWARF && !options->no_pause && *command &&
 	    target_is_command(&options->target))
-		options->should_pause = is_written_in_go(*command);
+		options->should_pause = mixes_go_and_c(*command);
 }

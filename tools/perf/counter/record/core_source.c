@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <perf_counter/backend.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -10,26 +9,64 @@
 #include "record/core_source.h"
 #include "util/util.h"
 
-/* Without -m the ring has the first size, doubled while there are more CPUs than it serves. */
+/* Without -m, a ring starts from one of these sizes. */
 #define RING_SIZE		(2 << 20)
 #define RING_SIZE_FOR_STACKS	(4 << 20)
+
+/* That of all threads is doubled while there are more CPUs than it serves. */
 #define CPUS_FOR_RING_SIZE	4
 #define MAX_DEFAULT_RING_SIZE	(256 << 20)
+
+/* Those of CPUs are halved past so many of them, and again past four times as many. */
+#define MAX_FULL_RINGS		16
+
+static size_t count_online(const struct target *target)
+{
+	size_t nr = 0;
+
+	for (size_t i = 0; i < target->nr_sites; i++)
+		nr += !target->sites[i].offline;
+	return nr;
+}
+
+static size_t lockable_bytes(void)
+{
+	struct rlimit limit;
+
+	return geteuid() && !getrlimit(RLIMIT_MEMLOCK, &limit) ? limit.rlim_cur : SIZE_MAX;
+}
+
+static size_t size_for_threads(size_t size)
+{
+	size_t nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+
+	for (; nr_cpus > CPUS_FOR_RING_SIZE && size < MAX_DEFAULT_RING_SIZE; nr_cpus /= 2)
+		size *= 2;
+	return size;
+}
+
+/* If even a quarter of the size is too much to lock for each, some CPUs will share a ring. */
+static size_t size_for_cpus(size_t size, size_t nr_cpus)
+{
+	size_t least = size / 4;
+
+	size >>= (nr_cpus > MAX_FULL_RINGS) + (nr_cpus > 4 * MAX_FULL_RINGS);
+	while (size > least && nr_cpus * (size + getpagesize()) > lockable_bytes())
+		size /= 2;
+	return size;
+}
 
 static size_t default_pages(const struct sampling_options *options)
 {
 	size_t size = options->call_graph == CALL_GRAPH_DWARF ? RING_SIZE_FOR_STACKS : RING_SIZE;
-	size_t nr_cpus = sysconf(_SC_NPROCESSORS_ONLN), page_size = getpagesize();
-	struct rlimit limit;
+	size_t page_size = getpagesize();
 
-	for (; nr_cpus > CPUS_FOR_RING_SIZE && size < MAX_DEFAULT_RING_SIZE; nr_cpus /= 2)
-		size *= 2;
+	size = target_is_cpus(&options->target) ?
+	       size_for_cpus(size, count_online(&options->target)) : size_for_threads(size);
 	while (size < 2 * options->stack_size)
 		size *= 2;
-	if (geteuid() && !getrlimit(RLIMIT_MEMLOCK, &limit)) {
-		while (size > page_size && size + page_size > limit.rlim_cur)
-			size /= 2;
-	}
+	while (size > page_size && size + page_size > lockable_bytes())
+		size /= 2;
 	return size / page_size;
 }
 
@@ -73,7 +110,9 @@ static bool open_site(struct core_source *source, const struct site *site,
 		}
 		if (leads_group(event))
 			leader = fd;
-		source->counters[source->nr++] = (struct core_counter){ .event = event, .fd = fd };
+		source->counters[source->nr++] = (struct core_counter){
+			.event = event, .fd = fd, .site = *site,
+		};
 	}
 	return true;
 }
@@ -108,19 +147,39 @@ static bool open_sites(struct core_source *source, struct target *target,
 	return source->nr;
 }
 
-static void map_ring(struct core_source *source, size_t pages, bool may_shrink)
+/* Return: the size that it got, in pages. */
+static size_t map_first_ring(struct core_source *source, size_t pages, bool may_shrink)
 {
 	struct perf_counter_error error;
-	int owner = source->counters[0].fd;
 
 	/* The user's other programs may hold a part of the allowance. */
-	while (!(source->ring = perf_counter_ring_map(owner, pages, 0, &error))) {
+	while (!core_rings_add(&source->rings, source->counters[0].fd, pages, &error)) {
 		if (error.code != EPERM || !may_shrink || pages == 1)
 			die("%s", error.message);
 		pages /= 2;
 	}
+	return pages;
+}
+
+/* A CPU that is not online yet, or for which no more memory may be locked, joins another. */
+static void map_rings(struct core_source *source, size_t pages, bool may_shrink)
+{
+	struct core_rings *rings = &source->rings;
+	int owner = source->counters[0].fd;
+	struct perf_counter_error error;
+	size_t nr_joined = 0;
+
+	pages = map_first_ring(source, pages, may_shrink);
 	for (size_t i = 1; i < source->nr; i++) {
-		if (ioctl(source->counters[i].fd, PERF_COUNTER_IOC_SET_OUTPUT, owner))
+		const struct core_counter *counter = &source->counters[i];
+
+		if (counter->site.cpu != counter[-1].site.cpu) {
+			owner = counter->fd;
+			if (!counter->site.offline && core_rings_add(rings, owner, pages, &error))
+				continue;
+			owner = rings->list[nr_joined++ % rings->nr].fd;
+		}
+		if (ioctl(counter->fd, PERF_COUNTER_IOC_SET_OUTPUT, owner))
 			die("cannot make the counters share a ring: %m");
 	}
 }
@@ -133,14 +192,10 @@ bool core_source_open(struct core_source *source, struct sampling_options *optio
 	event_set_configure(&source->events, options);
 	for (size_t i = 0; i < source->events.nr; i++)
 		configure(&source->events.list[i], options, pages);
-	if (open_sites(source, &options->target, error)) {
-		map_ring(source, pages, !options->pages);
-		return true;
-	}
-	if (error->code == EINVAL && perf_counter_abi_version() < 3)
-		die("this kernel's perf_counter is too old; %s",
-		    "use the tool of its own release, or set PERF_COUNTER_BACKEND=perf_events");
-	return false;
+	if (!open_sites(source, &options->target, error))
+		return false;
+	map_rings(source, pages, !options->pages);
+	return true;
 }
 
 void core_source_switch(const struct core_source *source, bool on)
@@ -194,12 +249,12 @@ static uint64_t count_lost_samples(struct core_counter *counter, struct pipeline
 
 void core_source_count_losses(struct core_source *source, struct pipeline *pipeline)
 {
-	uint64_t lost_other = perf_counter_ring_lost_other(source->ring);
+	uint64_t lost_other = core_rings_lost_other(&source->rings);
 
 	pipeline_lose_records(pipeline, lost_other - source->lost_other);
 	source->lost_other = lost_other;
 
-	if (perf_counter_ring_lost(source->ring) == source->lost)
+	if (core_rings_lost(&source->rings) == source->lost)
 		return;
 	for (size_t i = 0; i < source->nr; i++)
 		source->lost += count_lost_samples(&source->counters[i], pipeline);
@@ -211,7 +266,7 @@ void core_source_close(struct core_source *source, struct target *target)
 		if (leads_group(source->counters[i].event))
 			target_check_counter(target, source->counters[i].fd);
 	}
-	perf_counter_ring_unmap(source->ring);
+	core_rings_free(&source->rings);
 	close_from(source, 0);
 	free(source->counters);
 }

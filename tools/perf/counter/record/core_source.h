@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Sampling by perf_counter: the counters, and the one ring that they all write to.
- * With one ring, a mapping's record comes before the samples in it, whatever their CPUs.
- */
+/* Sampling by perf_counter: the counters, and the rings that they write to. */
 #ifndef RECORD_CORE_SOURCE_H
 #define RECORD_CORE_SOURCE_H
 
-#include <perf_counter/ring.h>
-
+#include "record/core_rings.h"
 #include "record/event_set.h"
 #include "record/pipeline.h"
 
@@ -19,11 +15,12 @@ struct core_source {
 	struct core_counter {
 		const struct perf_counter_event *event;
 		int fd;
+		struct site site;
 		uint64_t lost, lost_weight;	/* as last seen */
-	} *counters;				/* the first has the ring */
+	} *counters;				/* the first has the first ring */
 	size_t nr;
 	size_t flushed;				/* of them, in a flush that is not over */
-	struct perf_counter_ring *ring;
+	struct core_rings rings;
 	uint64_t lost, lost_other;		/* as the pipeline has been told */
 };
 

@@ -71,7 +71,7 @@ enum {
 	"      --nmi               also sample code that runs with interrupts off\n"	\
 	"      --lossless          make the program wait rather than lose a sample\n"	\
 	"      --pause             make it wait at each sample, to read all of its stacks\n" \
-	"      --no-pause          do not, though -g does so for a command written in Go\n" \
+	"      --no-pause          do not, though -g does so for Go that calls C\n" \
 	"      --jit               have Node, Java, Python and .NET name their code\n"
 
 /* Takes one of SAMPLING_OPTIONS from next_perf_option(), with its optarg and its @argv. */

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/param.h>
-
 #include "record/pipeline.h"
-#include "symbols/keep.h"
 #include "symbols/locate.h"
 #include "util/util.h"
 
@@ -15,38 +12,13 @@
  */
 #define MIN_WALL_ROUND_NS	(2 * NSEC_PER_SEC)
 
-/* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
-static size_t new_part(struct last_chain *last, const struct raw_sample *sample)
-{
-	size_t nr = raw_chain_length(sample), known = last->pid == sample->pid ? last->nr : 0;
-	size_t common = MIN(known, nr), skipped = 2, same;
-	uint64_t *end = last->room + ARRAY_SIZE(last->room);
-
-	/* The marker and the sampled address come first. A comparison that fails, fails early. */
-	for (;; skipped *= 2) {
-		same = common > skipped ? common - skipped : 0;
-		if (!same || !memcmp(end - same, sample->chain + nr - same, same * sizeof(*end)))
-			break;
-	}
-	memcpy(end - nr, sample->chain, (nr - same) * sizeof(*end));
-	last->pid = sample->pid;
-	last->nr = nr;
-	/* What an address means depends on the marker before it, so overlap. */
-	return nr - same + !!same;
-}
-
 /* @user is NULL if the sample has all of its chain, or none. */
 static void finish_sample(void *arg, const struct raw_sample *sample, const struct user_chain *user)
 {
-	bool in_kernel = sample->header.flags & PERF_COUNTER_FLAG_KERNEL;
 	struct pipeline *pipeline = arg;
 
-	if (in_kernel)
+	if (sample->header.flags & PERF_COUNTER_FLAG_KERNEL)
 		running_kernel_name(&pipeline->kernel, &pipeline->translator, sample);
-	if (pipeline->keeps_names)
-		keep_sample(&pipeline->machine, sample->pid, sample->ip, in_kernel,
-			    user ? user->addresses : sample->chain,
-			    user ? user->nr - user->nr_old : new_part(&pipeline->last, sample));
 	translate_sample(&pipeline->translator, sample, user);
 	if (sample->id == pipeline->wall_id) {
 		struct waker waker = wakers_find(&pipeline->wakers, sample->waker_tid);
@@ -74,7 +46,8 @@ static void drop_user_callers(struct pipeline *pipeline, const struct raw_sample
 	memcpy(kernel_part, sample, size);
 	kernel_part->header.size = size;
 	kernel_part->nr = user.addresses - sample->chain;
-	finish_sample(pipeline, kernel_part, &user);
+	if (!kernel_part->nr || !callers_share(&pipeline->callers, kernel_part, user.addresses[1]))
+		finish_sample(pipeline, kernel_part, &user);
 }
 
 static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample)
@@ -87,12 +60,6 @@ static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample
 		finish_sample(pipeline, sample, NULL);
 }
 
-static void update(struct pipeline *pipeline, const struct perf_event_header *record)
-{
-	machine_update(&pipeline->machine, record);
-	pipeline->last.nr = 0;
-}
-
 static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_event *record)
 {
 	struct build_id id = {};
@@ -102,21 +69,21 @@ static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_ev
 	else if (record->inode)
 		read_mapped_build_id(record->pid, record->start, record->start + record->len,
 				     record->filename, record->inode, &id);
-	update(pipeline, translate_mmap(&pipeline->translator, record, &id));
+	machine_update(&pipeline->machine, translate_mmap(&pipeline->translator, record, &id));
 }
 
 static void on_comm(struct pipeline *pipeline, const struct perf_counter_comm_event *record)
 {
 	if (record->header.flags & PERF_COUNTER_FLAG_EXEC)
 		callers_end_thread(&pipeline->callers, record->tid);
-	update(pipeline, translate_comm(&pipeline->translator, record));
+	machine_update(&pipeline->machine, translate_comm(&pipeline->translator, record));
 }
 
 static void on_task(struct pipeline *pipeline, const struct perf_counter_task_event *record)
 {
 	if (record->header.type == PERF_COUNTER_EVENT_EXIT)
 		callers_end_thread(&pipeline->callers, record->tid);
-	update(pipeline, translate_task(&pipeline->translator, record));
+	machine_update(&pipeline->machine, translate_task(&pipeline->translator, record));
 }
 
 /* Losses are counted from the control page, since the last LOST record may never come. */
@@ -186,16 +153,16 @@ static bool samples_kernel(const struct events *events)
 }
 
 void pipeline_start(struct pipeline *pipeline, const struct events *events,
-		    const struct record_sink *sink, bool keeps_names)
+		    const struct record_sink *sink, struct spool *spool)
 {
 	*pipeline = (struct pipeline){
 		.translator.sink = *sink,
 		.callers = {
 			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
+			.spool = spool, .translator = &pipeline->translator,
 		},
 		.wakers.tasks = &pipeline->machine.tasks,
 		.unwinds = events->nr && events->list->flags & EVENT_UNWOUND,
-		.keeps_names = keeps_names,
 	};
 	for (size_t i = 0; i < events->nr; i++) {
 		if (is_wall_clock(&events->list[i]))

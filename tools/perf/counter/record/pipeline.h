@@ -14,21 +14,16 @@ struct pipeline {
 	struct callers callers;
 	struct wakers wakers;
 	uint64_t wall_id;	/* of the event that is a wall clock, or 0 */
-	struct last_chain {	/* of the kernel's making, if @machine has not changed since */
-		uint32_t pid;
-		size_t nr;
-		uint64_t room[PERF_COUNTER_MAX_FRAMES + 2];	/* it lies at the end */
-	} last;
 	bool unwinds;
-	bool keeps_names;	/* @machine notes the sampled addresses, for keep_names() */
 	bool joins_rounds;	/* set it if they are very short */
 	uint64_t round_ended, wall_round_ended;
 	bool throttled;
 	uint64_t lost, lost_other;	/* samples, and other records */
 };
 
+/* @spool is what @sink writes to, or NULL if no work can be left for later. */
 void pipeline_start(struct pipeline *pipeline, const struct events *events,
-		    const struct record_sink *sink, bool keeps_names);
+		    const struct record_sink *sink, struct spool *spool);
 
 /* A perf_counter_record_fn. */
 int pipeline_add(const struct perf_counter_event_header *record, void *pipeline);

@@ -1,15 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
 #include "record/command.h"
+#include "record/priority.h"
 #include "record/sampler.h"
 #include "record/snapshot.h"
 #include "util/util.h"
 
 /* A mapped file is reached through its process, so the record must not lie unread for long. */
 #define MAX_WAIT_MS	100
+
+/* Places in sampler->fds. The rings of perf_counter come last. */
+enum { FD_OF_CALLER, FD_OF_TIMER, FD_OF_RING };
+
+static void list_fds(struct sampler *sampler)
+{
+	const struct core_rings *rings = &sampler->sources.core.rings;
+
+	sampler->nr_fds = FD_OF_RING + rings->nr;
+	sampler->fds = xcalloc(sampler->nr_fds, sizeof(*sampler->fds));
+	sampler->fds[FD_OF_TIMER] = (struct pollfd){
+		.fd = perf_source_timer(&sampler->sources.perf), .events = POLLIN,
+	};
+	for (size_t i = 0; i < rings->nr; i++)
+		sampler->fds[FD_OF_RING + i] = (struct pollfd){ rings->list[i].fd, POLLIN, 0 };
+}
 
 /* @command ends in NULL, and may be empty. Nothing runs or counts yet. */
 void sampler_open(struct sampler *sampler, char **command)
@@ -21,23 +39,34 @@ void sampler_open(struct sampler *sampler, char **command)
 	workload_prepare(&sampler->workload, command);
 	target_resolve(&sampler->options.target, sampler->workload.pid);
 	sources_open(sources, &sampler->options, &sampler->events, &sampler->pipeline);
-	sampler->ring.fd = sources->core.nr ? sources->core.counters[0].fd : -1;
-	sampler->ring.events = POLLIN;
 	sampler->uses_perf_events = sources->perf.nr;
+	list_fds(sampler);
+	/* The source of perf_events has done so for its threads. */
+	if (!sampler->uses_perf_events)
+		priority_raise();
 }
 
-/* Starts the counters and the command. @sink gets the records of perf.data. */
-void sampler_start(struct sampler *sampler, const struct record_sink *sink, bool keeps_names)
+/* To read all of /proc takes longer than the rings last, and their records must come after. */
+static int add_from_snapshot(const struct perf_counter_event_header *record, void *arg)
+{
+	struct sampler *sampler = arg;
+
+	core_rings_set_aside(&sampler->sources.core.rings);
+	return pipeline_add(record, &sampler->pipeline);
+}
+
+/* Starts the counters and the command. The rest is as for pipeline_start(). */
+void sampler_start(struct sampler *sampler, const struct record_sink *sink, struct spool *spool)
 {
 	const struct target *target = &sampler->options.target;
 
-	pipeline_start(&sampler->pipeline, &sampler->events, sink, keeps_names);
+	pipeline_start(&sampler->pipeline, &sampler->events, sink, spool);
 	sampler->pipeline.joins_rounds = sampler->options.pause || sampler->uses_perf_events;
 	if (sampler->options.pause)
 		callers_resume(&sampler->pipeline.callers);
 	if (!target_is_command(target)) {
 		sources_switch(&sampler->sources, true);
-		snapshot_target(target, pipeline_add, &sampler->pipeline);
+		snapshot_target(target, add_from_snapshot, sampler);
 	}
 	workload_start(&sampler->workload);
 }
@@ -69,25 +98,24 @@ static void restart(struct sampler *sampler)
  */
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 {
-	struct pollfd fds[] = {
-		sampler->ring,
-		also ? *also : (struct pollfd){ .fd = -1 },
-		{ .fd = perf_source_timer(&sampler->sources.perf), .events = POLLIN },
-	};
+	struct pollfd *fds = sampler->fds;
 	int max_ms = sampler->uses_perf_events ? perf_source_round_ms(&sampler->sources.perf) :
 						 MAX_WAIT_MS;
 	bool goes_on;
 
-	fds[1].revents = 0;
-	goes_on = workload_wait(&sampler->workload, &sampler->options.target, fds, ARRAY_SIZE(fds),
+	fds[FD_OF_CALLER] = also ? (struct pollfd){ also->fd, also->events, 0 } :
+				   (struct pollfd){ .fd = -1 };
+	goes_on = workload_wait(&sampler->workload, &sampler->options.target, fds, sampler->nr_fds,
 				timeout_ms < 0 ? max_ms : MIN(timeout_ms, max_ms));
 	if (also)
-		*also = fds[1];
-	if (fds[0].revents & POLLHUP)
-		sampler->ring.fd = -1;
+		*also = fds[FD_OF_CALLER];
+	for (size_t i = FD_OF_RING; i < sampler->nr_fds; i++) {
+		if (fds[i].revents & POLLHUP)
+			fds[i].fd = -1;
+	}
 
 	drain(sampler);
-	if (sampler->options.lossless && fds[0].revents & POLLIN)
+	if (sampler->options.lossless && fds[FD_OF_RING].revents & POLLIN)
 		restart(sampler);
 	if (goes_on)
 		core_source_send_stacks(&sampler->sources.core);
@@ -111,6 +139,7 @@ void sampler_stop(struct sampler *sampler)
 	sources_flush(&sampler->sources);
 	pipeline_end(&sampler->pipeline);
 	sources_close(&sampler->sources, target);
+	free(sampler->fds);
 
 	sampler->is_partial = !target_is_whole(target);
 	for (size_t i = 0; sampler->is_partial && i < sampler->events.nr; i++)

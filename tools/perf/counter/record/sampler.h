@@ -22,13 +22,14 @@ struct sampler {
 	struct workload workload;
 	struct sources sources;
 	struct pipeline pipeline;
-	struct pollfd ring;	/* of perf_counter */
+	struct pollfd *fds;	/* for a round to wait on */
+	size_t nr_fds;
 	bool uses_perf_events;
 	bool is_partial;	/* after sampler_stop(), which has said why */
 };
 
 void sampler_open(struct sampler *sampler, char **command);
-void sampler_start(struct sampler *sampler, const struct record_sink *sink, bool keeps_names);
+void sampler_start(struct sampler *sampler, const struct record_sink *sink, struct spool *spool);
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also);
 void sampler_flush(struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);

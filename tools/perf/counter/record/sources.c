@@ -185,24 +185,20 @@ static int add_from_core(const struct perf_counter_event_header *record, void *a
 
 	if (record->type == PERF_COUNTER_EVENT_SAMPLE && sample->id == pipeline->wall_id)
 		return pipeline_add(&wakers_take(&pipeline->wakers, record)->header, pipeline);
-	/*
-	 * A record that changes a process must come after the other source's earlier samples.
-	 * These have their time in the same place.
-	 */
-	if (record->type == PERF_COUNTER_EVENT_COMM || record->type == PERF_COUNTER_EVENT_MMAP ||
-	    record->type == PERF_COUNTER_EVENT_FORK || record->type == PERF_COUNTER_EVENT_EXIT)
+	/* It must come after the other source's earlier samples. */
+	if (changes_process(record))
 		perf_source_deliver(&sources->perf, timed->time);
 	return pipeline_add(record, pipeline);
 }
 
 static void drain_core(struct sources *sources)
 {
-	struct perf_counter_ring *ring = sources->core.ring;
-	bool is_plain = !sources->perf.nr && !sources->pipeline->wall_id;
+	struct core_rings *rings = &sources->core.rings;
 
-	if (is_plain ? perf_counter_ring_drain(ring, pipeline_add, sources->pipeline) :
-		       perf_counter_ring_drain(ring, add_from_core, sources))
-		die("the ring holds something that the kernel did not write");
+	if (sources->perf.nr || sources->pipeline->wall_id)
+		core_rings_drain(rings, add_from_core, sources);
+	else
+		core_rings_drain(rings, pipeline_add, sources->pipeline);
 	core_source_count_losses(&sources->core, sources->pipeline);
 }
 

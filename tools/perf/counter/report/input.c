@@ -10,6 +10,7 @@
 #include "report/input.h"
 #include "report/show.h"
 #include "symbols/kept.h"
+#include "unwind/replay.h"
 #include "util/output_file.h"
 #include "util/util.h"
 
@@ -298,6 +299,49 @@ bool input_has_chains(const struct input *input)
 	return false;
 }
 
+static bool is_unfinished(const struct input *input)
+{
+	for (size_t i = 0; i < input->reader.events.nr; i++) {
+		if (input->reader.events.list[i].flags & EVENT_SPOOLED)
+			return true;
+	}
+	return false;
+}
+
+struct unfinished {
+	struct replay replay;
+	struct machine machine;
+	struct profile *profile;
+};
+
+static void add_finished(void *arg, const struct perf_event_header *record)
+{
+	struct unfinished *unfinished = arg;
+
+	record = replay_take(&unfinished->replay, record);
+	if (record)
+		profile_add(unfinished->profile, record);
+}
+
+/* The profile's machine gets the records later, in order of time, so the replay has its own. */
+static bool read_unfinished(struct input *input)
+{
+	const struct objects *objects = &input->profile.machine.objects;
+	struct unfinished unfinished = {
+		.replay.machine = &unfinished.machine, .profile = &input->profile,
+	};
+	bool whole;
+
+	machine_init(&unfinished.machine);
+	unfinished.machine.objects.symfs = objects->symfs;
+	unfinished.machine.objects.origin = objects->origin;
+	whole = reader_read(&input->reader, add_finished, &unfinished, isatty(STDERR_FILENO));
+	input->profile.malformed += unfinished.replay.malformed;
+	replay_free(&unfinished.replay);
+	machine_free(&unfinished.machine);
+	return whole;
+}
+
 void input_read(struct input *input)
 {
 	struct profile *profile = &input->profile;
@@ -305,7 +349,8 @@ void input_read(struct input *input)
 	profile->machine.objects.in_detail = profile->stack.with_inlined ||
 					     profile->stack.with_lines;
 	profile->machine.objects.explains_lines = profile->stack.with_lines;
-	input->whole = reader_read(&input->reader, profile_add, profile, isatty(STDERR_FILENO));
+	input->whole = is_unfinished(input) ? read_unfinished(input) :
+		       reader_read(&input->reader, profile_add, profile, isatty(STDERR_FILENO));
 	profile_flush(profile);
 }
 

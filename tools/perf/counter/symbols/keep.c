@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* While the program runs, addresses are only noted: reading symbols could cost it samples. */
+/* The addresses of all samples are noted first, so that each file is read once. */
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "symbols/binary.h"
 #include "symbols/keep.h"
 #include "symbols/kept_format.h"
+#include "util/output_file.h"
 #include "util/util.h"
 
 /* Sets of fewer bytes are not worth sorting before the end, when most need not be. */
@@ -60,7 +61,6 @@ static void keep_address(struct machine *machine, const struct space *space, uin
 		add_to_set(&mapping->object->sampled, mapping_offset(mapping, address));
 	if (!mapping || mapping->object->kind != OBJECT_MEMORY)
 		return;
-	jit_reach(&machine->jit, pid);
 	add_to_set(&jit_get(&machine->jit, pid)->sampled, address);
 	if (mapping->pid != pid)
 		add_to_set(&jit_get(&machine->jit, mapping->pid)->sampled, address);
@@ -168,13 +168,12 @@ static bool is_installed(const struct object *object)
 	static const char *const places[] = { "/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/",
 					      "/sbin/", "/lib" };
 	const char *path = object->file.path;
-	struct stat named, held;
+	struct stat named;
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
 		if (!strncmp(path, places[i], strlen(places[i])))
-			return object->file.build_id.size && !stat(path, &named) &&
-			       !fstat(object->fd, &held) && named.st_dev == held.st_dev &&
-			       named.st_ino == held.st_ino;
+			return object->file.build_id.size && object->was_reached &&
+			       !stat(path, &named) && is_same_file(&named, &object->status);
 	}
 	return false;
 }
@@ -194,6 +193,7 @@ static void add_object(struct keeper *keeper, struct objects *objects, struct ob
 	if (!object->sampled.size || is_installed(object))
 		return;
 	nr = compact(&object->sampled);
+	objects_trim(objects);
 	object->lacks_names = !object_binary(objects, object);
 	if (object->lacks_names)
 		return;

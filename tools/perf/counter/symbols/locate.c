@@ -9,6 +9,7 @@
 #include "symbols/debuginfod.h"
 #include "symbols/locate.h"
 #include "symbols/vdso.h"
+#include "util/output_file.h"
 #include "util/util.h"
 
 #define CHANGED		"it has changed since it was recorded"
@@ -25,6 +26,18 @@ int open_regular(int directory, const char *path)
 		return -1;
 	}
 	return openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* Return: a descriptor, or -1 unless @path names the file that @wanted describes. */
+int open_same_file(const char *path, const struct stat *wanted)
+{
+	int fd = open_regular(AT_FDCWD, path);
+	struct stat st;
+
+	if (fd < 0 || (!fstat(fd, &st) && is_same_file(&st, wanted)))
+		return fd;
+	close(fd);
+	return -1;
 }
 
 /* Return: a copy of @path without the kernel's mark of a deleted file. */

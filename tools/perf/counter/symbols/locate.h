@@ -3,6 +3,8 @@
 #ifndef SYMBOLS_LOCATE_H
 #define SYMBOLS_LOCATE_H
 
+#include <sys/stat.h>
+
 #include "symbols/build_id.h"
 
 #define DELETED_SUFFIX	" (deleted)"
@@ -36,6 +38,7 @@ struct located {
 };
 
 int open_regular(int directory, const char *path);
+int open_same_file(const char *path, const struct stat *wanted);
 int locate_in_process(const struct file_identity *file, uint32_t pid, uint64_t start,
 		      uint64_t end);
 struct located locate_on_disk(const struct file_identity *file, const struct origin *origin,

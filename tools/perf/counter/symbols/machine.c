@@ -27,6 +27,12 @@ static const char *string_at(const void *record, size_t offset)
 	return offset < size && memchr(record + offset, 0, size - offset) ? record + offset : NULL;
 }
 
+/* Whether the record in hand is so new that its process can be asked. */
+static bool is_present(const struct machine *machine)
+{
+	return machine->objects.live && !machine->was_rewound;
+}
+
 static bool on_comm(struct machine *machine, const struct comm_record *record)
 {
 	if (!string_at(record, sizeof(*record)))
@@ -49,8 +55,11 @@ static bool on_task(struct machine *machine, const struct task_record *record)
 	}
 	tasks_fork(tasks, record->pid, record->tid, record->ptid);
 	/* With this flag, perf describes a process that was already running. */
-	if (record->pid != record->ppid && !(record->header.misc & PERF_RECORD_MISC_FORK_EXEC))
-		space_copy(tasks_space(tasks, record->pid), tasks_space(tasks, record->ppid));
+	if (record->pid == record->ppid || record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
+		return true;
+	space_copy(tasks_space(tasks, record->pid), tasks_space(tasks, record->ppid));
+	if (is_present(machine) && tasks_space(tasks, record->pid)->has_made_code)
+		jit_reach(&machine->jit, record->pid);
 	return true;
 }
 
@@ -105,16 +114,18 @@ static void note_runtime(struct machine *machine, struct space *space,
 
 	if (object->runtime) {
 		space->runtime = object->runtime;
-		space->jit_frames = machine->objects.live ?
+		space->jit_frames = is_present(machine) ?
 				    runtime_frames(object->runtime, mapping->pid) :
 				    object->runtime->frames;
 	}
+	space->has_made_code |= object->kind == OBJECT_MEMORY;
 	if (object->kind == OBJECT_MEMORY && space->runtime)
 		machine->uses[space->runtime - runtimes].has_made_code = true;
 	if (object->kind != OBJECT_FILE || fnmatch(JIT_DUMP_PATTERN, object->name, 0))
 		return;
-	if (machine->objects.live)
+	if (is_present(machine))
 		jit_reach(&machine->jit, mapping->pid);
+	object->stays_open = true;
 	jit_add_dump(&machine->jit, mapping->pid, object);
 }
 
@@ -145,10 +156,11 @@ static bool on_mmap(struct machine *machine, const struct mmap_record *record)
 	};
 	space_add(tasks_space(&machine->tasks, record->pid), &mapping);
 	note_runtime(machine, tasks_space(&machine->tasks, record->pid), &mapping);
-	if (machine->objects.live && mapping.object->kind == OBJECT_MEMORY)
+	if (is_present(machine) && mapping.object->kind == OBJECT_MEMORY)
 		jit_reach(&machine->jit, record->pid);
-	else if (machine->objects.live)
-		object_reach(mapping.object, record->pid, mapping.start, mapping.end);
+	else if (is_present(machine))
+		object_reach(&machine->objects, mapping.object, record->pid, mapping.start,
+			     mapping.end);
 	return true;
 }
 
@@ -206,9 +218,17 @@ bool machine_update(struct machine *machine, const struct perf_event_header *rec
 	}
 }
 
+/* A live machine is to get its records once more. It keeps the files that it has reached. */
+void machine_rewind(struct machine *machine)
+{
+	tasks_free(&machine->tasks);
+	machine->was_rewound = true;
+}
+
 /* Call it before the addresses of a sample are looked up. */
 void machine_set_time(struct machine *machine, uint32_t pid, uint64_t time)
 {
+	objects_trim(&machine->objects);
 	if (jit_set_time(&machine->jit, pid, time))
 		space_renew(tasks_space(&machine->tasks, pid));
 }

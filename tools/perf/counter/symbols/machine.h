@@ -18,6 +18,7 @@ struct machine {
 		bool has_made_code;
 		bool lacks_names;	/* for sampled code, in a process that names none */
 	} uses[NR_RUNTIMES];
+	bool was_rewound;
 	struct cached_place *cache;
 	uint64_t seen[4096];		/* by keep_sample(): addresses, mixed with their space */
 };
@@ -25,6 +26,7 @@ struct machine {
 void machine_init(struct machine *machine);
 void machine_add_build_id(struct machine *machine, const char *path, const struct build_id *id);
 bool machine_update(struct machine *machine, const struct perf_event_header *record);
+void machine_rewind(struct machine *machine);
 void machine_set_time(struct machine *machine, uint32_t pid, uint64_t time);
 const struct space *machine_space(struct machine *machine, uint32_t pid);
 const struct place *machine_place(struct machine *machine, const struct space *space, uint32_t pid,

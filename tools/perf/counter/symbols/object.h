@@ -7,6 +7,7 @@
 
 #include "symbols/function.h"
 #include "symbols/locate.h"
+#include "symbols/parked.h"
 #include "util/containers.h"
 
 /* A function at one of its lines. */
@@ -56,8 +57,14 @@ struct object {
 
 	int fd;
 	bool searched;			/* for @fd */
-	struct timespec written;	/* when @fd was opened, its file's last change */
+	bool was_reached;		/* through a process, and so has @status */
+	struct stat status;		/* of its file at that time */
+	struct parked_file parked;	/* holds that file whenever @fd does not */
+	bool is_copy;			/* @fd is, of @parked */
+	bool stays_open;		/* since its file grows */
+	bool was_overwritten;
 	bool loaded;			/* @binary, if it could be */
+	bool was_read, had_details;	/* by a binary that has been closed */
 	struct binary *binary;
 	void *unwind;			/* the unwinder's */
 

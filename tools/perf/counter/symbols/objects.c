@@ -2,13 +2,21 @@
 /* Nothing is read or demangled until a sample needs it. */
 #include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "symbols/binary.h"
 #include "symbols/objects.h"
 #include "symbols/runtimes.h"
 #include "util/util.h"
+
+#define GONE	"it was gone, replaced or out of reach"
+
+/* So many files stay open in case they are needed. Any more are parked until they are. */
+#define MAX_OPEN_AHEAD		64
+
+/* It does not pay to close fewer. */
+#define MIN_OPEN_TO_TRIM	8
 
 static enum object_kind kind_of(const struct file_identity *file)
 {
@@ -98,43 +106,118 @@ struct object *objects_get_named(struct objects *objects, const char *name, enum
 	return object;
 }
 
-/* Opens a file that @pid has just mapped, while that is still possible. */
-void object_reach(struct object *object, uint32_t pid, uint64_t start, uint64_t end)
+/* The lowest free number is given out, so a high one means that few are left. */
+static void take_fd(struct objects *objects, struct object *object, int fd)
 {
-	struct stat st;
+	struct rlimit limit;
 
-	if (object->kind != OBJECT_FILE || object->fd >= 0)
+	object->fd = fd;
+	if (fd < 0 || object->stays_open)
 		return;
-	object->fd = locate_in_process(&object->file, pid, start, end);
-	object->searched = true;
-	object->loaded = false;
-	object->missing = object->fd < 0 ? "it was gone, replaced or out of reach" : NULL;
-	if (object->fd >= 0 && !fstat(object->fd, &st))
-		object->written = st.st_mtim;
+	buffer_add(&objects->open, &object, sizeof(object));
+	if (buffer_count(&objects->open, object) >= MIN_OPEN_TO_TRIM &&
+	    !getrlimit(RLIMIT_NOFILE, &limit) && (rlim_t)fd > limit.rlim_cur / 4 * 3)
+		objects->is_crowded = true;
 }
 
-/* Return: the file that was mapped, which stays the object's; or -1. */
+static void close_object(struct objects *objects, struct object *object)
+{
+	if (object->unwind && objects->free_unwind)
+		objects->free_unwind(object->unwind);
+	object->unwind = NULL;
+	if (object->binary) {
+		object->was_read = true;
+		object->had_details = object_has_details(object);
+		object->damage = binary_damage(object->binary) ?: object->damage;
+		binary_close(object->binary);
+		object->binary = NULL;
+		object->loaded = false;
+	}
+	if (object->fd >= 0)
+		close(object->fd);
+	object->fd = -1;
+	object->searched = false;
+}
+
+/*
+ * Closes all files if descriptors are short. Each is opened again when it is next needed.
+ * Frames and places last, but no binary or unwind table may be in use.
+ */
+void objects_trim(struct objects *objects)
+{
+	struct object **open = (void *)objects->open.data;
+
+	if (!objects->is_crowded)
+		return;
+	for (size_t i = 0; i < buffer_count(&objects->open, *open); i++) {
+		if (open[i]->was_reached)
+			park_file(&open[i]->parked, open[i]->fd, &open[i]->status);
+		close_object(objects, open[i]);
+	}
+	objects->open.size = 0;
+	objects->is_crowded = false;
+	objects->nr_trims++;
+}
+
+/* Gets hold of a file that @pid has just mapped, while that is still possible. */
+void object_reach(struct objects *objects, struct object *object, uint32_t pid, uint64_t start,
+		  uint64_t end)
+{
+	int fd;
+
+	if (object->kind != OBJECT_FILE || object->was_reached || object->fd >= 0)
+		return;
+	objects_trim(objects);
+	fd = locate_in_process(&object->file, pid, start, end);
+	object->was_reached = fd >= 0 && !fstat(fd, &object->status);
+	object->loaded = false;
+	object->missing = fd < 0 ? GONE : NULL;
+	if (object->was_reached && !object->stays_open &&
+	    buffer_count(&objects->open, object) >= MAX_OPEN_AHEAD)
+		park_file(&object->parked, fd, &object->status);
+
+	object->searched = !object->parked.bytes;
+	if (object->searched)
+		take_fd(objects, object, fd);
+	else
+		close(fd);
+}
+
+static struct located find_file(struct objects *objects, struct object *object)
+{
+	struct located found = {};
+
+	if (object->was_reached) {
+		found.fd = unpark_file(&object->parked, object->file.path, &object->status,
+				       &object->is_copy);
+		found.problem = found.fd < 0 ? GONE : NULL;
+		return found;
+	}
+	found = locate_on_disk(&object->file, &objects->origin, objects->symfs);
+	if (found.fd < 0 && strcmp(found.problem, REPLACED)) {
+		found.fd = locate_on_server(&object->file);
+		found.problem = found.fd < 0 ? found.problem : NULL;
+	}
+	return found;
+}
+
+/* Return: the file that was mapped, which stays the object's until objects_trim(); or -1. */
 int object_fd(struct objects *objects, struct object *object)
 {
 	struct located found;
 
 	if (object->searched || object->kind != OBJECT_FILE)
 		return object->fd;
-	found = locate_on_disk(&object->file, &objects->origin, objects->symfs);
-	if (found.fd < 0 && strcmp(found.problem, REPLACED)) {
-		found.fd = locate_on_server(&object->file);
-		found.problem = found.fd < 0 ? found.problem : NULL;
-	}
+	found = find_file(objects, object);
 	object->searched = true;
-	object->fd = found.fd;
+	take_fd(objects, object, found.fd);
 	if (found.problem)
 		*(found.fd < 0 ? &object->missing : &object->doubt) =
 			strings_intern(&objects->frames.strings, found.problem);
 	return object->fd;
 }
 
-/* Holding a file open does not keep cp from writing into it. */
-static bool was_overwritten(const struct object *object)
+static bool has_changed(const struct object *object)
 {
 	struct build_id id = {};
 	struct stat st;
@@ -143,7 +226,21 @@ static bool was_overwritten(const struct object *object)
 		build_id_of_file(object->fd, &id);
 		return !same_build_id(&id, &object->file.build_id);
 	}
-	return fstat(object->fd, &st) || memcmp(&st.st_mtim, &object->written, sizeof(st.st_mtim));
+	return !object->is_copy &&
+	       (fstat(object->fd, &st) ||
+		memcmp(&st.st_mtim, &object->status.st_mtim, sizeof(st.st_mtim)));
+}
+
+/* The same, before the file is parsed. Holding it does not keep cp from writing into it. */
+int object_intact_fd(struct objects *objects, struct object *object)
+{
+	if (object->was_overwritten || object_fd(objects, object) < 0)
+		return -1;
+	object->was_overwritten = object->was_reached && has_changed(object);
+	if (!object->was_overwritten)
+		return object->fd;
+	object->missing = "it was overwritten";
+	return -1;
 }
 
 struct debug_search object_debug_search(struct objects *objects, const struct object *object)
@@ -159,15 +256,14 @@ struct debug_search object_debug_search(struct objects *objects, const struct ob
 /* Return: NULL if its file cannot be read. */
 struct binary *object_binary(struct objects *objects, struct object *object)
 {
-	const char *problem = "it was overwritten";
 	struct debug_search search;
+	const char *problem;
 
-	if (object->loaded || object_fd(objects, object) < 0)
+	if (object->loaded || object_intact_fd(objects, object) < 0)
 		return object->binary;
 	object->loaded = true;
 	search = object_debug_search(objects, object);
-	if (!objects->live || !was_overwritten(object))
-		object->binary = binary_open(object->fd, &search, &problem);
+	object->binary = binary_open(object->fd, &search, &problem);
 	if (!object->binary)
 		object->missing = strings_intern(&objects->frames.strings, problem);
 	return object->binary;
@@ -176,13 +272,14 @@ struct binary *object_binary(struct objects *objects, struct object *object)
 /* Return: whether any of its names are known. */
 bool object_was_read(const struct object *object)
 {
-	return object->binary || object->kept.table;
+	return object->binary || object->was_read || object->kept.table;
 }
 
 /* Return: whether its places have had inlined functions and lines. */
 bool object_has_details(const struct object *object)
 {
-	return object->kept_in_detail || (object->binary && binary_has_details(object->binary));
+	return object->kept_in_detail || object->had_details ||
+	       (object->binary && binary_has_details(object->binary));
 }
 
 /* @damage is a clause, such as "its unwind table is damaged". */
@@ -311,17 +408,15 @@ void objects_free(struct objects *objects)
 		struct object *object = objects->list;
 
 		objects->list = object->next;
-		if (object->unwind && objects->free_unwind)
-			objects->free_unwind(object->unwind);
-		binary_close(object->binary);
-		if (object->fd >= 0)
-			close(object->fd);
+		close_object(objects, object);
+		parked_file_free(&object->parked);
 		hash_free(&object->places, free);
 		hash_free(&object->kept, free);
 		buffer_free(&object->sampled);
 		free(object);
 	}
 	hash_free(&objects->by_file, NULL);
+	buffer_free(&objects->open);
 	buffer_free(&objects->scopes);
 	frames_free(&objects->frames);
 }

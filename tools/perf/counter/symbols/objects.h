@@ -18,6 +18,9 @@ struct objects {
 
 	struct object *list;
 	struct hash by_file;
+	struct buffer open;	/* pointers to those that have a descriptor to spare */
+	bool is_crowded;	/* the process is running out of descriptors */
+	uint64_t nr_trims;	/* that have freed unwind tables */
 	struct frames frames;
 	struct buffer scopes;	/* of the last look-up */
 };
@@ -25,12 +28,15 @@ struct objects {
 struct object *objects_get_file(struct objects *objects, const struct file_identity *file);
 struct object *objects_get(struct objects *objects, const char *path, const struct build_id *id);
 struct object *objects_get_named(struct objects *objects, const char *name, enum object_kind kind);
+void objects_trim(struct objects *objects);
 void objects_label(struct objects *objects);
 void objects_explain(const struct objects *objects);
 void objects_free(struct objects *objects);
 
-void object_reach(struct object *object, uint32_t pid, uint64_t start, uint64_t end);
+void object_reach(struct objects *objects, struct object *object, uint32_t pid, uint64_t start,
+		  uint64_t end);
 int object_fd(struct objects *objects, struct object *object);
+int object_intact_fd(struct objects *objects, struct object *object);
 struct debug_search object_debug_search(struct objects *objects, const struct object *object);
 struct binary *object_binary(struct objects *objects, struct object *object);
 bool object_was_read(const struct object *object);

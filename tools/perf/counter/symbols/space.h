@@ -22,6 +22,7 @@ struct space {
 	uint64_t version;	/* no two states of any spaces have the same, unless empty */
 	const struct runtime *runtime;	/* the last that was mapped, or NULL */
 	enum jit_frames jit_frames;
+	bool has_made_code;	/* that is in no file */
 };
 
 void space_add(struct space *space, const struct mapping *mapping);

@@ -232,6 +232,14 @@ static enum outcome walk_out(struct walk *walk)
 	return REACHED_MEMORY;
 }
 
+static void empty_cache(struct unwinder *unwinder)
+{
+	/* The key of these is 0: address 0, in a space that has nothing. */
+	for (size_t i = 0; i < RULE_CACHE_SIZE; i++)
+		unwinder->cache[i] = (struct cached_rule){ .rule = &no_code_rule };
+	unwinder->nr_trims = unwinder->objects->nr_trims;
+}
+
 struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
 			 struct user_state *state, struct unwind_memory *memory)
 {
@@ -239,10 +247,13 @@ struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
 		.unwinder = unwinder, .space = space, .salt = hash_mix(space->version, 0),
 		.state = state, .memory = memory ?: &unwinder->spare,
 	};
-	struct user_chain chain;
+	struct user_chain chain = {};
 	enum outcome outcome;
 	size_t nr;
 
+	objects_trim(unwinder->objects);
+	if (unwinder->nr_trims != unwinder->objects->nr_trims)
+		empty_cache(unwinder);
 	unwinder->spare.nr = 0;
 	memory_check(walk.memory, space->version, state);
 	while ((outcome = walk_out(&walk)) == LACKED_REGISTERS && !walk.all_registers)
@@ -254,8 +265,7 @@ struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
 	chain.is_cut = walk.is_unsure || (outcome != REACHED_MEMORY && outcome != REACHED_ROOT);
 	chain.lacks_goroutine = outcome == LOST_GOROUTINE;
 	chain.outruns_copy = outcome == OUTRAN_COPY;
-	chain.nr_old = walk.memory->nr;
-	chain.nr = nr + chain.nr_old;
+	chain.nr = nr + walk.memory->nr;
 	if (chain.is_cut || !memory || walk.has_left_copy)
 		walk.nr_passing = nr;
 	chain.addresses = memory_extend(walk.memory, (const void *)unwinder->visits.data, nr,
@@ -268,9 +278,7 @@ struct unwinder *unwinder_new(struct objects *objects)
 	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
 
 	unwinder->objects = objects;
-	/* The key of these is 0: address 0, in a space that has nothing. */
-	for (size_t i = 0; i < RULE_CACHE_SIZE; i++)
-		unwinder->cache[i].rule = &no_code_rule;
+	empty_cache(unwinder);
 	objects->free_unwind = unwind_table_free;
 	return unwinder;
 }

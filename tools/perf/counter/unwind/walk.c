@@ -23,7 +23,7 @@ struct rule *walk_read_rule(const struct walk *walk, uint64_t address)
 		return &no_code_rule;
 	object = mapping->object;
 	if (!object->unwind) {
-		int fd = object_fd(objects, object);
+		int fd = object_intact_fd(objects, object);
 		struct debug_search search;
 
 		if (fd < 0)
@@ -83,8 +83,8 @@ size_t walk_read_code(const void *arg, uint64_t address, void *code, size_t size
 		return 0;
 	if (mapping->object->kind == OBJECT_MEMORY)
 		return read_process(walk, address, code, size);
-	done = pread(mapping->object->fd, code, MIN(size, mapping->end - address),
-		     mapping_offset(mapping, address));
+	done = pread(object_fd(walk->unwinder->objects, mapping->object), code,
+		     MIN(size, mapping->end - address), mapping_offset(mapping, address));
 	return MAX(done, 0);
 }
 

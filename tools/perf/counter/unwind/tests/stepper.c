@@ -224,7 +224,7 @@ int main(int argc, char **argv)
 	start_sp = state.regs[arch.sp] & -BLOCK_SIZE;
 
 	site.tgid = child;
-	pipeline_start(&pipeline, &(struct events){}, &sink, false);
+	pipeline_start(&pipeline, &(struct events){}, &sink, NULL);
 	snapshot_target(&target, pipeline_add, &pipeline);
 	for (; (uint8_t)word_at(state.regs[arch.ip]) != 0xcc; step()) {
 		if (!(nr_steps++ % stride))

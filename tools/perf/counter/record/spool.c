@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "perf_data/reader.h"
+#include "record/spool.h"
+#include "symbols/keep.h"
+#include "unwind/replay.h"
+#include "util/util.h"
+
+struct finish {
+	struct spool *spool;
+	const struct events *events;
+	struct replay replay;
+	struct last_chain {	/* if the machine has not changed since */
+		uint32_t pid;
+		size_t nr;
+		uint64_t room[UINT16_MAX / sizeof(uint64_t)];	/* it lies at the end */
+	} last;
+};
+
+void spool_open(struct spool *spool, struct writer *writer, int fd, const char *path)
+{
+	char *link = xasprintf("/proc/self/fd/%d", fd);
+	struct stat st;
+
+	*spool = (struct spool){ .writer = writer, .fd = -1 };
+	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
+		spool->fd = open_same_file(link, &st);
+		if (spool->fd < 0)
+			spool->fd = open_same_file(path, &st);
+		if (spool->fd < 0)
+			note("%s cannot be read back, so it will not keep the names of functions",
+			     path);
+	}
+	free(link);
+}
+
+static bool read_from(struct spool *spool, uint64_t position, record_fn *fn, void *arg,
+		      bool show_progress)
+{
+	struct reader reader;
+	bool whole;
+
+	whole = reader_open(&reader, spool->fd) && reader_skip(&reader, position) &&
+		reader_read(&reader, fn, arg, show_progress);
+	if (!whole)
+		note("the recording %s", reader.problem);
+	reader_free(&reader);
+	return whole;
+}
+
+void spool_read(struct spool *spool, uint64_t position, record_fn *fn, void *arg)
+{
+	writer_flush(spool->writer);
+	if (!spool->writer->error)
+		read_from(spool, position, fn, arg, false);
+}
+
+/* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
+static size_t new_part(struct last_chain *last, uint32_t pid, const uint64_t *chain, size_t nr)
+{
+	size_t common = MIN(last->pid == pid ? last->nr : 0, nr), skipped = 2, same;
+	uint64_t *end = last->room + ARRAY_SIZE(last->room);
+
+	/* The marker and the sampled address come first. A comparison that fails, fails early. */
+	for (;; skipped *= 2) {
+		same = common > skipped ? common - skipped : 0;
+		if (!same || !memcmp(end - same, chain + nr - same, same * sizeof(*end)))
+			break;
+	}
+	memcpy(end - nr, chain, (nr - same) * sizeof(*end));
+	last->pid = pid;
+	last->nr = nr;
+	/* What an address means depends on the marker before it, so overlap. */
+	return nr - same + !!same;
+}
+
+static void note_addresses(struct finish *finish, const struct perf_event_header *record)
+{
+	struct sample sample;
+
+	if (!events_decode(finish->events, record, &sample))
+		return;
+	keep_sample(finish->replay.machine, sample.pid, sample.ip,
+		    (sample.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
+		    sample.chain, sample.chain_len ?
+		    new_part(&finish->last, sample.pid, sample.chain, sample.chain_len) : 0);
+}
+
+static void finish_record(void *arg, const struct perf_event_header *record)
+{
+	struct finish *finish = arg;
+
+	record = replay_take(&finish->replay, record);
+	if (!record)
+		return;
+	if (record->type == PERF_RECORD_SAMPLE)
+		note_addresses(finish, record);
+	else
+		finish->last.nr = 0;
+	if (finish->spool->has_stacks)
+		writer_rewrite(finish->spool->writer, record);
+}
+
+uint64_t spool_finish(struct spool *spool, struct machine *machine, struct events *events)
+{
+	struct finish *finish;
+	uint64_t nr;
+	int error = 0;
+	bool whole;
+
+	writer_flush(spool->writer);
+	if (spool->fd < 0 || spool->writer->error)
+		return 0;
+
+	finish = xcalloc(1, sizeof(*finish));
+	finish->spool = spool;
+	finish->events = events;
+	finish->replay.machine = machine;
+	machine_rewind(machine);
+	whole = read_from(spool, 0, finish_record, finish, isatty(STDERR_FILENO));
+	if (spool->has_stacks)
+		error = writer_end_rewrite(spool->writer, spool->fd, whole);
+	if (error)
+		note("cannot write the callers: %s; report finds them while the programs last",
+		     strerror(error));
+	for (size_t i = 0; !error && i < events->nr; i++)
+		events->list[i].flags &= ~EVENT_SPOOLED;
+
+	nr = finish->replay.nr_without_goroutine;
+	replay_free(&finish->replay);
+	free(finish);
+	close(spool->fd);
+	return nr;
+}
