@@ -17,9 +17,13 @@ uint32_t symtab_add_string(struct symtab *symtab, const char *string)
 /* Of aliases, people know the global one with the fewest underscores before it. */
 void symtab_add(struct symtab *symtab, struct symbol *symbol, const char *name, bool is_local)
 {
+	size_t underscores = 0;
+
+	while (underscores < 3 && name[underscores] == '_')
+		underscores++;
 	symbol->name = symtab_add_string(symtab, name);
-	symbol->rank = symbol->open_ended << 15 | is_local << 14 |
-		       MIN(strspn(name, "_"), 3) << 12 | MIN(strlen(name), 0xfff);
+	symbol->rank = symbol->open_ended << 15 | is_local << 14 | underscores << 12 |
+		       MIN(symtab->names.size - symbol->name - 1, 0xfff);
 	buffer_add(&symtab->symbols, symbol, sizeof(*symbol));
 }
 
@@ -40,6 +44,27 @@ static int compare_symbols(const void *left, const void *right)
 	       compare_u64(a->name, b->name);
 }
 
+/* The best of each set of aliases comes first. A kernel with no modules needs no more. */
+static void sort_symbols(struct symbol *symbols, size_t nr)
+{
+	size_t first = 0;
+
+	for (size_t i = 1; i < nr; i++) {
+		if (symbols[i].start < symbols[i - 1].start) {
+			qsort(symbols, nr, sizeof(*symbols), compare_symbols);
+			return;
+		}
+		if (symbols[i].start != symbols[first].start) {
+			first = i;
+		} else if (compare_symbols(&symbols[i], &symbols[first]) < 0) {
+			struct symbol alias = symbols[first];
+
+			symbols[first] = symbols[i];
+			symbols[i] = alias;
+		}
+	}
+}
+
 /* Sorts the table, and drops aliases and the labels that lie inside a function. */
 void symtab_finish(struct symtab *symtab)
 {
@@ -48,7 +73,7 @@ void symtab_finish(struct symtab *symtab)
 
 	if (!nr)
 		return;
-	qsort(symbols, nr, sizeof(*symbols), compare_symbols);
+	sort_symbols(symbols, nr);
 	for (size_t i = 1; i < nr; i++) {
 		uint64_t gap = symbols[i].start - last->start;
 
