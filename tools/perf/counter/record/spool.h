@@ -26,7 +26,7 @@ static inline uint64_t spool_position(const struct spool *spool)
 }
 
 /* Gives @fn all records from a @position on. */
-void spool_read(struct spool *spool, uint64_t position, record_fn *fn, void *arg);
+void spool_read(struct spool *spool, uint64_t position, record_fn fn, void *arg);
 
 /*
  * Puts chains in the place of the stacks, and has @machine note the addresses for keep_names().

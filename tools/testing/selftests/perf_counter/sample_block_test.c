@@ -302,6 +302,50 @@ TEST_DELIVERY(slow_reader_loses_nothing)
 	CHECK_EQ(total_lost(ring), 0);
 }
 
+/* Each sample finds another stack, of several times the size of the ring. */
+static void overflow_on_new_stacks(unsigned long source)
+{
+	volatile char room[8 * PAGE_BYTES];
+
+	for (int i = 0; i < 5; i++) {
+		for (size_t at = 0; at < sizeof(room); at += 64)
+			room[at] = i + 1;
+		overflow(1);
+	}
+	_exit(0);
+}
+
+TEST_ONE_SOURCE(nor_a_stack)
+{
+	struct worker worker = start_worker();
+	struct ring *ring = open_ring(SOURCE(.block = 1, .record_type = REC(USER_STACK),
+					     .stack_size = 1 << 20), worker.pid, -1, 2);
+
+	worker_begin(&worker, overflow_on_new_stacks, source);
+	read_slowly(ring);
+	CHECK_EQ(ring->seen[RECORD(USER_STATE)], 5);
+	CHECK_EQ(ring->page->lost_other, 0);
+}
+
+static void rename_and_exit(unsigned long nr)
+{
+	rename_self(nr);
+	_exit(0);
+}
+
+/* No sample comes, and only samples count towards wakeup_events. */
+TEST(nor_a_name)
+{
+	struct worker worker = start_worker();
+	struct ring *ring = open_ring(EVENT(SW(PAGE_FAULTS), .irq_period = 1 << 30, .block = 1,
+					    .track = 1, .wakeup_events = 1), worker.pid, -1, 1);
+
+	worker_begin(&worker, rename_and_exit, 1000);
+	read_slowly(ring);
+	total_samples(ring);
+	CHECK_EQ(ring->seen[RECORD(COMM)], 1000);
+}
+
 static char *pages;
 
 static void touch_and_exit(unsigned long nr)

@@ -87,7 +87,7 @@ TEST(what_a_capture_does_is_not_counted)
 	}
 }
 
-/* With no counter of its own, a thread allocates and frees an image for each. */
+/* With no counter of its own, a thread has its image from the output, or allocates one. */
 TEST(nor_is_it_under_a_counter_of_the_cpu)
 {
 	__u64 config = tracepoint("kmem", "kfree"), plain;

@@ -24,6 +24,7 @@ static struct ring *ring;
 static enum source source;
 static struct perf_counter_state_event state;
 static __u64 sampled_ip;
+static size_t bytes_sent;
 
 static char *in_image(struct image *image, __u64 address)
 {
@@ -79,6 +80,7 @@ static bool read_records(void)
 		} else if (record->header.type == RECORD(USER_STACK)) {
 			CHECK_EQ(record->stack.tid, gettid());
 			write_images(&record->stack);
+			bytes_sent += record->header.size - sizeof(record->stack);
 		} else if (record->header.type == RECORD(USER_STATE)) {
 			state = record->state;
 			CHECK_EQ(state.pid, getpid());
@@ -252,4 +254,42 @@ TEST_ONE_SOURCE(handler_on_a_stack_of_its_own)
 	start(source, __builtin_frame_address(0), PERF_COUNTER_MAX_STACK_SIZE, RING_PAGES);
 	descend(0, 10, raise_signal);
 	descend(0, 10, check_whole);
+}
+
+static struct ring *rings_of_cpus[2];
+
+/* Returns how many bytes of the stack have come. */
+static size_t sample_on_cpu(int cpu, int depth)
+{
+	pin_to_cpu(cpu);
+	ring = rings_of_cpus[cpu];
+	bytes_sent = 0;
+	check_whole(depth);
+	return bytes_sent;
+}
+
+/* The reader has one image for both rings, so that of the first is outdated by the second. */
+static void move_and_check(int depth)
+{
+	const size_t size = depth * sizeof(long[FRAME_WORDS]);
+
+	CHECK_GE(sample_on_cpu(0, depth), size);
+	frames[depth / 2][0]++;
+	CHECK_LT(sample_on_cpu(0, depth), size / 4);
+	frames[depth / 2][0]++;
+	sample_on_cpu(1, depth);
+	frames[depth / 2][0]--;
+	sample_on_cpu(0, depth);
+}
+
+TEST_IF(counters_of_cpus_send_what_has_changed, has_cpus(2))
+{
+	source = BY_TRACEPOINT;
+	images[0].top = (unsigned long)__builtin_frame_address(0);
+	for (int cpu = 0; cpu < 2; cpu++)
+		rings_of_cpus[cpu] =
+			open_ring(SOURCE(.record_type = REC(IP) | REC(TID) | REC(USER_STACK),
+					 .stack_size = PERF_COUNTER_MAX_STACK_SIZE, .disabled = 1),
+				  -1, cpu, RING_PAGES);
+	descend(0, 100, move_and_check);
 }

@@ -20,6 +20,7 @@ make_recordings()
 	}
 
 	sample stripped ./stripped plain deep clock collect
+	sample all -a ./stripped clock collect
 	sample cgo ./cgo turns back
 	sample pie ./pie turns back
 	sample fp --call-graph fp ./stripped plain
@@ -59,6 +60,13 @@ setup_file()
 	most "stripped;$WORK;main.clock;time.Now;.*" '.*;time.now;.+'
 	most 'stripped;runtime.goexit;.*runtime.gcBgMarkWorker;runtime.systemstack;.*' \
 		'.*;runtime.gcBgMarkWorker.func[0-9];.*'
+}
+
+@test "and with -a, where no thread can pause" {
+	stacks all
+	most "stripped;$WORK;main.clock;time.Now;.*" 'stripped;.*time.now;.+'
+	most 'stripped;runtime.goexit;.*runtime.gcBgMarkWorker;runtime.systemstack;.*' \
+		'stripped;.*runtime.gcBgMarkWorker.func[0-9];.*'
 }
 
 # Of 80 calls of 100,000 instructions, "left" makes 20. Its frame is where that of "right" is.

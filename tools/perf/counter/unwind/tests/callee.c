@@ -214,6 +214,34 @@ static __frame void compiled(void)
 	keep(0);
 }
 
+/* The frames above its own are sent before there is such code. It ends with its input. */
+static __frame void compiled_late(void)
+{
+	/* sub $40,sp; call *di; add $40,sp; ret */
+	static const char code[] = "\x48\x83\xec\x28\xff\xd7\x48\x83\xc4\x28\xc3";
+	char room[4096], *page;
+
+	leaf();
+	page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+		    -1, 0);
+	memcpy(page, code, sizeof(code));
+	((void (*)(void *))page)(leaf);
+	getchar();
+	keep(room);
+}
+
+/* It works on the CPU that DEPTH names. */
+static __frame void moved(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(depth, &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
+	leaf();
+	keep(0);
+}
+
 #ifdef __x86_64__
 /* Neither has a table or a frame. The first saves two registers; the second cannot be followed. */
 __asm__(".pushsection .text\n"
@@ -262,7 +290,8 @@ int main(int argc, char **argv)
 		{ "sorted", sorted }, { "deep", deep }, { "by_turns", by_turns },
 		{ "signalled", signalled }, { "in_vdso", in_vdso }, { "in_kernel", in_kernel },
 		{ "threaded", threaded }, { "compiled", compiled }, { "stepped", stepped },
-		{ "crowd", crowd }, { "by_hand", by_hand },
+		{ "crowd", crowd }, { "by_hand", by_hand }, { "moved", moved },
+		{ "compiled_late", compiled_late },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(jobs) / sizeof(*jobs); i++) {

@@ -1,0 +1,114 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+#
+# What perf-counter record leaves until the program has ended. Runs in a guest with two CPUs,
+# as root. A turn of callee's loop is two instructions, so a million turns are 20 samples.
+
+# shellcheck source=tools/perf/counter/record/tests/guest.sh
+. "$BATS_TEST_DIRNAME/guest.sh"
+
+SORTED='_start;.*;main;sorted;.*;compare;realigned;growing;crowded;leaf'
+
+setup_file()
+{
+	share_programs
+	cp "$OUT/tests/unwind/callee-64" "$SCRATCH/callee"
+}
+
+# stack_records FILE: the offset of the kind of each record that holds a part of a stack.
+stack_records()
+{
+	{ LC_ALL=C grep -obUaP '\x02\x00CP\x00{4}\x01\x00{7}' "$1" || (($? == 1)); } | cut -d: -f1
+}
+
+# has_at_least SAMPLES FILE
+has_at_least()
+{
+	(($(rows "$2" comm | all_samples) >= $1))
+}
+
+@test "a finished recording has chains, and no copy of a stack" {
+	perf-counter record -qg "${EVERY_100K[@]}" -- ./callee sorted 1000000
+	stacks perf
+	near 20 1 "$(samples_with "callee;$SORTED")"
+	silent stack_records perf.data
+}
+
+@test "report finds the callers for a recorder that was killed" {
+	local recorder first
+
+	mkfifo orders
+	perf-counter record -qg "${EVERY_100K[@]}" -o killed.data -- \
+		sh -c './callee sorted 1000000; exec cat orders' 3>&- &
+	recorder=$!
+	await sh -c 'LC_ALL=C grep -qaP "/cat\x00" killed.data'
+	kill -KILL $recorder
+	wait $recorder 2>/dev/null || true
+	: >orders
+
+	stacks killed
+	near 20 1 "$(samples_with "callee;$SORTED")"
+	near 20 1 "$(stock_rows killed.data sym | samples_in leaf)"
+
+	# The size of the kernel's record is in the last two bytes of its header.
+	first=$(stack_records killed.data | head -1)
+	printf '\xf8\xff' | dd of=killed.data bs=1 seek=$((first + 22)) conv=notrunc status=none
+	same 1 "$(status_of perf-counter report -i killed.data)"
+	has "$(<err)" '1 damaged records'
+}
+
+# The stack takes 190 KB, and each of the 100 chains 16 KB.
+@test "and for one whose disk has no room for the chains" {
+	mkdir small
+	mount -t tmpfs -o size=600k none small
+	perf-counter record -qg "${EVERY_100K[@]}" --lossless -o small/full.data -- \
+		./callee deep 5000000 2000 2>err
+	has "$(<err)" 'cannot write the callers: No space left on device'
+	stacks small/full
+	near 100 1 "$(samples_with 'callee;_start;.*;main;deep(;descend)+;leaf')"
+}
+
+# Only the process itself can show the size of that code's frame, so it lives until then.
+@test "a thread that begins to compile code keeps its outer callers" {
+	await has_at_least 40 late.data |
+		perf-counter record -qg "${EVERY_100K[@]}" -o late.data -- \
+			./callee compiled_late 1000000
+	stacks late
+	near 20 1 "$(samples_with 'callee;_start;.*;main;compiled_late;leaf')"
+	near 20 1 "$(samples_with 'callee;_start;.*;main;compiled_late;[^;]*;leaf')"
+}
+
+# many_programs [PREFIX]...: 150 of them take two samples each, and are deleted in the end.
+many_programs()
+{
+	rm -f many.data
+	mkdir -m 777 many
+	tee many/{100..249} <callee >/dev/null
+	chmod 755 many/*
+	# shellcheck disable=SC2016 # for that shell
+	"$@" ./perf-counter record -qg "${EVERY_100K[@]}" -o many.data -- sh -ec '
+		for program in many/*; do $program sorted 100000; done
+		until grep -qsa "many/24[9]" many.data; do sleep 0.1; done
+		rm many/*' 2>err
+	rmdir many
+	stacks many
+	near 300 1 "$(samples_with "[0-9]{3};$SORTED")"
+	[[ $(<err) != *many/* ]]
+}
+
+@test "more programs than descriptors, all deleted, have their names and callers" {
+	many_programs prlimit --nofile=48
+	many_programs prlimit --nofile=48 "${AS_USER[@]}"
+}
+
+@test "a program that is written over gives no callers of another's" {
+	cp callee twice
+	# shellcheck disable=SC2016 # for that shell
+	perf-counter record -qg "${EVERY_100K[@]}" -o twice.data -- sh -ec './twice sorted 1000000
+		until LC_ALL=C grep -qsaP "$PWD/twic[e]\x00" twice.data; do sleep 0.1; done
+		cat callee-static >twice' 2>err
+	has "$(<err)" 'twice: it was overwritten'
+	stacks twice 2>err
+	near 21 2 "$(samples_with 'twice;.*')"
+	same 0 "$(samples_with 'twice;.*(leaf|sorted).*')"
+}
