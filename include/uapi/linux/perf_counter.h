@@ -564,7 +564,8 @@ struct perf_counter_stack_event {
  * A thread's user mode, for all of its samples with FLAG_STATE_FOLLOWS that have
  * come since its last record of this type. The image of its stacks is now right
  * within @stacks, and the rest of it may be dropped. The second range is empty
- * unless the thread is in a signal handler on a stack of its own.
+ * unless the thread is in a signal handler on a stack of its own, or has left a
+ * goroutine's for Go's system stack.
  *
  * @regs are in DWARF's order. For x86-64: ax, dx, cx, bx, si, di, bp, sp, r8 to
  * r15, ip. With FLAG_32BIT: ax, cx, dx, bx, sp, bp, si, di, ip.
