@@ -31,21 +31,23 @@ static int open_program(const char *name)
 	return fd;
 }
 
-/* Go's own code has no .eh_frame, and its linker brings in none from the standard library. */
-static bool mixes_go_and_c(const char *name)
+/*
+ * Go's stacks grow without bound, and the kernel cuts none if their threads may wait. It finds
+ * them by frame pointers, which C code need not keep. Only such code has an .eh_frame.
+ */
+static void suit_go(struct sampling_options *options, const char *name)
 {
 	int fd = open_program(name);
-	bool is_mixed;
 	Elf *elf;
 
 	if (fd < 0)
-		return false;
+		return;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	is_mixed = is_go_program(elf) && section_size(elf, ".eh_frame");
+	options->should_wait = is_go_program(elf);
+	options->should_pause = options->should_wait && section_size(elf, ".eh_frame");
 	elf_end(elf);
 	close(fd);
-	return is_mixed;
 }
 
 /* What the user has set stays, and comes last so as to win. */
@@ -81,8 +83,7 @@ void suit_command(struct sampling_options *options, char *const *command)
 	if (options->jit)
 		ask_for_names();
 
-	/* The kernel finds the goroutine's stack by frame pointers, which C code need not keep. */
 	if (options->call_graph == CALL_GRAPH_DWARF && !options->no_pause && *command &&
 	    target_is_command(&options->target))
-		options->should_pause = mixes_go_and_c(*command);
+		suit_go(options, *command);
 }

@@ -130,7 +130,10 @@ void sampling_options_settle(struct sampling_options *options, const char *of_pe
 		    options->pause ? "--pause" : "--lossless", of_perf_events);
 	if (options->wall && options->pause)
 		die("--pause makes threads wait at each sample, which would distort --wall");
-	options->pause |= options->should_pause && !of_perf_events && !options->wall;
+	if (!of_perf_events && !options->wall) {
+		options->lossless |= options->should_wait;
+		options->pause |= options->should_pause;
+	}
 	if (options->pause) {
 		options->lossless = true;
 		options->stack_size = options->stack_size ?: PAUSED_STACK_SIZE;

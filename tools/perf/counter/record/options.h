@@ -27,7 +27,7 @@ struct sampling_options {
 	bool nmi;
 	bool lossless;
 	bool pause, no_pause;
-	bool should_pause;	/* for the sake of the command, if the source can */
+	bool should_wait, should_pause;	/* for the sake of the command, if the source can */
 	bool jit;
 };
 
