@@ -14,7 +14,8 @@
 static const char *const sentences[] = {
 	WHY(FLAGS, "flags has a bit that this kernel lacks",
 	    "pass 0, or PERF_COUNTER_OPEN_CGROUP to a kernel that has it"),
-	WHY(RESERVED, "a reserved field is not zero", "clear the struct before filling it in"),
+	WHY(RESERVED, "a reserved field is set, or a bit that this kernel lacks, as for :H or :G",
+	    "clear the struct before filling it in, or use a newer kernel"),
 	WHY(RECORD_TYPE, "record_type has an unknown bit", "use only PERF_COUNTER_RECORD_ values"),
 	WHY(READ_FORMAT, "read_format has an unknown bit", "use only PERF_COUNTER_FORMAT_ values"),
 	WHY(IRQ_PERIOD, "irq_period is too large", "keep it below 2^63"),
