@@ -17,7 +17,7 @@ static const char help[] =
 	"Show where the samples of a recording fell.\n"
 	"\n"
 	"  -i, --input FILE        the recording; the default is perf.data\n"
-	"  -s, --sort KEYS         sum by command, thread, object, symbol or srcline;\n"
+	"  -s, --sort KEYS         sum by command, thread, object, symbol, srcline or cgroup;\n"
 	"                          after record --wall also by state, waker or call\n"
 	"  -g, --callers           show callers; the default after record -g\n"
 	"      --no-callers        do not; also -g none\n"
@@ -164,6 +164,7 @@ static void read_profile(struct report *report)
 	view_prepare(view, profile, "command");
 	profile->with_timeline = report->firefox;
 	profile->whole_waits = report->folded || drawn || report->firefox;
+	profile->with_cgroups &= !profile->whole_waits;
 	profile->use_chains = view->callers || view->children || profile->whole_waits;
 	input_read(&report->input);
 }

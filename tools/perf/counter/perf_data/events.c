@@ -160,6 +160,14 @@ static void take_wall_fields(struct words *words, struct sample *sample)
 		sample->waker_name = fields->waker_name;
 }
 
+static uint64_t take_cgroup(struct words *words, uint64_t type)
+{
+	uint64_t after = type & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE);
+
+	skip(words, words->left - 1 - nr_bits(after));
+	return take(words);
+}
+
 /* Return: false if @record is too short, or is of no known event. */
 bool events_decode(const struct events *events, const struct perf_event_header *record,
 		   struct sample *sample)
@@ -196,6 +204,7 @@ bool events_decode(const struct events *events, const struct perf_event_header *
 		take_wall_fields(&words, sample);
 	else if (has_stack_copies(sample->event))
 		take_stack_copy(&words, attr, sample);
+	sample->cgroup = has_cgroups(sample->event) ? take_cgroup(&words, type) : 0;
 	return !words.overrun;
 }
 

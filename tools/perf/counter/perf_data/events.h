@@ -30,6 +30,7 @@ struct sample {
 	uint64_t period;
 	uint64_t chain_len;
 	const uint64_t *chain;
+	uint64_t cgroup;		/* its id, or 0 */
 
 	/*
 	 * Only if is_wall_clock(@event). The sample then stands for the span from @time - @period
@@ -59,6 +60,13 @@ static inline bool has_stack_copies(const struct event *event)
 static inline bool is_wall_clock(const struct event *event)
 {
 	return event->flags & EVENT_WALL;
+}
+
+/* The id is found from the end of a sample, which a hardware trace would make uncertain. */
+static inline bool has_cgroups(const struct event *event)
+{
+	return (event->attr.sample_type & (PERF_SAMPLE_CGROUP | PERF_SAMPLE_AUX)) ==
+	       PERF_SAMPLE_CGROUP;
 }
 
 static inline bool has_chains(const struct event *event)

@@ -120,6 +120,12 @@ struct task_record {
 	uint64_t time;
 };
 
+struct cgroup_record {
+	struct perf_event_header header;
+	uint64_t id;
+	char path[];
+};
+
 struct lost_record {
 	struct perf_event_header header;
 	uint64_t id;

@@ -20,17 +20,28 @@ struct resolved {
 
 	/* Only if it is shown: */
 	const struct thread_name *thread;
+	const char *cgroup;		/* if it was asked for */
 	struct waiter waiter;		/* zeroed, unless the thread was waiting */
 	const struct frame *state;	/* if the stack is to end in that */
 };
 
+static const void *key_of_thread(const struct resolved *resolved, struct event_profile *event)
+{
+	if (!resolved->cgroup || is_wall_profile(event))
+		return resolved->thread;
+	event->by_cgroup = true;
+	return wall_activity(&event->wall, &(struct activity){ .thread = *resolved->thread,
+							       .cgroup = resolved->cgroup });
+}
+
 /* Return: where the stack that was resolved last ends in @tree. */
 static struct node *add_path(const struct profile *profile, const struct resolved *resolved,
-			     struct tree *tree)
+			     struct event_profile *event)
 {
+	struct tree *tree = &event->stacks;
 	size_t inner = profile->whole_waits ? 0 : resolved->waiter.depth;
 	size_t depth = profile->use_chains ? stack_depth(&profile->stack) : inner + 1;
-	struct node *node = tree_child(tree, &tree->root, resolved->thread);
+	struct node *node = tree_child(tree, &tree->root, key_of_thread(resolved, event));
 
 	while (depth-- > inner)
 		node = tree_child(tree, node, stack_site(&profile->stack, depth));
@@ -47,7 +58,7 @@ static void add_weight(struct profile *profile, const struct resolved *resolved,
 		*(resolved->verdict == HIDDEN ? &event->hidden : &event->dropped) += weight;
 		return;
 	}
-	node = add_path(profile, resolved, &event->stacks);
+	node = add_path(profile, resolved, event);
 	node->samples++;
 	node->weight += weight;
 	event->periods_differ |= event->weight != event->samples * weight;
@@ -93,6 +104,7 @@ static void add_time(struct profile *profile, struct resolved *resolved)
 		event->wall.in_state[sample->state] += time;
 
 		activity.thread = *resolved->thread;
+		activity.cgroup = resolved->cgroup;
 		if (!profile->whole_waits) {
 			activity.state = sample->state;
 			activity.call = resolved->waiter.call;
@@ -143,6 +155,8 @@ static void resolve(struct profile *profile, struct resolved *resolved)
 	stack_resolve(&profile->stack, sample);
 	resolved->thread = tasks_name(&profile->machine.tasks, sample->pid, sample->tid,
 				      !profile->merge_threads);
+	if (profile->with_cgroups)
+		resolved->cgroup = cgroup_path(&profile->cgroups, sample->cgroup);
 	if (is_wait)
 		resolved->waiter = find_waiter(&profile->stack, sample->state);
 	if (is_wall)
@@ -215,6 +229,8 @@ static void add_in_order(void *arg, const struct perf_event_header *record)
 		ok = add_lost_samples(profile, (const void *)record);
 	else if (record->type == PERF_RECORD_LOST)
 		ok = add_lost_records(profile, (const void *)record);
+	else if (record->type == PERF_RECORD_CGROUP)
+		ok = cgroup_paths_add(&profile->cgroups, record);
 	else
 		ok = machine_update(&profile->machine, record);
 	profile->malformed += !ok;
@@ -337,6 +353,7 @@ void profile_free(struct profile *profile)
 	profile_clear(profile);
 	free(profile->of_event);
 	hash_free(&profile->counts, free);
+	cgroup_paths_free(&profile->cgroups);
 	filter_free(&profile->filter);
 	stack_free(&profile->stack);
 	order_free(&profile->order);

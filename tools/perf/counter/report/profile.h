@@ -4,14 +4,15 @@
 #define REPORT_PROFILE_H
 
 #include "perf_data/order.h"
+#include "report/cgroups.h"
 #include "report/filter.h"
 #include "report/timeline.h"
 #include "report/wall.h"
 
 /*
- * Below the root of @stacks the keys are struct thread_name, which for a wall clock is
- * the start of a struct activity. Below those they are struct frame_site, outermost
- * first. A sample's weight is its period.
+ * Below the root of @stacks the keys are struct thread_name, which for a wall clock or
+ * with cgroups is the start of a struct activity. Below those they are struct frame_site,
+ * outermost first. A sample's weight is its period.
  */
 struct event_profile {
 	const char *name;
@@ -22,6 +23,7 @@ struct event_profile {
 	uint64_t hidden;	/* more weight, of samples with that verdict */
 	uint64_t dropped;	/* likewise */
 	bool periods_differ;
+	bool by_cgroup;
 	uint64_t lost;
 	uint64_t lost_weight;	/* 0 if the recording does not say */
 
@@ -42,6 +44,7 @@ struct profile {
 	bool merge_threads;	/* those of one command, which saves memory */
 	bool whole_waits;	/* a wait's stack goes on past its waiter, and ends in its state */
 	bool with_wakers;
+	bool with_cgroups;
 	bool without_idle;	/* see profile_leave_out_idle() */
 	bool with_timeline;
 	struct stack stack;	/* its with_lines and with_inlined */
@@ -54,6 +57,7 @@ struct profile {
 	bool has_deferred;	/* callers in records of their own, likewise */
 
 	struct machine machine;
+	struct cgroup_paths cgroups;
 	struct order order;
 	struct hash counts;	/* the last that was read of each counter */
 };
@@ -85,7 +89,7 @@ static inline bool is_wall_profile(const struct event_profile *event)
 static inline struct activity activity_of(const struct event_profile *event,
 					  const struct node *node)
 {
-	if (is_wall_profile(event))
+	if (is_wall_profile(event) || event->by_cgroup)
 		return *(const struct activity *)node->key;
 	return (struct activity){ .thread = *(const struct thread_name *)node->key };
 }

@@ -6,7 +6,7 @@
 #include "util/util.h"
 
 const char *const column_names[NR_COLUMNS] = {
-	"command", "thread", "object", "symbol", "srcline", "state", "waker", "call",
+	"command", "thread", "object", "symbol", "srcline", "cgroup", "state", "waker", "call",
 };
 
 static enum column parse_column(const char *name)
@@ -26,8 +26,8 @@ static enum column parse_column(const char *name)
 		    (*others && (!strcasecmp(name, others[0]) || !strcasecmp(name, others[1]))))
 			return column;
 	}
-	die("cannot sort by '%s'; the keys are command, thread, object, symbol and srcline, %s",
-	    name, "and after record --wall also state, waker and call");
+	die("cannot sort by '%s'; the keys are command, thread, object, symbol, srcline, %s",
+	    name, "cgroup, and after record --wall also state, waker and call");
 }
 
 bool view_has(const struct view *view, enum column column)
@@ -56,6 +56,16 @@ void view_set_columns(struct view *view, const char *list)
 	free(copy);
 }
 
+static void require_cgroups(const struct events *events)
+{
+	for (size_t i = 0; i < events->nr; i++) {
+		if (has_cgroups(&events->list[i]))
+			return;
+	}
+	die("cannot sort by cgroup: the samples have none; record with --all-cgroups, %s",
+	    "which perf-counter's -a implies");
+}
+
 /*
  * Has @profile gather what @view shows. A view with no columns gets the usual ones,
  * after @first. Dies if the events cannot fill a column.
@@ -77,6 +87,9 @@ void view_prepare(struct view *view, struct profile *profile, const char *first)
 			die("cannot sort by %s: only the samples of --wall have one",
 			    column_names[column]);
 	}
+	profile->with_cgroups = view_has(view, COLUMN_CGROUP);
+	if (profile->with_cgroups)
+		require_cgroups(profile->events);
 	profile->merge_threads = !view_has(view, COLUMN_THREAD);
 	profile->with_wakers = view_has(view, COLUMN_WAKER);
 	profile->stack.with_lines = view_has(view, COLUMN_SRCLINE);
@@ -107,6 +120,7 @@ static uint64_t who_of(const struct view *view, const struct activity *activity)
 	const uintptr_t parts[NR_COLUMNS] = {
 		[COLUMN_COMMAND] = (uintptr_t)activity->thread.comm,
 		[COLUMN_THREAD] = (uintptr_t)activity->thread.label,
+		[COLUMN_CGROUP] = (uintptr_t)activity->cgroup,
 		[COLUMN_STATE] = activity->state,
 		[COLUMN_WAKER] = (uintptr_t)activity->waker,
 		[COLUMN_CALL] = (uintptr_t)activity->call,
@@ -129,6 +143,7 @@ static struct row *new_row(struct table *table, const struct activity *activity,
 		[COLUMN_OBJECT] = frame->object->name,
 		[COLUMN_SYMBOL] = view_has(view, COLUMN_OBJECT) ? frame->symbol : frame->label,
 		[COLUMN_SRCLINE] = line_cell(view, site),
+		[COLUMN_CGROUP] = activity->cgroup,
 		[COLUMN_STATE] = state_name(activity->state),
 		[COLUMN_WAKER] = activity->waker ?: "",
 		[COLUMN_CALL] = activity->call ? activity->call->label : "",

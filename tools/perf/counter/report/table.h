@@ -16,6 +16,7 @@ enum column {
 	COLUMN_OBJECT,
 	COLUMN_SYMBOL,
 	COLUMN_SRCLINE,
+	COLUMN_CGROUP,
 	/* These need a wall clock. */
 	COLUMN_STATE,
 	COLUMN_WAKER,

@@ -67,7 +67,7 @@ static size_t width_of(const struct table *table, const struct row *row, size_t 
 void table_print_text(FILE *out, const struct table *table)
 {
 	static const char *const titles[NR_COLUMNS] = {
-		"Command", "Thread", "Object", "Symbol", "Line", "State", "Waker", "Call",
+		"Command", "Thread", "Object", "Symbol", "Line", "Cgroup", "State", "Waker", "Call",
 	};
 	const struct view *view = table->view;
 	bool is_wall = is_wall_profile(table->event);

@@ -66,7 +66,8 @@ const char *waker_name(struct tasks *tasks, const struct sample *sample)
 /* Return: the one copy of @activity. */
 const struct activity *wall_activity(struct wall *wall, const struct activity *activity)
 {
-	uint64_t who = hash_mix((uintptr_t)activity->thread.label, (uintptr_t)activity->sleeper);
+	uint64_t who = hash_mix(hash_mix((uintptr_t)activity->cgroup, (uintptr_t)activity->sleeper),
+				(uintptr_t)activity->thread.label);
 	uint64_t what = hash_mix(hash_mix(activity->state, (uintptr_t)activity->waker),
 				 (uintptr_t)activity->call);
 	struct activity *copy = hash_find(&wall->activities, who, what);

@@ -18,11 +18,12 @@ struct thread_time {
 	bool is_shown;
 };
 
-/* A thread in one state. Two are the same if their pointers are. */
+/* A thread in one state and cgroup. Two are the same if their pointers are. */
 struct activity {
 	struct thread_name thread;		/* first, so that it serves as one */
 	enum thread_state state;		/* left at 0 if the stacks end in it */
 	const char *waker;			/* NULL unless it was asked for */
+	const char *cgroup;			/* likewise */
 	const struct frame *call;		/* through which the program waits, or NULL */
 	const struct thread_time *sleeper;	/* of a sleep that goes if the thread is idle */
 };
