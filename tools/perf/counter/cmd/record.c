@@ -30,9 +30,9 @@ static const struct option options[] = {
 
 /* The options of perf record that this lacks. */
 #define LACKING \
-	"-B -b -D -d -G -I -j -k -N -n -P -R -r -S -s -T -u -v -W -z --affinity --aio " \
-	"--all-cgroups --all-kernel --all-user --aux-sample --branch-any --branch-filter " \
-	"--buildid-all --buildid-mmap --cgroup --clang-opt --clang-path --clockid " \
+	"-B -b -D -d -I -j -k -N -n -P -R -r -S -s -T -u -v -W -z --affinity --aio " \
+	"--all-kernel --all-user --aux-sample --branch-any --branch-filter " \
+	"--buildid-all --buildid-mmap --clang-opt --clang-path --clockid " \
 	"--code-page-size --compression-level --control --data --data-mmap --data-page-size " \
 	"--debuginfod --delay --dry-run --exclude-perf --filter --group --intr-regs --kcore " \
 	"--kernel-callchains --latency --max-size --mmap-flush --namespaces --no-bpf-event " \

@@ -27,7 +27,7 @@ static const char help[] =
 	"  -d, --delay SECONDS     the time that each view covers; the default is 2\n"
 	"  -E, --entries N         show so many rows\n"
 	"  -n, --iterations N      stop after so many views\n"
-	"  -s, --sort KEYS         sum by these of command, thread, object and symbol;\n"
+	"  -s, --sort KEYS         sum by these of command, thread, object, symbol and cgroup;\n"
 	"                          with --wall also of state, waker and call\n"
 	"      --no-idle           with --wall, leave out the sleep of idle threads\n"
 	"      --stdio             print one view after another, as into a pipe\n";
@@ -50,8 +50,8 @@ static const struct option options[] = {
 
 /* The options of perf top that this lacks. */
 #define LACKING \
-	"-b -D -f -G -H -j -K -k -M -r -U -u -v -w -z --addr2line --all-cgroups --asm-raw " \
-	"--branch-any --branch-filter --branch-history --cgroup --children --column-widths " \
+	"-b -D -f -H -j -K -k -M -r -U -u -v -w -z --addr2line --asm-raw " \
+	"--branch-any --branch-filter --branch-history --children --column-widths " \
 	"--comms --count-filter --demangle-kernel --disassembler-style --dsos --dump-symtab " \
 	"--fields --filter --force --group --group-sort-idx --hide_kernel_symbols " \
 	"--hide_user_symbols --hierarchy --ignore-callees --ignore-vmlinux --kallsyms " \
@@ -255,6 +255,7 @@ int cmd_top(int argc, char **argv)
 	if (optind == argc && target_is_command(&sampler->options.target))
 		sampler->options.target.all_cpus = true;
 
+	sampler->options.all_cgroups |= view_has(&top.view, COLUMN_CGROUP);
 	sampler_open(sampler, argv + optind);
 	start_profile(&top);
 	watch_keys(&top);

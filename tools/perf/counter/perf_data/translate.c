@@ -18,8 +18,8 @@ static_assert(PERF_COUNTER_WAKER_HIDDEN == WAKER_UNKNOWN, "and wakers");
 /* Enough to make the cost of a write() small, and few pages to touch. */
 #define BATCH_SIZE	(64 << 10)
 
-/* The most that can follow a sample's chain. */
-#define MAX_SAMPLE_TAIL	sizeof(struct wall_fields)
+/* The most that can follow a sample's chain: those fields, and a cgroup. */
+#define MAX_SAMPLE_TAIL	(sizeof(struct wall_fields) + sizeof(uint64_t))
 
 /* The longest chain that fits the 16 bits of a record's size. */
 #define MAX_CHAIN	((UINT16_MAX - sizeof(struct raw_sample) - MAX_SAMPLE_TAIL) / 8)
@@ -58,6 +58,9 @@ static void translate_event(struct event *to, const struct perf_counter_event *f
 		.inherit = hw->inherit,
 		.exclude_user = hw->exclude_user,
 		.exclude_kernel = hw->exclude_kernel,
+		.exclude_guest = hw->exclude_guest,
+		.exclude_host = hw->exclude_host,
+		.cgroup = hw->track && hw->record_type & PERF_COUNTER_RECORD_CGROUP,
 		.mmap = hw->track,
 		.mmap2 = hw->track,
 		.build_id = hw->build_id,
@@ -69,6 +72,8 @@ static void translate_event(struct event *to, const struct perf_counter_event *f
 	};
 	if (hw->record_type & PERF_COUNTER_RECORD_CALLCHAIN)
 		to->attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (hw->record_type & PERF_COUNTER_RECORD_CGROUP)
+		to->attr.sample_type |= PERF_SAMPLE_CGROUP;
 	if (hw->record_type & PERF_COUNTER_RECORD_USER_STACK)
 		to->flags |= EVENT_UNWOUND;
 	if (from->flags & PERF_COUNTER_MODELLED)
@@ -289,6 +294,21 @@ void translate_wall_fields(struct translator *translator, const struct raw_sampl
 	strncpy(fields.waker_name, waker_name ?: "", sizeof(fields.waker_name) - 1);
 	add(translator, &fields, size);
 	((struct our_sample *)end(translator))->reserved = 0;
+}
+
+void translate_cgroup_field(struct translator *translator, uint64_t id)
+{
+	add(translator, &id, sizeof(id));
+	((struct raw_sample *)end(translator))->cgroup = 0;
+}
+
+void translate_cgroup(struct translator *translator, uint64_t id, const char *path, uint64_t time)
+{
+	struct cgroup_record record = { { .type = PERF_RECORD_CGROUP }, id };
+
+	begin_with(translator, &record, sizeof(record));
+	add_string(translator, path);
+	end_with_trailer(translator, 0, 0, 0, time);
 }
 
 const struct perf_event_header *translate_comm(struct translator *translator,

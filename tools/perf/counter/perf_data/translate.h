@@ -16,7 +16,8 @@
 /* As the kernel writes it. It ends after @period unless a call chain was asked for. */
 struct raw_sample {
 	struct perf_counter_event_header header;
-	uint64_t id;
+	uint32_t id;
+	uint32_t cgroup;	/* the kernel writes 0: see record/cgroups.h */
 	uint64_t ip;
 	uint32_t pid, tid;
 	uint64_t time;
@@ -37,6 +38,23 @@ static inline bool changes_process(const struct perf_counter_event_header *recor
 {
 	return record->type == PERF_COUNTER_EVENT_COMM || record->type == PERF_COUNTER_EVENT_MMAP ||
 	       record->type == PERF_COUNTER_EVENT_FORK || record->type == PERF_COUNTER_EVENT_EXIT;
+}
+
+/* Return: a copy of @record in @buffer, less the word that follows its period. */
+static inline struct raw_sample *
+raw_sample_without_word(struct buffer *buffer, const struct perf_counter_event_header *record)
+{
+	const size_t before = offsetof(struct raw_sample, nr), word = sizeof(uint64_t);
+	const size_t size = record->size - word;
+	struct raw_sample *sample;
+
+	buffer->size = 0;
+	sample = buffer_grow(buffer, size);
+	memcpy(sample, record, before);
+	if (size > before)
+		memcpy(&sample->nr, (const void *)record + before + word, size - before);
+	sample->header.size = size;
+	return sample;
 }
 
 static inline bool counts_wall_time(const struct perf_counter_event *event)
@@ -101,6 +119,9 @@ const struct perf_counter_stack_event *spooled_stack(const struct perf_event_hea
 void translate_wall_fields(struct translator *translator, const struct raw_sample *from,
 			   uint32_t waker_pid, const char *waker_name);
 
+/* Call it last if the sample has a cgroup. */
+void translate_cgroup_field(struct translator *translator, uint64_t id);
+
 /* These return what they made, which is valid until the next call. */
 const struct perf_event_header *translate_comm(struct translator *translator,
 					       const struct perf_counter_comm_event *from);
@@ -110,6 +131,7 @@ const struct perf_event_header *translate_mmap(struct translator *translator,
 const struct perf_event_header *translate_task(struct translator *translator,
 					       const struct perf_counter_task_event *from);
 
+void translate_cgroup(struct translator *translator, uint64_t id, const char *path, uint64_t time);
 void translate_throttle(struct translator *translator,
 			const struct perf_counter_throttle_event *from);
 void translate_kernel_mapping(struct translator *translator, const char *name, uint64_t start,

@@ -64,7 +64,7 @@ static inline bool has_due(struct core_ring *ring, uint64_t until)
 	ring->next = record;
 	if (record->type == PERF_COUNTER_EVENT_SAMPLE)
 		ring->time = ((const struct raw_sample *)record)->time;
-	else if (changes_process(record))
+	else if (changes_process(record) || record->type == PERF_COUNTER_EVENT_CGROUP)
 		ring->time = ((const struct perf_counter_task_event *)record)->time;
 	return ring->time <= until;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "record/core_source.h"
+#include "target/site.h"
 #include "util/util.h"
 
 /* Without -m, a ring starts from one of these sizes. */
@@ -94,15 +95,15 @@ static void close_from(struct core_source *source, size_t first)
 }
 
 /* Opens every event, or none. */
-static bool open_site(struct core_source *source, const struct site *site,
+static bool open_site(struct core_source *source, const struct target *target, size_t index,
 		      struct perf_counter_error *error)
 {
 	int leader = -1;
 
 	for (size_t i = 0; i < source->events.nr; i++) {
 		struct perf_counter_event *event = &source->events.list[i];
-		int fd = perf_counter_event_open(event, site->pid, site->cpu,
-						 leads_group(event) ? -1 : leader, error);
+		struct site site = site_of_event(target, target->sites[index], event_index(event));
+		int fd = site_open_event(&site, event, leads_group(event) ? -1 : leader, error);
 
 		if (fd < 0) {
 			close_from(source, source->nr - i);
@@ -111,7 +112,7 @@ static bool open_site(struct core_source *source, const struct site *site,
 		if (leads_group(event))
 			leader = fd;
 		source->counters[source->nr++] = (struct core_counter){
-			.event = event, .fd = fd, .site = *site,
+			.event = event, .fd = fd, .site = site,
 		};
 	}
 	return true;
@@ -135,7 +136,7 @@ static bool open_sites(struct core_source *source, struct target *target,
 	source->counters = xreallocarray(source->counters, target->nr_sites * source->events.nr,
 					 sizeof(*source->counters));
 	for (size_t site = 0; site < target->nr_sites;) {
-		if (open_site(source, &target->sites[site], error)) {
+		if (open_site(source, target, site, error)) {
 			site = spread(source, target, site);
 		} else if (error->code == ESRCH) {
 			site++;

@@ -80,8 +80,10 @@ static void configure(struct perf_counter_event *event, const struct sampling_op
 
 void event_set_configure(struct event_set *set, const struct sampling_options *options)
 {
-	for (size_t i = 0; i < set->nr; i++)
+	for (size_t i = 0; i < set->nr; i++) {
 		configure(&set->list[i], options);
+		set->list[i].hw.record_type |= set->has_cgroups ? PERF_COUNTER_RECORD_CGROUP : 0;
+	}
 	set->list->hw.track = set->tracks;
 	set->list->hw.build_id = set->tracks;
 }

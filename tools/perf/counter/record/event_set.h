@@ -11,6 +11,7 @@ struct event_set {
 	struct perf_counter_event *list;
 	size_t nr;
 	bool tracks;	/* this source also reports the threads and their mappings */
+	bool has_cgroups;	/* each sample says which is its thread's */
 };
 
 /* Its place among all the events of the recording. */

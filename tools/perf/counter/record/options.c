@@ -62,6 +62,16 @@ static void add_events(struct sampling_options *options, const char *names)
 	free(earlier);
 }
 
+static void add_cgroups(struct sampling_options *options, const char *list)
+{
+	struct perf_counter_event *events = NULL;
+	int nr = options->events ? perf_counter_parse(options->events, &events, NULL) : 0;
+
+	free(events);
+	cgroup_choice_add(&options->target.cgroups, list, MAX(nr, 0));
+	options->target.all_cpus = true;
+}
+
 void sampling_option(struct sampling_options *options, int option, char **argv)
 {
 	switch (option) {
@@ -87,6 +97,12 @@ void sampling_option(struct sampling_options *options, int option, char **argv)
 		break;
 	case 'i':
 		options->target.no_inherit = true;
+		break;
+	case 'G':
+		add_cgroups(options, optarg);
+		break;
+	case OPTION_ALL_CGROUPS:
+		options->all_cgroups = true;
 		break;
 	case OPTION_WALL:
 		add_events(options, "wall-clock");

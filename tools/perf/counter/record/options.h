@@ -29,6 +29,7 @@ struct sampling_options {
 	bool pause, no_pause;
 	bool should_wait, should_pause;	/* for the sake of the command, if the source can */
 	bool jit;
+	bool all_cgroups;
 };
 
 enum {
@@ -38,6 +39,7 @@ enum {
 	OPTION_PAUSE,
 	OPTION_NO_PAUSE,
 	OPTION_JIT,
+	OPTION_ALL_CGROUPS,
 	OPTION_CALL_GRAPH,
 	OPTION_AFTER_SAMPLING,
 };
@@ -51,6 +53,8 @@ enum {
 	{ "call-graph",	no_argument,		NULL, 'g' },			\
 	{ "mmap-pages",	required_argument,	NULL, 'm' },			\
 	TARGET_OPTIONS,								\
+	{ "cgroup",	required_argument,	NULL, 'G' },			\
+	{ "all-cgroups", no_argument,		NULL, OPTION_ALL_CGROUPS },	\
 	{ "no-inherit",	no_argument,		NULL, 'i' },			\
 	{ "wall",	no_argument,		NULL, OPTION_WALL },		\
 	{ "nmi",	no_argument,		NULL, OPTION_NMI },		\
@@ -66,6 +70,8 @@ enum {
 	"  -F, --freq HZ           take so many samples a second\n"			\
 	"  -g, --call-graph [HOW]  find callers too: by dwarf, the default, or by fp\n"	\
 	TARGET_HELP									\
+	"  -G, --cgroup LIST       sample a cgroup: one for all events, or for each\n"	\
+	"      --all-cgroups       note each sample's cgroup, as -a, -C and -G do\n"	\
 	"  -i, --no-inherit        leave out new threads and processes\n"		\
 	"  -m, --mmap-pages N      the size of the ring, in pages or as 512K or 8M\n"	\
 	"      --nmi               also sample code that runs with interrupts off\n"	\

@@ -13,6 +13,9 @@ int perf_event_open_as(const struct perf_counter_event *event,
 		       const struct perf_event_attr *sampling, const struct site *site,
 		       int group_fd, struct perf_counter_error *error);
 
+/* Whether perf_events can tell the cgroup of a sample, in the hierarchy that we walk. */
+bool perf_event_has_cgroups(void);
+
 /* Whether @event can be sampled on some site of @target. Narrows it to user mode if it must. */
 bool perf_event_try(struct perf_counter_event *event, const struct target *target,
 		    struct perf_counter_error *error);

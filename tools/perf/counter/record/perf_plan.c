@@ -147,6 +147,7 @@ static void add_tracker(struct perf_plan *plan, struct perf_event_attr attr,
 			const struct event_set *events)
 {
 	attr.context_switch = !!event_set_wall_clock(events);
+	attr.cgroup = events->has_cgroups;
 	attr.comm = 1;
 	attr.comm_exec = 1;
 	attr.task = 1;
@@ -215,6 +216,7 @@ void perf_plan_make(struct perf_plan *plan, const struct event_set *events,
 	if (events->tracks)
 		add_tracker(plan, attr, events);
 
+	attr.sample_type |= events->has_cgroups ? PERF_SAMPLE_CGROUP : 0;
 	ask_for_callers(&attr, plan, options->call_graph);
 	/* All switches are in the scheduler. The place in the program says more. */
 	if (!options->call_graph && perf_plan_samples_switches(events)) {

@@ -67,6 +67,8 @@ static void pass_sample(struct perf_records *records, const struct perf_counter_
 		.cpu = sample->cpu,
 		.period = sample->period,
 	};
+	if (event->hw.record_type & PERF_COUNTER_RECORD_CGROUP)
+		raw->cgroup = known_cgroups_number(&records->pipeline->cgroups, sample->cgroup);
 	if (event == records->wall.event) {
 		raw->header.flags |= flag_of_state(sample->state);
 		raw->waker_tid = sample->waker_tid;
@@ -205,6 +207,11 @@ static void on_task(struct perf_records *records, const struct task_record *from
 	pipeline_add(&to.header, records->pipeline);
 }
 
+static void on_cgroup(struct perf_records *records, const struct cgroup_record *from, uint64_t time)
+{
+	known_cgroups_add(&records->pipeline->cgroups, from->id, from->path, time);
+}
+
 static void on_throttle(struct perf_records *records, const struct throttle_record *from, int cpu)
 {
 	struct perf_counter_throttle_event to = {
@@ -261,6 +268,9 @@ void perf_records_add(struct perf_records *records, const struct perf_event_head
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 		on_task(records, (const void *)record);
+		break;
+	case PERF_RECORD_CGROUP:
+		on_cgroup(records, (const void *)record, time);
 		break;
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:

@@ -99,20 +99,23 @@ static uint64_t offset_of_stack(const struct perf_ring *ring, uint64_t position)
 	return offset + WORD;
 }
 
-/* Leaves out the room that the stack did not fill. A sample's last word says how much it did. */
+/* Leaves out the room that the stack did not fill. The word after it says how much it did. */
 static void copy_sample(const struct perf_ring *ring, uint64_t position, size_t size,
 			struct buffer *to)
 {
 	uint64_t offset = offset_of_stack(ring, position);
-	uint64_t filled = (uint16_t)word_at(ring, position + size - WORD);
-	uint64_t room = roundup(filled ?: 1, WORD), new_size = offset + WORD + room + WORD;
+	uint64_t end = has_cgroups(ring->layout->list) ? 2 * WORD : WORD;
+	uint64_t filled = (uint16_t)word_at(ring, position + size - end);
+	uint64_t last = word_at(ring, position + size - WORD);
+	uint64_t room = roundup(filled ?: 1, WORD), new_size = offset + WORD + room + end;
 	char *copy = copy_bytes(ring, position, MIN(size, new_size), to);
 
 	if (new_size >= size)
 		return;
 	((struct perf_event_header *)copy)->size = new_size;
 	memcpy(copy + offset, &room, WORD);
-	memcpy(copy + new_size - WORD, &filled, WORD);
+	memcpy(copy + new_size - WORD, &last, WORD);
+	memcpy(copy + new_size - end, &filled, WORD);
 }
 
 /* Return: false, with @to as it was, if the other thread has taken the records at @tail. */

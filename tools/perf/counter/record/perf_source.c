@@ -9,6 +9,7 @@
 
 #include "record/perf_event.h"
 #include "record/perf_source.h"
+#include "target/site.h"
 #include "util/util.h"
 
 static bool has_wall(const struct perf_source *source)
@@ -39,17 +40,20 @@ static bool is_leader(const struct perf_request *request)
  * A thread that has gone is no failure, nor is a kind of core that lacks an event. If the
  * CPU has a second ring, the tracker gets it, so that stacks cannot crowd out its records.
  */
-static void open_on_cpu(struct perf_source *source, pid_t pid, const struct perf_ring *ring)
+static void open_on_cpu(struct perf_source *source, const struct target *target, pid_t pid,
+			const struct perf_ring *ring)
 {
 	const struct perf_ring *last = ring + source->merge.nr - source->merge.nr_cpus;
-	const struct site site = { .pid = pid, .cpu = ring->cpu };
 	struct perf_counter_error error;
 	int leader = -1;
 
 	for (size_t i = 0; i < source->plan.nr; i++) {
 		const struct perf_request *request = &source->plan.requests[i];
+		struct site site = { .pid = pid, .cpu = ring->cpu };
 		int fd;
 
+		if (request->event)
+			site = site_of_event(target, site, event_index(request->event));
 		if (!is_leader(request) && leader < 0)
 			continue;
 		fd = perf_event_open_as(request->event, &request->attr, &site,
@@ -73,7 +77,7 @@ static void open_sites(struct perf_source *source, const struct target *target)
 
 		for (size_t j = 0; j < source->merge.nr_cpus; j++) {
 			if (site->cpu < 0 || site->cpu == source->merge.rings[j].cpu)
-				open_on_cpu(source, site->pid, &source->merge.rings[j]);
+				open_on_cpu(source, target, site->pid, &source->merge.rings[j]);
 		}
 	}
 }

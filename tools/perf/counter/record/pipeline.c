@@ -25,6 +25,9 @@ static void finish_sample(void *arg, const struct raw_sample *sample, const stru
 
 		translate_wall_fields(&pipeline->translator, sample, waker.pid, waker.name);
 	}
+	if (sample->cgroup)
+		translate_cgroup_field(&pipeline->translator,
+				       known_cgroups_id(&pipeline->cgroups, sample->cgroup));
 }
 
 /* The kernel could not copy the stack, and has followed frame pointers that may be none. */
@@ -117,6 +120,9 @@ int pipeline_add(const struct perf_counter_event_header *record, void *arg)
 	case PERF_COUNTER_EVENT_EXIT:
 		on_task(pipeline, (const void *)record);
 		break;
+	case PERF_COUNTER_EVENT_CGROUP:
+		known_cgroups_add_child(&pipeline->cgroups, (const void *)record);
+		break;
 	case PERF_COUNTER_EVENT_LOST:
 		on_lost(pipeline, (const void *)record);
 		break;
@@ -161,6 +167,7 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
 			.spool = spool, .translator = &pipeline->translator,
 		},
+		.cgroups.translator = &pipeline->translator,
 		.wakers.tasks = &pipeline->machine.tasks,
 		.unwinds = events->nr && events->list->flags & EVENT_UNWOUND,
 	};
@@ -178,6 +185,8 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 
 void pipeline_end_round(struct pipeline *pipeline)
 {
+	if (pipeline->cgroups.lacks_path)
+		known_cgroups_walk(&pipeline->cgroups);
 	if (pipeline->joins_rounds) {
 		if (now_ns() - pipeline->round_ended < MIN_JOINED_ROUND_NS)
 			return;

@@ -4,6 +4,7 @@
 #define RECORD_PIPELINE_H
 
 #include "record/callers.h"
+#include "record/cgroups.h"
 #include "record/kernel.h"
 #include "record/wakers.h"
 
@@ -13,6 +14,7 @@ struct pipeline {
 	struct running_kernel kernel;
 	struct callers callers;
 	struct wakers wakers;
+	struct known_cgroups cgroups;
 	uint64_t wall_id;	/* of the event that is a wall clock, or 0 */
 	bool unwinds;
 	bool joins_rounds;	/* set it if they are very short */

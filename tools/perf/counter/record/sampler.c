@@ -34,6 +34,8 @@ void sampler_open(struct sampler *sampler, char **command)
 {
 	struct sources *sources = &sampler->sources;
 
+	if (sampler->options.target.cgroups.named.nr)
+		target_suit_cgroups(&sampler->options.target);
 	sampling_options_check(&sampler->options);
 	suit_command(&sampler->options, command);
 	workload_prepare(&sampler->workload, command);
@@ -68,6 +70,8 @@ void sampler_start(struct sampler *sampler, const struct record_sink *sink, stru
 		sources_switch(&sampler->sources, true);
 		snapshot_target(target, add_from_snapshot, sampler);
 	}
+	if (has_cgroups(sampler->events.list))
+		known_cgroups_walk(&sampler->pipeline.cgroups);
 	workload_start(&sampler->workload);
 }
 

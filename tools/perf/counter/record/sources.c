@@ -55,7 +55,7 @@ static void check_wall_clocks(const struct perf_counter_event *events, size_t nr
 		die("wall-clock can be sampled only once, and --wall is a way to name it");
 }
 
-static void share_out(struct sources *sources, const char *names)
+static void share_out(struct sources *sources, const char *names, const struct target *target)
 {
 	struct perf_counter_event *events;
 	struct perf_counter_error error;
@@ -64,6 +64,7 @@ static void share_out(struct sources *sources, const char *names)
 	if (nr < 0)
 		die("%s", error.message);
 	check_wall_clocks(events, nr);
+	cgroup_choice_check(&target->cgroups, events, nr);
 	event_set_free(&sources->core.events);
 	event_set_free(&sources->perf.events);
 	for (int i = 0; i < nr;)
@@ -86,6 +87,8 @@ static void suit_wall_clock(const struct sources *sources, struct sampling_optio
 		    of_perf->name, "set PERF_COUNTER_BACKEND=perf_events");
 	if (!options->wall || !target_is_cpus(target))
 		return;
+	if (target->cgroups.named.nr)
+		die("--wall cannot go with -G; use -a, and report -s cgroup");
 	if (target->cpus)
 		die("a thread that waits is on no CPU, so --wall cannot go with -C; use -a or -p");
 	if (of_perf) {
@@ -97,13 +100,38 @@ static void suit_wall_clock(const struct sources *sources, struct sampling_optio
 	target_choose_all_processes(target);
 }
 
+/* Return: why the samples cannot say which cgroup they are of, or NULL. */
+static const char *why_no_cgroups(const struct sources *sources)
+{
+	if (event_set_wall_clock(&sources->perf.events))
+		return "perf_events does not tell that of a thread that waits; leave out --wall";
+	if (sources->perf.events.nr && !perf_event_has_cgroups())
+		return "perf_events needs Linux 5.7, CONFIG_CGROUP_PERF and a controller turned on";
+	return NULL;
+}
+
+static void suit_cgroups(struct sources *sources, const struct sampling_options *options)
+{
+	const struct target *target = &options->target;
+	const char *why;
+
+	if (!options->all_cgroups && !target_is_cpus(target) && !target->all_processes)
+		return;
+	why = why_no_cgroups(sources);
+	if (why && options->all_cgroups)
+		die("cannot sample cgroups: %s", why);
+	sources->core.events.has_cgroups = !why;
+	sources->perf.events.has_cgroups = !why;
+}
+
 static bool open_events(struct sources *sources, const char *names,
 			struct sampling_options *options, struct perf_counter_error *error)
 {
 	const struct event_set *of_perf = &sources->perf.events;
 
-	share_out(sources, names);
+	share_out(sources, names, &options->target);
 	suit_wall_clock(sources, options);
+	suit_cgroups(sources, options);
 	sampling_options_settle(options, of_perf->nr ? of_perf->list->name : NULL);
 	return (!of_perf->nr || perf_source_open(&sources->perf, options, error)) &&
 	       (!sources->core.events.nr || core_source_open(&sources->core, options, error));
@@ -183,8 +211,13 @@ static int add_from_core(const struct perf_counter_event_header *record, void *a
 	struct sources *sources = arg;
 	struct pipeline *pipeline = sources->pipeline;
 
-	if (record->type == PERF_COUNTER_EVENT_SAMPLE && sample->id == pipeline->wall_id)
-		return pipeline_add(&wakers_take(&pipeline->wakers, record)->header, pipeline);
+	if (record->type == PERF_COUNTER_EVENT_SAMPLE) {
+		if (sample->id == pipeline->wall_id)
+			sample = wakers_take(&pipeline->wakers, record);
+		if (sources->core.events.has_cgroups)
+			sample = known_cgroups_take(&pipeline->cgroups, &sample->header);
+		return pipeline_add(&sample->header, pipeline);
+	}
 	/* It must come after the other source's earlier samples. */
 	if (changes_process(record))
 		perf_source_deliver(&sources->perf, timed->time);
@@ -195,7 +228,7 @@ static void drain_core(struct sources *sources)
 {
 	struct core_rings *rings = &sources->core.rings;
 
-	if (sources->perf.nr || sources->pipeline->wall_id)
+	if (sources->perf.nr || sources->pipeline->wall_id || sources->core.events.has_cgroups)
 		core_rings_drain(rings, add_from_core, sources);
 	else
 		core_rings_drain(rings, pipeline_add, sources->pipeline);

@@ -54,15 +54,9 @@ static void remember(struct wakers *wakers, struct waker_ids ids, uint64_t time)
 const struct raw_sample *wakers_take(struct wakers *wakers,
 				     const struct perf_counter_event_header *record)
 {
-	const size_t before = offsetof(struct raw_sample, nr);
-	const struct waker_ids *ids = (const void *)record + before;
-	struct raw_sample *sample;
+	const struct waker_ids *ids = (const void *)record + offsetof(struct raw_sample, nr);
+	struct raw_sample *sample = raw_sample_without_word(&wakers->sample, record);
 
-	wakers->sample.size = 0;
-	buffer_add(&wakers->sample, record, before);
-	buffer_add(&wakers->sample, ids + 1, record->size - before - sizeof(*ids));
-	sample = (void *)wakers->sample.data;
-	sample->header.size = wakers->sample.size;
 	sample->waker_tid = ids->tid;
 	if (is_thread(ids->tid))
 		remember(wakers, *ids, sample->time);
