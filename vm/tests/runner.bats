@@ -349,9 +349,13 @@ completions()
 @test "a simulated count is not called a stand-in" {
 	enter
 	exits 0 vm --simulate -- sh -ec 'perf-counter stat -e cycles:u,instructions:u true
-		perf-counter stat -j -e cycles:u -o json true; perf-counter list hw >&2'
+		perf-counter stat -j -e cycles:u -o json true; perf-counter list hw >&2
+		perf-counter record -e cycles:u true'
+	perf-counter report >>err
 	same 'cycles:u' "$(awk '/\(simulated\)/ { print $2 }' err)"
 	says err '[Hardware event, simulated]'
+	says err 'cycles:u is simulated'
+	says err '(simulated, not a measurement)'
 	[[ $(<err) != *stand-in* ]]
 	jq -e '.modelled and .simulated' json
 }

@@ -153,7 +153,7 @@ void features_finish(const struct features *features, struct events *events)
 		if (has_stack_copies(event))
 			event->flags |= EVENT_UNWOUND;
 		if (emulated && is_stand_in(&event->attr, strstr(features->cpu, "intel")))
-			event->flags |= EVENT_STAND_IN;
+			event->flags |= EVENT_MODELLED;
 	}
 }
 

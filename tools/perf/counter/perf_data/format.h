@@ -85,8 +85,8 @@ struct clock_data {
 };
 
 enum event_flags {
-	/* The emulator's count only stands in for the event. */
-	EVENT_STAND_IN		= 1U << 0,
+	/* The emulator's count is a stand-in, or simulated. */
+	EVENT_MODELLED		= 1U << 0,
 	/* Its chains come from unwind tables, so one that has no mark is whole. */
 	EVENT_UNWOUND		= 1U << 1,
 	/* Some of the target could not be sampled. */
@@ -97,6 +97,8 @@ enum event_flags {
 	EVENT_PLAIN_SLEEPS	= 1U << 4,
 	/* The recorder has not finished, so its samples may have SAMPLE_CHAIN_PENDING. */
 	EVENT_SPOOLED		= 1U << 5,
+	/* Beside EVENT_MODELLED: it is simulated. */
+	EVENT_SIMULATED		= 1U << 6,
 };
 
 /* Records that come from the recorder, not from a kernel. */

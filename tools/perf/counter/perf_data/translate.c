@@ -77,7 +77,9 @@ static void translate_event(struct event *to, const struct perf_counter_event *f
 	if (hw->record_type & PERF_COUNTER_RECORD_USER_STACK)
 		to->flags |= EVENT_UNWOUND;
 	if (from->flags & PERF_COUNTER_MODELLED)
-		to->flags |= EVENT_STAND_IN;
+		to->flags |= EVENT_MODELLED;
+	if (from->flags & PERF_COUNTER_SIMULATED)
+		to->flags |= EVENT_SIMULATED;
 	if (counts_wall_time(from)) {
 		to->attr.sample_type |= PERF_SAMPLE_RAW;
 		to->flags |= EVENT_WALL;

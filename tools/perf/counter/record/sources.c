@@ -137,7 +137,7 @@ static bool open_events(struct sources *sources, const char *names,
 	       (!sources->core.events.nr || core_source_open(&sources->core, options, error));
 }
 
-static bool is_stand_in(const char *name)
+static bool is_modelled(const char *name)
 {
 	struct perf_counter_event *event;
 	bool modelled;
@@ -154,7 +154,7 @@ static bool open_default_event(struct sources *sources, struct sampling_options 
 {
 	if (options->frequency)
 		return open_events(sources, "cpu-clock", options, error);
-	if (open_events(sources, is_stand_in("cycles") ? "instructions" : "cycles", options, error))
+	if (open_events(sources, is_modelled("cycles") ? "instructions" : "cycles", options, error))
 		return true;
 	if ((error->code != ENODEV && error->code != ENOENT && error->code != EOPNOTSUPP) ||
 	    !open_events(sources, "cpu-clock", options, error))
@@ -171,7 +171,9 @@ static void gather(struct perf_counter_event *all, const struct event_set *set)
 
 		all[event_index(event)] = *event;
 		note_if_narrowed(event);
-		if (event->flags & PERF_COUNTER_MODELLED)
+		if (event->flags & PERF_COUNTER_SIMULATED)
+			note("%s is simulated; instructions is exact", event->name);
+		else if (event->flags & PERF_COUNTER_MODELLED)
 			note("the emulator has only a stand-in for %s; instructions is exact",
 			     event->name);
 	}

@@ -118,8 +118,7 @@ void changes_print_svg(FILE *out, const struct changes *changes)
 {
 	const struct event_profile *old = changes->events[OLD], *new = changes->events[NEW];
 	char *heading = xasprintf("%s%s: %+.2f%%. Red has grown, and blue has shrunk", new->name,
-				  (old->flags | new->flags) & EVENT_STAND_IN ?
-					" (" STAND_IN_TEXT ")" : "",
+				  remark_on_emulation(old->flags | new->flags),
 				  overall_percent(changes));
 
 	svg_print(out, &(struct drawing){ &changes->stacks, heading, describe, changes });

@@ -208,8 +208,7 @@ static json_t *json_of_meta(const struct firefox *firefox, uint64_t began)
 {
 	const struct time_range *whole = &firefox->scale.whole;
 	char *product = xasprintf("%s%s", firefox->event->name,
-				  firefox->event->flags & EVENT_STAND_IN ?
-					" (" STAND_IN_TEXT ")" : "");
+				  remark_on_emulation(firefox->event->flags));
 	json_t *meta;
 
 	meta = json_pack("{s:i,s:i, s:o,s:s, s:f, s:f,s:f, s:f, s:o,s:[],s:i, s:b,s:b, s:b,s:b}",

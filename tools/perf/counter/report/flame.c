@@ -138,8 +138,7 @@ static char *heading_of(const struct event_profile *event)
 		snprintf(incomplete, sizeof(incomplete), "; %.2f%% of the stacks are incomplete",
 			 percent_of(event->incomplete, event->with_callers));
 	return xasprintf("%s of %s%s%s%s", size_of(event, event->weight, event->samples).text,
-			 event->name, event->flags & EVENT_STAND_IN ? " (" STAND_IN_TEXT ")" : "",
-			 lost, incomplete);
+			 event->name, remark_on_emulation(event->flags), lost, incomplete);
 }
 
 void flame_print_svg(FILE *out, const struct event_profile *event, bool by_thread)

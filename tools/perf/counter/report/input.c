@@ -413,8 +413,9 @@ static void explain_events(const struct input *input)
 		lost += event->lost;
 		if (!input_shows(input, i))
 			continue;
-		if (event->flags & EVENT_STAND_IN)
-			note("%s in %s is " STAND_IN_TEXT, event->name, input->path);
+		if (event->flags & EVENT_MODELLED)
+			note("%s in %s is emulated%s", event->name, input->path,
+			     remark_on_emulation(event->flags));
 		if (event->flags & EVENT_PARTIAL)
 			note("%s in %s is incomplete: a part of the target could not be sampled",
 			     event->name, input->path);

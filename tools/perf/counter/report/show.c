@@ -11,6 +11,14 @@
 /* Idle threads are pointed out if they have at least this share, in percent. */
 #define NOTABLE_IDLE_SHARE	20
 
+/* Return: what to put after an event's name, which is empty if its count is true. */
+const char *remark_on_emulation(unsigned int event_flags)
+{
+	if (event_flags & EVENT_SIMULATED)
+		return " (simulated, not a measurement)";
+	return event_flags & EVENT_MODELLED ? " (a stand-in, not a measurement)" : "";
+}
+
 /* Return: @weight as a number of events, or as a time with its unit. */
 struct amount amount_of(const struct event_profile *event, uint64_t weight)
 {
@@ -95,8 +103,8 @@ void show_event(FILE *out, const char *prefix, const struct event_profile *event
 	if (event->hidden)
 		fprintf(out, "# %sThe filters hide %.2f%%, which shares count; see --percentage\n",
 			prefix, percent_of(event->hidden, whole_of(event)));
-	if (event->flags & EVENT_STAND_IN)
-		fputs("# This event is " STAND_IN_TEXT "\n", out);
+	if (event->flags & EVENT_MODELLED)
+		fprintf(out, "# This event is emulated%s\n", remark_on_emulation(event->flags));
 	if (event->incomplete || (event->with_callers && event->flags & EVENT_UNWOUND))
 		fprintf(out, "# %.2f%% of the stacks are incomplete\n",
 			percent_of(event->incomplete, event->with_callers));
@@ -121,13 +129,14 @@ static json_t *json_of_wall(const struct wall *wall)
 json_t *json_of_event(const struct event_profile *event)
 {
 	double incomplete = percent_of(event->incomplete, event->with_callers);
-	json_t *json = json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:b}",
+	json_t *json = json_pack("{s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:b}",
 				 "event", json_text(event->name),
 				 "samples", json_count(event->samples),
 				 "count", json_count(event->weight),
 				 "lost", json_count(event->lost),
 				 "lost_count", json_count(event->lost_weight),
-				 "modelled", event->flags & EVENT_STAND_IN,
+				 "modelled", event->flags & EVENT_MODELLED,
+				 "simulated", event->flags & EVENT_SIMULATED,
 				 "partial", event->flags & EVENT_PARTIAL);
 
 	if (event->with_callers)

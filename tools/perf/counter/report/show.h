@@ -9,7 +9,6 @@
 #include "util/json.h"
 
 #define INLINED_MARK	" (inlined)"
-#define STAND_IN_TEXT	"modelled by the emulator: a stand-in, not a measurement"
 
 /* A longer cell pushes the rest of its own line aside, and no other. */
 #define MAX_COLUMN_WIDTH	40
@@ -22,6 +21,7 @@ struct amount {
 };
 
 struct amount amount_of(const struct event_profile *event, uint64_t weight);
+const char *remark_on_emulation(unsigned int event_flags);
 char *advice_on_idle(const struct event_profile *event);
 int show_function(FILE *out, const char *name, bool inlined, bool in_full);
 void show_event(FILE *out, const char *prefix, const struct event_profile *event);

@@ -33,7 +33,6 @@ struct perf_counter_error {
  * @PERF_COUNTER_ANY_MODE: the name chose no mode, so user mode alone will do
  * @PERF_COUNTER_NARROWED: kernel mode was refused; ":u" was added to the name
  * @PERF_COUNTER_MODELLED: this machine is the emulator, and the count a stand-in or simulated
- * @PERF_COUNTER_SIMULATED: beside that: it is simulated, by the timing model
  * @PERF_COUNTER_NANOSECONDS: the event is a clock
  * @PERF_COUNTER_VIA_PERF_EVENTS: perf_events counts it, even on a kernel with perf_counter
  * @PERF_COUNTER_SOME_CORES: it counts on some kinds of core only, and is not to be scaled
@@ -41,19 +40,20 @@ struct perf_counter_error {
  * @PERF_COUNTER_TOOL: it is a time that "perf-counter stat" takes, and cannot be opened
  * @PERF_COUNTER_HOST_BY_DEFAULT: ``exclude_guest`` is set though the name has no ":H",
  *	so a PMU that cannot leave guests out will do
+ * @PERF_COUNTER_SIMULATED: beside %PERF_COUNTER_MODELLED: the timing model gives the count
  */
 enum perf_counter_name_flags {
 	PERF_COUNTER_MEMBER		= 1U << 0,
 	PERF_COUNTER_ANY_MODE		= 1U << 1,
 	PERF_COUNTER_NARROWED		= 1U << 2,
 	PERF_COUNTER_MODELLED		= 1U << 3,
-	PERF_COUNTER_SIMULATED		= 1U << 10,
 	PERF_COUNTER_NANOSECONDS	= 1U << 4,
 	PERF_COUNTER_VIA_PERF_EVENTS	= 1U << 5,
 	PERF_COUNTER_SOME_CORES		= 1U << 6,
 	PERF_COUNTER_UNCORE		= 1U << 7,
 	PERF_COUNTER_TOOL		= 1U << 8,
 	PERF_COUNTER_HOST_BY_DEFAULT	= 1U << 9,
+	PERF_COUNTER_SIMULATED		= 1U << 10,
 };
 
 /* The id in the config of an event that has PERF_COUNTER_TOOL. */

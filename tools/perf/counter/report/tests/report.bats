@@ -300,7 +300,7 @@ setup_file()
 		has "$(perf-counter report -i s.data $form 2>err)" 'a stand-in, not a measurement'
 	done
 	for form in --folded '-t,'; do
-		has "$(perf-counter report -i s.data "$form" 2>&1)" 'cycles in s.data is modelled'
+		has "$(perf-counter report -i s.data "$form" 2>&1)" 'cycles in s.data is emulated (a stand-in'
 	done
 	same '[true,false]' "$(perf-counter report -i s.data -j 2>err | jq -c '[.events[].modelled]')"
 	same 0 "$(perf-counter report -i s.data -e instructions 2>&1 | grep -c stand-in)"
