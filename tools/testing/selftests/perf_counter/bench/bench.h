@@ -120,6 +120,7 @@ struct setup {
 	enum scope scope;
 	enum event event;
 	__u64 period;		/* for samples of IP and TID */
+	int nr_cgroups;		/* in cgroups.c, each with such counters */
 };
 
 /* A setup as one side's system call takes it. */
@@ -263,6 +264,7 @@ struct growth {
 void grow_counters(void *growth);
 void grow_threads(void *growth);
 void grow_forkers(void *growth);
+void grow_cgroup_cpus(void *growth);	/* cgroups.c */
 
 /* Tables (table.c) */
 
@@ -334,7 +336,7 @@ bool row_is_broken(const struct row *row);
 bool judge_row(struct results *results, const struct row *row);
 void show_rows(struct results *results, const struct row *rows, int nr);
 
-/* The parts of the benchmark (counts.c, rows.c, sweep.c, scaling.c, writers.c, programs.c) */
+/* The parts of the benchmark, each in the file of its name */
 
 struct part {
 	const char *name, *summary;
@@ -344,6 +346,6 @@ struct part {
 };
 
 extern const struct part counts_part, rows_part, sweep_part, scaling_part, writers_part,
-			 programs_part;
+			 cgroups_part, programs_part;
 
 #endif /* PERF_COUNTER_BENCH_H */

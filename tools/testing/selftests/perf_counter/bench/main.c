@@ -16,7 +16,8 @@ static const struct option options[] = {
 };
 
 static const struct part *const parts[] = {
-	&counts_part, &rows_part, &sweep_part, &scaling_part, &writers_part, &programs_part,
+	&counts_part, &rows_part, &sweep_part, &scaling_part, &writers_part, &cgroups_part,
+	&programs_part,
 };
 
 static void usage(FILE *out)

@@ -31,6 +31,8 @@ static const struct scale {
 	    { "bytes a copy", SMALL } } },
 	{ "forkers", grow_forkers, { 1, 2, 4 },
 	  { { "fork and exit", FLAT } } },
+	{ "cgroup_cpus", grow_cgroup_cpus, { 1, 2, 3 },
+	  { { "read, running", LINEAR }, { "read, idle", FLAT } } },
 };
 
 static bool picked[ARRAY_SIZE(scales)];
