@@ -32,7 +32,7 @@ run: machine				## count CMD='...', or an example, in the guest
 test: all test-programs deb-packages kernel-debug kernel-i386 ## lint and test; T=, ON= pick tests and machines
 	scripts/run-tests scripts/plans/test
 
-test-slow: all test-programs deb-packages slow-packages kernel-debug kernel-distro ## each patch, each Linux and more
+test-slow: all test-programs deb-packages slow-packages kernel-debug kernel-distro kernel-i386 ## each patch, each Linux and more
 	scripts/run-tests scripts/plans/slow
 
 stress: all test-programs kernel-debug	## torture and fuzz; MINUTES=, SEED=
