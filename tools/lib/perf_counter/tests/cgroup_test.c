@@ -105,7 +105,8 @@ TEST(one_cpu_by_descriptor)
 	close(fd);
 	visit("cgroup.procs", 0);
 	visit("cgroup.procs", 1);
-	check_loops(group, 1);
+	visit("cgroup.procs", 1);
+	check_loops(group, 2);
 	remove_cgroup();
 }
 
