@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -34,6 +36,35 @@ static bool is_new(const struct group_state *head, int cpu)
 	return onlining && (!state || state->onlining != onlining);
 }
 
+static bool may_take_turns(const struct group_state *state)
+{
+	for (unsigned int i = 0; i < state->nr; i++)
+		if (!has_type(state->events[i].hw.config, PERF_COUNTER_TYPE_SOFTWARE) &&
+		    !has_type(state->events[i].hw.config, PERF_COUNTER_TYPE_TRACEPOINT))
+			return true;
+	return false;
+}
+
+static int open_on_cpu(struct group_state *state, int cgroup, struct perf_counter_error *error)
+{
+	static const struct perf_event_attr witness = {
+		.size = sizeof(witness), .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.disabled = 1, .exclude_kernel = 1,
+	};
+	int result = libpc_open_parts(state, CGROUP_SCOPE(cgroup, state->cpu), error);
+
+	if (result || !may_take_turns(state))
+		return result;
+	result = perf_counter_attr_open_cgroup(&witness, cgroup, state->cpu, -1, error);
+	if (result < 0) {
+		libpc_close_parts(state);
+		return result;
+	}
+	state->witness = result;
+	return 0;
+}
+
 /* A CPU that refuses with ENOENT gets a state with no counters, so as not to be new for ever. */
 static int add_cpu(struct group_state *head, int cpu, struct perf_counter_error *error)
 {
@@ -46,7 +77,7 @@ static int add_cpu(struct group_state *head, int cpu, struct perf_counter_error 
 	state->backend = head->backend;
 	state->cpu = cpu;
 	state->onlining = onlining_of(cpu);
-	result = libpc_open_parts(state, CGROUP_SCOPE(head->cgroup, cpu), error);
+	result = open_on_cpu(state, head->cgroup, error);
 	if (result && result != -ENOENT) {
 		free(state);
 		return result;
@@ -115,6 +146,8 @@ void libpc_each_cpu_close(struct group_state *head)
 
 		head->next = state->next;
 		libpc_close_parts(state);
+		if (state->witness >= 0)
+			close(state->witness);
 		free(state);
 	}
 	close(head->cgroup);
@@ -143,14 +176,47 @@ int libpc_each_cpu_catch_up(struct group_state *head)
 	return 0;
 }
 
+void libpc_each_cpu_switch_witnesses(const struct group_state *head, bool on)
+{
+	for (const struct group_state *state = head; state; state = next_state(state))
+		if (state->witness >= 0 && !state->ended)
+			ioctl(state->witness,
+			      on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* The witness is read second, so a group that has had no turn to wait for never seems to. */
+static int take_off_false_time(const struct group_state *state, struct perf_counter_values *values)
+{
+	__u64 waited = values->time_enabled - MIN(values->time_running, values->time_enabled);
+	struct {
+		__u64 count, enabled, running;
+	} seen = { .enabled = waited };
+
+	if (waited && state->witness >= 0 &&
+	    read(state->witness, &seen, sizeof(seen)) != sizeof(seen))
+		return -EBADF;
+	values->time_enabled -= MIN(waited, seen.enabled - seen.running);
+	return 0;
+}
+
 /* When a CPU goes offline, each member of its groups becomes a group of its own. */
 static int read_broken_up(const struct group_state *state, struct perf_counter_values *values)
 {
-	int saved = errno, result = libpc_read_leaders(state->leaders, 1, values);
+	int result = libpc_read_leaders(state->leaders, 1, values);
 
 	for (unsigned int i = 1; !result && i < state->nr; i++)
 		if (read(state->fds[0][i], &values->count[i], sizeof(__u64)) != sizeof(__u64))
 			result = -EBADF;
+	return result;
+}
+
+static int read_cpu(const struct group_state *state, struct perf_counter_values *values)
+{
+	int saved = errno, result = libpc_read_leaders(state->leaders, state->nr, values);
+
+	if (result == -EBADF)
+		result = read_broken_up(state, values);
+	result = result ?: take_off_false_time(state, values);
 	errno = saved;
 	return result;
 }
@@ -164,9 +230,7 @@ int libpc_each_cpu_read(const struct group_state *head, struct perf_counter_valu
 
 		if (state->leaders[0] < 0)
 			continue;
-		result = libpc_read_leaders(state->leaders, state->nr, &own);
-		if (result == -EBADF)
-			result = read_broken_up(state, &own);
+		result = read_cpu(state, &own);
 		if (result)
 			return result;
 		values->time_enabled += own.time_enabled;

@@ -250,12 +250,16 @@ int perf_counter_group_enable(struct perf_counter_group *group)
 	struct group_state *state = state_of(group);
 	int result = is_on_each_cpu(state) ? libpc_each_cpu_catch_up(state) : 0;
 
+	libpc_each_cpu_switch_witnesses(state, true);
 	return control(group, PERF_COUNTER_IOC_ENABLE) ?: result;
 }
 
 int perf_counter_group_disable(struct perf_counter_group *group)
 {
-	return control(group, PERF_COUNTER_IOC_DISABLE);
+	int result = control(group, PERF_COUNTER_IOC_DISABLE);
+
+	libpc_each_cpu_switch_witnesses(state_of(group), false);
+	return result;
 }
 
 int perf_counter_group_reset(struct perf_counter_group *group)

@@ -37,6 +37,7 @@ struct group_state {
 	/* A cgroup through perf_events: see group/each_cpu.h. */
 	int				cgroup;		/* its directory, or -1 */
 	int				cpu;
+	int				witness;	/* or -1 */
 	__u64				onlining;	/* tells one time online from the next */
 	bool				ended;		/* that time is over */
 	struct group_state		*next;
@@ -49,6 +50,7 @@ static inline void init_state(struct group_state *state, struct perf_counter_eve
 	state->events = events;
 	state->nr = nr;
 	state->cgroup = -1;
+	state->witness = -1;
 	memset(state->fds, -1, sizeof(state->fds));
 	memset(state->leaders, -1, sizeof(state->leaders));
 }

@@ -110,6 +110,45 @@ TEST(one_cpu_by_descriptor)
 	remove_cgroup();
 }
 
+/* perf_events then takes the cgroup to be still running there, and adds to its time. */
+TEST(after_a_close_from_within)
+{
+	struct perf_counter_group *group;
+
+	make_cgroup();
+	group = open_on(name);
+	visit("cgroup.procs", 0);
+	CHECK_EQ(write_text("cgroup.procs", "0"), 0);
+	perf_counter_group_close(group);
+	CHECK_EQ(write_text(ROOT "/cgroup.procs", "0"), 0);
+
+	group = open_on(name);
+	spin(LOOP);
+	check_loops(group, 0);
+	visit("cgroup.procs", 0);
+	check_loops(group, 1);
+	remove_cgroup();
+}
+
+TEST(real_turns_show)
+{
+	struct perf_counter_values values;
+	struct perf_counter_group *group;
+	struct perf_counter_event *events = parse(long_group("branches:uD", general_counters()));
+
+	/* That takes all the registers of CPU 0, and CPU 1 has them free. */
+	make_cgroup();
+	set_setting("/proc/sys/kernel/nmi_watchdog", 0);
+	CHECK(perf_counter_group_attach(events, general_counters(), -1, 0, &error));
+	group = open_on(name);
+	visit("cgroup.procs", 0);
+	visit("cgroup.procs", 1);
+	CHECK_EQ(perf_counter_group_read(group, &values), 0);
+	CHECK_RANGE(values.count[1], LOOP, LOOP + SLACK);
+	CHECK_RANGE(values.time_running, 1, values.time_enabled - 1);
+	remove_cgroup();
+}
+
 static void plug_second_cpu(struct perf_counter_group *group)
 {
 	set_setting(SECOND_CPU, 1);

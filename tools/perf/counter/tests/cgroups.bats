@@ -36,12 +36,13 @@ column()
 	local options theirs -
 
 	set -f
+	# perf would scale by time that perf_events makes up; see group/each_cpu.h.
 	for options in "-e $insn,branches:u -G $t/a" "-e {$insn,branches:u},$insn -G $t/a,$t/a,$t/b" \
 		       "-e $insn -G $t/a -e branches:u -G $t/b" \
 		       "-e $insn,branches:u --for-each-cgroup $t/b,$t/a" \
 		       "-e $insn --for-each-cgroup ^$t/[ab]\$,^$t.*x"; do
 		# shellcheck disable=SC2086 # several words
-		exits 0 perf stat -x, -a $options -- "${job[@]}"
+		exits 0 perf stat -x, -a --no-scale $options -- "${job[@]}"
 		theirs=$(cut -d, -f1-4 <<<"${said%$'\n'}" | sort)
 		# shellcheck disable=SC2086
 		count -a $options -- "${job[@]}"
