@@ -66,22 +66,14 @@ static struct cgroup *within_reach(struct cgroup *cgroup)
 	return level_of(cgroup) > deepest ? cgroup->ancestors[deepest] : cgroup;
 }
 
-/* Take the copies of @kind to the cgroup @to, or if NULL out of all. */
-static void move(struct perf_counter_cpu *cpu, enum perf_counter_cgroup_kind kind,
-		 struct cgroup *to)
+/* Leave @from and its ancestors, as far as they are not those of @to too, and enter these. */
+static void walk(struct perf_counter_cpu *cpu, enum perf_counter_cgroup_kind kind,
+		 struct cgroup *from, struct cgroup *to)
 {
-	struct cgroup *from = cpu->sched.cgroup[kind], *common;
 	struct perf_counter_cgroup_copies *copies;
-	u64 now;
+	u64 now = perf_counter_now(&cpu->ctx);
+	struct cgroup *common = to;
 
-	cpu->sched.cgroup[kind] = to;
-	if (from == to || !cpu->sched.nr_cgroup_copies[kind])
-		return;
-
-	from = within_reach(from);
-	to = within_reach(to);
-	common = to;
-	now = perf_counter_now(&cpu->ctx);
 	while (from != common) {
 		if (level_of(from) < level_of(common)) {
 			common = cgroup_parent(common);
@@ -99,6 +91,17 @@ static void move(struct perf_counter_cpu *cpu, enum perf_counter_cgroup_kind kin
 	}
 	perf_counter_end_instant(cpu);
 	perf_counter_resched(&cpu->ctx, now);
+}
+
+/* Take the copies of @kind to the cgroup @to, or if NULL out of all. */
+static inline void move(struct perf_counter_cpu *cpu, enum perf_counter_cgroup_kind kind,
+			struct cgroup *to)
+{
+	struct cgroup *from = cpu->sched.cgroup[kind];
+
+	cpu->sched.cgroup[kind] = to;
+	if (from != to && cpu->sched.nr_cgroup_copies[kind])
+		walk(cpu, kind, within_reach(from), within_reach(to));
 }
 
 void perf_counter_enter_cgroup(struct perf_counter_cpu *cpu)
