@@ -2,12 +2,14 @@
 /* What a sample costs, and takes from other CPUs, while more and more CPUs sample. */
 #include <fnmatch.h>
 #include <limits.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "bench.h"
 
 #define MAX_WRITERS	64
-#define FAULTS		(emulated ? 64 : 10000)
+#define MAX_FAULTS	10000
+#define FAULTS		(emulated ? 64 : MAX_FAULTS)
 #define OTHER_FAULTS	2000	/* for each CPU, as the processes start and end */
 
 static const int sizes[] = { 1, 2, 4, 16, MAX_WRITERS };
@@ -40,7 +42,10 @@ struct job {
 
 static bool picked;
 
-/* perf_events cannot map an inherited counter for all CPUs, so it has a ring on each. */
+/*
+ * perf_events cannot map an inherited counter for all CPUs, so it has a ring on each. A
+ * fault's cost depends on the other mappings, so a CPU without a ring gets one like it.
+ */
 static void open_rings(const struct job *job, struct ring *rings)
 {
 	const struct setup *setup = &job->setup;
@@ -49,8 +54,11 @@ static void open_rings(const struct job *job, struct ring *rings)
 
 	for (int i = 0; i < job->nr; i++) {
 		move_to_cpu(i);
-		rings[i] = one && i ? rings[0] :
-				      map_ring(setup->side, open_counter(setup, 0, -1), bytes);
+		rings[i] = rings[0];
+		if (setup->side == BASELINE || (one && i))
+			must(madvise(shared_memory(PAGE_BYTES), PAGE_BYTES, MADV_DONTFORK));
+		else
+			rings[i] = map_ring(setup->side, open_counter(setup, 0, -1), bytes);
 	}
 	move_to_cpu(0);
 }
@@ -60,7 +68,7 @@ static void write_samples(int nth, void *arg)
 {
 	struct job *job = arg;
 	struct writer writer = { .pid = getpid() };
-	struct cost *costs = shared_memory(FAULTS * sizeof(*costs));
+	static struct cost costs[MAX_FAULTS];
 	const char *page = job->pages;
 	long least = LONG_MAX;
 
@@ -83,14 +91,13 @@ static void write_samples(int nth, void *arg)
 
 static void run_job(void *arg)
 {
-	struct ring rings[MAX_WRITERS];
+	struct ring rings[MAX_WRITERS] = {};
 	struct job *job = arg;
 	struct cost sum = {};
 	double faults = 0;
 
 	job->pages = untouched_pages(FAULTS);
-	if (job->setup.side != BASELINE)
-		open_rings(job, rings);
+	open_rings(job, rings);
 	/* That forgets which CPU has cleared the rings. */
 	meter_lines(true);
 	run_race(job->nr, write_samples, job);
