@@ -86,6 +86,11 @@ static int attach(struct perf_counter *counter, pid_t pid)
 	return err;
 }
 
+static void share_ring(struct perf_counter_instance *inst, void *unused)
+{
+	perf_counter_ring_share(&inst->counter->ring);
+}
+
 static int set_output(struct file *file, int fd)
 {
 	struct perf_counter *counter = file->private_data, *output;
@@ -97,6 +102,11 @@ static int set_output(struct file *file, int fd)
 	output = fd_file(other)->private_data;
 	if (!(counter->event.record_type & output->event.record_type & PERF_COUNTER_RECORD_ID))
 		return -EINVAL;
+
+	/* As its owner, so that no record is half written. */
+	if (!perf_counter_writes_anywhere(output) &&
+	    (perf_counter_writes_anywhere(counter) || root_of(counter) != root_of(output)))
+		perf_counter_apply(output, share_ring, NULL);
 	return perf_counter_redirect(counter, output);
 }
 

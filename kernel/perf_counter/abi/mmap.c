@@ -4,6 +4,7 @@
 
 #include "abi/mmap.h"
 #include "buffer/memory.h"
+#include "sample/output.h"
 #include "sched/call.h"
 #include "sched/members.h"
 
@@ -76,6 +77,7 @@ static int map_first(struct perf_counter *counter, struct vm_area_struct *vma, u
 	if (err)
 		return err;
 
+	ring.shared = perf_counter_writes_anywhere(counter);
 	if (counter->sole_task)
 		ring.page->tid = task_pid_vnr(counter->sole_task);
 	err = perf_counter_map_pages(&ring, vma);

@@ -70,6 +70,7 @@ void perf_counter_set_pages(struct perf_counter_ring *ring, const struct perf_co
 	ring->size = pages->size;
 	ring->locker = pages->locker;
 	ring->overwrite = pages->overwrite;
+	ring->shared |= pages->shared;
 	/* For perf_counter_ring_unread() */
 	smp_store_release(&ring->page, pages->page);
 	/* For perf_counter_has_ring() */

@@ -18,28 +18,7 @@
 
 #include "core/budget.h"
 #include "core/context.h"
-
-/* buffer/ring.h explains how many CPUs write to it at once. */
-struct perf_counter_ring {
-	/* [const] from the first mapping on, which stores @data and @page last */
-	void *data;			/* NULL if there is no ring */
-	unsigned long size;
-	struct perf_counter_mmap_page *page;
-	struct ucounts *locker;		/* whose RLIMIT_MEMLOCK pays for it */
-	bool overwrite;
-	bool may_rdpmc;			/* its mappings allow that instruction */
-	u64 serial;			/* no other ring has the same */
-
-	/* [atomic] */
-	bool full;			/* the last record found no room */
-	u32 mark;			/* the position at the last notification */
-	atomic64_t state;		/* the position, and the number of writers */
-	atomic64_t announced;		/* the end of the records that poll() has told of */
-	atomic64_t unreported;		/* samples that are lost, and in no LOST record yet */
-	atomic64_t unreported_other;
-
-	u64 head;			/* for a writer that is alone: what has been published */
-};
+#include "core/ring.h"
 
 /* What readers have yet to learn, as numbers of bits */
 enum perf_counter_wake {

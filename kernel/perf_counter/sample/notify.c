@@ -80,6 +80,8 @@ static bool may_wake_at_end(const struct perf_counter_cpu *cpu)
 static void tell(struct perf_counter *output, struct perf_counter_cpu *cpu,
 		 bool signals, bool slowly)
 {
+	/* The records first. Pairs with test_and_clear_bit() in perf_counter_poll(). */
+	smp_mb__before_atomic();
 	set_bit(WAKE_READY, &output->sample.wake);
 	if (!signals && !wq_has_sleeper(&output->sample.pollers))
 		return;

@@ -44,6 +44,7 @@ void perf_counter_emit(struct perf_counter_instance *inst,
 	struct perf_counter_ring *ring = &output->ring;
 	bool notify;
 
+	perf_counter_assert_may_write(inst, output);
 	if (!perf_counter_has_ring(output))
 		return;
 

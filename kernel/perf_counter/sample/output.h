@@ -30,6 +30,23 @@ static inline bool perf_counter_half_full(const struct perf_counter *counter,
 	       perf_counter_must_yield(counter, ring);
 }
 
+/*
+ * Are records of @counter written by others than the owner of its root? A thread sends its
+ * stack from wherever it runs by then, and a flush of waits is the work of its caller.
+ */
+static inline bool perf_counter_writes_anywhere(const struct perf_counter *counter)
+{
+	return counter->has_copies || counter->original.counts_waits ||
+	       (counter->event.record_type & PERF_COUNTER_RECORD_USER_STACK);
+}
+
+static inline void perf_counter_assert_may_write(const struct perf_counter_instance *inst,
+						 const struct perf_counter *output)
+{
+	lockdep_assert_once(!perf_counter_has_ring(output) || output->ring.shared ||
+			    inst->ctx == root_of(output));
+}
+
 bool perf_counter_found_full(const struct perf_counter *counter, struct perf_counter_ring *ring);
 void perf_counter_lose_samples(struct perf_counter *counter, u64 nr, u64 weight);
 void perf_counter_flush_lost(struct perf_counter *counter);

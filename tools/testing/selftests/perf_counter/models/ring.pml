@@ -3,7 +3,11 @@
  * The ring of kernel/perf_counter/buffer/ring.c, shared by two CPUs and a reader.
  *
  * The reader must see only whole records, each once, and in the end every record
- * has been read, overwritten or counted as lost.
+ * has been read, overwritten or counted as lost. data_head must never go back, and
+ * must have moved by the time that each CPU has written a record.
+ *
+ * A crowd is three CPUs and no reader. To keep the search small, only their commits
+ * go step by step.
  *
  * Spin keeps to program order. To omit a barrier is here to take the two steps
  * that it separates in the other order.
@@ -12,22 +16,29 @@
 #define RECORDS	(4 + thorough)
 
 mtype = { EXCHANGE, ROOM, COUNT_LOST, ALONE, LOOK_AGAIN, RELEASE_HEAD,
-	  RELEASE_TAIL, MOVE_FIRST, EXCHANGE_TAIL, RECHECK_TAIL, WHOLE_RECORDS };
+	  RELEASE_TAIL, MOVE_FIRST, EXCHANGE_TAIL, RECHECK_TAIL, WHOLE_RECORDS,
+	  CLOSE, ONE_CLOSED, LAST_OF_BATCH, END_FIRST, END_IF_ALONE };
 
 /* The step to leave out, the mode and the size of the search, all chosen at run time. */
 mtype omitted;
-bool overwrite, thorough;
+bool overwrite, crowd, thorough;
 #define omits(step)	(omitted == step)
 
 /* Each word of a record holds the record's number, from 1 on. */
 #define size_of(record)	(1 + (record) % 2)
 
 byte data[SIZE], data_head, data_tail;	/* shared with the reader */
-byte head, writers;			/* the kernel's own, in one word */
+byte head, open, closed;		/* the kernel's own, in one word with the next */
+bit batch;
+byte batch_end;
 byte lost;
 byte start_of[6];			/* for the checks: where each record was put */
 
 byte made, received, writers_done;
+byte unfinished, have_written;		/* for the checks: sets of records, and of CPUs */
+
+#define WRITERS		(2 + crowd)
+#define is_whole(record, end)	(!(unfinished >> record & 1) || start_of[record] >= end)
 
 #define fits(record, tail)	(at + size_of(record) <= (tail) + SIZE)
 
@@ -51,6 +62,15 @@ inline drop_oldest()
 	od
 }
 
+inline join()
+{
+	head = at + size_of(record);
+	open++;
+	joined = batch;
+	unfinished = unfinished | 1 << record;
+	start_of[record] = at
+}
+
 /* Sets "record" to 0 if there is no room. */
 inline reserve()
 {
@@ -70,28 +90,62 @@ inline reserve()
 		:: atomic {
 			(fits(record, tail) || omits(ROOM) || omits(MOVE_FIRST)) &&
 			(head == at || omits(EXCHANGE));
-			head = at + size_of(record);
-			writers++;
-			start_of[record] = at
+			join()
 		} break
 		:: else
 		fi
 	od
 }
 
+inline publish(end)
+{
+	d_step {
+		assert(end >= data_head && is_whole(1, end) && is_whole(2, end) &&
+		       is_whole(3, end) && is_whole(4, end) && is_whole(5, end));
+		data_head = end
+	}
+}
+
+#define in_closed	(was_batch != joined)
+#define is_alone	(was_open + was_closed == 1)
+#define closes		(!in_closed && !is_alone && !omits(CLOSE) && \
+			 (!was_closed || omits(ONE_CLOSED)))
+
 inline commit()
 {
 	do
-	:: atomic { at = head; seen = writers }
-		data_head = (seen == 1 || omits(ALONE) -> at : data_head);
+	:: atomic { at = head; was_open = open; was_closed = closed; was_batch = batch; seen = 0 }
 		if
-		:: atomic { (at == head && seen == writers) || omits(LOOK_AGAIN); writers-- } break
+		:: !in_closed && (is_alone || omits(ALONE)) -> publish(at)
+		:: in_closed && (was_closed == 1 || omits(LAST_OF_BATCH)) ->
+			batch_end = (is_alone && !omits(END_IF_ALONE) -> at : batch_end);
+			seen = batch_end;
+			publish(seen)
+		:: closes && !omits(END_FIRST) -> batch_end = at
+		:: else
+		fi;
+		if
+		:: d_step {
+			(at == head && was_open == open && was_closed == closed &&
+			 was_batch == batch) || omits(LOOK_AGAIN);
+			if
+			:: in_closed -> closed--
+			:: closes -> closed = open - 1; open = 0; batch = !batch
+			:: else -> open--
+			fi;
+			have_written = have_written | 1 << cpu;
+			assert(data_head || have_written != (1 << WRITERS) - 1)
+		} break
 		:: else
 		fi
-	od
+	od;
+	if
+	:: closes && omits(END_FIRST) -> batch_end = at
+	:: else
+	fi
 }
 
-inline write_record()
+inline fill_record()
 {
 	atomic { made++; record = made }
 	reserve();
@@ -99,28 +153,43 @@ inline write_record()
 	:: record ->
 		atomic {
 			tail = 0;
-			data_head = (omits(RELEASE_HEAD) && writers == 1 -> head : data_head)
+			data_head = (omits(RELEASE_HEAD) && open + closed == 1 -> head : data_head)
 		}
 		data[at % SIZE] = record;
 		if
 		:: size_of(record) == 2 -> data[(at + 1) % SIZE] = record
 		:: else
-		fi;
-		commit()
+		fi
 	:: else
-	fi;
-	atomic { record = 0; at = 0; tail = 0; seen = 0 }
+	fi
 }
 
-proctype writer(byte left)
+inline write_record()
 {
-	byte record, at, tail, seen;
+	if
+	:: d_step { crowd; made++; record = made; at = head; join() }
+	:: !crowd -> fill_record()
+	fi;
+	if
+	:: d_step { record; unfinished = unfinished & ~(1 << record); record = 0; at = 0 } commit()
+	:: else
+	fi;
+	atomic {
+		at = 0; tail = 0; seen = 0;
+		was_open = 0; was_closed = 0; was_batch = 0; joined = 0
+	}
+}
+
+proctype writer(byte cpu, left)
+{
+	byte record, at, tail, seen, was_open, was_closed;
+	bit was_batch, joined;
 
 	do
 	:: d_step { left; left-- } write_record()
 	:: else -> break
 	od;
-	writers_done++
+	atomic { writers_done++; assert(writers_done < WRITERS || data_head == head) }
 }
 
 proctype reader()
@@ -161,10 +230,14 @@ init {
 		c_code {
 			now.omitted = atoi(getenv("OMIT"));
 			now.overwrite = !!getenv("OVERWRITE");
+			now.crowd = !!getenv("CROWD");
 			now.thorough = !!getenv("THOROUGH");
 		};
-		run writer(2);
-		run writer(RECORDS - 2);
-		run reader()
+		run writer(0, 2);
+		run writer(1, RECORDS - 2 - crowd);
+		if
+		:: crowd -> run writer(2, 1)
+		:: else -> run reader()
+		fi
 	}
 }
