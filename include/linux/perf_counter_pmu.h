@@ -77,6 +77,7 @@ struct perf_counter_perf_state {
  * @nr_cpu_types: 2 on a hybrid CPU, else 1
  * @microarchitecture: for sysfs, the name of each kind of core
  * @width: the bits in a register
+ * @shift: 64 less that; the core works it out
  * @slots: those that every CPU has
  * @fixed: those that count only one event, if they exist
  * @global: one write starts or stops any set of slots, and the back end stops them
@@ -101,6 +102,13 @@ struct perf_counter_perf_state {
  * From @identify on, operations act on this CPU, with interrupts off.
  */
 struct perf_counter_pmu {
+	/* Each overflow needs these. */
+	void (*write)(unsigned int slot, s64 value);
+	u64 max_period;
+	bool global;
+	u8 shift;
+	u32 index[PERF_COUNTER_MAX_SLOTS];
+
 	const char *name;
 	unsigned int version;
 	unsigned int nr_cpu_types;
@@ -108,11 +116,8 @@ struct perf_counter_pmu {
 	unsigned int width;
 	u32 slots;
 	u32 fixed;
-	bool global;
 	bool may_restart;
 	u32 transient;
-	u64 max_period;
-	u32 index[PERF_COUNTER_MAX_SLOTS];
 
 	enum perf_counter_reason (*encode)(const struct perf_counter_hw_event *event,
 					   unsigned int type, struct perf_counter_hw *hw);
@@ -123,7 +128,6 @@ struct perf_counter_pmu {
 	void (*leave)(u32 slots);
 	void (*displace)(void);
 	void (*program)(unsigned int slot, u64 config);
-	void (*write)(unsigned int slot, s64 value);
 	void (*run)(u32 slots, u32 before);
 	void (*route)(bool nmi);
 	void (*dump)(u32 slots);

@@ -5,6 +5,9 @@
 
 ccflags-y += -I$(src)
 
+# A switch, a sample or a read passes through few functions, which then touch the fewest lines.
+ccflags-y += -falign-functions=64
+
 # What programs call: checks of input, access rules, read, ioctl, mmap, sysfs
 obj-y += abi/access.o abi/event.o abi/file.o abi/ioctl.o abi/mmap.o abi/prctl.o
 obj-y += abi/read.o abi/sysfs.o abi/sysfs_pmu.o

@@ -35,7 +35,7 @@
 }
 
 @test "the kernel code has at most 40 hints on inlining" {
-	(($(cd "$TOP" && grep -rwE '__always_inline|noinline' arch include kernel | wc -l) <= 40))
+	(($(cd "$TOP" && grep -rwE '__always_inline|__flatten|noinline' arch include kernel | wc -l) <= 40))
 }
 
 @test "no circle of calls in the library" {

@@ -11,21 +11,21 @@
 #define HEADING		3
 
 struct reading {
-	u64 words[HEADING + PERF_COUNTER_MAX_MEMBERS];
-	u64 enabled, running;
-	unsigned int nr;
-	bool error;
-
 	u64 format;
 	const struct perf_counter *first;	/* of those to be read, among copies */
+
+	unsigned int nr;
+	bool error;
+	u64 enabled, running;
+	u64 words[HEADING + PERF_COUNTER_MAX_MEMBERS];
 };
 
 /* The clock costs as much as several members, and most reads have no use for it. */
 static u64 now_if_needed(const struct perf_counter_context *ctx, u64 format)
 {
-	if (!(format & PERF_COUNTER_FORMAT_TIMES) &&
-	    hlist_empty(&ctx->sched.active[SOURCE_CLOCK]) &&
-	    hlist_empty(&ctx->sched.active[SOURCE_TIMER]))
+	if (likely(!(format & PERF_COUNTER_FORMAT_TIMES) &&
+		   hlist_empty(&ctx->sched.active[SOURCE_CLOCK]) &&
+		   hlist_empty(&ctx->sched.active[SOURCE_TIMER])))
 		return 0;
 	return perf_counter_now(ctx);
 }

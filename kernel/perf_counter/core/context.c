@@ -47,8 +47,10 @@ void perf_counter_ctx_free(struct perf_counter_context *ctx)
 {
 	static_branch_slow_dec_deferred(&perf_counter_threads);
 	put_task_struct(ctx->task);
-	if (ctx->stack)
+	if (ctx->hw.wait || ctx->stack) {
+		kfree(ctx->hw.wait);
 		kvfree(ctx->stack);
+	}
 	kmem_cache_free(context_cache, ctx);
 }
 

@@ -55,14 +55,16 @@ struct perf_counter_waker {
 	kuid_t uid;			/* invalid unless it is both real and effective */
 };
 
-/* [owner] */
-struct perf_counter_context_hw {
-	/* The thread's last time off the CPU, while HOOK_WAIT is used; see hw/wait.h */
+/* [owner] A thread's last time off the CPU, while HOOK_WAIT is used; see hw/wait.h */
+struct perf_counter_last_wait {
 	u64 left_at, woken_at;		/* the second is 0 until that is known */
 	struct perf_counter_waker waker;
 	u16 sleep;			/* its kind, as a sample's flag; 0 if it was preempted */
+};
 
-	u64 irq_time;			/* spent loaded in handlers, while HOOK_IRQ was used */
+struct perf_counter_context_hw {
+	struct perf_counter_last_wait *wait;	/* [atomic] set once, for its first wall clock */
+	u64 irq_time;			/* [owner] spent loaded in handlers, under HOOK_IRQ */
 };
 
 enum __packed perf_counter_requests {
@@ -94,8 +96,8 @@ struct perf_counter_context_sched {
 	u8 hooks;			/* the HOOK_ bits of all instances */
 	bool has_dormant;		/* groups; see sched/dormant.h */
 
-	struct hlist_head active[NR_SOURCES];
 	struct hlist_head mapped;	/* enabled groups that the thread can read by itself */
+	struct hlist_head active[NR_LISTED_SOURCES];
 	struct list_head groups;
 
 	/* Enabled groups that need slots or a certain CPU are on one of these. */
@@ -118,11 +120,12 @@ struct perf_counter_context_lifetime {
 	bool attached;			/* it has gained copies since the thread began to fork */
 };
 
+/* A switch needs the first 112 bytes. */
 struct perf_counter_context {
 	struct task_struct *task;	/* [const] NULL unless it is a thread's */
-	struct perf_counter_context_sched sched;
-	struct perf_counter_context_sample sample;
 	refcount_t refs;		/* [atomic] */
+	struct perf_counter_context_sample sample;
+	struct perf_counter_context_sched sched;
 	struct perf_counter_context_hw hw;
 	struct perf_counter_context_lifetime lifetime;
 	struct perf_counter_stack *stack;	/* sample/stack.c keeps it, for @task alone */
@@ -139,7 +142,10 @@ static inline bool is_dead(const struct perf_counter_context *ctx)
 
 /* The body may stop instances: one that leaves the list keeps its way forward. */
 #define for_each_active(inst, ctx, source) \
-	hlist_for_each_entry(inst, &(ctx)->sched.active[source], sched.active_node)
+	for (struct hlist_node *__node = (ctx)->sched.active[source].first; \
+	     __node && \
+	     (inst = hlist_entry(__node, struct perf_counter_instance, sched.active_node), true); \
+	     __node = __node->next)
 
 /* The time of @ctx, for its owner. */
 static inline u64 perf_counter_now(const struct perf_counter_context *ctx)

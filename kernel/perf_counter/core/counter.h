@@ -55,16 +55,16 @@ struct perf_counter_hw_part {
 };
 
 struct perf_counter_sample_part {
-	/* [const] */
-	struct perf_counter_user *user;	/* NULL unless it can write records */
-	struct perf_counter_budget __percpu *budgets;	/* @user's */
-	u32 interval;			/* ns between samples, if we choose the period */
-
+	/* Each sample reads these. */
+	struct perf_counter *output;	/* [atomic] whose ring and readers it uses; changes once */
+	struct perf_counter_budget __percpu *budgets;	/* [const] @user's */
+	u32 interval;			/* [const] ns between samples, if we choose the period */
 	int allowance;			/* [owner] overflows left, or 0 for any number */
+
+	struct perf_counter_user *user;	/* [const] NULL unless it can write records */
 	bool ended;			/* [root] the thread and all copies are gone */
 
 	/* [atomic] */
-	struct perf_counter *output;	/* whose ring and readers it uses; changes once */
 	unsigned long last_period;	/* that we chose for any instance, if it staggers */
 	atomic_t overflows;		/* for wakeup_events */
 	atomic64_t lost, lost_weight;
@@ -116,11 +116,19 @@ struct perf_counter_lifetime {
 	bool signal_handled;		/* its signal has been seen to have a handler */
 };
 
+/*
+ * The samples of all its instances read three lines: @event; @opener with the start of
+ * @source; and the end of @ring with the start of @sample. Nothing that changes is in those.
+ */
 struct perf_counter {
 	struct perf_counter_instance original;
+	refcount_t refs;		/* [atomic] see perf_counter_put() */
+	struct perf_counter_lifetime lifetime;
 
 	/* [const] */
-	struct perf_counter_hw_event event;
+	struct perf_counter_hw_event event ____cacheline_aligned;
+	struct perf_counter_opener opener;
+	struct perf_counter_source_part source;
 	struct task_struct *sole_task;	/* its thread, unless it has copies or is CPU-wide */
 	int cpu;			/* the only one that counts its thread or cgroup, or -1 */
 	bool has_copies;		/* it is inherited, or has @on_cpu */
@@ -129,13 +137,9 @@ struct perf_counter {
 	struct perf_counter_cgroup *cgroup;	/* the one that it is limited to, or NULL */
 	struct perf_counter_instance **on_cpu;	/* its copy for each; see task/cpu_copies.h */
 
-	refcount_t refs;		/* [atomic] see perf_counter_put() */
-	struct perf_counter_lifetime lifetime;
-	struct perf_counter_opener opener;
-	struct perf_counter_source_part source;
-	struct perf_counter_sched_part sched;
 	struct perf_counter_hw_part hw;
-	struct perf_counter_ring ring;	/* that of buffer/ */
+	struct perf_counter_sched_part sched;
+	struct perf_counter_ring ring ____cacheline_aligned;	/* that of buffer/ */
 	struct perf_counter_sample_part sample;
 };
 

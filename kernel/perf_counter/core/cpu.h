@@ -71,7 +71,7 @@ struct perf_counter_cpu_hw {
 };
 
 struct perf_counter_cpu_sample {
-	u32 burst[2];			/* samples in this section: ordinary, privileged */
+	u16 burst[2];			/* samples in this section: ordinary, privileged */
 	u8 passes;			/* that @worker has made; see sample/request.h */
 	struct task_struct *worker;	/* is only ever compared */
 	struct perf_counter *to_wake;	/* as a SECTION_OF_HANDLER ends */
@@ -98,18 +98,19 @@ struct perf_counter_cpu_sched {
 	struct irq_work reassign_work;	/* follows what perf_events has done */
 };
 
-/* Its own CPU touches it, inside the section, unless a field is marked. */
+/*
+ * Its own CPU touches it, inside the section, unless a field is marked. The first line
+ * has what each switch and sample needs, and that of @hw what the registers need.
+ */
 struct perf_counter_cpu {
 	enum perf_counter_section section;
 	int id;				/* [const] */
-
-	/* Written by an NMI that lands in a section */
-	void (*deferred)(struct perf_counter_cpu *cpu);
-	unsigned long deferred_ip;
+	void (*deferred)(struct perf_counter_cpu *cpu);	/* by an NMI that lands in a section */
 
 	struct perf_counter_cpu_sample sample;
-	struct perf_counter_cpu_hw hw;
 	struct perf_counter_cpu_sched sched;
+	unsigned long deferred_ip;	/* where that NMI landed */
+	struct perf_counter_cpu_hw hw ____cacheline_aligned;
 	struct irq_work tick_work;	/* [atomic] any layer can have the tick started so */
 	struct perf_counter_context ctx;
 };

@@ -18,15 +18,18 @@ enum __packed perf_counter_source {
 	SOURCE_PMU,
 	SOURCE_CLOCK,
 	SOURCE_TIMER,		/* a clock that samples */
+	SOURCE_SWITCHES,
+	SOURCE_TRACEPOINT,
 	SOURCE_FAULTS,
 	SOURCE_MINOR_FAULTS,
 	SOURCE_MAJOR_FAULTS,
-	SOURCE_SWITCHES,
 	SOURCE_MIGRATIONS,
-	SOURCE_TRACEPOINT,
 	SOURCE_SHARED,		/* it follows another instance; see hw/count.h */
 	NR_SOURCES
 };
+
+/* Nothing looks for a context's followers, so they are on no list. */
+#define NR_LISTED_SOURCES	SOURCE_SHARED
 
 enum __packed perf_counter_state {
 	STATE_OFF,		/* it or its leader has a reason to be off */
@@ -72,15 +75,12 @@ struct perf_counter_instance_hw {
 	union {
 		struct perf_counter_reg *reg;	/* the register that holds @prev, if any does */
 		struct perf_counter_instance *shared;	/* the one that it follows */
+		u64 waited_until;	/* how far @count has its thread's waits; see hw/wait.h */
 	};
-	u64 waited_until;		/* how far @count has its thread's waits; see hw/wait.h */
 };
 
 /* [owner] */
 struct perf_counter_instance_sample {
-	u64 due;			/* the count of the next overflow */
-	u64 period;
-	u64 this_period;		/* the length of this one, if it is not @period */
 	u64 period_began;		/* in running time, if we choose the period */
 	union {				/* Of the sample that is waiting: */
 		unsigned long stalled_addr;	/* the address of a fault */
@@ -91,34 +91,41 @@ struct perf_counter_instance_sample {
 	u8 user_work;			/* USER_WORK_ bits */
 	u8 signals;			/* owed to its own thread */
 	bool muted;			/* they were for a program that is gone */
+	u64 this_period;		/* the length of this one, if it is not @period */
+	u64 period;
+	u64 due;			/* the count of the next overflow */
 };
 
 struct perf_counter_instance_sched {
-	/* [both] */
-	struct perf_counter_instance *leader;
-	struct perf_counter_instance *next;	/* the member opened after this one */
-	u8 position;			/* in its group */
-
 	/* [owner] */
 	enum perf_counter_state state;
 	u8 off;				/* OFF_ bits */
 	u8 slot;			/* the one that it has, or had last */
-	u32 slot_bit;			/* BIT(@slot), or 0 for a software event */
-	u64 enabled;			/* add the context's time unless STATE_OFF */
-	u64 running;			/* add it if STATE_ACTIVE */
-	struct hlist_node active_node;	/* in its context's @active if STATE_ACTIVE */
-	union {
-		u32 toggles;		/* its counter's, when it became dormant */
-		u32 followers;		/* that are active, of a shared group that it leads */
-	};
 	bool needs_slow_path;		/* an event means more than an addition */
-	bool enable_on_exec;
 
 	/* [owner] Only a leader uses these. */
 	bool dormant;			/* its group is in the sums of its counters */
 	bool mapped;			/* some member has a control page */
-	u32 slots;			/* of the active members */
 	bool readable;			/* its thread can read it from those pages */
+
+	/* [both] */
+	u8 position;			/* in its group */
+	struct perf_counter_instance *leader;
+	struct perf_counter_instance *next;	/* the member opened after this one */
+
+	/* [owner] */
+	struct hlist_node active_node;	/* in its context's @active if STATE_ACTIVE */
+	u64 enabled;			/* add the context's time unless STATE_OFF */
+	u64 running;			/* add it if STATE_ACTIVE */
+	u32 slot_bit;			/* BIT(@slot), or 0 for a software event */
+	bool enable_on_exec;
+	union {
+		u32 toggles;		/* its counter's, when it became dormant */
+		u32 followers;		/* that are active, of a shared group that it leads */
+	};
+
+	/* [owner] Only a leader uses these. */
+	u32 slots;			/* of the active members */
 	struct list_head group_node;	/* in its context's @groups */
 	struct list_head queue_node;	/* in its context's @placed, @parked or @waiting */
 
@@ -133,18 +140,22 @@ struct perf_counter_instance_sched {
 	};
 };
 
+/*
+ * A switch needs the 64 bytes from @hw on, and a sample the 64 before them too. The rest
+ * is cold, and keeps those apart from the next copy's, which may be on another CPU.
+ */
 struct perf_counter_instance {
-	struct perf_counter_instance_hw hw;
+	struct perf_counter_instance_sample sample;
 
 	/* [const] */
-	struct perf_counter *counter;
-	struct perf_counter_context *ctx;
 	enum perf_counter_source source;
 	u8 excluded;			/* MODE_ bits */
 	bool counts_waits;		/* it is a wall clock */
+	struct perf_counter_context *ctx;
 
+	struct perf_counter_instance_hw hw;
+	struct perf_counter *counter;	/* [const] */
 	struct perf_counter_instance_sched sched;
-	struct perf_counter_instance_sample sample;
 };
 
 /* @leader is not NULL, and is not tested: most groups have only the one member. */

@@ -5,8 +5,7 @@
 
 #include "core/pmu.h"
 
-struct perf_counter_pmu perf_counter_pmu __ro_after_init = { .name = "none" };
-unsigned int perf_counter_pmu_shift __ro_after_init;
+struct perf_counter_pmu perf_counter_pmu __ro_after_init ____cacheline_aligned = { .name = "none" };
 DEFINE_STATIC_CALL_NULL(perf_counter_pmu_run, *perf_counter_pmu.run);
 DEFINE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
 DEFINE_STATIC_KEY_FALSE(perf_counter_pmu_has_transient);
@@ -24,7 +23,7 @@ void __init perf_counter_register_pmu(const struct perf_counter_pmu *pmu)
 	unsigned int type;
 
 	perf_counter_pmu = *pmu;
-	perf_counter_pmu_shift = 64 - pmu->width;
+	perf_counter_pmu.shift = 64 - pmu->width;
 	static_call_update(perf_counter_pmu_run, pmu->run);
 	if (pmu->may_restart)
 		static_branch_enable(&perf_counter_pmu_may_restart);

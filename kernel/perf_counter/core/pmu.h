@@ -16,7 +16,6 @@
 	for (u32 __left = (mask); __left && (slot = __ffs(__left), true); __left &= __left - 1)
 
 extern struct perf_counter_pmu perf_counter_pmu;
-extern unsigned int perf_counter_pmu_shift;	/* 64 - width */
 DECLARE_STATIC_CALL(perf_counter_pmu_run, *perf_counter_pmu.run);
 DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_may_restart);
 DECLARE_STATIC_KEY_FALSE(perf_counter_pmu_has_transient);

@@ -23,11 +23,11 @@ bool perf_counter_take_over_period(struct perf_counter_instance *inst,
 				   struct perf_counter_instance *last);
 void perf_counter_mix_processes(struct perf_counter_cpu *cpu, u32 slots);
 
-/* Credit the present owner of the slot of @inst, and let @inst count from here. */
+/* Credit the present owner of @reg, the slot of @inst, and let @inst count from here. */
 static inline bool perf_counter_take_over(struct perf_counter_cpu *cpu,
+					  const struct perf_counter_reg *reg,
 					  struct perf_counter_instance *inst)
 {
-	const struct perf_counter_reg *reg = &cpu->hw.regs[inst->sched.slot];
 	struct perf_counter_instance *last = reg->inst;
 
 	if (last->counter != inst->counter &&
@@ -65,7 +65,7 @@ static inline bool perf_counter_hand_over(struct perf_counter_cpu *cpu,
 			   /* See perf_counter_begin_visit() for what orders this load. */
 			   !data_race(inst->counter->sched.per_thread))) {
 			inst->hw.prev = last->hw.prev;
-		} else if (!perf_counter_take_over(cpu, inst)) {
+		} else if (!perf_counter_take_over(cpu, reg, inst)) {
 			perf_counter_take_back(cpu, to);
 			return false;
 		}

@@ -76,7 +76,7 @@ static inline s64 perf_counter_pmu_read(unsigned int slot)
 {
 	u64 raw = arch_perf_counter_read(perf_counter_pmu.index[slot]);
 
-	return (s64)(raw << perf_counter_pmu_shift) >> perf_counter_pmu_shift;
+	return (s64)(raw << perf_counter_pmu.shift) >> perf_counter_pmu.shift;
 }
 
 /* Has firmware let the stopped @slot count what was not ours to count? */
@@ -114,7 +114,8 @@ static inline bool perf_counter_note_wrap(struct perf_counter_cpu *cpu,
 /* @inst is not loaded. Have its register set afresh when it next is. */
 static inline void perf_counter_pmu_forget(struct perf_counter_instance *inst)
 {
-	inst->hw.reg = NULL;
+	if (inst->source == SOURCE_PMU)
+		inst->hw.reg = NULL;
 }
 
 /*
@@ -125,7 +126,7 @@ static inline void perf_counter_pmu_forget(struct perf_counter_instance *inst)
 static inline void perf_counter_pmu_arm(struct perf_counter_instance *inst)
 {
 	const struct perf_counter_hw *hw =
-		&inst->counter->source.encodings[inst->ctx->sched.cpu_type];
+		&inst->counter->source.encodings[__this_cpu_read(perf_counter_cpus.hw.cpu_type)];
 	s64 distance = perf_counter_pmu.max_period;
 
 	if (takes_overflows(inst))

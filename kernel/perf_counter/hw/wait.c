@@ -2,10 +2,26 @@
 #include <linux/cred.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
 
 #include "hw/wait.h"
 
 DEFINE_STATIC_KEY_DEFERRED_FALSE(perf_counter_wakeups, HZ);
+
+/* Few contexts ever have a wall clock, so the others are spared the room. */
+int __perf_counter_prepare_waits(struct perf_counter_context *ctx)
+{
+	struct perf_counter_last_wait *wait;
+
+	if (smp_load_acquire(&ctx->hw.wait))	/* pairs with the exchange below */
+		return 0;
+	wait = kzalloc(sizeof(*wait), GFP_KERNEL_ACCOUNT);
+	if (!wait)
+		return -ENOMEM;
+	if (cmpxchg(&ctx->hw.wait, NULL, wait))
+		kfree(wait);
+	return 0;
+}
 
 /* The caller holds the scheduler's locks, or is @task. */
 static bool is_asleep(struct task_struct *task)
@@ -18,18 +34,18 @@ void perf_counter_begin_wait(struct perf_counter_context *ctx)
 {
 	struct task_struct *task = ctx->task;
 
-	ctx->hw.left_at = perf_counter_wall_time();
-	ctx->hw.woken_at = 0;
+	ctx->hw.wait->left_at = perf_counter_wall_time();
+	ctx->hw.wait->woken_at = 0;
 	if (ctx->lifetime.state == THREAD_FORKING || !is_asleep(task))
-		ctx->hw.sleep = 0;
+		ctx->hw.wait->sleep = 0;
 	else
-		ctx->hw.sleep = task->in_iowait ? PERF_COUNTER_FLAG_IO_WAIT :
+		ctx->hw.wait->sleep = task->in_iowait ? PERF_COUNTER_FLAG_IO_WAIT :
 						  PERF_COUNTER_FLAG_ASLEEP;
 }
 
 static void add_wait(struct perf_counter_instance *inst, u64 now)
 {
-	u64 from = max(inst->hw.waited_until, inst->ctx->hw.left_at);
+	u64 from = max(inst->hw.waited_until, inst->ctx->hw.wait->left_at);
 
 	/* That clock can step back a little while it is being adjusted. */
 	inst->hw.waited_until = max(from, now);
@@ -60,9 +76,9 @@ void perf_counter_end_wait(struct perf_counter_context *ctx)
  */
 u64 perf_counter_sleep_end(const struct perf_counter_context *ctx)
 {
-	if (ctx->hw.sleep && ctx->hw.woken_at)
-		return max(ctx->hw.woken_at, ctx->hw.left_at);
-	return ctx->hw.sleep && is_asleep(ctx->task) ? U64_MAX : ctx->hw.left_at;
+	if (ctx->hw.wait->sleep && ctx->hw.wait->woken_at)
+		return max(ctx->hw.wait->woken_at, ctx->hw.wait->left_at);
+	return ctx->hw.wait->sleep && is_asleep(ctx->task) ? U64_MAX : ctx->hw.wait->left_at;
 }
 
 /* Numbers, and no reference, since a thread often wakes another as its last deed. */
@@ -85,8 +101,8 @@ void __perf_counter_wake_up(struct perf_counter_context *ctx)
 	if (!perf_counter_times_waits(ctx))
 		return;
 
-	ctx->hw.woken_at = perf_counter_wall_time();
-	ctx->hw.waker = (struct perf_counter_waker){ };
+	ctx->hw.wait->woken_at = perf_counter_wall_time();
+	ctx->hw.wait->waker = (struct perf_counter_waker){ };
 	if (in_task())
-		note_waker(&ctx->hw.waker, task_active_pid_ns(ctx->task));
+		note_waker(&ctx->hw.wait->waker, task_active_pid_ns(ctx->task));
 }

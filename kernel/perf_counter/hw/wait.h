@@ -29,6 +29,14 @@ static inline u64 perf_counter_wall_time(void)
 	return ktime_get_mono_fast_ns();
 }
 
+int __perf_counter_prepare_waits(struct perf_counter_context *ctx);
+
+/* @inst is about to be added to its context, which is pinned. */
+static inline int perf_counter_prepare_waits(const struct perf_counter_instance *inst)
+{
+	return unlikely(inst->counts_waits) ? __perf_counter_prepare_waits(inst->ctx) : 0;
+}
+
 /* For the owner of a thread's context, which is not loaded */
 void perf_counter_begin_wait(struct perf_counter_context *ctx);
 void perf_counter_update_wait(struct perf_counter_instance *inst);

@@ -87,7 +87,7 @@ void perf_counter_shorten_periods(struct perf_counter_context *ctx)
 	struct perf_counter_instance *inst;
 	int source;
 
-	for (source = 0; source < NR_SOURCES; source++)
+	for (source = 0; source < NR_LISTED_SOURCES; source++)
 		for_each_active(inst, ctx, source)
 			if (inst->counter->sample.interval && takes_overflows(inst))
 				shorten(inst);

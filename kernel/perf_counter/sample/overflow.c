@@ -13,9 +13,8 @@
 #include "sample/stack.h"
 #include "sample/throttle.h"
 
-static __always_inline bool write_sample(struct perf_counter_instance *inst,
-					 const struct perf_counter_site *site,
-					 struct perf_counter_ring *ring)
+static bool write_sample(struct perf_counter_instance *inst, const struct perf_counter_site *site,
+			 struct perf_counter_ring *ring)
 {
 	const struct perf_counter_event_header *record = perf_counter_build_sample(inst, site);
 
@@ -51,22 +50,25 @@ static noinline bool count_and_notify(struct perf_counter_instance *inst, bool n
 }
 
 /* Deal with one overflow. Returns false if no more can be for now. */
-static __always_inline bool deliver(struct perf_counter_instance *inst,
-				    const struct perf_counter_site *site)
+static bool deliver(struct perf_counter_instance *inst, const struct perf_counter_site *site)
 {
 	struct perf_counter *counter = inst->counter, *output = output_of(counter);
+	struct perf_counter_ring *ring = &output->ring;
 	bool notify;
 
+	/* Or each use has a long offset from @output, which costs a line of code in all. */
+	OPTIMIZER_HIDE_VAR(ring);
+	perf_counter_assert_may_write(inst, output);
 	if (unlikely(counter->sample.interval))
 		perf_counter_stretch_period(inst);
 
 	if (unlikely(!perf_counter_has_ring(output))) {
 		notify = !counter->event.wakeup_events;
-	} else if (likely(write_sample(inst, site, &output->ring))) {
-		notify = perf_counter_half_full(counter, &output->ring);
+	} else if (likely(write_sample(inst, site, ring))) {
+		notify = perf_counter_half_full(counter, ring);
 	} else if (!perf_counter_can_stall(inst, site)) {
 		perf_counter_lose_samples(counter, 1, perf_counter_this_period(inst));
-		notify = perf_counter_found_full(counter, &output->ring);
+		notify = perf_counter_found_full(counter, ring);
 	} else {
 		perf_counter_stall(inst, site);
 		perf_counter_notify(inst, false);
@@ -83,8 +85,7 @@ static __always_inline bool deliver(struct perf_counter_instance *inst,
 	return true;
 }
 
-static __always_inline bool deliver_due(struct perf_counter_instance *inst,
-					const struct perf_counter_site *site)
+static bool deliver_due(struct perf_counter_instance *inst, const struct perf_counter_site *site)
 {
 	bool backlog;
 
@@ -122,13 +123,14 @@ static noinline bool deliver_at_switch(struct perf_counter_instance *inst,
 }
 
 /* @inst is due, and its context is loaded. Any context, NMI included. */
-bool perf_counter_overflow(struct perf_counter_instance *inst, const struct perf_counter_site *site)
+__flatten bool perf_counter_overflow(struct perf_counter_instance *inst,
+				     const struct perf_counter_site *site)
 {
 	perf_counter_assert_owner(inst->ctx);
 	if (unlikely(!takes_overflows(inst)))
 		return false;
 
-	if (unlikely(inst->ctx->sched.cpu->sched.switching))
+	if (unlikely(__this_cpu_read(perf_counter_cpus.sched.switching)))
 		return deliver_at_switch(inst, site);
 	return deliver_due(inst, site);
 }

@@ -11,7 +11,10 @@
 /* A walk that starts here passes so many of our own frames, at most. */
 #define OWN_FRAMES	16
 
-DEFINE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
+#define RARE_FIELDS	(PERF_COUNTER_RECORD_ADDR | PERF_COUNTER_RECORD_WAKER | \
+			 PERF_COUNTER_RECORD_CGROUP | PERF_COUNTER_RECORD_GROUP)
+
+DEFINE_PER_CPU_ALIGNED(struct perf_counter_sample, perf_counter_samples);
 static DEFINE_PER_CPU(unsigned long [OWN_FRAMES + PERF_COUNTER_MAX_FRAMES], walked_frames);
 
 /* Where in @frames the caller of the function with @ip is, or 0 if that was not passed. */
@@ -39,7 +42,7 @@ const unsigned long *perf_counter_walk_waiter(struct task_struct *task, unsigned
 	return frames + own;
 }
 
-static unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips)
+static noinline unsigned int kernel_frames(const struct perf_counter_site *site, u64 *ips)
 {
 	unsigned long *walked = *this_cpu_ptr(&walked_frames);
 	unsigned int i, nr, depth = 0, from = 0;
@@ -141,6 +144,23 @@ static bool state_follows(const struct perf_counter *counter, const struct perf_
 	return remote_of(site) ? remote_of(site)->state_follows : perf_counter_can_capture(counter);
 }
 
+static noinline u64 *put_rare_fields(u64 *word, struct perf_counter_instance *inst,
+				     const struct perf_counter_site *site)
+{
+	u32 type = inst->counter->event.record_type;
+
+	if (type & PERF_COUNTER_RECORD_ADDR)
+		*word++ = site->addr;
+	if (type & PERF_COUNTER_RECORD_WAKER)
+		*word++ = site->wait ? sample_word(site->wait->waker_pid, site->wait->waker_tid) :
+				       PERF_COUNTER_WAKER_NONE;
+	if (type & PERF_COUNTER_RECORD_CGROUP)
+		*word++ = cgroup_of(remote_of(site) ? inst->ctx->task : current);
+	if (type & PERF_COUNTER_RECORD_GROUP)
+		word = put_group(word, inst);
+	return word;
+}
+
 /* Add the fields that follow the ids, from @word on. Returns the end of the sample. */
 u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 				const struct perf_counter_site *site, u64 *word, u16 *flags)
@@ -154,18 +174,11 @@ u64 *perf_counter_finish_sample(struct perf_counter_instance *inst,
 		*word++ = sample_word(cpu_of(inst, site), 0);
 	if (type & PERF_COUNTER_RECORD_PERIOD)
 		*word++ = perf_counter_this_period(inst);
-	if (type & PERF_COUNTER_RECORD_ADDR)
-		*word++ = site->addr;
-	if (type & PERF_COUNTER_RECORD_WAKER)
-		*word++ = site->wait ? sample_word(site->wait->waker_pid, site->wait->waker_tid) :
-				       PERF_COUNTER_WAKER_NONE;
-	if (type & PERF_COUNTER_RECORD_CGROUP)
-		*word++ = cgroup_of(remote_of(site) ? inst->ctx->task : current);
-	if (type & PERF_COUNTER_RECORD_GROUP)
-		word = put_group(word, inst);
+	if (unlikely(type & RARE_FIELDS))
+		word = put_rare_fields(word, inst, site);
 	if ((type & PERF_COUNTER_RECORD_USER_STACK) && state_follows(counter, site))
 		*flags |= PERF_COUNTER_FLAG_STATE_FOLLOWS;
-	if (type & PERF_COUNTER_RECORD_CALLCHAIN)
+	if (likely(type & PERF_COUNTER_RECORD_CALLCHAIN))
 		word = put_callchain(word, inst, site, *flags);
 	return word;
 }

@@ -19,7 +19,7 @@ struct perf_counter_sample {
 	u64 words[9 + 1 + PERF_COUNTER_MAX_MEMBERS + 3 + PERF_COUNTER_MAX_FRAMES];
 };
 
-DECLARE_PER_CPU(struct perf_counter_sample, perf_counter_samples);
+DECLARE_PER_CPU_ALIGNED(struct perf_counter_sample, perf_counter_samples);
 
 const unsigned long *perf_counter_walk_waiter(struct task_struct *task, unsigned long ip,
 					      unsigned int *nr);
@@ -54,7 +54,7 @@ static inline u64 sample_ids(const struct perf_counter *counter, struct task_str
 }
 
 /* The result lasts until perf_counter_leave(), or the next call. */
-static __always_inline const struct perf_counter_event_header *
+static inline const struct perf_counter_event_header *
 perf_counter_build_sample(struct perf_counter_instance *inst, const struct perf_counter_site *site)
 {
 	struct perf_counter_sample *sample = this_cpu_ptr(&perf_counter_samples);

@@ -21,7 +21,9 @@ extern int perf_counter_max_irq_rate;
 /* Count a sample that is about to be taken. */
 static inline bool perf_counter_over_burst(const struct perf_counter_instance *inst)
 {
-	return ++inst->ctx->sched.cpu->sample.burst[inst->counter->opener.privileged] > MAX_BURST;
+	bool privileged = inst->counter->opener.privileged;
+
+	return __this_cpu_inc_return(perf_counter_cpus.sample.burst[privileged]) > MAX_BURST;
 }
 
 /* Count an overflow that came by an interrupt, or in a backlog. */

@@ -16,7 +16,7 @@ static bool may_know(const struct perf_counter_opener *opener,
 static void name_waker(const struct perf_counter_instance *inst, struct perf_counter_wait *part)
 {
 	const struct perf_counter_opener *opener = &inst->counter->opener;
-	const struct perf_counter_waker *waker = &inst->ctx->hw.waker;
+	const struct perf_counter_waker *waker = &inst->ctx->hw.wait->waker;
 
 	if (!waker->tid) {
 		part->waker_pid = PERF_COUNTER_WAKER_INTERRUPT;
@@ -42,7 +42,7 @@ void perf_counter_describe_wait(const struct perf_counter_instance *inst, unsign
 				struct perf_counter_wait *parts)
 {
 	const struct perf_counter_context *ctx = inst->ctx;
-	u64 start = ctx->hw.left_at, end = max(inst->hw.waited_until, start);
+	u64 start = ctx->hw.wait->left_at, end = max(inst->hw.waited_until, start);
 	u64 woken = min(perf_counter_sleep_end(ctx), end);
 	struct perf_counter_wait part = { .time = start };
 
@@ -55,10 +55,10 @@ void perf_counter_describe_wait(const struct perf_counter_instance *inst, unsign
 	part.time = end;
 	parts[WAIT_FOR_CPU] = part;
 
-	part.flags = ctx->hw.sleep;
+	part.flags = ctx->hw.wait->sleep;
 	part.length = woken - start;
 	part.time = woken;
-	if (ctx->hw.woken_at)
+	if (ctx->hw.wait->woken_at)
 		name_waker(inst, &part);
 	parts[WAIT_ASLEEP] = part;
 }

@@ -1,16 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "buffer/page.h"
 #include "hw/count.h"
 #include "sched/advance.h"
-#include "sched/group.h"
-
-/* A counter that samples or is mapped has just been advanced. */
-void perf_counter_advanced(struct perf_counter_instance *inst, const struct perf_counter_site *site)
-{
-	perf_counter_publish_count(inst);
-	if (is_due(inst))
-		perf_counter_handle_due(inst, site);
-}
 
 /* Count @nr switches or migrations, which no mode excludes. */
 void perf_counter_advance(struct perf_counter_context *ctx, enum perf_counter_source source,

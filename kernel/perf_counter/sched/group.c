@@ -26,6 +26,7 @@ static noinline void start_following(struct perf_counter_instance *inst, u64 now
 {
 	struct perf_counter_instance *shared = inst->hw.shared;
 
+	hlist_add_fake(&inst->sched.active_node);
 	if (!shared->sched.leader->sched.followers++)
 		perf_counter_turn_on(shared->sched.leader, OFF_HELD, now);
 	inst->sched.running += now - perf_counter_time_running(shared, now);
@@ -55,8 +56,12 @@ __always_inline void perf_counter_activate(struct perf_counter_instance *leader,
 
 		inst->sched.state = STATE_ACTIVE;
 		inst->sched.running -= now;
-		hlist_add_head(&inst->sched.active_node, &ctx->sched.active[inst->source]);
+		if (unlikely(inst->source == SOURCE_SHARED)) {
+			start_following(inst, now);
+			continue;
+		}
 
+		hlist_add_head(&inst->sched.active_node, &ctx->sched.active[inst->source]);
 		if (likely(inst->sched.slot_bit)) {
 			slots |= inst->sched.slot_bit;
 			if (likely(cpu))
@@ -65,8 +70,6 @@ __always_inline void perf_counter_activate(struct perf_counter_instance *leader,
 			perf_counter_start_clock(inst, now);
 			if (unlikely(inst->source == SOURCE_TIMER))
 				perf_counter_arm_clock(inst);
-		} else if (unlikely(inst->source == SOURCE_SHARED)) {
-			start_following(inst, now);
 		}
 	}
 

@@ -56,21 +56,25 @@ static inline void fault_from(struct perf_counter_instance *inst,
 		if ((inst->excluded & mode_of(site->regs)) || inst->sched.state != STATE_ACTIVE)
 			continue;
 		perf_counter_add_events(inst, 1);
-		if (inst->sched.needs_slow_path)
+		if (likely(inst->sched.needs_slow_path))
 			perf_counter_advanced(inst, site);
 	}
 }
 
-/* Count a fault for the CPU, and for the thread from @inst on. */
+/* Count a fault for the thread from @inst on, and then for the CPU. */
 static noinline void fault_in_full(struct pt_regs *regs, unsigned long address,
 				   struct perf_counter_instance *inst,
 				   enum perf_counter_source source)
 {
 	struct perf_counter_site site = { .regs = regs, .addr = address };
 	struct perf_counter_cpu *cpu = perf_counter_enter();
+	struct perf_counter_context *next = cpu->sched.cpu_ctx;
 
-	fault_from(inst, &site);
-	fault_from(first_active(cpu->sched.cpu_ctx, source), &site);
+	do {
+		fault_from(inst, &site);
+		inst = first_active(next, source);
+		next = NULL;
+	} while (inst);
 	perf_counter_leave(cpu);
 }
 

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 
 #include "core/counter.h"
+#include "hw/wait.h"
 #include "sample/init.h"
 #include "sched/call.h"
 #include "sched/members.h"
@@ -63,11 +64,10 @@ int perf_counter_copy_group(struct perf_counter_instance *leader, struct perf_co
 	perf_counter_assert_root_held(leader->counter);
 	for_each_in_group(member, leader) {
 		last = copy_instance(member, ctx, last);
-		if (!last) {
-			err = -ENOMEM;
-			break;
-		}
 		first = first ?: last;
+		err = last ? perf_counter_prepare_waits(last) : -ENOMEM;
+		if (err)
+			break;
 	}
 	if (!err && hidden) {
 		struct perf_counter_cpu *cpu = perf_counter_enter_irq();

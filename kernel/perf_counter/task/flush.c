@@ -54,7 +54,7 @@ static void begin_thread(struct perf_counter_instance *inst, void *info)
 {
 	struct flush *flush = info;
 
-	flush->left_at = inst->ctx->hw.left_at;
+	flush->left_at = inst->ctx->hw.wait->left_at;
 	flush->is_owed = is_owed(inst, flush->began);
 	flush->has_memory = flush->is_owed && perf_counter_remote_begin(&flush->remote, inst);
 	if (flush->only_stacks)
@@ -66,7 +66,7 @@ static void begin_thread(struct perf_counter_instance *inst, void *info)
 /* If not, it has taken its own samples, and what we have read may be of another wait. */
 static bool has_not_run(const struct perf_counter_instance *inst, const struct flush *flush)
 {
-	return is_waiting(inst) && inst->ctx->hw.left_at == flush->left_at &&
+	return is_waiting(inst) && inst->ctx->hw.wait->left_at == flush->left_at &&
 	       !(inst->sched.off & OFF_GONE);
 }
 

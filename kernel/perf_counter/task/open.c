@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/refuse.h"
+#include "hw/wait.h"
 #include "sample/init.h"
 #include "sched/call.h"
 #include "sched/fit.h"
@@ -105,7 +106,8 @@ int perf_counter_install(struct perf_counter *counter, struct task_struct *task,
 		perf_counter_hold(inst, OFF_HELD);
 
 	scoped_guard(mutex, &ctx->mutex) {
-		args.err = perf_counter_check_group(inst, args.leader, why);
+		args.err = perf_counter_check_group(inst, args.leader, why) ?:
+			   perf_counter_prepare_waits(inst);
 		if (!args.err)
 			perf_counter_call(inst, install, &args);
 	}

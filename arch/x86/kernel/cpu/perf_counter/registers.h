@@ -2,6 +2,7 @@
 #ifndef _X86_PERF_COUNTER_REGISTERS_H
 #define _X86_PERF_COUNTER_REGISTERS_H
 
+#include <linux/cache.h>
 #include <linux/perf_counter_pmu.h>
 
 #define AMD_COUNTER_WIDTH	48
@@ -21,16 +22,16 @@
  * @tsx_slot: as a set, the one that needs TSX transactions to abort; or 0
  */
 struct x86_registers {
-	struct {
-		u32 select, counter;
-		u64 mask;
-	} slots[PERF_COUNTER_MAX_SLOTS];
 	u32 global_control, status, status_clear;
 	bool late_nmis;
 	bool may_reload;
 	bool knows_guests;
 	u32 tsx_slot;
-};
+	struct {
+		u32 select, counter;
+		u64 mask;
+	} slots[PERF_COUNTER_MAX_SLOTS];
+} ____cacheline_aligned;
 
 extern struct x86_registers x86_registers;
 

@@ -56,7 +56,7 @@ static __always_inline u64 *walk_frames(unsigned long fp, u64 *ip, const u64 *en
 	if (!user_read_access_begin((void __user *)fp, 2 * sizeof(u64)))
 		return ip;
 
-#pragma GCC unroll 8
+#pragma GCC unroll 4
 	for (; ip != end; ip++) {
 		fp &= array_index_mask_nospec(fp, limit);
 		/* Code without frame pointers often has a small number there: spare the fault. */
