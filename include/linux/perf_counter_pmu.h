@@ -168,7 +168,8 @@ bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf);
 unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs);
 unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long most,
 					  struct perf_counter_range *outer);
-size_t arch_perf_counter_same_start(const void __user *user, const void *known, size_t size);
+unsigned long arch_perf_counter_changed_blocks(const void __user *user, const void *known,
+					       size_t size);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);
 
 #endif /* _LINUX_PERF_COUNTER_PMU_H */

@@ -204,6 +204,7 @@ static void send_stacks(struct capture *capture, struct pt_regs *regs,
 			struct perf_counter_stack **image)
 {
 	struct perf_counter_range inner = { user_stack_pointer(regs) }, outer = { };
+	unsigned long most = capture->counter->event.stack_size;
 	struct perf_counter_stack *other = NULL;
 
 	if (on_sig_stack(inner.start)) {
@@ -211,8 +212,9 @@ static void send_stacks(struct capture *capture, struct pt_regs *regs,
 		send_range(capture, 0, inner, &other);
 		send_range(capture, 1, outer, image);
 	} else {
-		inner.end = arch_perf_counter_go_stacks(regs, capture->counter->event.stack_size,
-							&outer);
+		/* Go's stacks are too small for a signal, so each thread has one for those. */
+		if (current->sas_ss_size)
+			inner.end = arch_perf_counter_go_stacks(regs, most, &outer);
 		send_range(capture, 0, inner, image);
 		if (outer.end)
 			send_range(capture, 1, outer, &other);

@@ -7,11 +7,19 @@
 #include "sample/stack_image.h"
 
 #define BLOCK		PERF_COUNTER_STACK_BLOCK
-#define MAX_STRIDE	(4 * BLOCK)
+/* To send so much that has not changed costs less than another record. */
+#define MAX_GAP		256
 /* The most in one record, which is written with interrupts off */
 #define MAX_RUN		(4 * PAGE_SIZE)
 /* The most that is compared or sent without a rest */
-#define MAX_SKIP	(16 * PAGE_SIZE)
+#define MAX_WORK	(16 * PAGE_SIZE)
+
+struct update {
+	struct perf_counter_stack *image;
+	const struct perf_counter_stack_reader *reader;
+	unsigned long from, to;		/* the run of blocks that is to be sent next */
+	unsigned long work;		/* bytes since the last rest */
+};
 
 /* Make @image able to hold the stack. What it knew of that stack is kept if it can be. */
 bool perf_counter_fit_image(struct perf_counter_stack **image, unsigned long start,
@@ -38,36 +46,55 @@ bool perf_counter_fit_image(struct perf_counter_stack **image, unsigned long sta
 	return true;
 }
 
-/* The first block in the @size bytes at @address that is not as in @image, or their end. */
-static unsigned long skip_same(struct perf_counter_stack *image, unsigned long address,
-			       unsigned long size)
+static void add_work(struct update *update, unsigned long size)
 {
-	return address + arch_perf_counter_same_start((void __user *)address,
-						      image_at(image, address), size);
+	update->work += size;
+	if (unlikely(update->work >= MAX_WORK)) {
+		update->reader->rest(update->reader->arg);
+		update->work = 0;
+	}
 }
 
-/*
- * Where the blocks from @start on stop being new to the reader, or @limit. The longer
- * a run, the fewer are looked at: to send a block costs little more than to compare it.
- */
-static unsigned long end_of_run(struct perf_counter_stack *image, unsigned long start,
-				unsigned long limit)
+/* Returns false, with @update->from where it has stopped, if not all could be sent. */
+static bool send_run(struct update *update)
 {
-	unsigned long address = max(start, image->start);
+	const struct perf_counter_stack_reader *reader = update->reader;
 
-	while (address < limit && skip_same(image, address, BLOCK) == address)
-		address += clamp(address - start, BLOCK, MAX_STRIDE);
-	return min(address, limit);
+	while (update->from < update->to) {
+		unsigned long size = min3(update->to - update->from, reader->ring_size / 2, MAX_RUN);
+		void *copy = image_at(update->image, update->from);
+		unsigned long missing = copy_from_user(copy, (void __user *)update->from, size);
+
+		size = round_down(size - missing, BLOCK);
+		if (!size || !reader->send(reader->arg, update->from, copy, size))
+			return false;
+		update->from += size;
+		add_work(update, size);
+	}
+	return true;
 }
 
-/* Returns how many bytes of the run have been sent. */
-static unsigned long send_run(struct perf_counter_stack *image, unsigned long address,
-			      unsigned long size, const struct perf_counter_stack_reader *reader)
+/* Add what has changed in @size bytes at @address, and send the runs that end before that. */
+static bool add_changes(struct update *update, unsigned long address, unsigned long size)
 {
-	void *copy = image_at(image, address);
+	unsigned long changed;
 
-	size = round_down(size - copy_from_user(copy, (void __user *)address, size), BLOCK);
-	return size && reader->send(reader->arg, address, copy, size) ? size : 0;
+	changed = arch_perf_counter_changed_blocks((void __user *)address,
+						   image_at(update->image, address), size);
+	while (changed) {
+		unsigned long start = address + __ffs(changed) * BLOCK;
+		unsigned long filled = changed | (changed - 1);
+
+		if (update->from == update->to || start - update->to > MAX_GAP) {
+			if (!send_run(update))
+				return false;
+			update->from = start;
+		}
+		update->to = address + (~filled ? ffz(filled) : BITS_PER_LONG) * BLOCK;
+		changed &= filled + 1;
+	}
+	add_work(update, size);
+	return true;
 }
 
 /**
@@ -85,36 +112,27 @@ unsigned long perf_counter_send_stack(struct perf_counter_stack **image, unsigne
 				      unsigned long end,
 				      const struct perf_counter_stack_reader *reader)
 {
-	unsigned long address = round_down(start, BLOCK), last = round_up(end, BLOCK);
-	unsigned long most = min(reader->ring_size / 2, MAX_RUN), rested = address, stop;
-	struct perf_counter_stack *known;
+	struct update update = { .reader = reader, .from = round_down(start, BLOCK) };
+	unsigned long address, size, last = round_up(end, BLOCK);
 
 	might_fault();
-	if (start >= end || !perf_counter_fit_image(image, address, end)) {
+	if (start >= end || !perf_counter_fit_image(image, update.from, end)) {
 		perf_counter_empty_image(*image);
 		return start;
 	}
 
-	known = *image;
 	/* The reader may drop what is below the stack pointer, even within a block. */
-	known->start = round_up(known->start, BLOCK);
-	while (address < last) {
-		if (address - rested >= MAX_SKIP) {
-			reader->rest(reader->arg);
-			rested = address;
-		}
-		stop = end_of_run(known, address, address + min(most, last - address));
-		if (stop == address) {
-			address += BLOCK;
-			address = skip_same(known, address, min(MAX_SKIP, last - address));
-			continue;
-		}
-		address += send_run(known, address, stop - address, reader);
-		if (address != stop) {
-			known->start = last;
-			return clamp(address, start, end);
-		}
+	update.image = *image;
+	update.to = max(update.from, round_up(update.image->start, BLOCK));
+	for (address = update.to; address < last; address += size) {
+		size = min(last - address, BITS_PER_LONG * BLOCK);
+		if (!add_changes(&update, address, size))
+			break;
 	}
-	known->start = start;
+	if (address < last || !send_run(&update)) {
+		update.image->start = last;
+		return clamp(update.from, start, end);
+	}
+	update.image->start = start;
 	return end;
 }

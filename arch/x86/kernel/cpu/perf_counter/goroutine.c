@@ -36,16 +36,25 @@ static bool read_bounds(struct perf_counter_range *bounds)
 	       !copy_from_user(bounds, (void __user *)address, sizeof(*bounds));
 }
 
-/* Follows *@fp upwards to its first value from @end on, or one that does not rise. */
+/*
+ * Follows *@fp upwards to its first value from @end on, or one that does not rise.
+ * Returns where the record of the last frame before that ends.
+ */
 static unsigned long climb(unsigned long *fp, unsigned long end, unsigned long max_step)
 {
-	unsigned long frame;
+	unsigned long frame = *fp, link;
 
-	do {
-		frame = *fp;
-		if (get_user(*fp, (unsigned long __user *)frame))
-			*fp = 0;
-	} while (*fp > frame && *fp < end && *fp - frame <= max_step);
+	*fp = 0;
+	if (frame >= end || !user_read_access_begin((void __user *)frame, end - frame + sizeof(link)))
+		return 0;
+	for (;; frame = link) {
+		unsafe_get_user(link, (unsigned long __user *)frame, out);
+		if (link >= end || link - frame - 1 >= max_step)
+			break;
+	}
+	*fp = link;
+out:
+	user_read_access_end();
 	return frame + FRAME_RECORD;
 }
 
@@ -64,8 +73,7 @@ unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long mo
 	unsigned long fp = regs->bp;
 	bool is_within;
 
-	/* Go's stacks are too small for a signal, so each thread has one for those. */
-	if (!current->sas_ss_size || !user_64bit_mode(regs) || !read_bounds(&bounds))
+	if (!user_64bit_mode(regs) || !read_bounds(&bounds))
 		return 0;
 
 	/* For a call of the vDSO the thread changes stacks, and leaves the bounds alone. */
