@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "record/kernel.h"
 #include "symbols/build_id.h"
@@ -8,6 +9,9 @@
 #include "util/util.h"
 
 #define MAX_SCHEDULER_FRAMES	4
+
+/* The usual alignment of functions. */
+#define GRANULE			16
 
 static void describe_module(struct translator *translator, const char *name, uint64_t start,
 			    uint64_t end)
@@ -45,17 +49,30 @@ bool running_kernel_describe(struct running_kernel *kernel, struct translator *t
 			    strcmp(symtab_string(symtab, last[1].module), object))
 				break;
 		}
-		if (first->module)
+		if (first->module) {
 			describe_module(translator, object, first->start, last->start + last->size);
-		else if (anchor >= first->start && anchor < last->start)
+		} else if (anchor >= first->start && anchor < last->start) {
 			translate_kernel_mapping(translator, KERNEL_MAPPING, anchor, last->start,
 						 anchor, &id);
+			kernel->text = anchor;
+			kernel->nr_granules = (last->start - anchor) / GRANULE;
+			kernel->covered = xcalloc(kernel->nr_granules / 64 + 1, sizeof(uint64_t));
+		}
 	}
 	return true;
 }
 
-static void name_address(struct running_kernel *kernel, struct translator *translator,
-			 uint64_t address)
+static void cover(struct running_kernel *kernel, const struct symbol *symbol)
+{
+	uint64_t offset = symbol->start - kernel->text;
+	uint64_t end = MIN((offset + symbol->size) / GRANULE, kernel->nr_granules);
+
+	for (uint64_t at = howmany(offset, GRANULE); at < end && symbol->start >= kernel->text; at++)
+		kernel->covered[at / 64] |= 1ULL << at % 64;
+}
+
+static void look_up(struct running_kernel *kernel, struct translator *translator,
+		    uint64_t address)
 {
 	uint64_t *named = &kernel->named[hash_mix(address, 0) % ARRAY_SIZE(kernel->named)];
 	const struct symtab *symtab = &kernel->functions;
@@ -68,19 +85,31 @@ static void name_address(struct running_kernel *kernel, struct translator *trans
 	if (!symbol || symbol->user)
 		return;
 	symbol->user = symbol;
+	cover(kernel, symbol);
 	translate_kernel_function(translator, symbol->start, symbol->size,
 				  symtab_string(symtab, symbol->name),
 				  symtab_string(symtab, symbol->module));
+}
+
+/* This runs for each frame of each sample. */
+static inline void name_address(struct running_kernel *kernel, struct translator *translator,
+				uint64_t address)
+{
+	uint64_t at = (address - kernel->text) / GRANULE;
+
+	if (at >= kernel->nr_granules || !(kernel->covered[at / 64] >> at % 64 & 1))
+		look_up(kernel, translator, address);
 }
 
 void running_kernel_name(struct running_kernel *kernel, struct translator *translator,
 			 const struct raw_sample *sample)
 {
 	const uint64_t *chain = sample->chain;
+	size_t nr = raw_chain_length(sample);
 
 	name_address(kernel, translator, sample->ip);
 	/* The marker and the sampled address come first. A call lies before its return address. */
-	for (size_t i = 2; i < raw_chain_length(sample) && chain[i] != PERF_CONTEXT_USER; i++)
+	for (size_t i = 2; i < nr && chain[i] != PERF_CONTEXT_USER; i++)
 		name_address(kernel, translator, chain[i] - 1);
 }
 

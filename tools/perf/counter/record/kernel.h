@@ -10,6 +10,8 @@
 struct running_kernel {
 	struct symtab functions;	/* ->user is set on those that the recording has */
 	uint64_t named[1024];		/* a cache of addresses that need no more */
+	uint64_t text, nr_granules;	/* of the kernel itself, without its modules */
+	uint64_t *covered;		/* a bit for each granule that lies in such a function */
 	struct strings sought;		/* names of functions */
 	struct hash by_name;		/* the functions of those, or else this struct */
 };

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/sysmacros.h>
+
 #include "record/pipeline.h"
 #include "symbols/locate.h"
 #include "util/util.h"
@@ -63,15 +65,32 @@ static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample
 		finish_sample(pipeline, sample, NULL);
 }
 
+/* The processes that were there before us map the same few files, which have no IDs in /proc. */
+static void find_build_id(struct pipeline *pipeline, const struct perf_counter_mmap_event *record,
+			  uint64_t device, struct build_id *id)
+{
+	struct build_id *known = hash_find(&pipeline->early_ids, device, record->inode);
+
+	if (known && !record->time) {
+		*id = *known;
+	} else if (read_mapped_build_id(record->pid, record->start, record->start + record->len,
+					record->filename, record->inode, id) && !record->time) {
+		known = xcalloc(1, sizeof(*known));
+		*known = *id;
+		hash_insert(&pipeline->early_ids, device, record->inode, known);
+	}
+}
+
 static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_event *record)
 {
+	uint64_t device = makedev(record->major, record->minor);
 	struct build_id id = {};
 
 	if (record->header.flags & PERF_COUNTER_FLAG_BUILD_ID)
 		memcpy(&id, (const char *)record + record->header.size - sizeof(id), sizeof(id));
 	else if (record->inode)
-		read_mapped_build_id(record->pid, record->start, record->start + record->len,
-				     record->filename, record->inode, &id);
+		find_build_id(pipeline, record, device, &id);
+	pipeline->machine.mapped = (struct file_number){ device, record->inode };
 	machine_update(&pipeline->machine, translate_mmap(&pipeline->translator, record, &id));
 }
 

@@ -15,6 +15,7 @@ struct pipeline {
 	struct callers callers;
 	struct wakers wakers;
 	struct known_cgroups cgroups;
+	struct hash early_ids;	/* build IDs of the files in the snapshot, by device and inode */
 	uint64_t wall_id;	/* of the event that is a wall clock, or 0 */
 	bool unwinds;
 	bool joins_rounds;	/* set it if they are very short */

@@ -52,13 +52,16 @@ static void copy_path(char *to, const char *from)
 
 static bool parse_mapping(struct perf_counter_mmap_event *event, const char *line)
 {
+	const char *gap = strchr(line, ' ');
 	unsigned long long end;
 	char mode[4];
 	int path;
 
+	/* Most hold no code, and to scan those would be most of the work. */
+	if (!gap || strnlen(gap, 4) < 4 || gap[3] != 'x')
+		return false;
 	if (sscanf(line, "%llx-%llx %4c %llx %x:%x %llu %n", &event->start, &end, mode,
-		   &event->file_offset, &event->major, &event->minor, &event->inode, &path) != 7 ||
-	    mode[2] != 'x')
+		   &event->file_offset, &event->major, &event->minor, &event->inode, &path) != 7)
 		return false;
 	event->len = end - event->start;
 	event->prot = PROT_EXEC | (mode[0] == 'r' ? PROT_READ : 0) |

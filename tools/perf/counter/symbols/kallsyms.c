@@ -13,22 +13,27 @@
 /* There are some 100,000 lines, and strtoull() and strtok() would take five times as long. */
 static uint64_t take_address(char **text)
 {
+	/* One more than their values. */
+	static const uint8_t digits[UINT8_MAX + 1] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+		['A'] = 11, 12, 13, 14, 15, 16,
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	const uint8_t *at = (uint8_t *)*text;
 	uint64_t address = 0;
-	unsigned char *at;
 
-	/* The low four bits of a letter, in either case, are 9 less than its value. */
-	for (at = (unsigned char *)*text; isxdigit(*at); at++)
-		address = address << 4 | ((*at & 0xf) + 9 * (*at >> 6));
+	for (uint64_t digit; (digit = digits[*at]); at++)
+		address = 16 * address + digit - 1;
 	*text = (char *)at;
 	return address;
 }
 
 /* Return: the next word of *@text, which may be empty. */
-static char *take_word(char **text)
+static inline char *take_word(char **text)
 {
 	char *word = *text, *end;
 
-	while (isspace((unsigned char)*word))
+	while (*word == ' ' || *word == '\t')
 		word++;
 	for (end = word; (unsigned char)*end > ' '; end++)
 		;
@@ -47,14 +52,14 @@ static void add_line(struct symtab *symtab, char *line, const char *anchor_name,
 		line += strspn(line, UTF8_BOM " \t");
 	symbol.start = take_address(&line);
 	type = take_word(&line);
-	if (!symbol.start || !*type || !strchr("tTwW", *type))
+	if (!symbol.start || (tolower(*type) != 't' && tolower(*type) != 'w'))
 		return;
 	name = take_word(&line);
 	module = take_word(&line);
 	if (!*name)
 		return;
 
-	if (!strcmp(name, anchor_name))
+	if (*name == *anchor_name && !strcmp(name, anchor_name))
 		*anchor = symbol.start;
 	if (*module)
 		symbol.module = symtab_add_string(symtab, module);

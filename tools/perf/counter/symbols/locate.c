@@ -12,6 +12,7 @@
 #include "util/output_file.h"
 #include "util/util.h"
 
+#define OPEN_FLAGS	(O_RDONLY | O_CLOEXEC | O_NONBLOCK)
 #define CHANGED		"it has changed since it was recorded"
 
 /* A recording can name anything, and opening a device or a FIFO has effects. */
@@ -25,19 +26,27 @@ int open_regular(int directory, const char *path)
 		errno = ENOEXEC;
 		return -1;
 	}
-	return openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	return openat(directory, path, OPEN_FLAGS);
 }
 
-/* Return: a descriptor, or -1 unless @path names the file that @wanted describes. */
-int open_same_file(const char *path, const struct stat *wanted)
+/* The path may name another file by now than the one that @wanted describes. */
+static int open_checked(const char *path, const struct stat *wanted)
 {
-	int fd = open_regular(AT_FDCWD, path);
+	int fd = open(path, OPEN_FLAGS);
 	struct stat st;
 
 	if (fd < 0 || (!fstat(fd, &st) && is_same_file(&st, wanted)))
 		return fd;
 	close(fd);
 	return -1;
+}
+
+/* Return: a descriptor, or -1 unless @path names the file that @wanted describes. */
+int open_same_file(const char *path, const struct stat *wanted)
+{
+	struct stat st;
+
+	return !stat(path, &st) && is_same_file(&st, wanted) ? open_checked(path, wanted) : -1;
 }
 
 /* Return: a copy of @path without the kernel's mark of a deleted file. */
@@ -47,7 +56,7 @@ char *without_deleted(const char *path)
 
 	if (len > mark && !strcmp(path + len - mark, DELETED_SUFFIX))
 		len -= mark;
-	return xasprintf("%.*s", (int)len, path);
+	return allocated(strndup(path, len));
 }
 
 static bool is_vdso(const struct file_identity *file)
@@ -81,6 +90,20 @@ static int try_path(const struct file_identity *file, char *path)
 
 	free(path);
 	return verify(file, fd);
+}
+
+/*
+ * The quick way to a mapped file that has not changed @since the recording began, so that
+ * its number cannot be another's. Return: a descriptor, or -1.
+ */
+int locate_by_number(const char *path, struct file_number number, time_t since)
+{
+	struct stat st;
+
+	if (!number.inode || stat(path, &st) || st.st_ino != number.inode ||
+	    st.st_dev != number.device || st.st_ctime >= since || !S_ISREG(st.st_mode))
+		return -1;
+	return open_checked(path, &st);
 }
 
 /*

@@ -23,6 +23,11 @@ struct file_identity {
 	uint64_t device;
 };
 
+/* Zeroed, it is unknown. */
+struct file_number {
+	uint64_t device, inode;
+};
+
 /* What is known of a recording, for files that their build IDs cannot vouch for. */
 struct origin {
 	uint64_t began, ended;		/* nanoseconds of wall time, or 0 */
@@ -39,6 +44,7 @@ struct located {
 
 int open_regular(int directory, const char *path);
 int open_same_file(const char *path, const struct stat *wanted);
+int locate_by_number(const char *path, struct file_number number, time_t since);
 int locate_in_process(const struct file_identity *file, uint32_t pid, uint64_t start,
 		      uint64_t end);
 struct located locate_on_disk(const struct file_identity *file, const struct origin *origin,

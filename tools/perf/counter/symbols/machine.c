@@ -84,7 +84,7 @@ static struct object *object_of(struct machine *machine, const struct mmap_recor
 {
 	const struct mmap2_record *more = (const void *)record;
 	struct file_identity file = { .path = path };
-	const struct build_id *listed;
+	const struct build_id *listed = NULL;
 
 	if (record->header.type == PERF_RECORD_MMAP2) {
 		if (record->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
@@ -98,9 +98,11 @@ static struct object *object_of(struct machine *machine, const struct mmap_recor
 		file.inode = vdso_bits(record->start);
 		path = file.inode == 32 ? "[vdso32]" : path;
 	}
-	path = strings_intern(&machine->objects.frames.strings, path);
-	listed = hash_find(&machine->build_ids, (uintptr_t)path, 0);
-	if (listed && !file.build_id.size) {
+	if (!file.build_id.size) {
+		path = strings_intern(&machine->objects.frames.strings, path);
+		listed = hash_find(&machine->build_ids, (uintptr_t)path, 0);
+	}
+	if (listed) {
 		file.build_id = *listed;
 		file.id_from_path = true;
 	}
@@ -159,8 +161,7 @@ static bool on_mmap(struct machine *machine, const struct mmap_record *record)
 	if (is_present(machine) && mapping.object->kind == OBJECT_MEMORY)
 		jit_reach(&machine->jit, record->pid);
 	else if (is_present(machine))
-		object_reach(&machine->objects, mapping.object, record->pid, mapping.start,
-			     mapping.end);
+		object_reach(&machine->objects, &mapping, machine->mapped, machine->jit.began);
 	return true;
 }
 

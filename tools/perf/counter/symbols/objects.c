@@ -65,7 +65,7 @@ struct object *objects_get_file(struct objects *objects, const struct file_ident
 	struct file_identity own = { .inode = file->inode, .device = file->device };
 	char *path = without_deleted(file->path);
 	struct object *object;
-	uint64_t key = 0;
+	uint64_t key, words[3] = {};
 
 	own.deleted = strcmp(path, file->path);
 	own.path = strings_take(&objects->frames.strings, path);
@@ -74,8 +74,8 @@ struct object *objects_get_file(struct objects *objects, const struct file_ident
 		own.build_id.size = file->build_id.size;
 		memcpy(own.build_id.bytes, file->build_id.bytes, file->build_id.size);
 	}
-	for (size_t i = 0; i < own.build_id.size; i++)
-		key = hash_mix(key, own.build_id.bytes[i]);
+	memcpy(words, own.build_id.bytes, sizeof(own.build_id.bytes));
+	key = hash_mix(hash_mix(words[0], words[1]), words[2] << 8 | own.build_id.size);
 	if (kind_of(&own) == OBJECT_FILE && (!own.build_id.size || own.id_from_path))
 		key = hash_mix(key, own.inode);
 
@@ -159,16 +159,22 @@ void objects_trim(struct objects *objects)
 	objects->nr_trims++;
 }
 
-/* Gets hold of a file that @pid has just mapped, while that is still possible. */
-void object_reach(struct objects *objects, struct object *object, uint32_t pid, uint64_t start,
-		  uint64_t end)
+/*
+ * Gets hold of the file of a new @mapping, while that is still possible. @number is the file's
+ * or unknown, and the recording @began at that time.
+ */
+void object_reach(struct objects *objects, const struct mapping *mapping,
+		  struct file_number number, time_t began)
 {
+	struct object *object = mapping->object;
 	int fd;
 
 	if (object->kind != OBJECT_FILE || object->was_reached || object->fd >= 0)
 		return;
 	objects_trim(objects);
-	fd = locate_in_process(&object->file, pid, start, end);
+	fd = locate_by_number(object->file.path, number, began);
+	if (fd < 0)
+		fd = locate_in_process(&object->file, mapping->pid, mapping->start, mapping->end);
 	object->was_reached = fd >= 0 && !fstat(fd, &object->status);
 	object->loaded = false;
 	object->missing = fd < 0 ? GONE : NULL;

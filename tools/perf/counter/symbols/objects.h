@@ -5,6 +5,7 @@
 
 #include "symbols/debug_file.h"
 #include "symbols/frames.h"
+#include "symbols/space.h"
 
 /* Zeroed, it is empty. */
 struct objects {
@@ -33,8 +34,8 @@ void objects_label(struct objects *objects);
 void objects_explain(const struct objects *objects);
 void objects_free(struct objects *objects);
 
-void object_reach(struct objects *objects, struct object *object, uint32_t pid, uint64_t start,
-		  uint64_t end);
+void object_reach(struct objects *objects, const struct mapping *mapping,
+		  struct file_number number, time_t began);
 int object_fd(struct objects *objects, struct object *object);
 int object_intact_fd(struct objects *objects, struct object *object);
 struct debug_search object_debug_search(struct objects *objects, const struct object *object);
