@@ -264,7 +264,8 @@ const struct perf_counter_stack_event *spooled_stack(const struct perf_event_hea
 	const struct perf_counter_stack_event *stack = (const void *)wrapper->record;
 	size_t size = record->size - sizeof(*wrapper);
 
-	return size >= sizeof(*stack) && size == stack->header.size ? stack : NULL;
+	return is_spooled_stack(record) && size >= sizeof(*stack) && size == stack->header.size ?
+	       stack : NULL;
 }
 
 uint16_t flag_of_state(enum thread_state state)

@@ -112,7 +112,7 @@ static inline bool is_spooled_stack(const struct perf_event_header *record)
 	       ((const struct stack_record *)record)->kind == UPDATE_STACK;
 }
 
-/* Return: the kernel's record in one of those, which may be a state; or NULL if it is malformed. */
+/* Return: the kernel's record in one of those, which may be a state; NULL for any other. */
 const struct perf_counter_stack_event *spooled_stack(const struct perf_event_header *record);
 
 /* Call it next if @from is of a wall clock. @waker_name may be NULL. */

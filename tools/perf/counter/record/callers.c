@@ -153,6 +153,11 @@ static void check(int result)
 		die("cannot keep a copy of a stack: %s", strerror(-result));
 }
 
+static bool is_spooled(const struct callers *callers, const struct thread *thread)
+{
+	return thread->is_spooled && callers->spool;
+}
+
 static void spool(struct callers *callers, const struct perf_counter_event_header *record)
 {
 	callers->spool->has_stacks = true;
@@ -163,31 +168,38 @@ void callers_on_stack(struct callers *callers, const struct perf_counter_stack_e
 {
 	struct thread *thread = get_thread(callers, record->pid, record->tid);
 
-	if (thread->is_spooled)
+	if (is_spooled(callers, thread))
 		spool(callers, &record->header);
 	else
 		check(thread_stack_write(&thread->stack, record));
 }
 
-static void restore_stack(void *arg, const struct perf_event_header *wrapper)
+/* The kernel sends only what changes, so all that it has sent so far is needed. */
+static void restore(struct thread *thread, const struct perf_counter_stack_event *record)
 {
-	const struct perf_counter_stack_event *record;
-	struct thread *thread = arg;
 	struct user_state state;
 
-	record = is_spooled_stack(wrapper) ? spooled_stack(wrapper) : NULL;
-	if (!record || record->tid != thread->tid)
-		return;
 	check(record->header.type == PERF_COUNTER_EVENT_USER_STACK ?
 	      thread_stack_write(&thread->stack, record) :
 	      thread_stack_read(&thread->stack, (const void *)record, &state));
 }
 
-/* The kernel sends only what changes, so all that it has sent so far is needed. */
-static void stop_spooling(struct callers *callers, struct thread *thread)
+void callers_restore(struct callers *callers, const struct perf_event_header *from_spool)
 {
-	thread->is_spooled = false;
-	spool_read(callers->spool, thread->spooled_from, restore_stack, thread);
+	const struct perf_counter_stack_event *record = spooled_stack(from_spool);
+	struct thread *thread = record ? hash_find(&callers->threads, record->tid, 0) : NULL;
+
+	if (thread && thread->is_spooled)
+		restore(thread, record);
+}
+
+static void restore_one(void *arg, const struct perf_event_header *from_spool)
+{
+	const struct perf_counter_stack_event *record = spooled_stack(from_spool);
+	struct thread *thread = arg;
+
+	if (record && record->tid == thread->tid)
+		restore(thread, record);
 }
 
 static void spool_state(struct callers *callers, struct thread *thread,
@@ -233,9 +245,12 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 {
 	struct thread *thread = get_thread(callers, record->pid, record->tid);
 
-	if (thread->is_spooled && machine_space(callers->machine, record->pid)->has_made_code)
-		stop_spooling(callers, thread);
-	if (thread->is_spooled)
+	if (is_spooled(callers, thread) &&
+	    machine_space(callers->machine, record->pid)->has_made_code) {
+		spool_read(callers->spool, thread->spooled_from, restore_one, thread);
+		thread->is_spooled = false;
+	}
+	if (is_spooled(callers, thread))
 		spool_state(callers, thread, record);
 	else
 		unwind_state(callers, thread, record);

@@ -53,6 +53,9 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
 bool callers_unwind(struct callers *callers, const struct raw_sample *sample,
 		    struct user_state *state);
 
+/* To stop spooling, pass this all records of the spool, and then clear callers->spool. */
+void callers_restore(struct callers *callers, const struct perf_event_header *from_spool);
+
 /* Call it when the kernel has let all threads go on. Each pauses at its next sample. */
 void callers_resume(struct callers *callers);
 

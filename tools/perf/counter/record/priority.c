@@ -22,15 +22,25 @@ struct scheduling {
 	uint64_t runtime, deadline, period;
 };
 
+static struct scheduling original;
+
 void priority_raise(void)
 {
 	struct scheduling scheduling;
 
+	if (!original.size)
+		syscall(SYS_sched_getattr, 0, &original, sizeof(original), 0);
 	setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) - NICE_STEPS);
 	if (!syscall(SYS_sched_getattr, 0, &scheduling, sizeof(scheduling), 0)) {
 		scheduling.runtime = TURN_NS;
 		syscall(SYS_sched_setattr, 0, &scheduling, 0);
 	}
+}
+
+void priority_restore(void)
+{
+	if (original.size)
+		syscall(SYS_sched_setattr, 0, &original, 0);
 }
 
 void priority_stay_on(int cpu)

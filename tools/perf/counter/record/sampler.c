@@ -81,6 +81,24 @@ static void drain(struct sampler *sampler)
 	pipeline_end_round(&sampler->pipeline);
 }
 
+static void restore(void *arg, const struct perf_event_header *record)
+{
+	struct sampler *sampler = arg;
+
+	callers_restore(&sampler->pipeline.callers, record);
+	if (record->type == RECORD_FINISHED_ROUND)
+		core_rings_set_aside(&sampler->sources.core.rings);
+}
+
+/* From here on, stacks are unwound as they come. */
+static void stop_spooling(struct sampler *sampler)
+{
+	struct callers *callers = &sampler->pipeline.callers;
+
+	spool_read(callers->spool, 0, restore, sampler);
+	callers->spool = NULL;
+}
+
 /* A restart also lets go the threads that are only about to wait, so see their stacks first. */
 static void restart(struct sampler *sampler)
 {
@@ -102,6 +120,7 @@ static void restart(struct sampler *sampler)
  */
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 {
+	const struct spool *spool = sampler->pipeline.callers.spool;
 	struct pollfd *fds = sampler->fds;
 	int max_ms = sampler->uses_perf_events ? perf_source_round_ms(&sampler->sources.perf) :
 						 MAX_WAIT_MS;
@@ -121,6 +140,8 @@ bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 	drain(sampler);
 	if (sampler->options.lossless && fds[FD_OF_RING].revents & POLLIN)
 		restart(sampler);
+	if (goes_on && spool && spool_is_full(spool))
+		stop_spooling(sampler);
 	if (goes_on)
 		core_source_send_stacks(&sampler->sources.core);
 	return goes_on;
@@ -144,6 +165,7 @@ void sampler_stop(struct sampler *sampler)
 	pipeline_end(&sampler->pipeline);
 	sources_close(&sampler->sources, target);
 	free(sampler->fds);
+	priority_restore();
 
 	sampler->is_partial = !target_is_whole(target);
 	for (size_t i = 0; sampler->is_partial && i < sampler->events.nr; i++)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "perf_data/reader.h"
@@ -9,6 +10,9 @@
 #include "symbols/keep.h"
 #include "unwind/replay.h"
 #include "util/util.h"
+
+/* Some 100,000 samples. Stacks take several times the room of chains, and of the disk's time. */
+#define MAX_SPOOL	(256 << 20)
 
 struct finish {
 	struct spool *spool;
@@ -24,9 +28,12 @@ struct finish {
 void spool_open(struct spool *spool, struct writer *writer, int fd, const char *path)
 {
 	char *link = xasprintf("/proc/self/fd/%d", fd);
+	struct statvfs disk;
 	struct stat st;
 
-	*spool = (struct spool){ .writer = writer, .fd = -1 };
+	*spool = (struct spool){ .writer = writer, .fd = -1, .limit = MAX_SPOOL };
+	if (!fstatvfs(fd, &disk) && disk.f_blocks)
+		spool->limit = MIN(spool->limit, (uint64_t)disk.f_bavail * disk.f_frsize / 4);
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
 		spool->fd = open_same_file(link, &st);
 		if (spool->fd < 0)

@@ -13,6 +13,7 @@
 struct spool {
 	struct writer *writer;
 	int fd;			/* for reading; -1 if the output cannot be read */
+	uint64_t limit;		/* of its size, for taking more stacks */
 	bool has_stacks;
 };
 
@@ -23,6 +24,11 @@ void spool_open(struct spool *spool, struct writer *writer, int fd, const char *
 static inline uint64_t spool_position(const struct spool *spool)
 {
 	return spool->writer->header.data.size + spool->writer->pending.size;
+}
+
+static inline bool spool_is_full(const struct spool *spool)
+{
+	return spool->has_stacks && spool_position(spool) > spool->limit;
 }
 
 /* Gives @fn all records from a @position on. */

@@ -57,15 +57,27 @@ has_at_least()
 	has "$(<err)" '1 damaged records'
 }
 
-# The stack takes 190 KB, and each of the 100 chains 16 KB.
+# The stack takes 190 KB, less than a quarter of the disk, and each of the 100 chains 16 KB.
 @test "and for one whose disk has no room for the chains" {
 	mkdir small
-	mount -t tmpfs -o size=600k none small
+	mount -t tmpfs -o size=1500k none small
 	perf-counter record -qg "${EVERY_100K[@]}" --lossless -o small/full.data -- \
 		./callee deep 5000000 2000 2>err
 	has "$(<err)" 'cannot write the callers: No space left on device'
 	stacks small/full
 	near 100 1 "$(samples_with 'callee;_start;.*;main;deep(;descend)+;leaf')"
+}
+
+# A level is 96 bytes of stack and 8 of a chain, so the disk would hold 50 stacks or 600 chains.
+@test "stacks take a quarter of the disk, and then are unwound at once" {
+	mkdir small
+	mount -t tmpfs -o size=1m none small
+	perf-counter record -qg "${EVERY_100K[@]}" --lossless -m 64K -o small/long.data -- \
+		./callee sawtooth 50000 100 2>err
+	silent cat err
+	stacks small/long
+	near 200 8 "$(samples_with 'callee;_start;.*;main;sawtooth;((descend;){201})?leaf')"
+	same 0 "$(samples_with 'callee;\[incomplete\].*leaf')"
 }
 
 # Only the process itself can show the size of that code's frame, so it lives until then.

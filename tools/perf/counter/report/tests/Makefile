@@ -60,7 +60,7 @@ $(O)/%.fuzz.o: %.c Makefile | $(LIB_A)
 	@mkdir -p $(@D)
 	$(filter %ccache,$(CC)) $(CLANG) $(flags) $(sanitize) -MMD -MP -MT $@ -c -o $@ $<
 
-$(O)/fuzz_go $(O)/fuzz_names $(O)/fuzz_recording: %: %.fuzz.o $(O)/tool.fuzz.a
+$(O)/fuzz_go $(O)/fuzz_names $(O)/fuzz_recording: %: %.fuzz.o $(O)/tool.fuzz.a $(LIB_A)
 	$(CLANG) $(sanitize) -o $@ $^ $(libs)
 
 -include $(wildcard $(O)/*.d $(O)/*/*.d)

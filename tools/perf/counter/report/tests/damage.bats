@@ -107,8 +107,10 @@ beside_busy()
 	unpack version-1
 	unpack version-2
 	marked names.data "$SHAPES" 1 in_inner 1 in_parse_int 1 in_parse_text
+	unpack unfinished
 	waits wall.data
-	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data wall.data version-1 version-2
+	fuzz fuzz_recording "${RUNS:-3000}" 8192 perf.data names.data wall.data version-1 version-2 \
+		unfinished
 }
 
 @test "fuzzer finds nothing in programs and maps" {

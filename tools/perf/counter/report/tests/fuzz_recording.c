@@ -10,6 +10,7 @@
 #include "report/flame.h"
 #include "report/table.h"
 #include "symbols/kept.h"
+#include "unwind/replay.h"
 #include "util/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -46,6 +47,28 @@ static void print_event(FILE *out, const struct event_profile *event, size_t var
 	changes_free(&changes);
 }
 
+static void replay_record(void *replay, const struct perf_event_header *record)
+{
+	record = replay_take(replay, record);
+	if (record && record->size < sizeof(*record))
+		abort();
+}
+
+static void unwind_stacks(int fd)
+{
+	struct machine machine;
+	struct replay replay = { .machine = &machine };
+	struct reader reader;
+
+	machine_init(&machine);
+	machine.objects.symfs = "/dev/null";
+	if (reader_open(&reader, fd) && reader.events.list->flags & EVENT_SPOOLED)
+		reader_read(&reader, replay_record, &replay, false);
+	reader_free(&reader);
+	replay_free(&replay);
+	machine_free(&machine);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static FILE *out;
@@ -79,6 +102,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		profile_free(&profile);
 	}
 	reader_free(&reader);
+	unwind_stacks(fd);
 	close(fd);
 	return 0;
 }

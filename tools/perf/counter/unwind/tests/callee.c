@@ -89,6 +89,18 @@ static __frame void deep(void)
 	keep(0);
 }
 
+/* DEPTH times, it works with a short stack and then with a long one. */
+static __frame void sawtooth(void)
+{
+	char room[1024];
+
+	for (unsigned long i = 0; i < depth; i++) {
+		leaf();
+		descend(200);
+	}
+	keep(room);
+}
+
 /* Frames that lie where others lay, and differ only further out. */
 static __frame void left(void)
 {
@@ -291,7 +303,7 @@ int main(int argc, char **argv)
 		{ "signalled", signalled }, { "in_vdso", in_vdso }, { "in_kernel", in_kernel },
 		{ "threaded", threaded }, { "compiled", compiled }, { "stepped", stepped },
 		{ "crowd", crowd }, { "by_hand", by_hand }, { "moved", moved },
-		{ "compiled_late", compiled_late },
+		{ "compiled_late", compiled_late }, { "sawtooth", sawtooth },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(jobs) / sizeof(*jobs); i++) {
