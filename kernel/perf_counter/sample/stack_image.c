@@ -59,9 +59,10 @@ static void add_work(struct update *update, unsigned long size)
 static bool send_run(struct update *update)
 {
 	const struct perf_counter_stack_reader *reader = update->reader;
+	unsigned long most = min(reader->ring_size / 2, MAX_RUN);
 
 	while (update->from < update->to) {
-		unsigned long size = min3(update->to - update->from, reader->ring_size / 2, MAX_RUN);
+		unsigned long size = min(update->to - update->from, most);
 		void *copy = image_at(update->image, update->from);
 		unsigned long missing = copy_from_user(copy, (void __user *)update->from, size);
 

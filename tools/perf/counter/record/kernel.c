@@ -67,7 +67,9 @@ static void cover(struct running_kernel *kernel, const struct symbol *symbol)
 	uint64_t offset = symbol->start - kernel->text;
 	uint64_t end = MIN((offset + symbol->size) / GRANULE, kernel->nr_granules);
 
-	for (uint64_t at = howmany(offset, GRANULE); at < end && symbol->start >= kernel->text; at++)
+	if (symbol->start < kernel->text)
+		return;
+	for (uint64_t at = howmany(offset, GRANULE); at < end; at++)
 		kernel->covered[at / 64] |= 1ULL << at % 64;
 }
 

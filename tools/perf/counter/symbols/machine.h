@@ -18,7 +18,7 @@ struct machine {
 		bool has_made_code;
 		bool lacks_names;	/* for sampled code, in a process that names none */
 	} uses[NR_RUNTIMES];
-	struct file_number mapped;	/* of the next mapping, if its record has no room for that */
+	struct file_number mapped;	/* of the next mapping, whose record may lack it */
 	bool was_rewound;
 	struct cached_place *cache;
 	uint64_t seen[4096];		/* by keep_sample(): addresses, mixed with their space */

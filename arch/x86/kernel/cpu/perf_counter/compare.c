@@ -39,7 +39,8 @@ static __always_inline unsigned long compare(const void __user *user, const void
 		     "	jnz 0b\n"
 		     "2:"
 		     : [left] "+&r" (left), [changed] "+&r" (changed), [equal] "=&r" (equal)
-		     : [user] "r" (user), [known] "r" (known), [block] "i" (PERF_COUNTER_STACK_BLOCK)
+		     : [user] "r" (user), [known] "r" (known),
+		       [block] "i" (PERF_COUNTER_STACK_BLOCK)
 		     : "memory");
 	return left ? ULONG_MAX : changed;
 }

@@ -45,7 +45,8 @@ static unsigned long climb(unsigned long *fp, unsigned long end, unsigned long m
 	unsigned long frame = *fp, link;
 
 	*fp = 0;
-	if (frame >= end || !user_read_access_begin((void __user *)frame, end - frame + sizeof(link)))
+	if (frame >= end ||
+	    !user_read_access_begin((void __user *)frame, end - frame + sizeof(link)))
 		return 0;
 	for (;; frame = link) {
 		unsafe_get_user(link, (unsigned long __user *)frame, out);
