@@ -115,33 +115,25 @@ void grow_threads(void *arg)
 	}
 }
 
-struct span {
-	__u64 start, end;
-};
-
-static void keep_forking(int nth, void *spans)
+/* Where CPUs do run at once this is a mean, since the cheapest fork is one that met no other. */
+static void keep_forking(int nth, void *ticks)
 {
-	struct span *span = (struct span *)spans + nth;
+	__u64 start = __builtin_ia32_rdtsc();
 
-	span->start = __builtin_ia32_rdtsc();
-	for (int i = 0; i < FORKS_PER_CPU; i++)
+	for (int i = 0; !emulated && i < FORKS_PER_CPU; i++)
 		require(fork_and_wait(NULL), "fork %d failed", i);
-	span->end = __builtin_ia32_rdtsc();
+	((long *)ticks)[nth] = emulated ? cost_of_fork().ticks :
+					  (long)(__builtin_ia32_rdtsc() - start) / FORKS_PER_CPU;
 }
 
-/* This is a mean, since the cheapest fork would be one that met no other. */
 static long ticks_per_fork(int nr_cpus)
 {
-	struct span *spans = shared_memory(nr_cpus * sizeof(*spans));
-	__u64 start = ~0ULL, end = 0;
+	long *ticks = shared_memory(nr_cpus * sizeof(*ticks)), sum = 0;
 
-	run_race(nr_cpus, keep_forking, spans);
-	for (int i = 0; i < nr_cpus; i++) {
-		start = MIN(start, spans[i].start);
-		end = MAX(end, spans[i].end);
-	}
-	/* The emulator's TSC counts the instructions of all CPUs. */
-	return (end - start) / FORKS_PER_CPU / (emulated ? nr_cpus : 1);
+	run_race(nr_cpus, keep_forking, ticks);
+	for (int i = 0; i < nr_cpus; i++)
+		sum += ticks[i];
+	return sum / nr_cpus;
 }
 
 /* Figure: a fork, exit and wait, by processes that share one inherited counter. */

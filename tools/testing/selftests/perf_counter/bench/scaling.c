@@ -94,6 +94,9 @@ static void show_figure(struct table *table, struct verdicts *verdicts, const st
 			values[side][i] = growths[side].figures[nth][i] -
 					  growths[BASELINE].figures[nth][i];
 	}
+	/* Objects are of whole words, and slabs that are partly used add or hide a byte or two. */
+	for (enum side side = OURS; figure->goal == SMALL && nr && side < NR_SIDES; side++)
+		values[side][nr - 1] = (values[side][nr - 1] + 4) / 8 * 8;
 	table_cell(table, "%s", scale->name);
 	show_values(table, sizes, nr, figure->goal);
 	table_cell(table, "%s", figure->name);
@@ -116,8 +119,9 @@ static void run_scaling(struct results *results)
 	bool broken[ARRAY_SIZE(scales)] = {};
 	struct table table;
 
-	for (enum side side = BASELINE; side < NR_SIDES; side++) {
-		for (int i = 0; i < ARRAY_SIZE(scales); i++) {
+	/* The first cgroup makes every later fork dearer, so no scale comes between the sides. */
+	for (int i = 0; i < ARRAY_SIZE(scales); i++) {
+		for (enum side side = BASELINE; side < NR_SIDES; side++) {
 			struct growth *growth = &growths[i][side];
 
 			if (!picked[i])
