@@ -13,6 +13,8 @@ struct eh_frame {
 	const unsigned char *ident;
 	Elf_Data *data;
 	uint64_t address;
+	Dwarf_Off cie;		/* that the last entry referred to */
+	uint8_t encoding;	/* of that */
 };
 
 /* Return: 0 for a form that no compiler uses here. */
@@ -63,12 +65,15 @@ static uint8_t encoding_of(const struct eh_frame *table, Dwarf_Off offset)
 	return DW_EH_PE_absptr;
 }
 
-static bool add_function(struct symtab *ranges, const struct eh_frame *table, const Dwarf_FDE *fde)
+static bool add_function(struct symtab *ranges, struct eh_frame *table, const Dwarf_FDE *fde)
 {
-	uint8_t encoding = encoding_of(table, fde->CIE_pointer);
+	uint8_t encoding = fde->CIE_pointer == table->cie ? table->encoding :
+			   encoding_of(table, fde->CIE_pointer);
 	size_t size = size_of(table, encoding);
 	uint64_t start;
 
+	table->cie = fde->CIE_pointer;
+	table->encoding = encoding;
 	if (!size || fde->end - fde->start < 2 * (ptrdiff_t)size)
 		return false;
 	start = value_at(fde->start, size, encoding);
@@ -83,7 +88,10 @@ static bool add_function(struct symtab *ranges, const struct eh_frame *table, co
 /* Fills the empty @ranges. Return: false if a part of the table could not be read. */
 bool eh_frame_find_functions(struct symtab *ranges, Elf *elf, Elf_Scn *section)
 {
-	struct eh_frame table = { (void *)elf_getident(elf, NULL), elf_getdata(section, NULL), 0 };
+	struct eh_frame table = {
+		.ident = (void *)elf_getident(elf, NULL), .data = elf_getdata(section, NULL),
+		.cie = (Dwarf_Off)-1, .encoding = DW_EH_PE_omit,
+	};
 	Dwarf_CFI_Entry entry;
 	Dwarf_Off offset = 0;
 	GElf_Shdr header;

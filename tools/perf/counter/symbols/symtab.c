@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "symbols/symtab.h"
+#include "util/util.h"
 
 /* Return: the number by which symtab_string() knows it. The first is 0. */
 uint32_t symtab_add_string(struct symtab *symtab, const char *string)
@@ -36,32 +37,57 @@ void symtab_add_range(struct symtab *symtab, uint64_t start, uint64_t size, void
 		buffer_add(&symtab->symbols, &symbol, sizeof(symbol));
 }
 
-static int compare_symbols(const void *left, const void *right)
+static void sort_by_byte(struct symbol *to, const struct symbol *from, size_t nr, int shift)
 {
-	const struct symbol *a = left, *b = right;
+	size_t places[UINT8_MAX + 2] = {};
 
-	return compare_u64(a->start, b->start) ?: compare_u64(a->rank, b->rank) ?:
-	       compare_u64(a->name, b->name);
+	for (size_t i = 0; i < nr; i++)
+		places[(uint8_t)(from[i].start >> shift) + 1]++;
+	for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+		places[byte] += places[byte - 1];
+	for (size_t i = 0; i < nr; i++)
+		to[places[(uint8_t)(from[i].start >> shift)]++] = from[i];
 }
 
-/* The best of each set of aliases comes first. A kernel with no modules needs no more. */
-static void sort_symbols(struct symbol *symbols, size_t nr)
+/* A radix sort, since qsort() took longer than all else in reading a large program. */
+static void sort_by_start(struct symbol *symbols, size_t nr)
 {
-	size_t first = 0;
+	struct symbol *spare, *from = symbols;
+	uint64_t varying = 0;
+	bool is_sorted = true;
 
 	for (size_t i = 1; i < nr; i++) {
-		if (symbols[i].start < symbols[i - 1].start) {
-			qsort(symbols, nr, sizeof(*symbols), compare_symbols);
-			return;
-		}
-		if (symbols[i].start != symbols[first].start) {
-			first = i;
-		} else if (compare_symbols(&symbols[i], &symbols[first]) < 0) {
-			struct symbol alias = symbols[first];
+		varying |= symbols[i].start ^ symbols[0].start;
+		is_sorted &= symbols[i - 1].start <= symbols[i].start;
+	}
+	if (is_sorted)
+		return;
 
-			symbols[first] = symbols[i];
-			symbols[i] = alias;
+	spare = xreallocarray(NULL, nr, sizeof(*spare));
+	for (int shift = 0; shift < 64; shift += 8) {
+		struct symbol *to = from == symbols ? spare : symbols;
+
+		if ((uint8_t)(varying >> shift)) {
+			sort_by_byte(to, from, nr, shift);
+			from = to;
 		}
+	}
+	if (from == spare)
+		memcpy(symbols, spare, nr * sizeof(*spare));
+	free(spare);
+}
+
+/* Of each set of aliases, the best comes first. The others may be lost. */
+static void choose_aliases(struct symbol *symbols, size_t nr)
+{
+	struct symbol *first = symbols;
+
+	for (struct symbol *symbol = first + 1; symbol < symbols + nr; symbol++) {
+		if (symbol->start != first->start)
+			first = symbol;
+		else if ((compare_u64(symbol->rank, first->rank) ?:
+			  compare_u64(symbol->name, first->name)) < 0)
+			*first = *symbol;
 	}
 }
 
@@ -73,7 +99,8 @@ void symtab_finish(struct symtab *symtab)
 
 	if (!nr)
 		return;
-	sort_symbols(symbols, nr);
+	sort_by_start(symbols, nr);
+	choose_aliases(symbols, nr);
 	for (size_t i = 1; i < nr; i++) {
 		uint64_t gap = symbols[i].start - last->start;
 
