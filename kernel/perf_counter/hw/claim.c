@@ -130,12 +130,13 @@ void perf_counter_unclaim(struct perf_counter *counter)
  */
 int perf_counter_admit_guest(void)
 {
-	guard(spinlock)(&claim_lock);
-	if (nr_seeing_guests)
-		return -EBUSY;
+	bool admitted;
 
-	nr_guests++;
-	return 0;
+	spin_lock(&claim_lock);
+	admitted = !nr_seeing_guests;
+	nr_guests += admitted;
+	spin_unlock(&claim_lock);
+	return admitted ? 0 : -EBUSY;
 }
 EXPORT_SYMBOL_GPL(perf_counter_admit_guest);
 
@@ -144,8 +145,9 @@ EXPORT_SYMBOL_GPL(perf_counter_admit_guest);
  */
 void perf_counter_dismiss_guest(void)
 {
-	guard(spinlock)(&claim_lock);
+	spin_lock(&claim_lock);
 	if (!WARN_ON_ONCE(!nr_guests))
 		nr_guests--;
+	spin_unlock(&claim_lock);
 }
 EXPORT_SYMBOL_GPL(perf_counter_dismiss_guest);
