@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 # The C++ samples. Give cmake -DCMAKE_PREFIX_PATH= if the library is not found.
 cmake_minimum_required(VERSION 3.13)
 project(perf_counter_samples CXX)

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* Feed Google Benchmark's counters, so that each row shows the events of one iteration. */
 #include <benchmark/benchmark.h>
 #include <perf_counter/perf_counter.hpp>

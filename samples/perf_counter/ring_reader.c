@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* Sample this program once in 100,000 branches, and print where it was. */
 #include <err.h>
 #include <stdio.h>

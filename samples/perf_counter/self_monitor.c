@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* Measure a region of this program, less the cost of measuring it. */
 #include <err.h>
 #include <stdio.h>

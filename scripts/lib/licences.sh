@@ -26,7 +26,12 @@ describe_sources()
 	find_source
 	commit=$(git -C "$TOP" describe --always --dirty --abbrev=40 2>/dev/null) || commit=unknown
 	cat <<-END
-	perf_counter, Linux and QEMU are under the GNU General Public License,
+	libperf_counter, its headers and its Python module are under the GNU Lesser
+	General Public License, version 2.1, or the 2-clause BSD licence, as you choose
+	(LGPL-2.1 OR BSD-2-Clause). <linux/perf_counter.h> is under GPL-2.0 WITH
+	Linux-syscall-note, like Linux's other headers for programs.
+
+	The rest of perf_counter, Linux and QEMU are under the GNU General Public License,
 	version 2. SeaBIOS is under the GNU Lesser General Public License, version 3.
 	The programs here were built from:
 
@@ -54,6 +59,7 @@ copy_licences()
 	install -D -m 644 "$TOP/COPYING" "$1/GPL-2"
 	install -m 644 "$OUT/lib/perf-counter-vm/qemu-license" "$1/qemu"
 	install -m 644 "$PRISTINE/COPYING" "$1/linux"
+	install -m 644 -t "$1" "$PRISTINE"/LICENSES/preferred/{LGPL-2.1,BSD-2-Clause}
 	linked_packages | while read -r package _; do
 		install -m 644 "/usr/share/doc/$package/copyright" "$1/$package"
 	done

@@ -68,6 +68,7 @@ inside()
 @test "the tarball has the licences, and names its sources" {
 	cmp "$TOP/COPYING" "$root$prefix/licences/GPL-2"
 	[[ -s $root$prefix/licences/qemu && -s $root$prefix/licences/linux ]]
+	[[ -s $root$prefix/licences/LGPL-2.1 && -s $root$prefix/licences/BSD-2-Clause ]]
 	grep -E '^ +Linux\s+[0-9]+\.[0-9]+\.[0-9]+, from ' "$root$prefix/SOURCES"
 	grep -E '^ +QEMU\s+qemu .*10\.0' "$root$prefix/SOURCES"
 }

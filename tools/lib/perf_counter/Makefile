@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #
 # make [O=dir]			builds the libraries, and the headers in $(O)/include
 # make static			only libperf_counter.a and the headers

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Reporting a failure, in one sentence that gives its cause and a remedy. */
 #ifndef LIBPC_ERROR_H
 #define LIBPC_ERROR_H

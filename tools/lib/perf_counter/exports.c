@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* What the headers have inline or as a macro, as functions for other languages. */
 #include "internal.h"
 

@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #
 # For a Makefile in this tree that links libperf_counter statically. Set LIB_O
 # to a directory for its objects and include this, after the default target.

@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #
 # A compiler that we have not tried may warn of more, so it takes WERROR=1 to make that fatal.
 

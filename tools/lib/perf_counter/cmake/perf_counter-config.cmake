@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #
 # find_package(perf_counter) gives perf_counter::perf_counter, and
 # perf_counter::static. Paths start from this file, so an installation can move.

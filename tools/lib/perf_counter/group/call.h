@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Reading a group of either back end with read(). */
 #ifndef LIBPC_GROUP_CALL_H
 #define LIBPC_GROUP_CALL_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #include "group/counters.h"
 #include "group/parts.h"
 #include "kernel/backend.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* A group's counters as a whole, and the choice of their back end. */
 #ifndef LIBPC_GROUP_COUNTERS_H
 #define LIBPC_GROUP_COUNTERS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * A cgroup's group through perf_events, which needs it once for each CPU. The group's own
  * state has no counters then, and heads a list of states that have.

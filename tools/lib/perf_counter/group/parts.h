@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* A group's descriptors: one set of them, or one for each kind of core. */
 #ifndef LIBPC_GROUP_PARTS_H
 #define LIBPC_GROUP_PARTS_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* Each page has a lock of its own, which works as that of our control page does. */
 #include <linux/perf_event.h>
 #include <sys/mman.h>

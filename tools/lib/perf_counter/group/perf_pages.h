@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Reading a group of perf_events with rdpmc, through the page that each member has. */
 #ifndef LIBPC_GROUP_PERF_PAGES_H
 #define LIBPC_GROUP_PERF_PAGES_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /*
  * Regions. One is two readings, and a copy of its group's cost of measuring, so
  * that it outlives the group. That cost is the least of a few empty regions: an

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The kinds of core of a hybrid CPU. To perf_events, each is a PMU of its own. */
 #ifndef LIBPC_KERNEL_CORES_H
 #define LIBPC_KERNEL_CORES_H

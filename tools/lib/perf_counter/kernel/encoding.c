@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 #include "kernel/encoding.h"
 
 struct encoding *libpc_set_other_pmu(struct perf_counter_event *event, __u32 type)

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * What a name says beyond struct perf_counter_hw_event. It lies in the last words of
  * the event's room, so that it goes wherever the event is copied or sent.

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* The words for a refused open. The rules are the kernel's, which gives the reason. */
 #include <unistd.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The sentences for a refused open that both back ends use. */
 #ifndef LIBPC_KERNEL_EXPLAIN_H
 #define LIBPC_KERNEL_EXPLAIN_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* What the kernel and the CPU say about themselves. */
 #ifndef LIBPC_KERNEL_MACHINE_H
 #define LIBPC_KERNEL_MACHINE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Opening one counter, on either back end. */
 #ifndef LIBPC_KERNEL_OPEN_H
 #define LIBPC_KERNEL_OPEN_H

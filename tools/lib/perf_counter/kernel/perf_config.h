@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* What perf_events calls our events. */
 #ifndef LIBPC_KERNEL_PERF_CONFIG_H
 #define LIBPC_KERNEL_PERF_CONFIG_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* perf_events gives no reasons, and EINVAL for much. A simpler request tells which. */
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * Opening our events with perf_event_open(). Its descriptors take our ENABLE and
  * DISABLE, and their read() has our layout.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The PMUs of perf_events, as sysfs describes them. */
 #ifndef LIBPC_KERNEL_PMUS_H
 #define LIBPC_KERNEL_PMUS_H

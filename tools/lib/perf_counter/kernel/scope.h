@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* What a counter watches: the arguments that both system calls take for that. */
 #ifndef LIBPC_KERNEL_SCOPE_H
 #define LIBPC_KERNEL_SCOPE_H

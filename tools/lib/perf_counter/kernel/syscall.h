@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The bare system call, and what can be asked of it. */
 #ifndef LIBPC_KERNEL_SYSCALL_H
 #define LIBPC_KERNEL_SYSCALL_H

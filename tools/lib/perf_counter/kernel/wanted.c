@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /* The back ends' names, and the one that the environment asks for. */
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Marks that go to the emulator of "perf-counter gate". */
 #ifndef LIBPC_MARK_EMULATOR_H
 #define LIBPC_MARK_EMULATOR_H

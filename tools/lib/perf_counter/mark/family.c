@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /*
  * Linux does not tell which thread has started which. But a thread inherits the slack of
  * its timers, 50 microseconds by default, at the same moment as it inherits counters. So a

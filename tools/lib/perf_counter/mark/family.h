@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * Whose counters take in whom. A thread's counters count the threads that it starts, so
  * marks must know of those. The caller holds one lock around all of these.

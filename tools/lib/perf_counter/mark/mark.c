@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 /*
  * Marks. Each thread has its own counters and its own records. A begin reads last
  * and an end reads first, which leaves between the two a cost that does not depend

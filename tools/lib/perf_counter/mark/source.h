@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * One group, as one thread counts it. A program may close any descriptor and get its number
  * again for a file. So ours are given that thread as their owner, which fcntl() can check.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The tool that watches this process's marks: finding it, and writing to its table. */
 #ifndef LIBPC_MARK_WATCHER_H
 #define LIBPC_MARK_WATCHER_H

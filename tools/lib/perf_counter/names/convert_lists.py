@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 """Usage: convert_lists.py FROM TO
 
 Writes the vendors' event lists in FROM, which is Linux's tools/perf/pmu-events/arch/x86, into

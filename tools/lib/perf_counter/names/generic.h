@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The events that have one name on every CPU, which is perf's. */
 #ifndef LIBPC_NAMES_GENERIC_H
 #define LIBPC_NAMES_GENERIC_H

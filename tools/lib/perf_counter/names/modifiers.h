@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The letters that follow a name or a group, as in "cycles:upp". A set of them is a mask. */
 #ifndef LIBPC_NAMES_MODIFIERS_H
 #define LIBPC_NAMES_MODIFIERS_H

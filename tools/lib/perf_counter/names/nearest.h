@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Answering a wrong name with the nearest real one. */
 #ifndef LIBPC_NAMES_NEAREST_H
 #define LIBPC_NAMES_NEAREST_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * Events that only perf_events has, outside the core's PMU: "msr/tsc/",
  * "uncore_imc/event=4,umask=3/", "mem:0x1000/8:w".

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * Model-specific events, from libpfm4. Its tables are megabytes that most
  * programs never need, so it is loaded by the first name that does.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * Events of the core by their codes, as perf spells them: "r01c4" and
  * "cpu/event=0xc4,umask=1/". For one kind of core, its name stands for "cpu".

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* The terms between the slashes of "pmu/event=0xc4,umask=1/". */
 #ifndef LIBPC_NAMES_TERMS_H
 #define LIBPC_NAMES_TERMS_H

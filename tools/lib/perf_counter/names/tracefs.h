@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Tracepoints, by the names and ids in tracefs. */
 #ifndef LIBPC_NAMES_TRACEFS_H
 #define LIBPC_NAMES_TRACEFS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * The vendor's list of events for this CPU, as convert_lists.py has written it from those
  * in Linux's source. It is read by the first name that needs it.

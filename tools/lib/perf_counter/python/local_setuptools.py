@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 """setuptools' back end, taken from Debian's wheels if they are there, so as to need no index."""
 
 from importlib import import_module

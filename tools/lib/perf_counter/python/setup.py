@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 """Has the library's Makefile put a copy of the library into the wheel and the sdist."""
 # mypy: disable-error-code="import, misc"
 
@@ -45,7 +45,7 @@ class InstallOnAnyPython(install):
 
 setup(
     version=make("version").strip(),
-    license="GPL-2.0-only",
+    license="LGPL-2.1-only OR BSD-2-Clause",
     cmdclass={
         "build_py": BuildWithLibrary,
         "install": InstallOnAnyPython,

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * How a program's marks reach a tool. Programs are linked statically too, so
  * none of this may change. It is the same for 32-bit and 64-bit programs.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Which of the emulator's counts only stand in for their events. The tool asks that of files. */
 #ifndef LIBPC_STAND_IN_H
 #define LIBPC_STAND_IN_H

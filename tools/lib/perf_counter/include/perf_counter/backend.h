@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Which of the kernel's two interfaces does the counting. */
 #ifndef LIBPERF_COUNTER_BACKEND_H
 #define LIBPERF_COUNTER_BACKEND_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Counting the threads of a cgroup and of its descendants. It needs CAP_PERFMON. */
 #ifndef LIBPERF_COUNTER_CGROUP_H
 #define LIBPERF_COUNTER_CGROUP_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* Events by name, opening them, and the reasons for a refusal. */
 #ifndef LIBPERF_COUNTER_EVENT_H
 #define LIBPERF_COUNTER_EVENT_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /*
  * libperf_counter: count and sample events. It counts through perf_events on a
  * kernel that lacks perf_counter_open().

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* libperf_counter for C++11: groups, regions and marks that end with their scope. */
 #ifndef LIBPERF_COUNTER_PERF_COUNTER_HPP
 #define LIBPERF_COUNTER_PERF_COUNTER_HPP

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause) */
 /* For tools: kinds of core, PMUs outside the core, and events as perf_events knows them. */
 #ifndef LIBPERF_COUNTER_PMU_H
 #define LIBPERF_COUNTER_PMU_H

@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0
+# SPDX-License-Identifier: (LGPL-2.1 OR BSD-2-Clause)
 """Count what a block of Python does, with the CPU's counters or the kernel's.
 
     with perf_counter.count("instructions:u") as c:
