@@ -66,7 +66,7 @@ static bool needs_rdpmc(const struct perf_counter *counter)
 static void set_pages(struct perf_counter_instance *inst, void *pages)
 {
 	perf_counter_set_pages(&inst->counter->ring, pages, needs_rdpmc(inst->counter));
-	perf_counter_set_mapped(inst);
+	perf_counter_regroup(inst, NULL);
 }
 
 static int map_first(struct perf_counter *counter, struct vm_area_struct *vma, unsigned long size)

@@ -31,7 +31,10 @@ struct perf_counter_cgroup {
 	struct perf_counter_cgroup_copies __percpu *copies[NR_CGROUP_KINDS];
 	struct cgroup *cgroup;		/* holds a reference */
 
-	unsigned int users;		/* counters; under cgroups_mutex */
+	/* Under cgroups_mutex */
+	struct list_head node;
+	unsigned int users;		/* counters */
+
 	struct perf_counter_context root;
 	struct rcu_head rcu;
 };

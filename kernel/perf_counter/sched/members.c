@@ -182,8 +182,8 @@ void perf_counter_take_out_group(struct perf_counter_instance *leader)
 		count_out(member);
 }
 
-/* @inst has been given a control page. */
-void perf_counter_set_mapped(struct perf_counter_instance *inst)
+/* @inst has been given a control page, or another shared group to follow. */
+void perf_counter_regroup(struct perf_counter_instance *inst, void *unused)
 {
 	u64 now = perf_counter_now(inst->ctx);
 

@@ -28,6 +28,6 @@ bool perf_counter_has_room(const struct perf_counter_instance *first);
 void perf_counter_add(struct perf_counter_instance *inst, void *leader);
 void perf_counter_take_out(struct perf_counter_instance *inst);
 void perf_counter_take_out_group(struct perf_counter_instance *leader);
-void perf_counter_set_mapped(struct perf_counter_instance *inst);
+void perf_counter_regroup(struct perf_counter_instance *inst, void *unused);
 
 #endif /* _PERF_COUNTER_SCHED_MEMBERS_H */

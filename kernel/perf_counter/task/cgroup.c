@@ -3,6 +3,8 @@
 #include <linux/slab.h>
 
 #include "sched/cgroup.h"
+#include "sched/members.h"
+#include "sched/visit.h"
 #include "task/cgroup.h"
 #include "task/close.h"
 #include "task/cpu_copies.h"
@@ -14,7 +16,7 @@
  * and nests outside CPU hotplug, since making one turns static keys on.
  */
 static DEFINE_MUTEX(cgroups_mutex);
-static unsigned int nr_cgroups;		/* that have counters */
+static LIST_HEAD(cgroups);		/* that have counters */
 
 static void free_counters(struct rcu_head *rcu)
 {
@@ -59,8 +61,9 @@ static struct perf_counter_cgroup *get_counters(struct cgroup *cgroup)
 
 		cgroup_get(cgroup);
 		counters->cgroup = cgroup;
-		if (!nr_cgroups++ || cgroup->level > perf_counter_deepest_level)
+		if (list_empty(&cgroups) || cgroup->level > perf_counter_deepest_level)
 			WRITE_ONCE(perf_counter_deepest_level, cgroup->level);
+		list_add(&counters->node, &cgroups);
 		static_branch_deferred_inc(&perf_counter_cgroups);
 		rcu_assign_pointer(cgroup->perf_counters, counters);
 	}
@@ -73,7 +76,7 @@ static void put_counters(struct perf_counter_cgroup *counters)
 	if (--counters->users)
 		return;
 
-	nr_cgroups--;
+	list_del(&counters->node);
 	RCU_INIT_POINTER(counters->cgroup->perf_counters, NULL);
 	static_branch_slow_dec_deferred(&perf_counter_cgroups);
 	cgroup_put(counters->cgroup);
@@ -98,11 +101,38 @@ static bool can_follow(const struct perf_counter_hw_event *event)
 	return !event->irq_period && !event->track && !event->pinned && !event->exclusive;
 }
 
+static void follow_with_group(struct perf_counter *leader, struct perf_counter_shared *shared)
+{
+	struct perf_counter_instance *member;
+
+	for_each_in_group(member, &leader->original)
+		perf_counter_follow(member->counter, shared);
+}
+
+/* Bring over the followers of each shared group that has only some of the events of @shared. */
+static void gather_followers(struct perf_counter_shared *shared)
+{
+	struct perf_counter_instance *original;
+	struct perf_counter_cgroup *counters;
+
+	list_for_each_entry(counters, &cgroups, node) {
+		guard(mutex)(&counters->root.mutex);
+		for_each_group(original, &counters->root) {
+			struct perf_counter *leader = original->counter;
+
+			if (kind_of(leader) != CGROUP_FOLLOWERS ||
+			    !perf_counter_can_replace(shared, leader->lifetime.shared))
+				continue;
+			follow_with_group(leader, shared);
+			perf_counter_call_cpu_copies(leader, perf_counter_regroup, NULL);
+		}
+	}
+}
+
 static int add_follower(struct perf_counter *counter, struct perf_counter *leader,
 			enum perf_counter_reason *why)
 {
 	struct perf_counter_context *root = &counter->cgroup->root;
-	struct perf_counter_instance *member;
 	struct perf_counter_shared *shared;
 
 	if (!can_follow(&counter->event))
@@ -112,10 +142,12 @@ static int add_follower(struct perf_counter *counter, struct perf_counter *leade
 	if (IS_ERR(shared))
 		return PTR_ERR(shared);
 
+	if (perf_counter_can_replace_any(shared))
+		gather_followers(shared);
+
 	guard(mutex)(&root->mutex);
 	if (leader)
-		for_each_in_group(member, &leader->original)
-			perf_counter_follow(member->counter, shared);
+		follow_with_group(leader, shared);
 	perf_counter_follow(counter, shared);
 	perf_counter_add_cpu_copies(counter, root, leader, false);
 	return 0;

@@ -7,18 +7,17 @@
 #include "task/open.h"
 #include "task/shared.h"
 
+/* The counters of a group, leader first */
+struct members {
+	unsigned int nr;
+	struct perf_counter *at[PERF_COUNTER_MAX_MEMBERS];
+};
+
 struct perf_counter_shared {
 	struct list_head node;
 	unsigned int followers;		/* counters */
-	unsigned int nr;
-	struct perf_counter *members[PERF_COUNTER_MAX_MEMBERS];
+	struct members members;
 	struct perf_counter_context root;
-};
-
-/* A cgroup's group as it will be, with its new member last */
-struct wish {
-	unsigned int nr;
-	struct perf_counter *members[PERF_COUNTER_MAX_MEMBERS];
 };
 
 static LIST_HEAD(shared_groups);
@@ -42,34 +41,34 @@ static struct perf_counter *find_member(const struct perf_counter_shared *group,
 	struct perf_counter_hw_event event;
 
 	describe(counter, &event);
-	for (unsigned int i = 0; i < group->nr; i++)
-		if (!memcmp(&group->members[i]->event, &event, sizeof(event)))
-			return group->members[i];
+	for (unsigned int i = 0; i < group->members.nr; i++)
+		if (!memcmp(&group->members.at[i]->event, &event, sizeof(event)))
+			return group->members.at[i];
 	return NULL;
 }
 
 /* What can keep a group from running: the need for slots, and for a kind of core. */
-static unsigned int needs_of(struct perf_counter *const *members, unsigned int nr)
+static unsigned int needs_of(const struct members *members)
 {
 	unsigned int needs = 0;
 
-	while (nr--)
-		if (members[nr]->original.source == SOURCE_PMU)
-			needs |= BIT(PERF_COUNTER_CORE_ANY) | BIT(members[nr]->event.core_type);
+	for (unsigned int i = 0; i < members->nr; i++)
+		if (members->at[i]->original.source == SOURCE_PMU)
+			needs |= BIT(PERF_COUNTER_CORE_ANY) | BIT(members->at[i]->event.core_type);
 	return needs;
 }
 
 /* More events do no harm, so a group that is opened member by member can stay with one. */
-static bool serves(const struct perf_counter_shared *group, const struct wish *wish)
+static bool serves(const struct perf_counter_shared *group, const struct members *wish)
 {
-	int cpu = group->members[0]->cpu;
+	int cpu = group->members.at[0]->cpu;
 
-	if (cpu >= 0 && cpu != wish->members[0]->cpu)
+	if (cpu >= 0 && cpu != wish->at[0]->cpu)
 		return false;
 	for (unsigned int i = 0; i < wish->nr; i++)
-		if (!find_member(group, wish->members[i]))
+		if (!find_member(group, wish->at[i]))
 			return false;
-	return needs_of(group->members, group->nr) == needs_of(wish->members, wish->nr);
+	return needs_of(&group->members) == needs_of(wish);
 }
 
 static int add_member(struct perf_counter_shared *group, const struct perf_counter *like,
@@ -90,15 +89,15 @@ static int add_member(struct perf_counter_shared *group, const struct perf_count
 		return err;
 	}
 
-	err = perf_counter_prepare_cpu_copies(counter, &group->root, group->members[0], why);
+	err = perf_counter_prepare_cpu_copies(counter, &group->root, group->members.at[0], why);
 	if (err) {
 		perf_counter_close(counter);
 		return err;
 	}
 
 	guard(mutex)(&group->root.mutex);
-	perf_counter_add_cpu_copies(counter, &group->root, group->members[0], false);
-	group->members[group->nr++] = counter;
+	perf_counter_add_cpu_copies(counter, &group->root, group->members.at[0], false);
+	group->members.at[group->members.nr++] = counter;
 	return 0;
 }
 
@@ -107,18 +106,18 @@ static struct perf_counter_shared *group_with(const struct perf_counter *shared)
 	return container_of(root_of(shared), struct perf_counter_shared, root);
 }
 
-/* The leader of the shared group that would have no follower left after @wish, or NULL. */
-static struct perf_counter *left_behind(const struct wish *wish)
+/* The leader of the shared group that loses its last follower to @wish, or NULL. */
+static struct perf_counter *left_behind(const struct members *wish)
 {
-	struct perf_counter *shared = wish->members[0]->lifetime.shared;
+	struct perf_counter *shared = wish->at[0]->lifetime.shared;
 
 	if (!shared || group_with(shared)->followers != wish->nr - 1)
 		return NULL;
-	return group_with(shared)->members[0];
+	return group_with(shared)->members.at[0];
 }
 
 /* It starts with its first follower, so a failure disturbs nobody. */
-static struct perf_counter_shared *make_group(const struct wish *wish,
+static struct perf_counter_shared *make_group(const struct members *wish,
 					      enum perf_counter_reason *why)
 {
 	struct perf_counter_shared *group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
@@ -130,11 +129,11 @@ static struct perf_counter_shared *make_group(const struct wish *wish,
 	perf_counter_ctx_init_root(&group->root);
 	list_add_tail(&group->node, &shared_groups);
 	for (unsigned int i = 0; i < wish->nr && !err; i++)
-		if (!find_member(group, wish->members[i]))
-			err = add_member(group, wish->members[i], why);
+		if (!find_member(group, wish->at[i]))
+			err = add_member(group, wish->at[i], why);
 
-	if (!err && !READ_ONCE(perf_counter_overcommit) && needs_of(group->members, group->nr) &&
-	    perf_counter_needs_turns(group->members[0], left_behind(wish)))
+	if (!err && !READ_ONCE(perf_counter_overcommit) && needs_of(&group->members) &&
+	    perf_counter_needs_turns(group->members.at[0], left_behind(wish)))
 		err = perf_counter_refuse(why, PERF_COUNTER_REASON_OVERCOMMIT);
 	return err ? ERR_PTR(err) : group;
 }
@@ -149,17 +148,35 @@ struct perf_counter_shared *perf_counter_get_shared(struct perf_counter *counter
 {
 	struct perf_counter_instance *member;
 	struct perf_counter_shared *group;
-	struct wish wish = { };
+	struct members wish = { };
 
 	if (leader)
 		for_each_in_group(member, &leader->original)
-			wish.members[wish.nr++] = member->counter;
-	wish.members[wish.nr++] = counter;
+			wish.at[wish.nr++] = member->counter;
+	wish.at[wish.nr++] = counter;
 
 	list_for_each_entry(group, &shared_groups, node)
 		if (serves(group, &wish))
 			return group;
 	return make_group(&wish, why);
+}
+
+/* Could @group do all that the group of @shared does? The two need not both have slots then. */
+bool perf_counter_can_replace(const struct perf_counter_shared *group,
+			      const struct perf_counter *shared)
+{
+	return group_with(shared) != group && serves(group, &group_with(shared)->members);
+}
+
+/* The same for any other shared group. */
+bool perf_counter_can_replace_any(const struct perf_counter_shared *group)
+{
+	struct perf_counter_shared *other;
+
+	list_for_each_entry(other, &shared_groups, node)
+		if (perf_counter_can_replace(group, other->members.at[0]))
+			return true;
+	return false;
 }
 
 /* A counter that has followed @shared no longer does, or is about to stop. */
@@ -168,7 +185,7 @@ void perf_counter_unfollow(struct perf_counter *shared)
 	group_with(shared)->followers--;
 }
 
-/* The copies of @counter change over when their group next gains or loses a member. */
+/* The copies of @counter change over when their group is next worked out again. */
 void perf_counter_follow(struct perf_counter *counter, struct perf_counter_shared *group)
 {
 	if (counter->lifetime.shared)
@@ -185,8 +202,8 @@ void perf_counter_close_unfollowed(void)
 		if (group->followers)
 			continue;
 
-		while (group->nr)
-			perf_counter_close(group->members[--group->nr]);
+		while (group->members.nr)
+			perf_counter_close(group->members.at[--group->members.nr]);
 		list_del(&group->node);
 		kfree(group);
 	}

@@ -16,6 +16,9 @@ struct perf_counter_shared;
 struct perf_counter_shared *perf_counter_get_shared(struct perf_counter *counter,
 						    struct perf_counter *leader,
 						    enum perf_counter_reason *why);
+bool perf_counter_can_replace(const struct perf_counter_shared *group,
+			      const struct perf_counter *shared);
+bool perf_counter_can_replace_any(const struct perf_counter_shared *group);
 void perf_counter_follow(struct perf_counter *counter, struct perf_counter_shared *group);
 void perf_counter_unfollow(struct perf_counter *shared);
 void perf_counter_close_unfollowed(void);

@@ -208,6 +208,22 @@ TEST_IF(a_thousand_take_no_turns, has_pmu())
 	CHECK_EXACT(read_count(sum), BUSY * (BUSY + 1) / 2 * LAP_BRANCHES);
 }
 
+TEST_IF(group_with_fewer_events_came_first, has_pmu())
+{
+	int top = top_cgroup(), child = make_cgroup(top, "child"), single, full;
+	struct runner runner = start_runner(child, TURNS);
+
+	set_setting(WATCHDOG, 0);
+	single = open_cgroup(BRANCHES(WHOLE), top);
+	run_laps(&runner, 1);
+	full = open_full_group(child, BRANCHES(WHOLE));
+	run_laps(&runner, 2);
+	CHECK_EXACT(read_group(single).counts[0], 3 * LAP_BRANCHES);
+	CHECK_EXACT(read_group(full).counts[0], 2 * LAP_BRANCHES);
+	check_took_no_turns(single);
+	check_took_no_turns(full);
+}
+
 TEST_IF(cgroups_with_other_events_take_no_turns, has_pmu())
 {
 	int top = top_cgroup(), left = make_cgroup(top, "left"), right = make_cgroup(top, "right");
