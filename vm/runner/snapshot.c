@@ -48,9 +48,9 @@ static uint64_t make_key(const struct options *options)
 		"/proc/self/exe", library_file(EMULATOR), library_file(FIRMWARE "/bios-256k.bin"),
 		options->kernel, kernel_initramfs(options->kernel),
 	};
-	char *settings = format("%s %lu %lu %d %d %d %d %lu", options->pmu, options->smp,
-				options->memory, options->icount, options->repeatable,
-				options->simulate, options->report_fd >= 0,
+	char *settings = format("%s %d %lu %lu %d %d %d %d %lu", options->pmu, options->svm,
+				options->smp, options->memory, options->icount,
+				options->repeatable, options->simulate, options->report_fd >= 0,
 				(guest_tsc_khz(options) + 500) / 1000);
 	uint64_t sum = lzma_crc64((uint8_t *)settings, strlen(settings), 0);
 

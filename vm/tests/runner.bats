@@ -56,7 +56,7 @@ completions()
 @test "completion" {
 	same 'amd-k7 amd-15h amd-core amd-v2 amd-zen5' "$(completions --user --pmu am)"
 	same debug "$(completions --smp 2 --kernel = deb)"
-	same '--seed --simulate --skid --smp' "$(completions --pmu none --s)"
+	same '--seed --simulate --skid --smp --svm' "$(completions --pmu none --s)"
 }
 
 # Hosts differ, so either answer is right, but only for the right host.
@@ -209,7 +209,7 @@ completions()
 
 @test "loopback and too many CPUs" {
 	enter
-	exits 0 vm --smp 9 -- perl -MIO::Socket::IP -e 'for ("127.0.0.1", "::1") {
+	exits 0 vm --smp 9 --append possible_cpus=8 -- perl -MIO::Socket::IP -e 'for ("127.0.0.1", "::1") {
 		$server = IO::Socket::IP->new(LocalHost => $_, Listen => 1) or die $@;
 		IO::Socket::IP->new(PeerHost => $_, PeerPort => $server->sockport)->print("$_ ");
 		print $server->accept->getline }'

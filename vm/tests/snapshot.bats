@@ -38,6 +38,12 @@ setup()
 	[[ $(tail -n 1 one) != $(tail -n 1 two) ]]
 }
 
+@test "a machine with SVM has a snapshot of its own" {
+	vm --pmu amd-core -- true </dev/null
+	vm --pmu amd-core --svm -- grep -qw svm /proc/cpuinfo </dev/null
+	exits 1 vm --pmu amd-core -- grep -qw svm /proc/cpuinfo
+}
+
 @test "a damaged snapshot is replaced and the oldest file makes room" {
 	local second
 
