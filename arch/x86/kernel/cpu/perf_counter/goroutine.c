@@ -77,6 +77,11 @@ unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long mo
 	if (!user_64bit_mode(regs) || !read_bounds(&bounds))
 		return 0;
 
+	/* Around a call of its unrolled loops, Go keeps a link just below the stack pointer. */
+	if (fp < regs->sp && regs->sp - fp <= FRAME_RECORD &&
+	    get_user(fp, (unsigned long __user *)fp))
+		return 0;
+
 	/* For a call of the vDSO the thread changes stacks, and leaves the bounds alone. */
 	is_within = holds(&bounds, regs->sp);
 	if (is_within)

@@ -20,6 +20,8 @@ make_recordings()
 	}
 
 	sample stripped ./stripped plain deep clock collect
+	# No stack is whole in a signal's handler on the system stack, or between two goroutines.
+	GODEBUG=asyncpreemptoff=1 sample calm ./stripped plain clock
 	sample all -a ./stripped clock collect
 	sample cgo ./cgo turns back
 	sample pie ./pie turns back
@@ -52,7 +54,7 @@ setup_file()
 	most "stripped;$WORK;main.plain;main.leaf;main.middle;main.inner" '.*;main.plain;.*inner'
 	most "stripped;$WORK;[^;]*(;main.descend)+;$LEAF" '.*;main.descend;main.leaf.*'
 	same 1501 "$(grep -m1 'goexit.*descend;main.leaf ' stacks | grep -o descend | wc -l)"
-	silent cat stripped.said
+	silent cat calm.said
 }
 
 @test "through the system stack" {
