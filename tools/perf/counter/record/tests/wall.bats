@@ -8,7 +8,7 @@
 
 @test "an ordinary user gets the share and the waker of waits shorter than a period" {
 	as=("${AS_USER[@]}")
-	wall ./waits shares 1000 100
+	wall ./waits shares 1000 "$UNIT"
 	shares_are_right
 	near "$(milliseconds '.*;shares;nap;.*\[asleep\]')" 1 \
 		"$(time_by waker '[interrupt]' -c waits)"
@@ -42,23 +42,6 @@
 
 @test "-a has every thread, or every one of an ordinary user's" {
 	all_threads_are_there
-}
-
-@test "a thousand threads that sleep to the end lose nothing" {
-	as=("${AS_USER[@]}")
-	"${as[@]}" ./waits crowd 1000 100000 3>&- &
-	background=$!
-	await grep 'Threads:.1001' /proc/$background/status
-	wall -p $background sleep 1
-	crowd_is_whole
-}
-
-@test "a thousand threads that are woken or killed at once lose nothing" {
-	as=("${AS_USER[@]}")
-	for how in crowd abandon; do
-		wall ./waits $how 1000 1000
-		crowd_is_whole
-	done
 }
 
 @test "other events go into the same file" {

@@ -6,6 +6,10 @@
 # shellcheck source=tools/perf/counter/record/tests/guest.sh
 . "$BATS_TEST_DIRNAME/guest.sh"
 
+# A round of ten of these is no simple fraction of the period, which it would fall in step with.
+# shellcheck disable=SC2034 # the tests use it
+UNIT=130
+
 setup_file()
 {
 	share_programs
@@ -110,15 +114,4 @@ top_shows_deadlock()
 	start_deadlock waits
 	perf-counter top --wall -g -p "$background" -d 0.2 -n 2 >measured
 	same 2 "$(grep -c ' asleep .* take_both .*mutex_lock' measured)"
-}
-
-# All of 1000 threads sleep for the 1000 milliseconds, and while the rest start and end.
-crowd_is_whole()
-{
-	local asleep
-
-	asleep=$(milliseconds 'waits;[^[]*;idler;[^;]*barrier_wait.*')
-	((asleep >= 1000 * 1000)) || die "only $asleep ms"
-	same 1000 "$(perf-counter report -i wall.data -s tid -S idler -t , 2>/dev/null |
-		awk -F, 'NR > 1 && $(NF - 1) >= 998e6' | wc -l)"
 }

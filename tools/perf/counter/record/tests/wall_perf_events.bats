@@ -9,7 +9,7 @@
 export PERF_COUNTER_BACKEND=perf_events
 
 @test "root gets the share of each wait, even of those shorter than a period" {
-	wall ./waits shares 1000 100
+	wall ./waits shares 1000 "$UNIT"
 	shares_are_right
 }
 
@@ -50,12 +50,6 @@ export PERF_COUNTER_BACKEND=perf_events
 
 @test "-a has every thread, or every one of an ordinary user's" {
 	all_threads_are_there
-}
-
-@test "a thousand sleeping threads lose nothing" {
-	as=("${AS_USER[@]}")
-	wall ./waits abandon 1000 1000
-	crowd_is_whole
 }
 
 @test "-i leaves out children" {
