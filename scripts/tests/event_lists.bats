@@ -19,7 +19,7 @@ setup_file()
 
 	# kernel.h stands in for all that the empty headers would give.
 	mkdir linux asm
-	touch linux/{array_size,bitfield,bitops,bits,compiler,cpu_smt,init,minmax,nospec}.h \
+	touch linux/{array_size,bitfield,bitops,bits,cache,compiler,cpu_smt,init,minmax,nospec}.h \
 		asm/{cpu_device_id,cpufeature,cpuid,perf_event,processor}.h
 	cp "$PRISTINE/arch/x86/include/asm/intel-family.h" asm
 	cp "$PRISTINE/arch/x86/include/asm/msr-index.h" asm/msr.h

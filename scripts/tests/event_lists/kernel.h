@@ -29,6 +29,8 @@
 #define min_t(type, a, b)	MIN((type)(a), (type)(b))
 #define array_index_nospec(index, size)	((index) % (size))
 
+#define ____cacheline_aligned
+
 #define X86_VENDOR_INTEL	0
 #define VFM_MAKE(vendor, family, model)	((vendor) << 16 | (family) << 8 | (model))
 
