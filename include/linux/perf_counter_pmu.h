@@ -171,6 +171,5 @@ unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long mo
 unsigned long arch_perf_counter_changed_blocks(const void __user *user, const void *known,
 					       size_t size);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);
-unsigned int arch_perf_counter_kernel_frames(struct pt_regs *regs, u64 *ips, unsigned int max);
 
 #endif /* _LINUX_PERF_COUNTER_PMU_H */

@@ -49,9 +49,6 @@ static noinline unsigned int kernel_frames(const struct perf_counter_site *site,
 	const unsigned long *frames = walked;
 
 	if (site->regs) {
-		nr = arch_perf_counter_kernel_frames(site->regs, ips, PERF_COUNTER_MAX_FRAMES);
-		if (nr)
-			return nr;
 		nr = stack_trace_save_regs(site->regs, walked, PERF_COUNTER_MAX_FRAMES, 0);
 	} else if (site->wait) {
 		frames = site->wait->frames;

@@ -18,9 +18,6 @@ static_assert(PERF_COUNTER_WAKER_HIDDEN == WAKER_UNKNOWN, "and wakers");
 /* Enough to make the cost of a write() small, and few pages to touch. */
 #define BATCH_SIZE	(64 << 10)
 
-/* No chain that is full fits a sample of this size. */
-#define SHORT_SAMPLE	(sizeof(struct raw_sample) + PERF_COUNTER_MAX_FRAMES * sizeof(uint64_t))
-
 /* The most that can follow a sample's chain: those fields, and a cgroup. */
 #define MAX_SAMPLE_TAIL	(sizeof(struct wall_fields) + sizeof(uint64_t))
 
@@ -117,7 +114,7 @@ static void begin_with(struct translator *translator, const void *data, size_t s
 	memcpy(begin(translator, size), data, size);
 }
 
-static inline void add(struct translator *translator, const void *data, size_t size)
+static void add(struct translator *translator, const void *data, size_t size)
 {
 	buffer_add(translator->sink.records, data, size);
 }
@@ -132,7 +129,7 @@ static void add_padding(struct translator *translator)
 	buffer_add_zeros(translator->sink.records, -translator->sink.records->size % 8);
 }
 
-static struct perf_event_header *end(struct translator *translator)
+static const struct perf_event_header *end(struct translator *translator)
 {
 	const struct buffer *records = translator->sink.records;
 	struct perf_event_header *header = (void *)(records->data + translator->start);
@@ -201,30 +198,23 @@ static inline uint16_t extend_chain(struct buffer *records, size_t start,
 	return misc | SAMPLE_CHAIN_SHORTENED;
 }
 
-static __attribute__((__noinline__)) void continue_sample(struct translator *translator,
-							  const struct user_chain *user)
-{
-	uint16_t misc = user->is_cut ? SAMPLE_CHAIN_CUT : 0;
-
-	if (user->nr)
-		misc = extend_chain(translator->sink.records, translator->start, user);
-	end(translator)->misc |= misc;
-}
-
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user)
 {
-	size_t size = from->header.size;
-	struct perf_event_header *header = memcpy(begin(translator, size), from, size);
+	uint16_t misc = from->header.flags & PERF_COUNTER_FLAG_KERNEL ? PERF_RECORD_MISC_KERNEL :
+									PERF_RECORD_MISC_USER;
+	struct perf_event_header *header;
 
-	header->type = PERF_RECORD_SAMPLE;
-	header->size = from->header.size;
-	header->misc = from->header.flags & PERF_COUNTER_FLAG_KERNEL ? PERF_RECORD_MISC_KERNEL :
-								       PERF_RECORD_MISC_USER;
-	if (from->header.size > SHORT_SAMPLE && is_full(from))
-		header->misc |= SAMPLE_CHAIN_CUT;
-	if (user)
-		continue_sample(translator, user);
+	begin_with(translator, from, from->header.size);
+	if (is_full(from))
+		misc |= SAMPLE_CHAIN_CUT;
+	if (user && user->nr)
+		misc |= extend_chain(translator->sink.records, translator->start, user);
+	else if (user && user->is_cut)
+		misc |= SAMPLE_CHAIN_CUT;
+	header = (void *)(translator->sink.records->data + translator->start);
+	*header = (struct perf_event_header){ PERF_RECORD_SAMPLE, misc, 0 };
+	end(translator);
 }
 
 bool complete_sample(struct buffer *to, const struct our_sample *pending,

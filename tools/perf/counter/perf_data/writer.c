@@ -242,32 +242,32 @@ static void list_build_id(struct writer *writer, const struct mmap2_record *reco
 	memcpy(entry->path, path, len);
 }
 
+static void count_sample(struct writer *writer, const struct our_sample *sample)
+{
+	if (!writer->samples++ || sample->time < writer->times.first)
+		writer->times.first = sample->time;
+	writer->times.last = MAX(writer->times.last, sample->time);
+}
+
 /* Counts in the file those pending records that lie whole in the first @size bytes. */
 static void commit_records(struct writer *writer, size_t size)
 {
-	uint64_t first = writer->samples ? writer->times.first : UINT64_MAX;
-	uint64_t last = writer->times.last, samples = writer->samples;
-	const char *at = writer->pending.data, *end = at + size;
+	const char *data = writer->pending.data;
+	size_t at = 0;
 
-	while (at < end) {
-		const struct perf_event_header *record = (const void *)at;
+	while (at < size) {
+		const struct perf_event_header *record = (const void *)(data + at);
 
-		if (record->size > end - at)
+		if (record->size > size - at)
 			break;
 		at += record->size;
-		if (record->type == PERF_RECORD_SAMPLE) {
-			first = MIN(first, ((const struct our_sample *)record)->time);
-			last = MAX(last, ((const struct our_sample *)record)->time);
-			samples++;
-		} else if (record->type == PERF_RECORD_MMAP2 &&
-			   record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		if (record->type == PERF_RECORD_SAMPLE)
+			count_sample(writer, (const void *)record);
+		else if (record->type == PERF_RECORD_MMAP2 &&
+			 record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)
 			list_build_id(writer, (const void *)record);
-		}
 	}
-	writer->header.data.size += at - writer->pending.data;
-	writer->samples = samples;
-	if (samples)
-		writer->times = (struct sample_times){ .first = first, .last = last };
+	writer->header.data.size += at;
 }
 
 static void cut_at_end(const struct writer *writer)

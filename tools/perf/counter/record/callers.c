@@ -56,33 +56,28 @@ static void free_thread(struct thread *thread)
 	free(thread);
 }
 
-static void deliver_alone(struct callers *callers, const struct raw_sample *sample)
-{
-	uint64_t alone[] = { PERF_CONTEXT_USER, sample->ip };
-	struct user_chain cut = { .addresses = alone, .is_cut = true };
-
-	cut.nr = sample->header.flags & PERF_COUNTER_FLAG_USER ? ARRAY_SIZE(alone) : 0;
-	callers->deliver(callers->arg, sample, &cut);
-}
-
 /* @chain is NULL if there is none. Else its first address follows a marker. */
-static inline void release(struct callers *callers, struct thread *thread,
-			   const struct user_chain *chain)
+static void release(struct callers *callers, struct thread *thread, const struct user_chain *chain)
 {
 	const struct raw_sample *sample;
 
 	if (!thread->samples.size)
 		return;
 	for (size_t at = 0; at < thread->samples.size; at += sample->header.size) {
+		uint64_t alone[] = { PERF_CONTEXT_USER, 0 };
+		struct user_chain cut = { .addresses = alone, .is_cut = true };
 		bool in_user;
 
 		sample = (const void *)(thread->samples.data + at);
 		in_user = sample->header.flags & PERF_COUNTER_FLAG_USER;
 		/* If the kernel has moved the thread meanwhile, the stack is another's. */
-		if (chain && (!in_user || sample->ip == chain->addresses[1]))
+		if (chain && (!in_user || sample->ip == chain->addresses[1])) {
 			callers->deliver(callers->arg, sample, chain);
-		else
-			deliver_alone(callers, sample);
+			continue;
+		}
+		alone[1] = sample->ip;
+		cut.nr = in_user ? ARRAY_SIZE(alone) : 0;
+		callers->deliver(callers->arg, sample, &cut);
 	}
 
 	thread->samples.size = 0;

@@ -14,10 +14,11 @@
  */
 #define MIN_WALL_ROUND_NS	(2 * NSEC_PER_SEC)
 
-static __attribute__((__noinline__)) void
-finish_with_extras(struct pipeline *pipeline, const struct raw_sample *sample,
-		   const struct user_chain *user)
+/* @user is NULL if the sample has all of its chain, or none. */
+static void finish_sample(void *arg, const struct raw_sample *sample, const struct user_chain *user)
 {
+	struct pipeline *pipeline = arg;
+
 	if (sample->header.flags & PERF_COUNTER_FLAG_KERNEL)
 		running_kernel_name(&pipeline->kernel, &pipeline->translator, sample);
 	translate_sample(&pipeline->translator, sample, user);
@@ -31,21 +32,8 @@ finish_with_extras(struct pipeline *pipeline, const struct raw_sample *sample,
 				       known_cgroups_id(&pipeline->cgroups, sample->cgroup));
 }
 
-/* @user is NULL if the sample has all of its chain, or none. */
-static void finish_sample(void *arg, const struct raw_sample *sample, const struct user_chain *user)
-{
-	struct pipeline *pipeline = arg;
-
-	if (sample->header.flags & PERF_COUNTER_FLAG_KERNEL || sample->id == pipeline->wall_id ||
-	    sample->cgroup)
-		finish_with_extras(pipeline, sample, user);
-	else
-		translate_sample(&pipeline->translator, sample, user);
-}
-
 /* The kernel could not copy the stack, and has followed frame pointers that may be none. */
-static __attribute__((__noinline__)) void
-drop_user_callers(struct pipeline *pipeline, const struct raw_sample *sample)
+static void drop_user_callers(struct pipeline *pipeline, const struct raw_sample *sample)
 {
 	uint64_t room[sizeof(*sample) / sizeof(uint64_t) + PERF_COUNTER_MAX_FRAMES + 2];
 	struct user_chain user = { .addresses = sample->chain, .nr = 2, .is_cut = true };
@@ -127,11 +115,20 @@ static void on_lost(struct pipeline *pipeline, const struct perf_counter_lost_ev
 		callers_give_up(&pipeline->callers);
 }
 
-/* Inline, it would have every sample save the registers that it needs. */
-static __attribute__((__noinline__)) void
-on_rare_record(struct pipeline *pipeline, const struct perf_counter_event_header *record)
+int pipeline_add(const struct perf_counter_event_header *record, void *arg)
 {
+	struct pipeline *pipeline = arg;
+
 	switch (record->type) {
+	case PERF_COUNTER_EVENT_SAMPLE:
+		on_sample(pipeline, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_USER_STACK:
+		callers_on_stack(&pipeline->callers, (const void *)record);
+		break;
+	case PERF_COUNTER_EVENT_USER_STATE:
+		callers_on_state(&pipeline->callers, (const void *)record);
+		break;
 	case PERF_COUNTER_EVENT_MMAP:
 		on_mmap(pipeline, (const void *)record);
 		break;
@@ -154,20 +151,6 @@ on_rare_record(struct pipeline *pipeline, const struct perf_counter_event_header
 		translate_throttle(&pipeline->translator, (const void *)record);
 		break;
 	}
-}
-
-int pipeline_add(const struct perf_counter_event_header *record, void *arg)
-{
-	struct pipeline *pipeline = arg;
-
-	if (record->type == PERF_COUNTER_EVENT_SAMPLE)
-		on_sample(pipeline, (const void *)record);
-	else if (record->type == PERF_COUNTER_EVENT_USER_STACK)
-		callers_on_stack(&pipeline->callers, (const void *)record);
-	else if (record->type == PERF_COUNTER_EVENT_USER_STATE)
-		callers_on_state(&pipeline->callers, (const void *)record);
-	else
-		on_rare_record(pipeline, record);
 	return 0;
 }
 

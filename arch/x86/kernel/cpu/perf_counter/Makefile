@@ -4,7 +4,5 @@
 obj-y += init.o amd.o intel.o intel_models.o events.o
 # Driving it
 obj-y += interrupt.o registers.o
-# The callers of a sample in the kernel
-obj-y += kernel_stack.o
 # What faces user mode, with a PMU or without
 obj-y += compare.o goroutine.o process.o rdpmc.o user_clock.o user_stack.o
