@@ -35,9 +35,9 @@ hooks()
 
 # An amendment that was not brought up to date with its patch would lose a hook.
 @test "the series applies to each Linux, with the same hooks" {
-	local wanted
+	local wanted mediated='perf_counter_((admit|dismiss)_guest|(lend|reclaim)_pmu)'
 
-	wanted=$(hooks)
+	wanted=$(hooks | grep -vE "$mediated")
 	[[ $wanted == *perf_counter_sched_in* ]]
 	find_source
 	unset KERNEL_SRC
@@ -45,7 +45,12 @@ hooks()
 		export LINUX
 		apply_series "$SCRATCH/$LINUX"
 		is_what_is_tested "$SCRATCH/$LINUX"
-		same "$wanted" "$(hooks)"
+		same "$wanted" "$(hooks | grep -vE "$mediated")"
+		# Only a Linux with KVM's mediated PMU has a place for those.
+		find_source
+		if grep -q perf_load_guest_context "$PRISTINE/kernel/events/core.c"; then
+			same 4 "$(hooks | grep -cE "$mediated")"
+		fi
 	done
 }
 
