@@ -76,8 +76,8 @@ option()
 	OBJ=build-i386
 	kmake "$TREE" tinyconfig >/dev/null 2>&1
 	option --enable X86_UP_APIC --enable PERF_COUNTERS
-	# There is no tracing here, and so no tracepoint.c.
-	compiles perf_counter tracepoint
+	# There is no tracing here, and there are no cgroups.
+	compiles perf_counter 'tracepoint|cgroup|cpu_copies|task/shared'
 }
 
 # The option is not offered, no system call is missed, and the hooks vanish.
