@@ -53,6 +53,9 @@ static ssize_t read_stream(struct kiocb *iocb, struct iov_iter *to)
 
 	if (!iov_iter_count(to))
 		return 0;
+	/* What has been taken from the host's stream cannot be put back. */
+	if (fault_in_iov_iter_writeable(to, 1))
+		return -EFAULT;
 	while ((done = vmhost_read_piece(&request, to, VMHOST_CHUNK)) == -EAGAIN) {
 		done = wait_for(iocb, EPOLLIN);
 		if (done)

@@ -118,6 +118,10 @@ completions()
 	refuses 'write error: No space left' sh -c '"$0" --timeout 300 echo x >/dev/full' "$VM"
 }
 
+@test "a read into a bad address loses no input" {
+	same $'Bad address\n1\n2' "$(seq 2 | vm -- sh -c 'perl -e "syscall(0, 0, 0, 9); print qq(\$!\n)"; cat')"
+}
+
 @test "input is read only as the command asks" {
 	enter
 	seq 5 | {
