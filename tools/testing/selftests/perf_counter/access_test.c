@@ -6,6 +6,7 @@
 #include <sys/xattr.h>
 #include <linux/capability.h>
 
+#include "cgroups.h"
 #include "counting.h"
 #include "test.h"
 
@@ -402,14 +403,14 @@ static void die_with_parent(unsigned long unused __maybe_unused)
 /* Copies have no file, so all that they add is memory of ours. */
 static long long charge_for_children(int nr)
 {
-	long long charge = -read_number(MEMORY_CGROUP "/memory.current");
+	long long charge = -read_number(TOP_CGROUP "/memory.current");
 
 	while (nr--) {
 		struct worker worker = start_worker();
 
 		worker_run(&worker, die_with_parent, 0);
 	}
-	return charge + read_number(MEMORY_CGROUP "/memory.current");
+	return charge + read_number(TOP_CGROUP "/memory.current");
 }
 
 static void check_charge(unsigned long nr)
@@ -418,10 +419,10 @@ static void check_charge(unsigned long nr)
 
 	become_user(ORDINARY_UID);
 	plain = charge_for_children(16);
-	before = read_number(MEMORY_CGROUP "/memory.current");
+	before = read_number(TOP_CGROUP "/memory.current");
 	for (unsigned long i = 0; i < nr; i++)
 		open_self(FAULTS(.inherit = 1, .disabled = 1));
-	CHECK_GE(read_number(MEMORY_CGROUP "/memory.current") - before, nr * 128);
+	CHECK_GE(read_number(TOP_CGROUP "/memory.current") - before, nr * 128);
 	CHECK_GE(charge_for_children(16) - plain, 16 * nr * 128);
 }
 
@@ -429,9 +430,9 @@ TEST_IF(memory_is_charged_to_the_cgroup, thorough())
 {
 	CHECK_SYS(prctl(PR_SET_CHILD_SUBREAPER, 1));
 	pin_to_cpu(0);
-	enter_new_cgroup();
+	move_to_cgroup(top_cgroup(), 0);
+	CHECK_SYS(write_text(CGROUP_MOUNT "/cgroup.subtree_control", "+memory"));
 	run_child(check_charge, 500);
 	while (wait(NULL) > 0)
 		;
-	leave_cgroup();
 }

@@ -5,9 +5,6 @@
 
 #include "cgroups.h"
 
-#define MOUNT	"/sys/fs/cgroup"
-#define TOP	MOUNT "/perf_counter_tree"
-
 static int remove_directory(const char *path, const struct stat *unused __maybe_unused, int type,
 			    struct FTW *place __maybe_unused)
 {
@@ -19,16 +16,16 @@ static int remove_directory(const char *path, const struct stat *unused __maybe_
 
 static void remove_tree(void)
 {
-	nftw(TOP, remove_directory, 16, FTW_DEPTH | FTW_PHYS);
+	nftw(TOP_CGROUP, remove_directory, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 int top_cgroup(void)
 {
-	mount_once("cgroup2", MOUNT);
+	mount_once("cgroup2", CGROUP_MOUNT);
 	/* Each move waits for a grace period. */
 	set_setting("/sys/kernel/rcu_expedited", 1);
 	after_test(remove_tree);
-	return make_cgroup(AT_FDCWD, TOP);
+	return make_cgroup(AT_FDCWD, TOP_CGROUP);
 }
 
 int make_cgroup(int parent, const char *name)

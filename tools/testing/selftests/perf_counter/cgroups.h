@@ -5,6 +5,9 @@
 
 #include "helpers.h"
 
+#define CGROUP_MOUNT	"/sys/fs/cgroup"
+#define TOP_CGROUP	CGROUP_MOUNT "/perf_counter_tree"
+
 /* An empty cgroup, which goes with all below it after the test. Each cgroup is a descriptor. */
 int top_cgroup(void);
 int make_cgroup(int parent, const char *name);

@@ -239,11 +239,6 @@ long long overflow_interrupts(void);	/* our row of /proc/interrupts, summed */
 __u64 now_ns(void);			/* CLOCK_MONOTONIC */
 void mount_once(const char *type, const char *path);
 
-#define MEMORY_CGROUP	"/sys/fs/cgroup/perf_counter_test"
-
-void enter_new_cgroup(void);	/* that one, with the memory controller */
-void leave_cgroup(void);
-
 /* Threads and processes (tasks.c) */
 
 #define ORDINARY_UID	60001

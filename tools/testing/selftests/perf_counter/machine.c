@@ -225,18 +225,3 @@ void mount_once(const char *type, const char *path)
 	if (dir.st_dev == parent.st_dev)
 		CHECK_SYS(mount(type, path, type, 0, NULL));
 }
-
-void enter_new_cgroup(void)
-{
-	mount_once("cgroup2", "/sys/fs/cgroup");
-	CHECK_SYS(write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory"));
-	rmdir(MEMORY_CGROUP);	/* left by a test that failed */
-	CHECK_SYS(mkdir(MEMORY_CGROUP, 0755));
-	CHECK_SYS(write_text(MEMORY_CGROUP "/cgroup.procs", "0"));
-}
-
-void leave_cgroup(void)
-{
-	CHECK_SYS(write_text("/sys/fs/cgroup/cgroup.procs", "0"));
-	CHECK_SYS(rmdir(MEMORY_CGROUP));
-}
