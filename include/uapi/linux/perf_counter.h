@@ -240,7 +240,8 @@ enum perf_counter_reason {
  * @await_cpu: accept a CPU that is offline, and count once it is online
  * @core_type: count only on this kind of core, from &enum perf_counter_core_type
  * @explain: if the open is refused, the kernel writes @reason
- * @stagger: a copy starts at a random point of its first period
+ * @stagger: a copy starts at a random point of its first period, and a clock
+ *	overflows at a random point of each
  * @exclude_guest: a hardware event leaves out KVM's guests
  * @exclude_host: a hardware event counts only KVM's guests
  * @__reserved_1: must be zero

@@ -81,7 +81,13 @@ struct perf_counter_instance_hw {
 
 /* [owner] */
 struct perf_counter_instance_sample {
-	u64 period_began;		/* in running time, if we choose the period */
+	union {
+		u64 period_began;	/* in running time, if we choose the period */
+		struct {		/* Of a clock with `stagger`: */
+			u32 seed;
+			u32 early;	/* the part of this period that follows @due, of 2^32 */
+		};
+	};
 	union {				/* Of the sample that is waiting: */
 		unsigned long stalled_addr;	/* the address of a fault */
 		u16 stalled_wait;		/* a wall clock's flags */

@@ -38,8 +38,7 @@ void perf_counter_init_sampling(struct perf_counter *counter)
 		perf_counter_init_frequency(counter);
 	else
 		inst->sample.period = perf_counter_clamp_period(inst, counter->event.irq_period);
-	inst->sample.due = inst->sample.period;
-	inst->sample.state = SAMPLING_ON;
+	perf_counter_begin_first_period(inst);
 }
 
 /*
@@ -53,12 +52,11 @@ void perf_counter_inherit_sampling(struct perf_counter_instance *copy,
 	const struct perf_counter *counter = copy->counter;
 	u32 part;
 
-	copy->sample.state = SAMPLING_ON;
 	copy->sample.muted = from->sample.muted;
 	copy->sample.period = READ_ONCE(counter->sample.last_period) ?:
 			      READ_ONCE(from->sample.period);
-	copy->sample.due = copy->sample.period;
-	if (!counter->event.stagger)
+	perf_counter_begin_first_period(copy);
+	if (!counter->event.stagger || perf_counter_has_jitter(copy))
 		return;
 
 	part = get_random_u32();

@@ -77,7 +77,7 @@ static bool deliver(struct perf_counter_instance *inst, const struct perf_counte
 
 	if (unlikely(counter->sample.interval))
 		perf_counter_retune(inst);
-	inst->sample.due += inst->sample.period;
+	perf_counter_advance(inst, 1);
 	inst->sample.this_period = 0;
 
 	if (unlikely(notify || counter->event.wakeup_events || counter->sample.allowance))

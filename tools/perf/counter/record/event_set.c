@@ -37,9 +37,6 @@ static uint64_t default_period(const struct perf_counter_event *event)
 {
 	uint64_t config = event->hw.config, type = config >> PERF_COUNTER_TYPE_SHIFT;
 
-	/* A millisecond times the golden ratio keeps step with no round timer of a program's. */
-	if (counts_wall_time(event))
-		return 1618033;
 	if (event->flags & PERF_COUNTER_NANOSECONDS)
 		return 1000000;
 	if (type == PERF_COUNTER_TYPE_SOFTWARE || type == PERF_COUNTER_TYPE_TRACEPOINT ||

@@ -24,10 +24,10 @@ struct span {
 	uint32_t waker;
 };
 
-/* They are uneven, since a program that the reading holds up could fall into step with it. */
+/* It is at a random point of its period, so that no loop can fall in step with it. */
 uint64_t wall_tick_time(const struct wall_clock *clock, uint64_t tick)
 {
-	return tick * clock->period + hash_mix(tick, 0) % (clock->period / 2 + 1);
+	return tick * clock->period + hash_mix(tick, 0) % clock->period;
 }
 
 uint64_t wall_last_tick(const struct wall_clock *clock, uint64_t time)

@@ -167,6 +167,13 @@ static __u64 cpu_time(void)
 	return time.tv_sec * 1000 * MS + time.tv_nsec;
 }
 
+static void sleep_until(__u64 ns)
+{
+	struct timespec time = { ns / (1000 * MS), ns % (1000 * MS) };
+
+	CHECK_EQ(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL), 0);
+}
+
 TEST_IF(short_waits_get_their_share, has_steady_time())
 {
 	__u64 elapsed, running;
@@ -189,6 +196,49 @@ TEST_IF(short_waits_get_their_share, has_steady_time())
 	check_share(profile.running, profile.all, (double)running / elapsed);
 	check_share(profile.asleep, profile.all, 1 - (double)running / elapsed);
 	CHECK_LE(total_samples(ring), elapsed / PERIOD + 1);
+}
+
+/* Without `stagger`, all samples would fall on the same point of a turn. */
+TEST_IF(a_loop_cannot_fall_in_step, has_steady_time())
+{
+	struct profile profile = {};
+	struct ring *ring;
+	__u64 running, next;
+
+	CHECK_SYS(prctl(PR_SET_TIMERSLACK, 1));
+	ring = open_own_ring(SAMPLED(.stagger = 1), 128);
+	running = -cpu_time();
+	next = now_ns();
+	/* A share then has a deviation of half a point. */
+	for (int i = 0; i < 4000; i++, next += PERIOD) {
+		while (now_ns() < next + PERIOD / 8)
+			spin(1000);
+		sleep_until(next + PERIOD);
+	}
+	running += cpu_time();
+	control(ring->fd, DISABLE);
+	add_samples(&profile, ring);
+
+	check_share(profile.running, profile.all, (double)running / read_count(ring->fd));
+	CHECK_RANGE(profile.all, read_count(ring->fd) - PERIOD, read_count(ring->fd) + PERIOD);
+}
+
+/* A wait that ends within a period has that period's sample, or leaves it to what comes next. */
+TEST_IF(long_waits_are_weighed_fairly_with_stagger, has_steady_time())
+{
+	struct ring *ring = open_own_ring(SAMPLED(.stagger = 1), 32);
+	struct profile profile = {};
+	__u64 running = -cpu_time();
+
+	for (int i = 0; i < 1000; i++)
+		usleep(2500);
+	running += cpu_time();
+	control(ring->fd, DISABLE);
+	add_samples(&profile, ring);
+
+	check_share(profile.asleep, profile.all, 1 - (double)running / read_count(ring->fd));
+	CHECK_RANGE(profile.all, read_count(ring->fd) - PERIOD, read_count(ring->fd) + PERIOD);
+	CHECK_RANGE(total_samples(ring), 1000, 1100);
 }
 
 TEST_IF(a_shared_cpu_is_waited_for, has_steady_time())

@@ -2,8 +2,9 @@
 /*
  * Programs whose waits are known.
  *
- *	shares ROUNDS MICROSECONDS	computes, naps and awaits a thread, for 2, 3 and 5 times so
- *					long, and prints the microseconds that each has taken in all
+ *	shares ROUNDS MICROSECONDS	computes and naps for 2 and 3 times so long, then awaits a
+ *					thread that answers at each multiple of 10 times so long.
+ *					It prints the microseconds that each has taken in all
  *	compute MILLISECONDS		computes until so long has passed
  *	deadlock			two threads take two locks in opposite orders
  *	crowd THREADS MILLISECONDS	so many sleep for so long, and are then all woken
@@ -84,7 +85,7 @@ static void *answer(void *unused)
 	pthread_setname_np(pthread_self(), "answerer");
 	for (;;) {
 		receive_byte(there);
-		usleep(5 * unit);
+		usleep(10 * unit - now_us() % (10 * unit));
 		send_byte(back);
 	}
 	return unused;

@@ -8,7 +8,7 @@
 
 @test "an ordinary user gets the share and the waker of waits shorter than a period" {
 	as=("${AS_USER[@]}")
-	wall ./waits shares 1000 "$UNIT"
+	wall "${IN_STEP[@]}"
 	shares_are_right
 	near "$(milliseconds '.*;shares;nap;.*\[asleep\]')" 1 \
 		"$(time_by waker '[interrupt]' -c waits)"

@@ -6,9 +6,9 @@
 # shellcheck source=tools/perf/counter/record/tests/guest.sh
 . "$BATS_TEST_DIRNAME/guest.sh"
 
-# A round of ten of these is no simple fraction of the period, which it would fall in step with.
+# Each round lasts just as long as a period, the worst case. A share's deviation is 0.7 points.
 # shellcheck disable=SC2034 # the tests use it
-UNIT=130
+IN_STEP=(./waits shares 5000 100)
 
 setup_file()
 {

@@ -9,7 +9,7 @@
 export PERF_COUNTER_BACKEND=perf_events
 
 @test "root gets the share of each wait, even of those shorter than a period" {
-	wall ./waits shares 1000 "$UNIT"
+	wall "${IN_STEP[@]}"
 	shares_are_right
 }
 
