@@ -98,16 +98,37 @@ bool unwind_table_is_damaged(const struct unwind_table *table)
 	return table->is_damaged || table->go.is_damaged;
 }
 
+/* Return: libdw's error for a look-up of @address, or 0 if the table has it. */
+static int error_at(Dwarf_CFI *cfi, uint64_t address)
+{
+	Dwarf_Frame *frame;
+
+	if (dwarf_cfi_addrframe(cfi, address, &frame))
+		return dwarf_errno();
+	free(frame);
+	return 0;
+}
+
+/*
+ * libdw's header does not number its errors, so this asks for an address that has no code.
+ * Linkers leave the entries of discarded functions at 0 in .debug_frame.
+ */
+static int error_for_no_entry(Dwarf_CFI *cfi)
+{
+	return error_at(cfi, 0) ?: error_at(cfi, UINT64_MAX);
+}
+
 static Dwarf_Frame *look_up(struct unwind_table *table, Dwarf_CFI *cfi, uint64_t address)
 {
 	Dwarf_Frame *frame;
+	int error;
 
 	if (!cfi)
 		return NULL;
 	if (!dwarf_cfi_addrframe(cfi, address, &frame))
 		return frame;
-	/* libdw keeps the numbers of its errors to itself. */
-	table->is_damaged |= !strstr(dwarf_errmsg(-1), "no matching address");
+	error = dwarf_errno();
+	table->is_damaged |= error != error_for_no_entry(cfi);
 	return NULL;
 }
 
