@@ -21,9 +21,6 @@ include ../../lib/perf_counter/use.mk
 
 packages := libdw libelf libzstd jansson zlib
 sources	:= main.c $(filter-out tests/%,$(wildcard */*.c))
-ifneq ($(and $(STATIC),$(filter 0.192,$(shell $(PKG_CONFIG) --modversion libelf))),)
-sources	+= elfutils_search.c
-endif
 objects	:= $(sources:%.c=$(O)/%.o)
 flags	:= -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(WARNINGS) -I. \
 	   $(if $(STATIC),-DSTATIC) $(LIB_CFLAGS) \
