@@ -216,17 +216,18 @@ TEST(a_stack_is_sent_ahead_once_and_the_sleep_stays_one_sample)
 
 static pid_t sleepers[SLEEPERS];
 
-static struct ring *open_on_sleepers(void)
+static struct ring *open_on_sleepers(__u64 period)
 {
 	struct ring *ring;
 
 	for (int i = 0; i < SLEEPERS; i++)
 		sleepers[i] = start_sleeper();
-	ring = open_ring(WALL(WITH_STACK, .inherit = 1, .disabled = 1), sleepers[0], -1, 32);
+	ring = open_ring(USER_EVENT(SW(WALL_CLOCK), .irq_period = period, WITH_STACK, .inherit = 1,
+				    .disabled = 1), sleepers[0], -1, 32);
 	for (int i = 1; i < SLEEPERS; i++)
 		control_arg(ring->fd, ATTACH, sleepers[i]);
 	control(ring->fd, ENABLE);
-	usleep(20000);
+	usleep(20000 + period / 1000);
 	return ring;
 }
 
@@ -248,7 +249,7 @@ static int flush(struct found *found, struct ring *ring)
 TEST(a_small_ring_takes_them_in_rounds)
 {
 	struct found found = {};
-	struct ring *ring = open_on_sleepers();
+	struct ring *ring = open_on_sleepers(PERIOD);
 
 	/* Those of the first round are due again long before the last. */
 	CHECK_GE(flush(&found, ring), SLEEPERS / 4);
@@ -264,10 +265,14 @@ TEST(a_small_ring_takes_them_in_rounds)
 
 TEST(stacks_leave_room_for_the_samples_of_threads_that_end_together)
 {
-	struct ring *ring = open_on_sleepers();
 	const union record *record;
 	size_t in_stacks = 0;
+	struct ring *ring;
 
+	/* Writers on several CPUs could each take the last room for a piece of a stack. */
+	pin_to_cpu(0);
+	/* However slowly they end, that then adds few samples. */
+	ring = open_on_sleepers(500 * MS);
 	for (int i = 0; i < SLEEPERS; i++)
 		CHECK_SYS(kill(sleepers[i], SIGKILL));
 	for (int i = 0; i < SLEEPERS; i++)
