@@ -70,8 +70,10 @@ kernel-deb: deb-packages		## a kernel package from CONFIG=, into out/deb/
 lib: packages				## only the library
 	scripts/build-part lib
 
-tools: lib event-lists			## only the library and perf-counter
+# The vendors' names of events come from Linux's source, and the tool works without them.
+tools: lib				## only the library and perf-counter
 	scripts/build-part tool
+	scripts/build-event-lists || echo "The tool is built, but lacks the vendors' event lists." >&2
 
 event-lists: packages			## only the vendors' names of events
 	scripts/build-event-lists

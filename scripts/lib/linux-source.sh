@@ -58,7 +58,8 @@ debian_source()
 	lock "download-$1"
 	[[ -d $fetched ]] || offered_source "$fetched" "$1" ||
 		debian_fetch "$fetched" "${LINUX_SUITES[$1]}" linux "$1" \
-			"set KERNEL_SRC to a directory or tar file of Linux $1" source --tar-only
+			"set KERNEL_SRC to a directory or tar file of Linux $1" source --tar-only ||
+		return
 	echo "$fetched"/linux{-source-*,_*.orig}.tar.*
 )
 

@@ -117,3 +117,12 @@ patched()
 	refuses "  no no.h libno.a no.pc /no (in Debian's b)" \
 		env PATH="$PWD/bin" "$TOP/scripts/install-packages" list
 }
+
+@test "a source that cannot be fetched is a failure, with errexit off too" {
+	CACHE=$BATS_TEST_TMPDIR/cache
+
+	offered_source() { false; }
+	debian_mirrors() { true; }
+	LINUX_SUITES[0.1]=none
+	refuses 'no Debian archive to fetch from' debian_source 0.1
+}
