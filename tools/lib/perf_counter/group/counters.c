@@ -34,8 +34,6 @@ int libpc_open_counters(struct group_state *state, int backend, struct scope sco
 		return open_on_backend(state, backend, scope, error);
 	if (!perf_counter_abi_version())
 		return open_on_backend(state, PERF_COUNTER_BACKEND_PERF_EVENTS, scope, error);
-	if (scope.is_cgroup && perf_counter_abi_version() < ABI_OF_CGROUPS)
-		return open_beside_native(state, scope, error);
 
 	for (unsigned int i = 0; i < state->nr; i++)
 		if (state->events[i].flags & PERF_COUNTER_VIA_PERF_EVENTS)

@@ -18,7 +18,7 @@ static bool is_left_to_perf_events(__u64 config, enum perf_counter_core_type cor
 {
 	const struct perf_counter_hw_event hw = {
 		.config = config, .core_type = core_type, .exclude_kernel = 1,
-		.exclude_guest = perf_counter_abi_version() >= ABI_OF_CGROUPS,
+		.exclude_guest = perf_counter_abi_version() >= ABI_OF_GUESTS,
 	};
 
 	switch (libpc_ask_reason(hw, OWN_THREAD, -1)) {

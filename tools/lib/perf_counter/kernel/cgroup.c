@@ -10,7 +10,6 @@
 #include "internal.h"
 #include "kernel/backend.h"
 #include "kernel/cgroup.h"
-#include "kernel/syscall.h"
 
 #define USUAL_ROOT	"/sys/fs/cgroup"
 
@@ -41,7 +40,7 @@ static bool is_v2_root(const char *path, char *root, size_t size)
 /* perf_events follows its controller, which a hybrid host keeps in a hierarchy of v1. */
 static int find_root(int backend, char *root, size_t size, struct perf_counter_error *error)
 {
-	if (backend == EITHER_BACKEND && perf_counter_abi_version() < ABI_OF_CGROUPS)
+	if (backend == EITHER_BACKEND && !perf_counter_abi_version())
 		backend = PERF_COUNTER_BACKEND_PERF_EVENTS;
 	if (backend == PERF_COUNTER_BACKEND_PERF_EVENTS &&
 	    find_mount("cgroup", "perf_event", root, size))

@@ -7,8 +7,8 @@
 
 #include "kernel/scope.h"
 
-/* The perf_counter_abi_version() that has cgroups and guests. */
-#define ABI_OF_CGROUPS	3
+/* The perf_counter_abi_version() that has exclude_guest. */
+#define ABI_OF_GUESTS	3
 
 /* As perf_counter_open(). */
 int libpc_native_open(struct perf_counter_hw_event *hw, struct scope scope, int group_fd);
