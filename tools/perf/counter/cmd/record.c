@@ -19,7 +19,7 @@ static const char help[] =
 	"\n"
 	SAMPLING_HELP
 	"  -o, --output FILE       the default is perf.data; an earlier one becomes FILE.old\n"
-	"  -q, --quiet             print no summary, but for losses\n";
+	"  -q, --quiet             print no summary; losses are still reported\n";
 
 static const struct option options[] = {
 	SAMPLING_OPTIONS,

@@ -35,7 +35,7 @@ static const char help[] =
 	"  --flamegraph FILE       draw it, as SVG\n"
 	"\n"
 	"These may also stand in a list:\n"
-	"  --max-increase PERCENT  allow those three to rise by so much (" DEFAULT_LIMIT ")\n"
+	"  --max-increase PERCENT  allow time and memory to rise by so much (" DEFAULT_LIMIT ")\n"
 	"  --max-increase MEASURE=PERCENT\n"
 	"                          the limit of cpu_time, elapsed_time, peak_memory or\n"
 	"                          instructions, which have none otherwise\n"
