@@ -92,7 +92,8 @@ option()
 
 	mapfile -t objects < <(objects '^(fs|kernel|mm)/' | grep -vE 'perf_counter|watchdog|sys_ni')
 	silent kmake "$TREE" "${arm64[@]}" "${objects[@]}"
-	same 0 "$(cd "$OBJ" && aarch64-linux-gnu-nm "${objects[@]}" | grep -c perf_counter)"
+	env -C "$OBJ" aarch64-linux-gnu-nm "${objects[@]}" >"$SCRATCH/symbols"
+	silent sed -n /perf_counter/p "$SCRATCH/symbols"
 }
 
 @test "the option has help" {

@@ -303,7 +303,8 @@ setup_file()
 		has "$(perf-counter report -i s.data "$form" 2>&1)" 'cycles in s.data is emulated (a stand-in'
 	done
 	same '[true,false]' "$(perf-counter report -i s.data -j 2>err | jq -c '[.events[].modelled]')"
-	same 0 "$(perf-counter report -i s.data -e instructions 2>&1 | grep -c stand-in)"
+	perf-counter report -i s.data -e instructions &>out
+	silent sed -n /stand-in/p out
 }
 
 @test "a chain that was cut is marked and counted" {

@@ -68,7 +68,8 @@ check_shares()
 	same "$ours" "$(stock script -i kernel.data --kallsyms kallsyms -F ip,sym | grep -c ' vfs_read$')"
 	# Without that, perf must not take the names of the host's kernel.
 	same '[unknown]' "$(stock script -i kernel.data -F ip,sym | awk '/ffffffff/ { print $2 }' | sort -u)"
-	same 0 "$(rows kernel.data dso,sym | samples_in '[kernel.kallsyms],[unknown]')"
+	ours=$(rows kernel.data dso,sym | samples_in '[kernel.kallsyms],[unknown]')
+	same 0 "$ours"
 }
 
 @test "the kernel has its build ID" {

@@ -86,7 +86,8 @@ setup_file()
 	has "$(<out)" 'Left out: 10.000 s of sleep in 1 idle thread'
 	has "$(<out)" '25.00%'
 	same "$(lines 1000,busy 1000,stuck)" "$(durations pool.data comm --no-idle --time 1,2)"
-	same 0 "$(perf-counter report | grep -c idle)"
+	perf-counter report >out
+	silent sed -n /idle/p out
 	same "$(lines 7500,busy 20000,idle 10000,stuck | sort)" \
 		"$(durations pool.data comm --exclude right | sort)"
 }
