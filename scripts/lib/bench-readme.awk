@@ -61,7 +61,7 @@ function print_programs()
 	program("build.all.smp", "The same with `-a`", "fp")
 	program("postgres.all", "PostgreSQL under pgbench, with `-a`")
 	program("postgres.all.smp", "The same on four CPUs", "dwarf")
-	printf "\nWith start-up, the end and `report`, these come to %s. While a program runs,\n",
+	printf "\nWith each tool's start-up, finish and report, the ratios are %s. While a program runs,\n",
 	       range("^(fp|dwarf)[.].*in_all$")
 	printf "`stat` adds %s of what perf does, and `record --wall` %s.\n",
 	       range("^stat[.][a-z]*$"), range("^wall[.][a-z]*$")
