@@ -4,6 +4,7 @@
  * guest's kernel is the one under test, so nothing rests on its own checks.
  */
 #include "qemu/osdep.h"
+#include "exec/cpu-common.h"
 #include "hw/core/cpu.h"
 #include "repeatable/repeatable.h"
 #include "host.h"
