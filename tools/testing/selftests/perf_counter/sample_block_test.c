@@ -275,6 +275,7 @@ static void read_slowly(struct ring *ring)
 		control(ring->fd, RESTART);
 	}
 	control(ring->fd, DISABLE);
+	total_samples(ring);
 }
 
 static void overflow_on_all_cpus(unsigned long source)
