@@ -163,19 +163,12 @@ static void add_place(struct keeper *keeper, uint64_t offset, const struct place
  * A package's file stays to be had, and its build ID vouches for it. To read its
  * symbols would cost more than thousands of samples do.
  */
-static bool is_installed(const struct object *object)
+static bool stays_installed(const struct object *object)
 {
-	static const char *const places[] = { "/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/",
-					      "/sbin/", "/lib" };
-	const char *path = object->file.path;
 	struct stat named;
 
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		if (!strncmp(path, places[i], strlen(places[i])))
-			return object->file.build_id.size && object->was_reached &&
-			       !stat(path, &named) && is_same_file(&named, &object->status);
-	}
-	return false;
+	return object_is_installed(object) && !stat(object->file.path, &named) &&
+	       is_same_file(&named, &object->status) && !was_written(&named, &object->status);
 }
 
 /*
@@ -190,7 +183,7 @@ static void add_object(struct keeper *keeper, struct objects *objects, struct ob
 	const uint64_t *offsets = (void *)object->sampled.data;
 	size_t nr;
 
-	if (!object->sampled.size || is_installed(object))
+	if (!object->sampled.size || stays_installed(object))
 		return;
 	nr = compact(&object->sampled);
 	objects_trim(objects);

@@ -42,6 +42,13 @@ struct located {
 	const char *problem;		/* why there is no file, or else why to doubt it */
 };
 
+/* Whether a file is no longer as it was @before. */
+static inline bool was_written(const struct stat *now, const struct stat *before)
+{
+	return now->st_size != before->st_size || now->st_mtim.tv_sec != before->st_mtim.tv_sec ||
+	       now->st_mtim.tv_nsec != before->st_mtim.tv_nsec;
+}
+
 int open_regular(int directory, const char *path);
 int open_same_file(const char *path, const struct stat *wanted);
 int locate_by_number(const char *path, struct file_number number, time_t since);

@@ -5,6 +5,7 @@
 
 #include <time.h>
 
+#include "symbols/backup.h"
 #include "symbols/function.h"
 #include "symbols/locate.h"
 #include "symbols/parked.h"
@@ -60,7 +61,8 @@ struct object {
 	bool was_reached;		/* through a process, and so has @status */
 	struct stat status;		/* of its file at that time */
 	struct parked_file parked;	/* holds that file whenever @fd does not */
-	bool is_copy;			/* @fd is, of @parked */
+	struct backup backup;		/* in case that file is written over */
+	bool is_copy;			/* @fd is, of @parked or @backup */
 	bool stays_open;		/* since its file grows */
 	bool was_overwritten;
 	bool loaded;			/* @binary, if it could be */

@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Nothing is read or demangled until a sample needs it. */
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "symbols/binary.h"
 #include "symbols/objects.h"
 #include "symbols/runtimes.h"
+#include "util/output_file.h"
 #include "util/util.h"
 
 #define GONE	"it was gone, replaced or out of reach"
 
 /* So many files stay open in case they are needed. Any more are parked until they are. */
 #define MAX_OPEN_AHEAD		64
+
+/* A package's files have the time of its build, and it replaces them by renaming. */
+#define MIN_PACKAGE_AGE		(24 * 60 * 60)
 
 /* It does not pay to close fewer. */
 #define MIN_OPEN_TO_TRIM	8
@@ -159,6 +165,56 @@ void objects_trim(struct objects *objects)
 	objects->nr_trims++;
 }
 
+/* Whether it has been found where packages put their files, and has a build ID. */
+bool object_is_installed(const struct object *object)
+{
+	static const char *const places[] = { "/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/",
+					      "/sbin/", "/lib" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		if (starts_with(object->file.path, places[i]))
+			return object->file.build_id.size && object->was_reached;
+	}
+	return false;
+}
+
+static bool has_changed(const struct object *object, int fd)
+{
+	struct build_id id = {};
+	struct stat st;
+
+	if (!object->file.build_id.size)
+		return !object->is_copy && (fstat(fd, &st) || was_written(&st, &object->status));
+	/* The start of a file that is being written again says nothing of its end. */
+	build_id_of_file(fd, &id);
+	return !same_build_id(&id, &object->file.build_id) || fstat(fd, &st) ||
+	       (st.st_size < object->status.st_size && object->backup.bytes);
+}
+
+static void back_up(struct object *object, int fd, time_t began)
+{
+	const struct stat *st = &object->status;
+	struct statvfs disk;
+
+	if (object->stays_open || *object->file.path != '/' ||
+	    (object_is_installed(object) && st->st_mtime < began - MIN_PACKAGE_AGE) ||
+	    (!fstatvfs(fd, &disk) && disk.f_flag & ST_RDONLY))
+		return;
+	backup_make(&object->backup, fd, st);
+	if (has_changed(object, fd))
+		backup_free(&object->backup);
+}
+
+/* With no build ID, nothing tells the samples of two programs apart that had the same inode. */
+static void doubt_backup(struct object *object)
+{
+	struct stat st;
+
+	if (object->backup.bytes && !object->file.build_id.size && !stat(object->file.path, &st) &&
+	    is_same_file(&st, &object->status) && was_written(&st, &object->status))
+		backup_free(&object->backup);
+}
+
 /*
  * Gets hold of the file of a new @mapping, while that is still possible. @number is the file's
  * or unknown, and the recording @began at that time.
@@ -169,6 +225,7 @@ void object_reach(struct objects *objects, const struct mapping *mapping,
 	struct object *object = mapping->object;
 	int fd;
 
+	doubt_backup(object);
 	if (object->kind != OBJECT_FILE || object->was_reached || object->fd >= 0)
 		return;
 	objects_trim(objects);
@@ -178,6 +235,8 @@ void object_reach(struct objects *objects, const struct mapping *mapping,
 	object->was_reached = fd >= 0 && !fstat(fd, &object->status);
 	object->loaded = false;
 	object->missing = fd < 0 ? GONE : NULL;
+	if (object->was_reached && objects->backs_up)
+		back_up(object, fd, began);
 	if (object->was_reached && !object->stays_open &&
 	    buffer_count(&objects->open, object) >= MAX_OPEN_AHEAD)
 		park_file(&object->parked, fd, &object->status);
@@ -223,28 +282,35 @@ int object_fd(struct objects *objects, struct object *object)
 	return object->fd;
 }
 
-static bool has_changed(const struct object *object)
+/* The descriptor keeps its number, which an unwind table may have. */
+static bool turn_to_backup(struct objects *objects, struct object *object)
 {
-	struct build_id id = {};
-	struct stat st;
+	int fd = backup_open(&object->backup, object->status.st_size);
 
-	if (object->file.build_id.size) {
-		build_id_of_file(object->fd, &id);
-		return !same_build_id(&id, &object->file.build_id);
+	if (fd < 0)
+		return false;
+	if (object->fd < 0) {
+		take_fd(objects, object, fd);
+	} else {
+		dup3(fd, object->fd, O_CLOEXEC);
+		close(fd);
 	}
-	return !object->is_copy &&
-	       (fstat(object->fd, &st) ||
-		memcmp(&st.st_mtim, &object->status.st_mtim, sizeof(st.st_mtim)));
+	object->is_copy = true;
+	object->missing = NULL;
+	return true;
 }
 
 /* The same, before the file is parsed. Holding it does not keep cp from writing into it. */
 int object_intact_fd(struct objects *objects, struct object *object)
 {
-	if (object->was_overwritten || object_fd(objects, object) < 0)
+	if (object->was_overwritten)
 		return -1;
-	object->was_overwritten = object->was_reached && has_changed(object);
-	if (!object->was_overwritten)
+	if (object_fd(objects, object) >= 0 &&
+	    (!object->was_reached || !has_changed(object, object->fd)))
 		return object->fd;
+	if (turn_to_backup(objects, object) || object->fd < 0)
+		return object->fd;
+	object->was_overwritten = true;
 	object->missing = "it was overwritten";
 	return -1;
 }
@@ -416,6 +482,7 @@ void objects_free(struct objects *objects)
 		objects->list = object->next;
 		close_object(objects, object);
 		parked_file_free(&object->parked);
+		backup_free(&object->backup);
 		hash_free(&object->places, free);
 		hash_free(&object->kept, free);
 		buffer_free(&object->sampled);

@@ -12,6 +12,7 @@ struct objects {
 	const char *symfs;	/* put before every path, if not NULL */
 	bool live;		/* the processes still run, and files are reached through them */
 	bool is_recording;	/* so what debuginfod has is left to the report */
+	bool backs_up;		/* the files that it reaches, since they are read only later */
 	bool in_detail;		/* places have inlined functions and lines */
 	bool explains_lines;	/* it is worth a message if they cannot */
 	struct origin origin;
@@ -36,6 +37,7 @@ void objects_free(struct objects *objects);
 
 void object_reach(struct objects *objects, const struct mapping *mapping,
 		  struct file_number number, time_t began);
+bool object_is_installed(const struct object *object);
 int object_fd(struct objects *objects, struct object *object);
 int object_intact_fd(struct objects *objects, struct object *object);
 struct debug_search object_debug_search(struct objects *objects, const struct object *object);

@@ -113,14 +113,35 @@ many_programs()
 	many_programs prlimit --nofile=48 "${AS_USER[@]}"
 }
 
-@test "a program that is written over gives no callers of another's" {
-	cp callee twice
+# write_over PROGRAM [COMMAND]: records it, then puts another in its file, and runs the command.
+write_over()
+{
+	rm -f twice twice.data
+	cp "$1" twice
 	# shellcheck disable=SC2016 # for that shell
 	perf-counter record -qg "${EVERY_100K[@]}" -o twice.data -- sh -ec './twice sorted 1000000
 		until LC_ALL=C grep -qsaP "$PWD/twic[e]\x00" twice.data; do sleep 0.1; done
-		cat callee-static >twice' 2>err
+		cat "$0" >twice; $1' "$BUSY" "${2-}" 2>err
+	stacks twice 2>>err
+}
+
+# The static one is too large to be copied whole.
+@test "a program that is written over keeps its callers and names" {
+	local program
+
+	objcopy -R .note.gnu.build-id callee no-id
+	for program in callee callee-static no-id; do
+		write_over $program
+		near 20 1 "$(samples_with "twice;$SORTED")"
+		[[ $(<err) != *twice* ]]
+	done
+}
+
+@test "but does not lend them to the next, where no build ID tells the two apart" {
+	objcopy -R .note.gnu.build-id callee no-id
+	objcopy -R .note.gnu.build-id callee-static next
+	BUSY=next write_over no-id './twice sorted 1000000'
 	has "$(<err)" 'twice: it was overwritten'
-	stacks twice 2>err
-	near 21 2 "$(samples_with 'twice;.*')"
+	near 42 4 "$(samples_with 'twice;.*')"
 	same 0 "$(samples_with 'twice;.*(leaf|sorted).*')"
 }
