@@ -165,9 +165,12 @@ bool arch_perf_counter_user_can_read(void);
 u64 arch_perf_counter_process(void);
 bool arch_perf_counter_user_clock(struct perf_counter_user_clock *clock);
 bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf);
-unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs);
+unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs, unsigned long *fp);
 unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long most,
 					  struct perf_counter_range *outer);
+unsigned long arch_perf_counter_go_interrupted(struct pt_regs *regs, unsigned long sp,
+					       unsigned long fp, unsigned long most,
+					       struct perf_counter_range *outer);
 unsigned long arch_perf_counter_changed_blocks(const void __user *user, const void *known,
 					       size_t size);
 unsigned int arch_perf_counter_user_frames(struct pt_regs *regs, u64 *ips, unsigned int max);

@@ -561,12 +561,17 @@ struct perf_counter_stack_event {
 
 #define PERF_COUNTER_NR_USER_REGS	17
 
+struct perf_counter_stack_range {
+	__u64		start, end;
+};
+
 /*
  * A thread's user mode, for all of its samples with FLAG_STATE_FOLLOWS that have
  * come since its last record of this type. The image of its stacks is now right
  * within @stacks, and the rest of it may be dropped. The second range is empty
  * unless the thread is in a signal handler on a stack of its own, or has left a
- * goroutine's for Go's system stack.
+ * goroutine's for Go's system stack. If it has done both, the record is longer by
+ * a third range, which is the goroutine's.
  *
  * @regs are in DWARF's order. For x86-64: ax, dx, cx, bx, si, di, bp, sp, r8 to
  * r15, ip. With FLAG_32BIT: ax, cx, dx, bx, sp, bp, si, di, ip.
@@ -575,9 +580,7 @@ struct perf_counter_state_event {
 	struct perf_counter_event_header header;
 	__u32		pid, tid;
 	__aligned_u64	regs[PERF_COUNTER_NR_USER_REGS];
-	struct {
-		__u64	start, end;
-	} stacks[2];
+	struct perf_counter_stack_range stacks[2];
 };
 
 #endif /* _UAPI_LINUX_PERF_COUNTER_H */

@@ -18,12 +18,15 @@
 struct capture {
 	struct perf_counter *counter;
 	struct perf_counter_state_event state;
+	struct perf_counter_stack_range third;	/* follows it, if its size says so */
 	unsigned long affordable;	/* bytes of a stack */
 	struct perf_counter_range home;	/* see perf_counter_own_stack_end() */
 	cycles_t since;			/* what came before this has been charged */
 	bool may_wait;			/* for the reader */
 	bool notify;
 };
+
+static_assert(offsetof(struct capture, third) == offsetofend(struct capture, state));
 
 /* A thread serves one output at a time. Any context. */
 bool perf_counter_can_capture(const struct perf_counter *counter)
@@ -183,8 +186,8 @@ static bool send_piece(void *arg, unsigned long address, const void *data, unsig
 	return written;
 }
 
-static void send_range(struct capture *capture, int index, struct perf_counter_range range,
-		       struct perf_counter_stack **image)
+static void send_range(struct capture *capture, struct perf_counter_stack_range *sent,
+		       struct perf_counter_range range, struct perf_counter_stack **image)
 {
 	const struct perf_counter_stack_reader reader = {
 		.send		= send_piece,
@@ -194,9 +197,8 @@ static void send_range(struct capture *capture, int index, struct perf_counter_r
 	};
 
 	range.end = stack_end(capture, range.start, range.end);
-	capture->state.stacks[index].start = range.start;
-	capture->state.stacks[index].end =
-		perf_counter_send_stack(image, range.start, range.end, &reader);
+	sent->start = range.start;
+	sent->end = perf_counter_send_stack(image, range.start, range.end, &reader);
 }
 
 /* The image is of the larger stack. That of a signal handler is small, as is a goroutine's. */
@@ -204,20 +206,29 @@ static void send_stacks(struct capture *capture, struct pt_regs *regs,
 			struct perf_counter_stack **image)
 {
 	struct perf_counter_range inner = { user_stack_pointer(regs) }, outer = { };
+	struct perf_counter_stack_range *sent = capture->state.stacks;
 	unsigned long most = capture->counter->event.stack_size;
 	struct perf_counter_stack *other = NULL;
 
 	if (on_sig_stack(inner.start)) {
-		outer.start = arch_perf_counter_interrupted_sp(regs);
-		send_range(capture, 0, inner, &other);
-		send_range(capture, 1, outer, image);
+		struct perf_counter_range third = { };
+		unsigned long fp = 0;
+
+		outer.start = arch_perf_counter_interrupted_sp(regs, &fp);
+		outer.end = arch_perf_counter_go_interrupted(regs, outer.start, fp, most, &third);
+		send_range(capture, &sent[0], inner, &other);
+		send_range(capture, &sent[1], outer, image);
+		if (third.end) {
+			send_range(capture, &capture->third, third, &other);
+			capture->state.header.size += sizeof(capture->third);
+		}
 	} else {
 		/* Go's stacks are too small for a signal, so each thread has one for those. */
 		if (current->sas_ss_size)
 			inner.end = arch_perf_counter_go_stacks(regs, most, &outer);
-		send_range(capture, 0, inner, image);
+		send_range(capture, &sent[0], inner, image);
 		if (outer.end)
-			send_range(capture, 1, outer, &other);
+			send_range(capture, &sent[1], outer, &other);
 	}
 	if (other)
 		kvfree(other);

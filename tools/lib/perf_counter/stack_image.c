@@ -2,18 +2,19 @@
 /*
  * A thread's stacks, put together from the parts that have changed.
  *
- * An image has an area for each of the two stacks, with room for it to grow. The
+ * An image has an area for each of the stacks, with room for it to grow. The
  * parts come before the record that says where the stacks now are, so one that
- * lies in neither area waits for that. Where areas overlap, they agree.
+ * lies in no area waits for that. Where areas overlap, they agree.
  */
 #include <errno.h>
 #include <perf_counter/ring.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define NR_STACKS	2
+#define NR_STACKS	3
 #define MIN_HEADROOM	4096
 #define MAX_OVERHANG	128
 
@@ -89,6 +90,16 @@ static int keep_waiting(struct perf_counter_stack_image *image,
 	return 0;
 }
 
+/* Return: an area of @image that covers the range, or NULL. */
+static struct area *find_area(struct perf_counter_stack_image *image, __u64 start, __u64 end)
+{
+	for (int i = 0; i < NR_STACKS; i++) {
+		if (covers(&image->areas[i], start, end))
+			return &image->areas[i];
+	}
+	return NULL;
+}
+
 int perf_counter_stack_image_write(struct perf_counter_stack_image *image,
 				   const struct perf_counter_stack_event *record)
 {
@@ -101,31 +112,20 @@ int perf_counter_stack_image_write(struct perf_counter_stack_image *image,
 	part = area_of(record);
 
 	/* It must not overtake one that waits, which it may replace. */
-	if (image->waiting_size || (!covers(&image->areas[0], part.start, part.end) &&
-				    !covers(&image->areas[1], part.start, part.end)))
+	if (image->waiting_size || !find_area(image, part.start, part.end))
 		return keep_waiting(image, record);
 	write_part(image, &part);
 	return 0;
 }
 
-/* Return: an area of @image that covers the range, or NULL. */
-static struct area *find_area(struct perf_counter_stack_image *image, __u64 start, __u64 end)
-{
-	for (int i = 0; i < NR_STACKS; i++) {
-		if (covers(&image->areas[i], start, end))
-			return &image->areas[i];
-	}
-	return NULL;
-}
-
-/* Gives @image new areas for the stacks of @record, with what the old ones held of them. */
+/* Gives @image new areas for the stacks in @ranges, with what the old ones held of them. */
 static int move_areas(struct perf_counter_stack_image *image,
-		      const struct perf_counter_state_event *record)
+		      const struct perf_counter_stack_range *ranges)
 {
 	struct area areas[NR_STACKS] = {};
 
 	for (int i = 0; i < NR_STACKS; i++) {
-		__u64 start = record->stacks[i].start, end = record->stacks[i].end;
+		__u64 start = ranges[i].start, end = ranges[i].end;
 
 		if (start == end)
 			continue;
@@ -134,7 +134,8 @@ static int move_areas(struct perf_counter_stack_image *image,
 		end = MAX(end, end + MAX_OVERHANG);
 		areas[i] = (struct area){ start, end, calloc(1, end - start) };
 		if (!areas[i].bytes) {
-			free(areas[0].bytes);
+			while (i--)
+				free(areas[i].bytes);
 			return -ENOMEM;
 		}
 		for (int old = 0; old < NR_STACKS; old++)
@@ -162,30 +163,34 @@ static void write_waiting(struct perf_counter_stack_image *image)
 	image->waiting_room = 0;
 }
 
-int perf_counter_stack_image_read(struct perf_counter_stack_image *image,
-				  const struct perf_counter_state_event *record,
-				  struct perf_counter_stack stacks[2])
+int perf_counter_stack_image_read_all(struct perf_counter_stack_image *image,
+				      const struct perf_counter_state_event *record,
+				      struct perf_counter_stack stacks[NR_STACKS])
 {
+	const size_t offset = offsetof(struct perf_counter_state_event, stacks);
+	struct perf_counter_stack_range ranges[NR_STACKS] = {};
 	bool must_move = false;
 
 	if (record->header.type != PERF_COUNTER_EVENT_USER_STATE)
 		return -ENOMSG;
 	if (record->header.size < sizeof(*record))
 		return -EBADMSG;
+	memcpy(ranges, (const char *)record + offset,
+	       MIN(record->header.size - offset, sizeof(ranges)));
 	for (int i = 0; i < NR_STACKS; i++) {
-		__u64 start = record->stacks[i].start, end = record->stacks[i].end;
+		__u64 start = ranges[i].start, end = ranges[i].end;
 
 		if (end < start || end - start > PERF_COUNTER_MAX_STACK_SIZE)
 			return -EBADMSG;
 		must_move |= start < end && !find_area(image, start, end);
 	}
-	if (must_move && move_areas(image, record))
+	if (must_move && move_areas(image, ranges))
 		return -ENOMEM;
 	if (image->waiting)
 		write_waiting(image);
 
 	for (int i = 0; i < NR_STACKS; i++) {
-		__u64 start = record->stacks[i].start, end = record->stacks[i].end;
+		__u64 start = ranges[i].start, end = ranges[i].end;
 		const struct area *area = start < end ? find_area(image, start, end) : NULL;
 
 		stacks[i] = (struct perf_counter_stack){
@@ -193,4 +198,16 @@ int perf_counter_stack_image_read(struct perf_counter_stack_image *image,
 		};
 	}
 	return 0;
+}
+
+int perf_counter_stack_image_read(struct perf_counter_stack_image *image,
+				  const struct perf_counter_state_event *record,
+				  struct perf_counter_stack stacks[2])
+{
+	struct perf_counter_stack all[NR_STACKS];
+	int result = perf_counter_stack_image_read_all(image, record, all);
+
+	if (!result)
+		memcpy(stacks, all, 2 * sizeof(*stacks));
+	return result;
 }

@@ -226,6 +226,31 @@ static void send_changes(struct perf_counter_stack_image *image, const char *mem
 	}
 }
 
+TEST(a_longer_state_has_a_third_stack)
+{
+	struct perf_counter_stack_image *image = perf_counter_stack_image_new();
+	struct {
+		struct perf_counter_state_event state;
+		struct perf_counter_stack_range third;
+	} record = {
+		{ .header = { .type = PERF_COUNTER_EVENT_USER_STATE, .size = sizeof(record) } },
+		{ MEMORY_START, MEMORY_START + BLOCK_SIZE },
+	};
+	static bool is_known[MEMORY_SIZE / BLOCK_SIZE];
+	static char memory[MEMORY_SIZE] = "third";
+	struct perf_counter_stack stacks[3];
+
+	send_changes(image, memory, is_known, record.third.start, record.third.end);
+	CHECK_EQ(perf_counter_stack_image_read_all(image, &record.state, stacks), 0);
+	CHECK_EQ(stacks[2].size, BLOCK_SIZE);
+	CHECK(!memcmp(stacks[2].bytes, memory, BLOCK_SIZE));
+
+	record.state.header.size = sizeof(record.state);
+	CHECK_EQ(perf_counter_stack_image_read_all(image, &record.state, stacks), 0);
+	CHECK_EQ(stacks[2].size, 0);
+	perf_counter_stack_image_free(image);
+}
+
 /* The two ranges grow, shrink, move, overlap and change places. */
 TEST(an_image_follows_the_stacks)
 {

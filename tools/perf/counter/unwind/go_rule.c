@@ -14,12 +14,15 @@ static enum rule_kind kind_of(const struct go_function *function)
 		/* They put the goroutine aside, and run the scheduler from the top of its stack. */
 		{ "runtime.mcall", RULE_ROOT },
 		{ "runtime.morestack", RULE_ROOT },
+		/* It leaves the scheduler for good, and has no caller once it has loaded sp. */
+		{ "gogo", RULE_ROOT },
 		/* Go's tracebacks end here, but the kernel's frame for the signal lies above. */
 		{ "runtime.sigtramp", RULE_PLAIN },
 		{ "runtime.sigreturn", RULE_GO_SIGNAL },
 		{ "runtime.sigreturn__sigaction", RULE_GO_SIGNAL },
 		{ "runtime.asyncPreempt", RULE_GO_INJECTED },
 		{ "runtime.sigpanic", RULE_GO_INJECTED },
+		{ "runtime.sigpanic0", RULE_GO_INJECTED },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(special); i++) {

@@ -102,13 +102,18 @@ static bool switch_back(struct walk *walk, struct cursor *cursor, const struct r
 
 static bool leave_handler(const struct walk *walk, struct cursor *cursor)
 {
-	uint64_t registers = cursor->sp + offsetof(ucontext_t, uc_mcontext.gregs);
+	uint64_t registers = cursor->sp + offsetof(ucontext_t, uc_mcontext.gregs), pushed;
 
 	cursor->is_exact = true;
 	cursor->known = 0;
-	return read_stack(walk->state, registers + REG_RIP * WORD, &cursor->ip) &&
-	       read_stack(walk->state, registers + REG_RSP * WORD, &cursor->sp) &&
-	       read_stack(walk->state, registers + REG_RBP * WORD, &cursor->bp);
+	if (!read_stack(walk->state, registers + REG_RIP * WORD, &cursor->ip) ||
+	    !read_stack(walk->state, registers + REG_RSP * WORD, &cursor->sp) ||
+	    !read_stack(walk->state, registers + REG_RBP * WORD, &cursor->bp))
+		return false;
+	/* The handler is making up a call: it has pushed ip, and has yet to change it. */
+	if (read_stack(walk->state, cursor->sp, &pushed) && pushed == cursor->ip)
+		cursor->sp += WORD;
+	return true;
 }
 
 bool go_step(struct walk *walk, struct cursor *cursor, const struct rule *rule)

@@ -190,11 +190,26 @@ struct rule *guess_rule(struct walk *walk, const struct cursor *cursor, struct r
 	return guess_from_stack(walk, cursor, frames) ?: missing;
 }
 
+/* Before Go 1.21, a function makes its frame first and then saves bp, which no table tells. */
+static bool has_yet_to_save_bp(const struct walk *walk, const struct cursor *cursor,
+			       const struct rule *rule)
+{
+	uint8_t code[4];
+
+	/* That is "mov %rbp, OFFSET(%rsp)", with an offset of any width. */
+	return rule->go_function && rule->bp_offset &&
+	       cursor->bp != rule_cfa(rule, cursor) + rule->bp_offset &&
+	       walk_read_code(walk, cursor->ip, code, sizeof(code)) == sizeof(code) &&
+	       code[0] == 0x48 && code[1] == 0x89 && (code[2] & 0x3f) == 0x2c && code[3] == 0x24;
+}
+
 /* The table of a leaf that was written by hand may miss a push, as glibc's memcpy on i386. */
 struct rule *check_leaf(struct walk *walk, const struct cursor *cursor, struct rule *rule)
 {
 	uint64_t top;
 
+	if (has_yet_to_save_bp(walk, cursor, rule))
+		return by_size(walk, rule->cfa_offset / word_size(walk) - 1);
 	if (rule->cfa_from_bp || rule->cfa_offset != word_size(walk) ||
 	    !read_stack(walk->state, cursor->sp, &top) ||
 	    walk_rule(walk, top - 1) != &no_code_rule ||

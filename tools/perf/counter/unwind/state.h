@@ -19,7 +19,7 @@ struct user_state {
 	uint64_t regs[NR_USER_REGS];	/* in DWARF's order */
 	bool is_32bit;
 	bool lacks_bp;			/* and so has 0 for it */
-	struct stack_copy stacks[2];	/* the second is for a signal handler's sake */
+	struct stack_copy stacks[3];	/* the one in use, and those that the thread has left */
 
 	/* While it is being recorded, and else zero: */
 	uint32_t pid;
@@ -76,7 +76,8 @@ static inline bool read_stack(const struct user_state *state, uint64_t address, 
 	const struct stack_copy *stack = state->stacks;
 	size_t size = architecture(state->is_32bit).word_size;
 
-	if (!stack_holds(stack, address, size) && !stack_holds(++stack, address, size))
+	if (!stack_holds(stack, address, size) && !stack_holds(++stack, address, size) &&
+	    !stack_holds(++stack, address, size))
 		return false;
 	*word = stack_word(stack_origin(stack), address, state->is_32bit);
 	return true;

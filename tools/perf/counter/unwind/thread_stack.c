@@ -24,8 +24,8 @@ int thread_stack_write(struct thread_stack *stack, const struct perf_counter_sta
 int thread_stack_read(struct thread_stack *stack, const struct perf_counter_state_event *record,
 		      struct user_state *state)
 {
-	struct perf_counter_stack stacks[2];
-	int result = perf_counter_stack_image_read(image_of(stack), record, stacks);
+	struct perf_counter_stack stacks[ARRAY_SIZE(state->stacks)];
+	int result = perf_counter_stack_image_read_all(image_of(stack), record, stacks);
 
 	if (result)
 		return result;

@@ -45,6 +45,7 @@ static unsigned long climb(unsigned long *fp, unsigned long end, unsigned long m
 	unsigned long frame = *fp, link;
 
 	*fp = 0;
+	end = min(end, TASK_SIZE_MAX - sizeof(link));
 	if (frame >= end ||
 	    !user_read_access_begin((void __user *)frame, end - frame + sizeof(link)))
 		return 0;
@@ -59,6 +60,24 @@ out:
 	return frame + FRAME_RECORD;
 }
 
+/* Around a call of its unrolled loops, Go keeps a link just below the stack pointer. */
+static unsigned long first_link(unsigned long sp, unsigned long fp)
+{
+	if (fp < sp && sp - fp <= FRAME_RECORD && get_user(fp, (unsigned long __user *)fp))
+		return 0;
+	return fp;
+}
+
+/* @fp has led out of a stack that ends at @end. */
+static void find_outer(unsigned long fp, unsigned long end, unsigned long most,
+		       struct perf_counter_range *outer)
+{
+	if (fp >= PAGE_SIZE) {
+		outer->start = fp < end ? fp - MARGIN : max(fp - MARGIN, end);
+		outer->end = climb(&fp, outer->start + most, MAX_FRAME);
+	}
+}
+
 /**
  * arch_perf_counter_go_stacks - find the stacks of the current thread, if it runs Go
  * @regs: its user registers
@@ -71,16 +90,12 @@ unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long mo
 					  struct perf_counter_range *outer)
 {
 	struct perf_counter_range bounds, inner = { regs->sp, regs->sp + MARGIN };
-	unsigned long fp = regs->bp;
+	unsigned long fp;
 	bool is_within;
 
 	if (!user_64bit_mode(regs) || !read_bounds(&bounds))
 		return 0;
-
-	/* Around a call of its unrolled loops, Go keeps a link just below the stack pointer. */
-	if (fp < regs->sp && regs->sp - fp <= FRAME_RECORD &&
-	    get_user(fp, (unsigned long __user *)fp))
-		return 0;
+	fp = first_link(regs->sp, regs->bp);
 
 	/* For a call of the vDSO the thread changes stacks, and leaves the bounds alone. */
 	is_within = holds(&bounds, regs->sp);
@@ -94,10 +109,38 @@ unsigned long arch_perf_counter_go_stacks(struct pt_regs *regs, unsigned long mo
 	if (!is_within && !holds(&bounds, fp))
 		return 0;
 
-	if (fp >= PAGE_SIZE) {
-		outer->start = fp < inner.end ? fp - MARGIN : max(fp - MARGIN, inner.end);
-		outer->end = climb(&fp, outer->start + most, MAX_FRAME);
-	}
+	find_outer(fp, inner.end, most, outer);
 	/* Of a stack that it was given, Go knows the bounds only roughly. */
 	return is_power_of_2(bounds.end - bounds.start) ? inner.end : 0;
+}
+
+/**
+ * arch_perf_counter_go_interrupted - the same, for the code that a signal has interrupted
+ * @regs: the user registers of the handler, which is on a stack of its own
+ * @sp: the stack pointer from before the signal
+ * @fp: the frame pointer, likewise
+ * @most: no stack is followed for more bytes
+ * @outer: gets the range of the goroutine's stack, if @sp is in another
+ *
+ * For most of the handler the bounds are those of its own stack, so only frame pointers tell.
+ *
+ * Return: where the stack of @sp ends, or 0 if that is unknown or so near that a guess will do.
+ */
+unsigned long arch_perf_counter_go_interrupted(struct pt_regs *regs, unsigned long sp,
+					       unsigned long fp, unsigned long most,
+					       struct perf_counter_range *outer)
+{
+	struct perf_counter_range bounds;
+	unsigned long end = sp;
+
+	if (!user_64bit_mode(regs) || !read_bounds(&bounds))
+		return 0;
+	fp = first_link(sp, fp);
+	if (fp - sp < min(most, MAX_FRAME))
+		end = climb(&fp, sp + most, MAX_FRAME);
+	if (!holds(&bounds, regs->sp) && !holds(&bounds, sp) && !holds(&bounds, fp))
+		return 0;
+
+	find_outer(fp, end, most, outer);
+	return end > sp + SZ_32K ? end + MARGIN : 0;
 }

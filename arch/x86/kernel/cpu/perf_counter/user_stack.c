@@ -119,10 +119,10 @@ bool arch_perf_counter_user_regs(struct pt_regs *regs, u64 *dwarf)
 /*
  * The current thread is on its alternate signal stack. Find its stack pointer from
  * before that, in the first frame there, which is placed as in get_sigframe().
- * Returns 0 if it cannot be read. The thread can forge it, and misleads only those
- * who look at its own samples.
+ * Returns 0 if it cannot be read. For 64-bit code, *@fp gets the frame pointer. The thread
+ * can forge both, and misleads only those who look at its own samples.
  */
-unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs)
+unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs, unsigned long *fp)
 {
 	unsigned long top = current->sas_ss_sp + current->sas_ss_size, fx, size, sp = 0;
 	bool wide = user_64bit_mode(regs);
@@ -133,6 +133,8 @@ unsigned long arch_perf_counter_interrupted_sp(struct pt_regs *regs)
 		struct rt_sigframe __user *frame;
 
 		frame = (void __user *)round_down(top - sizeof(*frame), 16) - 8;
+		if (get_user(*fp, &frame->uc.uc_mcontext.bp))
+			return 0;
 		return get_user(sp, &frame->uc.uc_mcontext.sp) ? 0 : sp;
 	}
 #endif

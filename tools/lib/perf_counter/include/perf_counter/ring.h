@@ -179,6 +179,11 @@ int perf_counter_stack_image_read(struct perf_counter_stack_image *image,
 				  const struct perf_counter_state_event *record,
 				  struct perf_counter_stack stacks[2]);
 
+/* The same, with the third stack that a thread has in a handler of Go's. */
+int perf_counter_stack_image_read_all(struct perf_counter_stack_image *image,
+				      const struct perf_counter_state_event *record,
+				      struct perf_counter_stack stacks[3]);
+
 #ifdef __cplusplus
 }
 #endif
