@@ -24,7 +24,7 @@
 /* This has a mapping of its own, so that a forked child finds it all zero. */
 struct perf_counter_ring {
 	struct perf_counter_mmap_page	*page;
-	const char			*data;
+	char				*data;
 	size_t				size;
 	int				fd;
 	bool				overwrite;
@@ -242,6 +242,25 @@ int perf_counter_ring_drain(struct perf_counter_ring *ring, perf_counter_record_
 		}
 	}
 	return result;
+}
+
+size_t perf_counter_ring_peek(struct perf_counter_ring *ring, void **bytes)
+{
+	size_t offset = ring->position & (ring->size - 1);
+	__u64 unread = ring->head - ring->position;
+
+	if (!ring->page || ring->overwrite || unread > ring->size)
+		return 0;
+	*bytes = ring->data + offset;
+	return MIN(unread, ring->size - offset);
+}
+
+void perf_counter_ring_skip(struct perf_counter_ring *ring, size_t size)
+{
+	if (!size)
+		return;
+	ring->position += size;
+	give_back(ring);
 }
 
 int perf_counter_ring_wait(struct perf_counter_ring *ring, int timeout_ms)

@@ -86,6 +86,24 @@ TEST(full_ring_counts_what_it_loses)
 	CHECK_EQ(seen.samples + perf_counter_ring_lost(ring), overflows);
 }
 
+TEST(peek_shows_the_rest_at_once)
+{
+	int fd = open_sampler("page-faults:u", 1, 0);
+	struct perf_counter_ring *ring = perf_counter_ring_map(fd, 16, 0, NULL);
+	const struct perf_counter_event_header *first;
+	__u64 overflows = fault_pages(fd);
+	struct seen seen = {};
+	void *rest;
+
+	CHECK_EQ(perf_counter_ring_next(ring, &first), 1);
+	CHECK_EQ(perf_counter_ring_peek(ring, &rest), (overflows - 1) * 32);
+	CHECK(rest == (char *)first + 32);
+	perf_counter_ring_skip(ring, 10 * 32);
+	CHECK_EQ(perf_counter_ring_drain(ring, see, &seen), 0);
+	CHECK_EQ(seen.samples, overflows - 11);
+	CHECK_EQ(perf_counter_ring_peek(ring, &rest), 0);
+}
+
 TEST(overwriting_ring_keeps_the_newest)
 {
 	int fd = open_sampler("page-faults:u", 1, 0);

@@ -64,6 +64,22 @@ int perf_counter_ring_drain(struct perf_counter_ring *ring, perf_counter_record_
 			    void *arg);
 
 /**
+ * perf_counter_ring_peek() - see the records that follow the one last taken
+ * @ring: the ring
+ * @bytes: receives where they lie in the ring; they may be changed there
+ *
+ * This is for a reader that writes many out at once, and may be called from a callback of
+ * perf_counter_ring_drain(). It shows none that have come since the last was taken.
+ *
+ * Return: how many bytes lie there in one piece, of which the last record may be only the
+ * start. It is always 0 with %PERF_COUNTER_OVERWRITE.
+ */
+size_t perf_counter_ring_peek(struct perf_counter_ring *ring, void **bytes);
+
+/* Takes the first @size of those bytes, which are whole records, and gives their room back. */
+void perf_counter_ring_skip(struct perf_counter_ring *ring, size_t size);
+
+/**
  * perf_counter_ring_wait() - wait for a notification
  * @ring: the ring
  * @timeout_ms: how long at most; negative for no limit
