@@ -32,6 +32,12 @@ static const struct program bash = {
 	"bash -c 'f() { (($1 < 2)) || { f $(($1 - 1)); f $(($1 - 2)); }; }; f 16'"
 };
 
+/* It compiles code, so record unwinds it while it runs. */
+static const struct program node = {
+	"node --single-threaded -e 'for (let i = 0; i < 30000; i++)\n"
+	"  JSON.parse(JSON.stringify({a: [i, 2.5, \"b\"].map(String)}))'"
+};
+
 static const struct program shell = { "sh -c 'for i in $(seq 100); do expr $i + 1; done'" };
 
 static const struct program pipes = { "perf bench sched pipe --threaded --loop 15000" };
@@ -102,6 +108,7 @@ static const struct trial {
 	{ "dwarf.gofmt",		IN_USER("dwarf"),	&gofmt,		1 },
 	{ "dwarf.gtest",		IN_USER("dwarf"),	&gtest,		1 },
 	{ "dwarf.bash",			IN_USER("dwarf"),	&bash,		1 },
+	{ "dwarf.node",			IN_USER("dwarf"),	&node,		1 },
 	{ "dwarf.pool.root",		AS_ROOT("dwarf"),	&pool,		1 },
 	{ "dwarf.postgres.all",		ON_ALL("dwarf"),	&postgres,	1 },
 	{ "dwarf.build.root.smp",	AS_ROOT("dwarf"),	&build,		SEVERAL_CPUS },
