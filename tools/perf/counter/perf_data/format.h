@@ -220,15 +220,13 @@ struct kernel_function_record {
 	char names[];		/* its own, then KERNEL_NAME or "[module]"; each ends in NUL */
 };
 
-/* Only while an event has EVENT_SPOOLED. perf passes over these too. */
-#define UPDATE_STACK		0x50430002
-
-struct stack_record {
-	struct perf_event_header header;
-	uint64_t kind;
-	uint64_t id;		/* of the first event */
-	uint64_t record[];	/* a USER_STACK or a USER_STATE, as perf_counter wrote it */
-};
+/*
+ * Only while an event has EVENT_SPOOLED: a USER_STACK, a USER_STATE or a LOST as perf_counter
+ * wrote it, but for its type, which has moved up into header.misc. To perf this is a record
+ * that it has given up, and passes over.
+ */
+#define RECORD_SPOOLED		65
+#define SPOOLED_TYPE_SHIFT	12
 
 /* What we write. Other recorders choose other fields: see events.c. */
 #define OUR_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
@@ -239,11 +237,11 @@ struct stack_record {
 /* Likewise: the chain has both ends, but no record has room for its middle. */
 #define SAMPLE_CHAIN_SHORTENED	(1U << 12)
 /*
- * Likewise, along with the first: the chain ends in a marker and the thread's place in user
- * code. Unwinding the last USER_STATE of that thread gives what belongs there.
+ * Likewise, along with the first: the next USER_STATE of its thread gives the chain's part in user
+ * code. If it has a marker and an address in that place, only a state that an earlier sample has
+ * asked for can: see callers_share().
  */
 #define SAMPLE_CHAIN_PENDING	(1U << 11)
-#define PENDING_CHAIN_LENGTH	2
 
 /*
  * A call chain may follow. The address after each of its markers is that of an

@@ -11,6 +11,7 @@
 static_assert(PERF_COUNTER_CONTEXT_KERNEL == PERF_CONTEXT_KERNEL, "chains are copied as they are");
 static_assert(PERF_COUNTER_CONTEXT_USER == PERF_CONTEXT_USER, "chains are copied as they are");
 static_assert(offsetof(struct raw_sample, nr) == sizeof(struct our_sample), "and so are samples");
+static_assert(PERF_COUNTER_FLAG_USER == PERF_RECORD_MISC_USER, "whose mode stays where it is");
 static_assert(sizeof(struct perf_counter_build_id) == sizeof(struct build_id), "and build IDs");
 static_assert(PERF_COUNTER_WAKER_INTERRUPT == WAKER_INTERRUPT, "and wakers");
 static_assert(PERF_COUNTER_WAKER_HIDDEN == WAKER_UNKNOWN, "and wakers");
@@ -109,9 +110,9 @@ static inline void *begin(struct translator *translator, size_t size)
 	return buffer_grow(sink->records, size);
 }
 
-static void begin_with(struct translator *translator, const void *data, size_t size)
+static void *begin_with(struct translator *translator, const void *data, size_t size)
 {
-	memcpy(begin(translator, size), data, size);
+	return memcpy(begin(translator, size), data, size);
 }
 
 static void add(struct translator *translator, const void *data, size_t size)
@@ -151,8 +152,7 @@ static const struct perf_event_header *end_with_trailer(struct translator *trans
 	return end(translator);
 }
 
-/* Whether the kernel stopped its walk because the chain could hold no more. */
-static bool is_full(const struct raw_sample *sample)
+bool chain_is_full(const struct raw_sample *sample)
 {
 	size_t nr = raw_chain_length(sample), markers = 1;
 
@@ -190,7 +190,7 @@ static inline uint16_t extend_chain(struct buffer *records, size_t start,
 	end = buffer_grow(records, room * sizeof(*end));
 	if (room == user->nr) {
 		memcpy(end, user->addresses, nr * sizeof(*end));
-		return user->is_pending ? SAMPLE_CHAIN_CUT | SAMPLE_CHAIN_PENDING : misc;
+		return misc;
 	}
 	nr = shorten(end, room, user);
 	records->size -= (room - nr) * sizeof(*end);
@@ -201,71 +201,69 @@ static inline uint16_t extend_chain(struct buffer *records, size_t start,
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user)
 {
-	uint16_t misc = from->header.flags & PERF_COUNTER_FLAG_KERNEL ? PERF_RECORD_MISC_KERNEL :
-									PERF_RECORD_MISC_USER;
-	struct perf_event_header *header;
+	struct buffer *records = translator->sink.records;
+	uint16_t marks;
 
-	begin_with(translator, from, from->header.size);
-	if (is_full(from))
-		misc |= SAMPLE_CHAIN_CUT;
-	if (user && user->nr)
-		misc |= extend_chain(translator->sink.records, translator->start, user);
-	else if (user && user->is_cut)
-		misc |= SAMPLE_CHAIN_CUT;
-	header = (void *)(translator->sink.records->data + translator->start);
-	*header = (struct perf_event_header){ PERF_RECORD_SAMPLE, misc, 0 };
-	end(translator);
+	translate_in_place(begin_with(translator, from, from->header.size),
+			   user && user->is_pending);
+	if (!user)
+		return;
+	marks = user->nr ? extend_chain(records, translator->start, user) :
+		user->is_cut ? SAMPLE_CHAIN_CUT : 0;
+	((struct perf_event_header *)end(translator))->misc |= marks;
 }
 
-bool complete_sample(struct buffer *to, const struct our_sample *pending,
+void translate_as_is(struct translator *translator, const void *records, size_t size)
+{
+	begin_with(translator, records, size);
+}
+
+void translate_spooled(struct translator *translator, const struct perf_counter_event_header *from)
+{
+	spool_in_place(begin_with(translator, from, from->size));
+}
+
+const struct perf_counter_event_header *unspool(struct buffer *buffer,
+						const struct perf_event_header *record)
+{
+	struct perf_counter_event_header *kernels;
+
+	buffer->size = 0;
+	kernels = memcpy(buffer_grow(buffer, record->size), record, record->size);
+	kernels->type = record->misc >> SPOOLED_TYPE_SHIFT;
+	kernels->flags = record->misc & ((1U << SPOOLED_TYPE_SHIFT) - 1);
+	return kernels;
+}
+
+const struct raw_sample *as_pending(const struct perf_event_header *record)
+{
+	const struct raw_sample *sample = (const void *)record;
+
+	if (record->type != PERF_RECORD_SAMPLE || !(record->misc & SAMPLE_CHAIN_PENDING) ||
+	    record->size < sizeof(*sample) || sample->nr > PERF_COUNTER_MAX_FRAMES + 4)
+		return NULL;
+	return record->size - sizeof(*sample) - sample->nr * sizeof(uint64_t) <= MAX_SAMPLE_TAIL ?
+	       sample : NULL;
+}
+
+void complete_sample(struct buffer *to, const struct raw_sample *pending,
 		     const struct user_chain *user)
 {
-	const struct raw_sample *from = (const void *)pending;
-	size_t nr = raw_chain_length(from), size = pending->header.size;
-	struct perf_event_header *header;
+	const char *tail = (const char *)(pending->chain + pending->nr);
+	uint16_t misc = pending->header.flags & ~SAMPLE_CHAIN_PENDING;
+	size_t nr = kernel_part_length(pending);
 	struct raw_sample *sample;
-	const char *tail;
-	uint16_t misc;
-
-	if (nr < PENDING_CHAIN_LENGTH || nr > PERF_COUNTER_MAX_FRAMES + 2 + PENDING_CHAIN_LENGTH)
-		return false;
-	tail = (const char *)(from->chain + nr);
-	if (size - (tail - (const char *)from) > MAX_SAMPLE_TAIL)
-		return false;
 
 	to->size = 0;
-	buffer_add(to, from, sizeof(*from) + (nr - PENDING_CHAIN_LENGTH) * sizeof(uint64_t));
+	buffer_add(to, pending, sizeof(*pending) + nr * sizeof(uint64_t));
 	sample = (void *)to->data;
-	sample->nr -= PENDING_CHAIN_LENGTH;
-	misc = pending->header.misc & ~(SAMPLE_CHAIN_PENDING | (is_full(sample) ? 0 :
-								SAMPLE_CHAIN_CUT));
+	sample->nr = nr;
+	if (!chain_is_full(sample))
+		misc &= ~SAMPLE_CHAIN_CUT;
 	misc |= extend_chain(to, 0, user);
-	buffer_add(to, tail, (const char *)from + size - tail);
-	header = (void *)to->data;
-	header->misc = misc;
-	header->size = to->size;
-	return true;
-}
-
-void translate_stack(struct translator *translator, const struct perf_counter_event_header *from)
-{
-	size_t size = sizeof(struct stack_record) + from->size;
-	struct stack_record *to = begin(translator, size);
-
-	*to = (struct stack_record){
-		{ RECORD_EVENT_UPDATE, 0, size }, UPDATE_STACK, our_event_id(0),
-	};
-	memcpy(to->record, from, from->size);
-}
-
-const struct perf_counter_stack_event *spooled_stack(const struct perf_event_header *record)
-{
-	const struct stack_record *wrapper = (const void *)record;
-	const struct perf_counter_stack_event *stack = (const void *)wrapper->record;
-	size_t size = record->size - sizeof(*wrapper);
-
-	return is_spooled_stack(record) && size >= sizeof(*stack) && size == stack->header.size ?
-	       stack : NULL;
+	buffer_add(to, tail, (const char *)pending + pending->header.size - tail);
+	*(struct perf_event_header *)to->data =
+		(struct perf_event_header){ PERF_RECORD_SAMPLE, misc, to->size };
 }
 
 uint16_t flag_of_state(enum thread_state state)

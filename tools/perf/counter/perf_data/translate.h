@@ -96,24 +96,52 @@ void translate_events(struct events *to, const struct perf_counter_event *from, 
 void translate_sample(struct translator *translator, const struct raw_sample *from,
 		      const struct user_chain *user);
 
-/*
- * Makes @to a copy of a sample with SAMPLE_CHAIN_PENDING, whose chain goes on with @user.
- * Return: false if the sample is malformed.
- */
-bool complete_sample(struct buffer *to, const struct our_sample *pending,
-		     const struct user_chain *user);
+/* Whether the kernel stopped its walk because the chain could hold no more. */
+bool chain_is_full(const struct raw_sample *sample);
 
-/* For a USER_STACK or a USER_STATE that is to be unwound later. */
-void translate_stack(struct translator *translator, const struct perf_counter_event_header *from);
-
-static inline bool is_spooled_stack(const struct perf_event_header *record)
+/* Makes @sample one of perf.data, where it lies. */
+static inline void translate_in_place(struct raw_sample *sample, bool is_pending)
 {
-	return record->type == RECORD_EVENT_UPDATE && record->size >= sizeof(struct stack_record) &&
-	       ((const struct stack_record *)record)->kind == UPDATE_STACK;
+	uint16_t misc = sample->header.flags & PERF_COUNTER_FLAG_KERNEL ? PERF_RECORD_MISC_KERNEL :
+									  PERF_RECORD_MISC_USER;
+
+	if (is_pending)
+		misc |= SAMPLE_CHAIN_CUT | SAMPLE_CHAIN_PENDING;
+	else if (raw_chain_length(sample) > PERF_COUNTER_MAX_FRAMES && chain_is_full(sample))
+		misc |= SAMPLE_CHAIN_CUT;
+	sample->header.type = PERF_RECORD_SAMPLE;
+	sample->header.flags = misc;
 }
 
-/* Return: the kernel's record in one of those, which may be a state; NULL for any other. */
-const struct perf_counter_stack_event *spooled_stack(const struct perf_event_header *record);
+/* The same for a record that is to be a RECORD_SPOOLED. */
+static inline void spool_in_place(struct perf_counter_event_header *record)
+{
+	record->flags |= record->type << SPOOLED_TYPE_SHIFT;
+	record->type = RECORD_SPOOLED;
+}
+
+/* For @size bytes of records that have been made so. */
+void translate_as_is(struct translator *translator, const void *records, size_t size);
+void translate_spooled(struct translator *translator, const struct perf_counter_event_header *from);
+
+/* Return: the kernel's record that a RECORD_SPOOLED was, in @buffer. */
+const struct perf_counter_event_header *unspool(struct buffer *buffer,
+						const struct perf_event_header *record);
+
+/* Return: @record, if it is a well-formed sample with SAMPLE_CHAIN_PENDING; or NULL. */
+const struct raw_sample *as_pending(const struct perf_event_header *record);
+
+/* Return: how many words of such a sample's chain are the kernel's part. */
+static inline size_t kernel_part_length(const struct raw_sample *pending)
+{
+	size_t nr = pending->nr;
+
+	return nr >= 2 && pending->chain[nr - 2] == PERF_CONTEXT_USER ? nr - 2 : nr;
+}
+
+/* Makes @to a copy of it, in which that part goes on with @user. */
+void complete_sample(struct buffer *to, const struct raw_sample *pending,
+		     const struct user_chain *user);
 
 /* Call it next if @from is of a wall clock. @waker_name may be NULL. */
 void translate_wall_fields(struct translator *translator, const struct raw_sample *from,

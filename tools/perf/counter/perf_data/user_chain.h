@@ -10,7 +10,7 @@
 struct user_chain {
 	const uint64_t *addresses;
 	size_t nr;
-	bool is_pending;	/* it has only its start so far: see SAMPLE_CHAIN_PENDING */
+	bool is_pending;	/* it is left for later: see SAMPLE_CHAIN_PENDING */
 	bool is_cut;		/* it stops short of its root, or may lack a frame */
 	bool lacks_goroutine;	/* and that is because Go has changed stacks */
 	bool outruns_copy;	/* or because a frame ends past the copy of the stack */

@@ -249,10 +249,9 @@ static void count_sample(struct writer *writer, const struct our_sample *sample)
 	writer->times.last = MAX(writer->times.last, sample->time);
 }
 
-/* Counts in the file those pending records that lie whole in the first @size bytes. */
-static void commit_records(struct writer *writer, size_t size)
+/* Counts in the file those records that lie whole in the first @size bytes of @data. */
+static void commit_records(struct writer *writer, const char *data, size_t size)
 {
-	const char *data = writer->pending.data;
 	size_t at = 0;
 
 	while (at < size) {
@@ -276,32 +275,44 @@ static void cut_at_end(const struct writer *writer)
 		;
 }
 
-/* Empties writer->pending into the file, unless that has failed before. */
-void writer_flush(void *arg)
+/* Unless a write has failed before. */
+static void append(struct writer *writer, const void *records, size_t size)
 {
-	struct writer *writer = arg;
 	const struct file_section *data = &writer->header.data;
 	const struct buffer *features = &writer->features;
-	struct buffer *pending = &writer->pending;
 	size_t done;
 
-	if (writer->error)
-		pending->size = 0;
-	if (!pending->size)
+	if (writer->error || !size)
 		return;
-
-	buffer_add(pending, features->data, features->size);
-	done = write_at(writer, pending->data, pending->size, data->offset + data->size);
+	done = write_at(writer, records, size, data->offset + data->size);
+	if (done == size)
+		done += write_at(writer, features->data, features->size,
+				 data->offset + data->size + size);
 	if (done > features->size)
-		commit_records(writer, done - features->size);
-	pending->size = 0;
+		commit_records(writer, records, done - features->size);
 
 	/* Put the table where there was room for it, and give back the rest. */
 	if (writer->error) {
 		write_at(writer, features->data, features->size, data->offset + data->size);
 		cut_at_end(writer);
 	}
-	write_at(writer, &writer->header, sizeof(writer->header), 0);
+}
+
+/* Empties writer->pending into the file, and then adds @size bytes of whole @records. */
+void writer_add(struct writer *writer, const void *records, size_t size)
+{
+	bool is_due = !writer->error && (writer->pending.size || size);
+
+	append(writer, writer->pending.data, writer->pending.size);
+	writer->pending.size = 0;
+	append(writer, records, size);
+	if (is_due)
+		write_at(writer, &writer->header, sizeof(writer->header), 0);
+}
+
+void writer_flush(void *writer)
+{
+	writer_add(writer, NULL, 0);
 }
 
 /* The new data starts after the old and its table. */

@@ -21,6 +21,7 @@ struct writer {
 
 void writer_start(struct writer *writer, int fd, const struct events *events,
 		  char *const argv[]);
+void writer_add(struct writer *writer, const void *records, size_t size);
 void writer_flush(void *writer);
 void writer_rewrite(struct writer *writer, const struct perf_event_header *record);
 int writer_end_rewrite(struct writer *writer, int from_fd, bool is_whole);

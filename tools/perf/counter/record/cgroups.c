@@ -93,3 +93,13 @@ const struct raw_sample *known_cgroups_take(struct known_cgroups *cgroups,
 	sample->cgroup = known_cgroups_number(cgroups, *id);
 	return sample;
 }
+
+void known_cgroups_move_last(struct known_cgroups *cgroups, struct raw_sample *sample)
+{
+	size_t size = sample->header.size - sizeof(*sample);
+	uint64_t id = sample->nr;
+
+	known_cgroups_number(cgroups, id);
+	memmove(&sample->nr, sample->chain, size);
+	memcpy((char *)&sample->nr + size, &id, sizeof(id));
+}

@@ -45,4 +45,7 @@ static inline uint64_t known_cgroups_id(const struct known_cgroups *cgroups, uin
 const struct raw_sample *known_cgroups_take(struct known_cgroups *cgroups,
 					    const struct perf_counter_event_header *record);
 
+/* Moves the cgroup of such a @sample to its end, where perf.data has it. */
+void known_cgroups_move_last(struct known_cgroups *cgroups, struct raw_sample *sample);
+
 #endif /* RECORD_CGROUPS_H */

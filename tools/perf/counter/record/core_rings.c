@@ -8,6 +8,7 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "perf_data/translate.h"
 #include "record/core_rings.h"
@@ -15,6 +16,9 @@
 
 /* Past this the rings fill up, and the kernel counts what it drops. */
 #define MAX_SET_ASIDE	(512 << 20)
+
+/* The kernel gets the room of a run back only when all of it has been written. */
+#define MAX_RUN		(256 << 10)
 
 static int64_t read_clock_offset(void)
 {
@@ -81,7 +85,20 @@ static void sift_down(struct core_ring **heap, size_t nr, size_t at, struct core
 	heap[at] = ring;
 }
 
-static void merge(struct core_rings *rings, perf_counter_record_fn *visit, void *arg)
+static inline void visit(const struct ring_visitor *visitor, struct perf_counter_ring *ring,
+			 const struct perf_counter_event_header *record, uint64_t until)
+{
+	void *records;
+	size_t size;
+
+	visitor->visit(record, visitor->arg);
+	size = visitor->visit_run ? perf_counter_ring_peek(ring, &records) : 0;
+	if (size)
+		perf_counter_ring_skip(ring, visitor->visit_run(visitor->arg, records,
+								MIN(size, MAX_RUN), until));
+}
+
+static void merge(struct core_rings *rings, const struct ring_visitor *visitor)
 {
 	uint64_t until = now_ns() - rings->clock_offset;
 	struct core_ring **heap = rings->heap;
@@ -96,10 +113,13 @@ static void merge(struct core_rings *rings, perf_counter_record_fn *visit, void 
 
 	while (nr) {
 		struct core_ring *oldest = heap[0];
-		uint64_t time = oldest->time;
+		uint64_t time = until;
 
+		/* It can go on until the next oldest is due. */
+		for (size_t child = 1; child < MIN(nr, 3); child++)
+			time = MIN(time, heap[child]->time);
 		do {
-			visit(oldest->next, arg);
+			visit(visitor, oldest->ring, oldest->next, time);
 			oldest->next = NULL;
 		} while (has_due(oldest, time));
 		if (!oldest->next || oldest->time > until)
@@ -108,26 +128,40 @@ static void merge(struct core_rings *rings, perf_counter_record_fn *visit, void 
 	}
 }
 
-static void drain_rings(struct core_rings *rings, perf_counter_record_fn *visit, void *arg)
+struct lone_ring {
+	struct perf_counter_ring *ring;
+	const struct ring_visitor *visitor;
+};
+
+static int visit_lone(const struct perf_counter_event_header *record, void *arg)
 {
-	if (rings->nr == 1)
-		check(perf_counter_ring_drain(rings->list->ring, visit, arg));
-	else if (rings->nr)
-		merge(rings, visit, arg);
+	const struct lone_ring *lone = arg;
+
+	visit(lone->visitor, lone->ring, record, UINT64_MAX);
+	return 0;
 }
 
-void core_rings_drain(struct core_rings *rings, perf_counter_record_fn *visit, void *arg)
+static void drain_rings(struct core_rings *rings, const struct ring_visitor *visitor)
+{
+	if (rings->nr == 1)
+		check(perf_counter_ring_drain(rings->list->ring, visit_lone,
+					      &(struct lone_ring){ rings->list->ring, visitor }));
+	else if (rings->nr)
+		merge(rings, visitor);
+}
+
+void core_rings_drain(struct core_rings *rings, const struct ring_visitor *visitor)
 {
 	const struct perf_counter_event_header *record;
 
 	if (rings->set_aside.size) {
 		for (size_t at = 0; at < rings->set_aside.size; at += record->size) {
 			record = (const void *)(rings->set_aside.data + at);
-			visit(record, arg);
+			visitor->visit(record, visitor->arg);
 		}
 		buffer_free(&rings->set_aside);
 	}
-	drain_rings(rings, visit, arg);
+	drain_rings(rings, visitor);
 }
 
 static int set_aside(const struct perf_counter_event_header *record, void *buffer)
@@ -139,7 +173,7 @@ static int set_aside(const struct perf_counter_event_header *record, void *buffe
 void core_rings_set_aside(struct core_rings *rings)
 {
 	if (rings->set_aside.size < MAX_SET_ASIDE)
-		drain_rings(rings, set_aside, &rings->set_aside);
+		drain_rings(rings, &(struct ring_visitor){ set_aside, NULL, &rings->set_aside });
 }
 
 static uint64_t sum(const struct core_rings *rings, __u64 (*of)(const struct perf_counter_ring *))

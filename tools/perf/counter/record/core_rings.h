@@ -25,12 +25,24 @@ struct core_rings {
 	struct buffer set_aside;
 };
 
+/*
+ * Takes whole records from the start of @size bytes, and may change those. It stops before a
+ * sample that is later than @until. Return: how many bytes it has taken.
+ */
+typedef size_t run_fn(void *arg, void *records, size_t size, uint64_t until);
+
+struct ring_visitor {
+	perf_counter_record_fn *visit;
+	run_fn *visit_run;	/* optional: is offered those that follow each record */
+	void *arg;
+};
+
 /* Maps the ring of the counter @fd. */
 bool core_rings_add(struct core_rings *rings, int fd, size_t pages,
 		    struct perf_counter_error *error);
 
 /* Passes on all that has come until now. */
-void core_rings_drain(struct core_rings *rings, perf_counter_record_fn *visit, void *arg);
+void core_rings_drain(struct core_rings *rings, const struct ring_visitor *visitor);
 
 /* Empties the rings into memory, for the next drain. */
 void core_rings_set_aside(struct core_rings *rings);

@@ -14,6 +14,9 @@
  */
 #define MIN_WALL_ROUND_NS	(2 * NSEC_PER_SEC)
 
+/* To copy less than this costs less than a write of its own. */
+#define MIN_DIRECT_RUN		(32 << 10)
+
 /* @user is NULL if the sample has all of its chain, or none. */
 static void finish_sample(void *arg, const struct raw_sample *sample, const struct user_chain *user)
 {
@@ -51,18 +54,43 @@ static void drop_user_callers(struct pipeline *pipeline, const struct raw_sample
 	memcpy(kernel_part, sample, size);
 	kernel_part->header.size = size;
 	kernel_part->nr = user.addresses - sample->chain;
+	user.is_pending = kernel_part->nr && pipeline->spool && pipeline->spool->has_stacks &&
+			  spool_takes(pipeline->spool, sample->pid);
 	if (!kernel_part->nr || !callers_share(&pipeline->callers, kernel_part, user.addresses[1]))
 		finish_sample(pipeline, kernel_part, &user);
 }
 
 static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample)
 {
-	if (sample->header.flags & PERF_COUNTER_FLAG_STATE_FOLLOWS)
+	static const struct user_chain later = { .is_pending = true };
+	bool awaits_state = sample->header.flags & PERF_COUNTER_FLAG_STATE_FOLLOWS;
+
+	if (awaits_state && spool_takes(pipeline->spool, sample->pid))
+		finish_sample(pipeline, sample, &later);
+	else if (awaits_state)
 		callers_hold(&pipeline->callers, sample);
 	else if (pipeline->unwinds)
 		drop_user_callers(pipeline, sample);
 	else
 		finish_sample(pipeline, sample, NULL);
+}
+
+static void on_stack(struct pipeline *pipeline, const struct perf_counter_stack_event *record)
+{
+	struct spool *spool = pipeline->spool;
+	bool is_taken = spool_takes(spool, record->pid);
+	int result;
+
+	if (is_taken || (spool && spool_claims(spool, record)))
+		translate_spooled(&pipeline->translator, &record->header);
+	result = is_taken ? 0 : callers_add_stack(&pipeline->callers, record);
+	if (result)
+		die("cannot keep a copy of a stack: %s", strerror(-result));
+}
+
+static void update_machine(struct pipeline *pipeline, const struct perf_event_header *record)
+{
+	spool_update_machine(pipeline->spool, &pipeline->machine, record);
 }
 
 /* The processes that were there before us map the same few files, which have no IDs in /proc. */
@@ -91,28 +119,31 @@ static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_ev
 	else if (record->inode)
 		find_build_id(pipeline, record, device, &id);
 	pipeline->machine.mapped = (struct file_number){ device, record->inode };
-	machine_update(&pipeline->machine, translate_mmap(&pipeline->translator, record, &id));
+	update_machine(pipeline, translate_mmap(&pipeline->translator, record, &id));
 }
 
 static void on_comm(struct pipeline *pipeline, const struct perf_counter_comm_event *record)
 {
 	if (record->header.flags & PERF_COUNTER_FLAG_EXEC)
 		callers_end_thread(&pipeline->callers, record->tid);
-	machine_update(&pipeline->machine, translate_comm(&pipeline->translator, record));
+	update_machine(pipeline, translate_comm(&pipeline->translator, record));
 }
 
 static void on_task(struct pipeline *pipeline, const struct perf_counter_task_event *record)
 {
 	if (record->header.type == PERF_COUNTER_EVENT_EXIT)
 		callers_end_thread(&pipeline->callers, record->tid);
-	machine_update(&pipeline->machine, translate_task(&pipeline->translator, record));
+	update_machine(pipeline, translate_task(&pipeline->translator, record));
 }
 
 /* Losses are counted from the control page, since the last LOST record may never come. */
 static void on_lost(struct pipeline *pipeline, const struct perf_counter_lost_event *record)
 {
-	if (record->lost_other)
-		callers_give_up(&pipeline->callers);
+	if (!record->lost_other)
+		return;
+	callers_give_up(&pipeline->callers);
+	if (pipeline->spool && pipeline->spool->has_stacks)
+		translate_spooled(&pipeline->translator, &record->header);
 }
 
 int pipeline_add(const struct perf_counter_event_header *record, void *arg)
@@ -124,10 +155,8 @@ int pipeline_add(const struct perf_counter_event_header *record, void *arg)
 		on_sample(pipeline, (const void *)record);
 		break;
 	case PERF_COUNTER_EVENT_USER_STACK:
-		callers_on_stack(&pipeline->callers, (const void *)record);
-		break;
 	case PERF_COUNTER_EVENT_USER_STATE:
-		callers_on_state(&pipeline->callers, (const void *)record);
+		on_stack(pipeline, (const void *)record);
 		break;
 	case PERF_COUNTER_EVENT_MMAP:
 		on_mmap(pipeline, (const void *)record);
@@ -152,6 +181,63 @@ int pipeline_add(const struct perf_counter_event_header *record, void *arg)
 		break;
 	}
 	return 0;
+}
+
+/* What on_sample() does, if that leaves the size as it is. */
+static inline bool pass_sample(struct pipeline *pipeline, struct raw_sample *sample)
+{
+	bool awaits_state = sample->header.flags & PERF_COUNTER_FLAG_STATE_FOLLOWS;
+
+	if (awaits_state ? !spool_takes(pipeline->spool, sample->pid) : pipeline->unwinds)
+		return false;
+	if (pipeline->has_cgroups) {
+		known_cgroups_move_last(&pipeline->cgroups, sample);
+		sample->header.size -= sizeof(uint64_t);
+	}
+	if (sample->header.flags & PERF_COUNTER_FLAG_KERNEL)
+		running_kernel_name(&pipeline->kernel, &pipeline->translator, sample);
+	translate_in_place(sample, awaits_state);
+	if (pipeline->has_cgroups)
+		sample->header.size += sizeof(uint64_t);
+	return true;
+}
+
+static inline bool pass(struct pipeline *pipeline, void *record, uint64_t until)
+{
+	struct perf_counter_stack_event *stack = record;
+	struct raw_sample *sample = record;
+
+	switch (stack->header.type) {
+	case PERF_COUNTER_EVENT_SAMPLE:
+		return sample->time <= until && pass_sample(pipeline, sample);
+	case PERF_COUNTER_EVENT_USER_STACK:
+	case PERF_COUNTER_EVENT_USER_STATE:
+		if (!spool_takes(pipeline->spool, stack->pid))
+			return false;
+		spool_in_place(record);
+		return true;
+	default:
+		return false;
+	}
+}
+
+size_t pipeline_add_run(void *arg, void *records, size_t size, uint64_t until)
+{
+	struct pipeline *pipeline = arg;
+	size_t done = 0;
+
+	while (done < size) {
+		struct perf_counter_event_header *record = records + done;
+
+		if (!record->size || record->size > size - done || !pass(pipeline, record, until))
+			break;
+		done += record->size;
+	}
+	if (done >= MIN_DIRECT_RUN)
+		writer_add(pipeline->spool->writer, records, done);
+	else if (done)
+		translate_as_is(&pipeline->translator, records, done);
+	return done;
 }
 
 void pipeline_lose_samples(struct pipeline *pipeline, size_t event, uint64_t nr, uint64_t weight)
@@ -184,11 +270,12 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 		.translator.sink = *sink,
 		.callers = {
 			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
-			.spool = spool, .translator = &pipeline->translator,
 		},
+		.spool = spool,
 		.cgroups.translator = &pipeline->translator,
 		.wakers.tasks = &pipeline->machine.tasks,
 		.unwinds = events->nr && events->list->flags & EVENT_UNWOUND,
+		.has_cgroups = events->nr && has_cgroups(events->list),
 	};
 	for (size_t i = 0; i < events->nr; i++) {
 		if (is_wall_clock(&events->list[i]))

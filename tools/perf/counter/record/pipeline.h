@@ -3,9 +3,9 @@
 #ifndef RECORD_PIPELINE_H
 #define RECORD_PIPELINE_H
 
-#include "record/callers.h"
 #include "record/cgroups.h"
 #include "record/kernel.h"
+#include "record/spool.h"
 #include "record/wakers.h"
 
 struct pipeline {
@@ -13,11 +13,12 @@ struct pipeline {
 	struct machine machine;
 	struct running_kernel kernel;
 	struct callers callers;
+	struct spool *spool;	/* or NULL */
 	struct wakers wakers;
 	struct known_cgroups cgroups;
 	struct hash early_ids;	/* build IDs of the files in the snapshot, by device and inode */
 	uint64_t wall_id;	/* of the event that is a wall clock, or 0 */
-	bool unwinds;
+	bool unwinds, has_cgroups;
 	bool joins_rounds;	/* set it if they are very short */
 	uint64_t round_ended, wall_round_ended;
 	bool throttled;
@@ -30,6 +31,12 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 
 /* A perf_counter_record_fn. */
 int pipeline_add(const struct perf_counter_event_header *record, void *pipeline);
+
+/*
+ * A run_fn, for a pipeline with a spool and no wall clock. Most of perf_counter's records need
+ * only another header, so they get that in the ring, and go from there to the file.
+ */
+size_t pipeline_add_run(void *pipeline, void *records, size_t size, uint64_t until);
 
 /* The kernel has dropped @nr more samples of the nth @event, or @nr more other records. */
 void pipeline_lose_samples(struct pipeline *pipeline, size_t event, uint64_t nr, uint64_t weight);

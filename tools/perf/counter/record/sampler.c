@@ -66,6 +66,8 @@ void sampler_start(struct sampler *sampler, const struct record_sink *sink, stru
 	sampler->pipeline.joins_rounds = sampler->options.pause || sampler->uses_perf_events;
 	if (sampler->options.pause)
 		callers_resume(&sampler->pipeline.callers);
+	else if (spool && sampler->pipeline.unwinds)
+		spool->live = &sampler->pipeline.callers;
 	if (!target_is_command(target)) {
 		sources_switch(&sampler->sources, true);
 		snapshot_target(target, add_from_snapshot, sampler);
@@ -81,22 +83,9 @@ static void drain(struct sampler *sampler)
 	pipeline_end_round(&sampler->pipeline);
 }
 
-static void restore(void *arg, const struct perf_event_header *record)
+static void set_aside(void *rings)
 {
-	struct sampler *sampler = arg;
-
-	callers_restore(&sampler->pipeline.callers, record);
-	if (record->type == RECORD_FINISHED_ROUND)
-		core_rings_set_aside(&sampler->sources.core.rings);
-}
-
-/* From here on, stacks are unwound as they come. */
-static void stop_spooling(struct sampler *sampler)
-{
-	struct callers *callers = &sampler->pipeline.callers;
-
-	spool_read(callers->spool, 0, restore, sampler);
-	callers->spool = NULL;
+	core_rings_set_aside(rings);
 }
 
 /* A restart also lets go the threads that are only about to wait, so see their stacks first. */
@@ -120,7 +109,7 @@ static void restart(struct sampler *sampler)
  */
 bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 {
-	const struct spool *spool = sampler->pipeline.callers.spool;
+	struct spool *spool = sampler->pipeline.spool;
 	struct pollfd *fds = sampler->fds;
 	int max_ms = sampler->uses_perf_events ? perf_source_round_ms(&sampler->sources.perf) :
 						 MAX_WAIT_MS;
@@ -141,7 +130,7 @@ bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 	if (sampler->options.lossless && fds[FD_OF_RING].revents & POLLIN)
 		restart(sampler);
 	if (goes_on && spool && spool_is_full(spool))
-		stop_spooling(sampler);
+		spool_stop(spool, set_aside, &sampler->sources.core.rings);
 	if (goes_on)
 		core_source_send_stacks(&sampler->sources.core);
 	return goes_on;

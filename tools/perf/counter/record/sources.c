@@ -226,14 +226,20 @@ static int add_from_core(const struct perf_counter_event_header *record, void *a
 	return pipeline_add(record, pipeline);
 }
 
+static size_t add_run(void *arg, void *records, size_t size, uint64_t until)
+{
+	struct sources *sources = arg;
+
+	return pipeline_add_run(sources->pipeline, records, size, until);
+}
+
 static void drain_core(struct sources *sources)
 {
-	struct core_rings *rings = &sources->core.rings;
+	const struct pipeline *pipeline = sources->pipeline;
 
-	if (sources->perf.nr || sources->pipeline->wall_id || sources->core.events.has_cgroups)
-		core_rings_drain(rings, add_from_core, sources);
-	else
-		core_rings_drain(rings, pipeline_add, sources->pipeline);
+	core_rings_drain(&sources->core.rings, &(struct ring_visitor){
+		add_from_core, pipeline->spool && !pipeline->wall_id ? add_run : NULL, sources,
+	});
 	core_source_count_losses(&sources->core, sources->pipeline);
 }
 

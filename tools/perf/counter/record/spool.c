@@ -14,6 +14,14 @@
 /* Some 100,000 samples. Stacks take several times the room of chains, and of the disk's time. */
 #define MAX_SPOOL	(256 << 20)
 
+/* Reading back the stacks of @pid, or of all that are still taken. */
+struct restoring {
+	struct spool *spool;
+	int64_t pid;
+	void (*rest)(void *arg);
+	void *arg;
+};
+
 struct finish {
 	struct spool *spool;
 	const struct events *events;
@@ -31,7 +39,7 @@ void spool_open(struct spool *spool, struct writer *writer, int fd, const char *
 	struct statvfs disk;
 	struct stat st;
 
-	*spool = (struct spool){ .writer = writer, .fd = -1, .limit = MAX_SPOOL };
+	*spool = (struct spool){ .writer = writer, .fd = -1, .limit = MAX_SPOOL, .taken = NO_PID };
 	if (!fstatvfs(fd, &disk) && disk.f_blocks)
 		spool->limit = MIN(spool->limit, (uint64_t)disk.f_bavail * disk.f_frsize / 4);
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
@@ -59,11 +67,95 @@ static bool read_from(struct spool *spool, uint64_t position, record_fn *fn, voi
 	return whole;
 }
 
-void spool_read(struct spool *spool, uint64_t position, record_fn *fn, void *arg)
+bool spool_begins_to_take(struct spool *spool, uint32_t pid)
 {
+	if (!spool->live || machine_space(spool->live->machine, pid)->has_made_code)
+		return false;
+	spool->taken = pid;
+	spool->has_stacks = true;
+	return true;
+}
+
+bool spool_claims(struct spool *spool, const struct perf_counter_stack_event *record)
+{
+	if (!hash_find(&spool->owed, record->tid, 0))
+		return false;
+	if (record->header.type == PERF_COUNTER_EVENT_USER_STATE)
+		hash_remove(&spool->owed, record->tid, 0);
+	return true;
+}
+
+static bool is_wanted(const struct restoring *restoring, uint32_t pid)
+{
+	return restoring->pid == NO_PID ? spool_takes(restoring->spool, pid) :
+					  restoring->pid == pid;
+}
+
+static void restore_record(void *arg, const struct perf_event_header *record)
+{
+	const struct raw_sample *pending = as_pending(record);
+	const struct perf_counter_stack_event *stack;
+	const struct restoring *restoring = arg;
+	struct spool *spool = restoring->spool;
+	uint32_t pid, tid;
+
+	if (pending && is_wanted(restoring, pending->pid)) {
+		if (!hash_find(&spool->owed, pending->tid, 0))
+			hash_insert(&spool->owed, pending->tid, 0, spool);
+	} else if (record->type == RECORD_SPOOLED) {
+		stack = (const void *)unspool(&spool->unspooled, record);
+		if (stack->header.type != PERF_COUNTER_EVENT_LOST &&
+		    is_wanted(restoring, stack->pid)) {
+			callers_add_stack(spool->live, stack);
+			spool_claims(spool, stack);
+		}
+	} else if (ends_stack(record, &pid, &tid) && is_wanted(restoring, pid)) {
+		callers_end_thread(spool->live, tid);
+	} else if (record->type == RECORD_FINISHED_ROUND && restoring->rest) {
+		restoring->rest(restoring->arg);
+	}
+}
+
+static void restore(struct restoring restoring, uint64_t position)
+{
+	struct spool *spool = restoring.spool;
+
 	writer_flush(spool->writer);
 	if (!spool->writer->error)
-		read_from(spool, position, fn, arg, false);
+		read_from(spool, position, restore_record, &restoring, false);
+	spool->taken = NO_PID;
+}
+
+void spool_stop(struct spool *spool, void (*rest)(void *arg), void *arg)
+{
+	restore((struct restoring){ spool, NO_PID, rest, arg }, 0);
+	spool->live = NULL;
+}
+
+void spool_update_machine(struct spool *spool, struct machine *machine,
+			  const struct perf_event_header *record)
+{
+	const struct task_record *task = (const void *)record;
+	bool exits = record->type == PERF_RECORD_EXIT, was_taken = false;
+	uint32_t pid = task->pid, tid;
+
+	if (spool && spool->live && spool->has_stacks && record->type == PERF_RECORD_MMAP2)
+		was_taken = !machine_space(machine, pid)->has_made_code;
+	machine_update(machine, record);
+	if (!spool || !spool->live)
+		return;
+
+	spool->taken = NO_PID;
+	if (was_taken && machine_space(machine, pid)->has_made_code) {
+		restore((struct restoring){ .spool = spool, .pid = pid },
+			(uintptr_t)hash_find(&spool->starts, pid, 0));
+	} else if (record->type == PERF_RECORD_FORK ? pid != task->ppid :
+		   ends_stack(record, &pid, &tid) && pid == tid) {
+		hash_remove(&spool->starts, pid, 0);
+		if (!exits)
+			hash_insert(&spool->starts, pid, 0,
+				    (void *)(uintptr_t)spool_position(spool));
+	}
 }
 
 /* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
@@ -91,7 +183,7 @@ static void note_addresses(struct finish *finish, const struct perf_event_header
 
 	if (!events_decode(finish->events, record, &sample))
 		return;
-	keep_sample(finish->replay.machine, sample.pid, sample.ip,
+	keep_sample(finish->replay.callers.machine, sample.pid, sample.ip,
 		    (sample.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
 		    sample.chain, sample.chain_len ?
 		    new_part(&finish->last, sample.pid, sample.chain, sample.chain_len) : 0);
@@ -101,9 +193,6 @@ static void finish_record(void *arg, const struct perf_event_header *record)
 {
 	struct finish *finish = arg;
 
-	record = replay_take(&finish->replay, record);
-	if (!record)
-		return;
 	if (record->type == PERF_RECORD_SAMPLE)
 		note_addresses(finish, record);
 	else
@@ -126,9 +215,10 @@ uint64_t spool_finish(struct spool *spool, struct machine *machine, struct event
 	finish = xcalloc(1, sizeof(*finish));
 	finish->spool = spool;
 	finish->events = events;
-	finish->replay.machine = machine;
+	replay_start(&finish->replay, machine, finish_record, finish);
 	machine_rewind(machine);
-	whole = read_from(spool, 0, finish_record, finish, isatty(STDERR_FILENO));
+	whole = read_from(spool, 0, replay_add, &finish->replay, isatty(STDERR_FILENO));
+	replay_end(&finish->replay);
 	if (spool->has_stacks)
 		error = writer_end_rewrite(spool->writer, spool->fd, whole);
 	if (error)
@@ -137,8 +227,7 @@ uint64_t spool_finish(struct spool *spool, struct machine *machine, struct event
 	for (size_t i = 0; !error && i < events->nr; i++)
 		events->list[i].flags &= ~EVENT_SPOOLED;
 
-	nr = finish->replay.nr_without_goroutine;
-	replay_free(&finish->replay);
+	nr = finish->replay.callers.nr_without_goroutine;
 	free(finish);
 	close(spool->fd);
 	return nr;

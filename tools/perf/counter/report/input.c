@@ -308,37 +308,27 @@ static bool is_unfinished(const struct input *input)
 	return false;
 }
 
-struct unfinished {
-	struct replay replay;
-	struct machine machine;
-	struct profile *profile;
-};
-
-static void add_finished(void *arg, const struct perf_event_header *record)
+static void add_finished(void *profile, const struct perf_event_header *record)
 {
-	struct unfinished *unfinished = arg;
-
-	record = replay_take(&unfinished->replay, record);
-	if (record)
-		profile_add(unfinished->profile, record);
+	profile_add(profile, record);
 }
 
 /* The profile's machine gets the records later, in order of time, so the replay has its own. */
 static bool read_unfinished(struct input *input)
 {
 	const struct objects *objects = &input->profile.machine.objects;
-	struct unfinished unfinished = {
-		.replay.machine = &unfinished.machine, .profile = &input->profile,
-	};
+	struct machine machine;
+	struct replay replay;
 	bool whole;
 
-	machine_init(&unfinished.machine);
-	unfinished.machine.objects.symfs = objects->symfs;
-	unfinished.machine.objects.origin = objects->origin;
-	whole = reader_read(&input->reader, add_finished, &unfinished, isatty(STDERR_FILENO));
-	input->profile.malformed += unfinished.replay.malformed;
-	replay_free(&unfinished.replay);
-	machine_free(&unfinished.machine);
+	machine_init(&machine);
+	machine.objects.symfs = objects->symfs;
+	machine.objects.origin = objects->origin;
+	replay_start(&replay, &machine, add_finished, &input->profile);
+	whole = reader_read(&input->reader, replay_add, &replay, isatty(STDERR_FILENO));
+	replay_end(&replay);
+	input->profile.malformed += replay.malformed;
+	machine_free(&machine);
 	return whole;
 }
 

@@ -1,95 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
-#include "perf_data/translate.h"
 #include "unwind/replay.h"
-#include "unwind/thread_stack.h"
-#include "util/util.h"
 
-static struct thread_stack *stack_of(struct replay *replay, uint32_t tid)
+static void complete(void *arg, const struct raw_sample *pending, const struct user_chain *chain)
 {
-	struct thread_stack *stack = hash_find(&replay->threads, tid, 0);
+	struct replay *replay = arg;
 
-	if (!stack) {
-		stack = xcalloc(1, sizeof(*stack));
-		hash_insert(&replay->threads, tid, 0, stack);
-	}
-	return stack;
+	complete_sample(&replay->sample, pending, chain);
+	replay->deliver(replay->arg, (const void *)replay->sample.data);
 }
 
-static void free_stack(void *stack)
+void replay_start(struct replay *replay, struct machine *machine, record_fn *deliver, void *arg)
 {
-	thread_stack_free(stack);
-	free(stack);
+	*replay = (struct replay){
+		.callers = {
+			.machine = machine, .deliver = complete, .arg = replay, .is_late = true,
+		},
+		.deliver = deliver, .arg = arg,
+	};
 }
 
-static void end_thread(struct replay *replay, uint32_t tid)
+static void on_pending(struct replay *replay, const struct raw_sample *sample)
 {
-	struct thread_stack *stack = hash_find(&replay->threads, tid, 0);
+	size_t nr = kernel_part_length(sample);
+	struct user_chain user = { sample->chain + nr, sample->nr - nr, .is_cut = true };
 
-	if (stack) {
-		hash_remove(&replay->threads, tid, 0);
-		free_stack(stack);
-	}
+	if (!user.nr)
+		callers_hold(&replay->callers, sample);
+	else if (!callers_share(&replay->callers, sample, user.addresses[1]))
+		complete(replay, sample, &user);
 }
 
-static bool on_stack(struct replay *replay, const struct perf_counter_stack_event *record)
+static void on_spooled(struct replay *replay, const struct perf_counter_event_header *record)
 {
-	const struct perf_counter_state_event *ending = (const void *)record;
-	struct thread_stack *stack = stack_of(replay, record->tid);
-	struct user_state state;
+	if (record->type == PERF_COUNTER_EVENT_LOST)
+		callers_give_up(&replay->callers);
+	else if (callers_add_stack(&replay->callers, (const void *)record))
+		replay->malformed++;
+}
 
-	if (record->header.type == PERF_COUNTER_EVENT_USER_STACK)
-		return !thread_stack_write(stack, record);
+bool ends_stack(const struct perf_event_header *record, uint32_t *pid, uint32_t *tid)
+{
+	const struct task_record *task = (const void *)record;
+	const struct comm_record *comm = (const void *)record;
+	bool exits = record->type == PERF_RECORD_EXIT;
 
-	stack->chain.nr = 0;
-	if (thread_stack_read(stack, ending, &state))
+	if (!exits &&
+	    (record->type != PERF_RECORD_COMM || !(record->misc & PERF_RECORD_MISC_COMM_EXEC)))
 		return false;
-	if (!replay->unwinder)
-		replay->unwinder = unwinder_new(&replay->machine->objects);
-	stack->chain = unwind(replay->unwinder, machine_space(replay->machine, record->pid), &state,
-			      &stack->memory);
-	replay->nr_without_goroutine += stack->chain.lacks_goroutine;
+	*pid = exits ? task->pid : comm->pid;
+	*tid = exits ? task->tid : comm->tid;
 	return true;
 }
 
-static const struct perf_event_header *on_sample(struct replay *replay,
-						 const struct our_sample *sample)
+void replay_add(void *arg, const struct perf_event_header *record)
 {
-	const struct thread_stack *stack;
+	const struct raw_sample *pending = as_pending(record);
+	struct replay *replay = arg;
+	uint32_t pid, tid;
 
-	if (!(sample->header.misc & SAMPLE_CHAIN_PENDING) || sample->header.size < sizeof(*sample))
-		return &sample->header;
-	stack = hash_find(&replay->threads, sample->tid, 0);
-	if (stack && stack->chain.nr && complete_sample(&replay->sample, sample, &stack->chain))
-		return (const void *)replay->sample.data;
-	return &sample->header;
-}
-
-const struct perf_event_header *replay_take(struct replay *replay,
-					    const struct perf_event_header *record)
-{
-	const struct perf_counter_stack_event *stack;
-
-	if (record->type == PERF_RECORD_SAMPLE)
-		return on_sample(replay, (const void *)record);
-	if (is_spooled_stack(record)) {
-		stack = spooled_stack(record);
-		replay->malformed += !stack || !on_stack(replay, stack);
-		return NULL;
+	if (pending) {
+		on_pending(replay, pending);
+	} else if (record->type == RECORD_SPOOLED) {
+		on_spooled(replay, unspool(&replay->unspooled, record));
+	} else {
+		if (record->size >= sizeof(struct task_record) && ends_stack(record, &pid, &tid))
+			callers_end_thread(&replay->callers, tid);
+		machine_update(replay->callers.machine, record);
+		replay->deliver(replay->arg, record);
 	}
-	if (!machine_update(replay->machine, record))
-		return record;
-	if (record->type == PERF_RECORD_EXIT)
-		end_thread(replay, ((const struct task_record *)record)->tid);
-	if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC)
-		end_thread(replay, ((const struct comm_record *)record)->tid);
-	return record;
 }
 
-void replay_free(struct replay *replay)
+void replay_end(struct replay *replay)
 {
-	hash_free(&replay->threads, free_stack);
-	unwinder_free(replay->unwinder);
+	callers_give_up(&replay->callers);
+	callers_free(&replay->callers);
 	buffer_free(&replay->sample);
+	buffer_free(&replay->unspooled);
 }

@@ -6,27 +6,26 @@
 #ifndef UNWIND_REPLAY_H
 #define UNWIND_REPLAY_H
 
-#include "symbols/machine.h"
+#include "unwind/callers.h"
 
-/* Zero it and set @machine, which has no threads yet. */
 struct replay {
-	struct machine *machine;	/* as of the record in hand */
+	struct callers callers;
+	record_fn *deliver;
+	void *arg;
 	uint64_t malformed;		/* records */
-	uint64_t nr_without_goroutine;	/* of the chains */
-
-	struct unwinder *unwinder;
-	struct hash threads;		/* their struct thread_stack, by tid */
-	struct buffer sample;
+	struct buffer sample, unspooled;
 };
 
-/*
- * Return: what a finished recording has in the place of @record, until the next call. That
- * is NULL for a part of a stack.
- */
-const struct perf_event_header *replay_take(struct replay *replay,
-					    const struct perf_event_header *record);
+/* @machine has no threads yet. @deliver gets the records that a finished recording has. */
+void replay_start(struct replay *replay, struct machine *machine, record_fn *deliver, void *arg);
 
-/* Call it before the machine is freed. */
-void replay_free(struct replay *replay);
+/* A record_fn. */
+void replay_add(void *replay, const struct perf_event_header *record);
+
+/* Delivers the samples that still wait. Call it before the machine is freed. */
+void replay_end(struct replay *replay);
+
+/* Whether @record, which is well-formed, says that a thread has left its stack for good. */
+bool ends_stack(const struct perf_event_header *record, uint32_t *pid, uint32_t *tid);
 
 #endif /* UNWIND_REPLAY_H */

@@ -273,6 +273,13 @@ struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
 	return chain;
 }
 
+bool unwind_ends_handler(struct unwinder *unwinder, const struct space *space, uint64_t address)
+{
+	struct walk walk = { .unwinder = unwinder, .space = space };
+
+	return walk_read_rule(&walk, address - 1)->is_signal;
+}
+
 struct unwinder *unwinder_new(struct objects *objects)
 {
 	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));

@@ -21,4 +21,7 @@ void unwinder_free(struct unwinder *unwinder);
 struct user_chain unwind(struct unwinder *unwinder, const struct space *space,
 			 struct user_state *state, struct unwind_memory *memory);
 
+/* Whether the instruction before @address is of the code that a signal's handler returns to. */
+bool unwind_ends_handler(struct unwinder *unwinder, const struct space *space, uint64_t address);
+
 #endif /* UNWIND_UNWIND_H */

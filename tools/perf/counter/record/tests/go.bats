@@ -20,8 +20,7 @@ make_recordings()
 	}
 
 	sample stripped ./stripped plain deep clock collect
-	# No stack is whole in a signal's handler on the system stack, or between two goroutines.
-	GODEBUG=asyncpreemptoff=1 sample calm ./stripped plain clock
+	sample restless -c 5003 ./stripped signals yield
 	sample all -a ./stripped clock collect
 	sample cgo ./cgo turns back
 	sample pie ./pie turns back
@@ -54,7 +53,14 @@ setup_file()
 	most "stripped;$WORK;main.plain;main.leaf;main.middle;main.inner" '.*;main.plain;.*inner'
 	most "stripped;$WORK;[^;]*(;main.descend)+;$LEAF" '.*;main.descend;main.leaf.*'
 	same 1501 "$(grep -m1 'goexit.*descend;main.leaf ' stacks | grep -o descend | wc -l)"
-	silent cat calm.said
+	silent cat stripped.said
+	same 0 "$(samples_with '.*\[incomplete\].*')"
+}
+
+@test "also in a signal's handler, and between two goroutines" {
+	stacks restless
+	(($(samples_with "stripped;$WORK;[^;]*(;main.descend){1501};main.raise;.*sigtramp.*")))
+	same 0 "$(samples_with '.*\[incomplete\].*')"
 }
 
 @test "through the system stack" {

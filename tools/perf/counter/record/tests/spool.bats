@@ -15,10 +15,10 @@ setup_file()
 	cp "$OUT/tests/unwind/callee-64" "$SCRATCH/callee"
 }
 
-# stack_records FILE: the offset of the kind of each record that holds a part of a stack.
+# stack_records FILE: the offset of each record that holds a part of a stack.
 stack_records()
 {
-	{ LC_ALL=C grep -obUaP '\x02\x00CP\x00{4}\x01\x00{7}' "$1" || (($? == 1)); } | cut -d: -f1
+	{ LC_ALL=C grep -obUaP 'A\x00{4}\x90[\x18\x98]' "$1" || (($? == 1)); } | cut -d: -f1
 }
 
 # has_at_least SAMPLES FILE
@@ -50,9 +50,9 @@ has_at_least()
 	near 20 1 "$(samples_with "callee;$SORTED")"
 	near 20 1 "$(stock_rows killed.data sym | samples_in leaf)"
 
-	# The size of the kernel's record is in the last two bytes of its header.
+	# The kernel's type of the record is in the upper half of the sixth byte.
 	first=$(stack_records killed.data | head -1)
-	printf '\xf8\xff' | dd of=killed.data bs=1 seek=$((first + 22)) conv=notrunc status=none
+	printf '\xf0' | dd of=killed.data bs=1 seek=$((first + 5)) conv=notrunc status=none
 	same 1 "$(status_of perf-counter report -i killed.data)"
 	has "$(<err)" '1 damaged records'
 }

@@ -47,25 +47,26 @@ static void print_event(FILE *out, const struct event_profile *event, size_t var
 	changes_free(&changes);
 }
 
-static void replay_record(void *replay, const struct perf_event_header *record)
+static void check_record(void *arg __attribute__((__unused__)),
+			 const struct perf_event_header *record)
 {
-	record = replay_take(replay, record);
-	if (record && record->size < sizeof(*record))
+	if (record->size < sizeof(*record))
 		abort();
 }
 
 static void unwind_stacks(int fd)
 {
 	struct machine machine;
-	struct replay replay = { .machine = &machine };
+	struct replay replay;
 	struct reader reader;
 
 	machine_init(&machine);
 	machine.objects.symfs = "/dev/null";
+	replay_start(&replay, &machine, check_record, NULL);
 	if (reader_open(&reader, fd) && reader.events.list->flags & EVENT_SPOOLED)
-		reader_read(&reader, replay_record, &replay, false);
+		reader_read(&reader, replay_add, &replay, false);
 	reader_free(&reader);
-	replay_free(&replay);
+	replay_end(&replay);
 	machine_free(&machine);
 }
 

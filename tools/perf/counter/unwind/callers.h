@@ -3,16 +3,12 @@
  * Finds the callers of samples in user mode. perf_counter writes a sample at once,
  * and its thread's registers and stack when that goes back to user mode. Samples
  * wait here in between.
- *
- * With a spool, the stack is only written there, and the samples get a chain that is pending.
- * But a thread that pauses is unwound at once, as is one of a process that compiles code: those
- * need the memory of the process.
  */
-#ifndef RECORD_CALLERS_H
-#define RECORD_CALLERS_H
+#ifndef UNWIND_CALLERS_H
+#define UNWIND_CALLERS_H
 
 #include "perf_data/translate.h"
-#include "record/spool.h"
+#include "symbols/machine.h"
 #include "unwind/state.h"
 
 typedef void callers_fn(void *arg, const struct raw_sample *sample, const struct user_chain *chain);
@@ -22,14 +18,14 @@ struct callers {
 	struct machine *machine;	/* as of the record in hand */
 	callers_fn *deliver;
 	void *arg;
-	struct spool *spool;		/* optional, along with the next */
-	struct translator *translator;	/* that writes to it */
+	bool is_late;			/* so that the processes cannot be asked */
 
 	uint64_t resumed;		/* when threads last were, or 0 if they do not pause */
 	uint64_t nr_resumes;
 	uint64_t nr_without_goroutine;	/* of the chains */
 
 	struct unwinder *unwinder;
+	struct buffer joined;		/* a chain that has been put together */
 	struct hash threads;		/* by tid */
 	struct thread *last;		/* that was looked up */
 	struct thread *waiting;		/* a list of those that hold samples */
@@ -43,8 +39,9 @@ void callers_hold(struct callers *callers, const struct raw_sample *sample);
  * Return: false unless that capture, of a thread that is at @user_ip, serves this sample too.
  */
 bool callers_share(struct callers *callers, const struct raw_sample *sample, uint64_t user_ip);
-void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record);
-void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record);
+
+/* Takes a USER_STACK or a USER_STATE. Return: 0, or a negative errno value. */
+int callers_add_stack(struct callers *callers, const struct perf_counter_stack_event *record);
 
 /*
  * Delivers at once a sample that has come with its state, as those of perf_events do.
@@ -52,9 +49,6 @@ void callers_on_state(struct callers *callers, const struct perf_counter_state_e
  */
 bool callers_unwind(struct callers *callers, const struct raw_sample *sample,
 		    struct user_state *state);
-
-/* To stop spooling, pass this all records of the spool, and then clear callers->spool. */
-void callers_restore(struct callers *callers, const struct perf_event_header *from_spool);
 
 /* Call it when the kernel has let all threads go on. Each pauses at its next sample. */
 void callers_resume(struct callers *callers);
@@ -68,4 +62,7 @@ void callers_end_thread(struct callers *callers, uint32_t tid);
 /* Likewise for all threads, whose next states may not be those that the samples await. */
 void callers_give_up(struct callers *callers);
 
-#endif /* RECORD_CALLERS_H */
+/* Call it before the machine is freed. */
+void callers_free(struct callers *callers);
+
+#endif /* UNWIND_CALLERS_H */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <stdlib.h>
 
-#include "record/callers.h"
+#include "unwind/callers.h"
 #include "unwind/thread_stack.h"
 #include "util/util.h"
 
@@ -20,40 +21,55 @@ struct thread {
 	bool was_in_user;
 	uint64_t resume;		/* the number of the one that ends its last pause */
 	struct thread *next, **link;	/* in callers->waiting, while it has @samples */
-	struct thread_stack stack;	/* with no image while it @is_spooled */
-	bool is_spooled;
-	uint64_t spooled_from;
-	uint64_t pending[PENDING_CHAIN_LENGTH];
+	struct thread_stack stack;
 };
 
-static struct thread *look_up_thread(struct callers *callers, uint32_t pid, uint32_t tid)
+static struct thread *look_up_thread(struct callers *callers, uint32_t tid)
 {
 	struct thread *thread = hash_find(&callers->threads, tid, 0);
 
 	if (!thread) {
 		thread = xcalloc(1, sizeof(*thread));
 		thread->tid = tid;
-		thread->is_spooled = callers->spool && !callers->resumed &&
-				     !machine_space(callers->machine, pid)->has_made_code;
-		if (thread->is_spooled)
-			thread->spooled_from = spool_position(callers->spool);
 		hash_insert(&callers->threads, tid, 0, thread);
 	}
 	callers->last = thread;
 	return thread;
 }
 
-static inline struct thread *get_thread(struct callers *callers, uint32_t pid, uint32_t tid)
+static inline struct thread *get_thread(struct callers *callers, uint32_t tid)
 {
 	return callers->last && callers->last->tid == tid ? callers->last :
-							    look_up_thread(callers, pid, tid);
+							    look_up_thread(callers, tid);
 }
 
-static void free_thread(struct thread *thread)
+static void free_thread(void *arg)
 {
+	struct thread *thread = arg;
+
 	buffer_free(&thread->samples);
 	thread_stack_free(&thread->stack);
 	free(thread);
+}
+
+/* A sample on the way into sigreturn is captured after it, with the stack of its caller. */
+static bool deliver_before(struct callers *callers, const struct raw_sample *sample,
+			   const struct user_chain *chain)
+{
+	const uint64_t first[] = { PERF_CONTEXT_USER, sample->ip };
+	struct buffer *joined = &callers->joined;
+	struct user_chain whole = *chain;
+
+	if (!unwind_ends_handler(callers->unwinder, machine_space(callers->machine, sample->pid),
+				 sample->ip))
+		return false;
+	joined->size = 0;
+	buffer_add(joined, first, sizeof(first));
+	buffer_add(joined, chain->addresses, chain->nr * sizeof(*first));
+	whole.addresses = (const void *)joined->data;
+	whole.nr += ARRAY_SIZE(first);
+	callers->deliver(callers->arg, sample, &whole);
+	return true;
 }
 
 /* @chain is NULL if there is none. Else its first address follows a marker. */
@@ -76,6 +92,8 @@ static void release(struct callers *callers, struct thread *thread, const struct
 			continue;
 		}
 		alone[1] = sample->ip;
+		if (chain && deliver_before(callers, sample, chain))
+			continue;
 		cut.nr = in_user ? ARRAY_SIZE(alone) : 0;
 		callers->deliver(callers->arg, sample, &cut);
 	}
@@ -88,7 +106,7 @@ static void release(struct callers *callers, struct thread *thread, const struct
 
 void callers_hold(struct callers *callers, const struct raw_sample *sample)
 {
-	struct thread *thread = get_thread(callers, sample->pid, sample->tid);
+	struct thread *thread = get_thread(callers, sample->tid);
 
 	if (thread->samples.size > MAX_HELD)
 		release(callers, thread, NULL);
@@ -147,114 +165,43 @@ bool callers_expect_state(const struct callers *callers)
 	return false;
 }
 
-static void check(int result)
-{
-	if (result)
-		die("cannot keep a copy of a stack: %s", strerror(-result));
-}
-
-static bool is_spooled(const struct callers *callers, const struct thread *thread)
-{
-	return thread->is_spooled && callers->spool;
-}
-
-static void spool(struct callers *callers, const struct perf_counter_event_header *record)
-{
-	callers->spool->has_stacks = true;
-	translate_stack(callers->translator, record);
-}
-
-void callers_on_stack(struct callers *callers, const struct perf_counter_stack_event *record)
-{
-	struct thread *thread = get_thread(callers, record->pid, record->tid);
-
-	if (is_spooled(callers, thread))
-		spool(callers, &record->header);
-	else
-		check(thread_stack_write(&thread->stack, record));
-}
-
-/* The kernel sends only what changes, so all that it has sent so far is needed. */
-static void restore(struct thread *thread, const struct perf_counter_stack_event *record)
-{
-	struct user_state state;
-
-	check(record->header.type == PERF_COUNTER_EVENT_USER_STACK ?
-	      thread_stack_write(&thread->stack, record) :
-	      thread_stack_read(&thread->stack, (const void *)record, &state));
-}
-
-void callers_restore(struct callers *callers, const struct perf_event_header *from_spool)
-{
-	const struct perf_counter_stack_event *record = spooled_stack(from_spool);
-	struct thread *thread = record ? hash_find(&callers->threads, record->tid, 0) : NULL;
-
-	if (thread && thread->is_spooled)
-		restore(thread, record);
-}
-
-static void restore_one(void *arg, const struct perf_event_header *from_spool)
-{
-	const struct perf_counter_stack_event *record = spooled_stack(from_spool);
-	struct thread *thread = arg;
-
-	if (record && record->tid == thread->tid)
-		restore(thread, record);
-}
-
-static void spool_state(struct callers *callers, struct thread *thread,
-			const struct perf_counter_state_event *record)
-{
-	bool is_32bit = record->header.flags & PERF_COUNTER_FLAG_32BIT;
-
-	spool(callers, &record->header);
-	thread->pending[0] = PERF_CONTEXT_USER;
-	thread->pending[1] = record->regs[architecture(is_32bit).ip];
-	thread->stack.chain = (struct user_chain){
-		.addresses = thread->pending, .nr = PENDING_CHAIN_LENGTH, .is_pending = true,
-	};
-}
-
-static struct user_chain find_chain(struct callers *callers, struct user_state *state,
-				    struct unwind_memory *memory)
+static struct user_chain find_chain(struct callers *callers, uint32_t pid,
+				    struct user_state *state, struct unwind_memory *memory)
 {
 	if (!callers->unwinder)
 		callers->unwinder = unwinder_new(&callers->machine->objects);
-	return unwind(callers->unwinder, machine_space(callers->machine, state->pid), state,
-		      memory);
+	return unwind(callers->unwinder, machine_space(callers->machine, pid), state, memory);
 }
 
-static void unwind_state(struct callers *callers, struct thread *thread,
-			 const struct perf_counter_state_event *record)
+static int on_state(struct callers *callers, struct thread *thread,
+		    const struct perf_counter_state_event *record)
 {
 	struct user_state state;
+	int result = thread_stack_read(&thread->stack, record, &state);
 
-	check(thread_stack_read(&thread->stack, record, &state));
-	if (!thread->samples.size)
-		return;
-	state.pid = record->pid;
-	state.time = thread->sampled;
+	if (result || !thread->samples.size)
+		return result;
+	state.pid = callers->is_late ? 0 : record->pid;
+	state.time = callers->is_late ? 0 : thread->sampled;
 	state.is_paused = is_paused(callers, thread);
 	if (state.is_paused)
 		thread->resume = callers->nr_resumes + 1;
-	thread->stack.chain = find_chain(callers, &state, &thread->stack.memory);
+	thread->stack.chain = find_chain(callers, record->pid, &state, &thread->stack.memory);
 	callers->nr_without_goroutine += thread->stack.chain.lacks_goroutine;
+	release(callers, thread, &thread->stack.chain);
+	return 0;
 }
 
-void callers_on_state(struct callers *callers, const struct perf_counter_state_event *record)
+int callers_add_stack(struct callers *callers, const struct perf_counter_stack_event *record)
 {
-	struct thread *thread = get_thread(callers, record->pid, record->tid);
+	struct thread *thread;
 
-	if (is_spooled(callers, thread) &&
-	    machine_space(callers->machine, record->pid)->has_made_code) {
-		spool_read(callers->spool, thread->spooled_from, restore_one, thread);
-		thread->is_spooled = false;
-	}
-	if (is_spooled(callers, thread))
-		spool_state(callers, thread, record);
-	else
-		unwind_state(callers, thread, record);
-	release(callers, thread, &thread->stack.chain);
+	if (record->header.size < sizeof(*record))
+		return -EBADMSG;
+	thread = get_thread(callers, record->tid);
+	return record->header.type == PERF_COUNTER_EVENT_USER_STACK ?
+	       thread_stack_write(&thread->stack, record) :
+	       on_state(callers, thread, (const void *)record);
 }
 
 bool callers_unwind(struct callers *callers, const struct raw_sample *sample,
@@ -266,7 +213,7 @@ bool callers_unwind(struct callers *callers, const struct raw_sample *sample,
 	/* In execve(), the registers are still those of the program that has gone. */
 	if (sample->header.flags & PERF_COUNTER_FLAG_USER ||
 	    space_find(machine_space(callers->machine, sample->pid), ip))
-		chain = find_chain(callers, state, NULL);
+		chain = find_chain(callers, state->pid, state, NULL);
 	callers->deliver(callers->arg, sample, &chain);
 	return !chain.outruns_copy;
 }
@@ -287,4 +234,11 @@ void callers_give_up(struct callers *callers)
 {
 	while (callers->waiting)
 		release(callers, callers->waiting, NULL);
+}
+
+void callers_free(struct callers *callers)
+{
+	hash_free(&callers->threads, free_thread);
+	unwinder_free(callers->unwinder);
+	buffer_free(&callers->joined);
 }
