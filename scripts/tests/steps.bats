@@ -48,7 +48,9 @@ symbols()
 	cd "$REPO"
 	for patch in "$SCRATCH"/series/*.patch; do
 		if grep -qE '^\+\+\+ b/(samples|tools)/' "$patch"; then
-			checkpatch_patch --ignore "$KERNEL_ONLY" "$patch" || status=1
+			# After one file's "inline __attribute__", it takes "inline" for a type in the
+			# rest of the patch. scripts/lint makes that check, file by file.
+			checkpatch_patch --ignore "$KERNEL_ONLY,STATIC_CONST" "$patch" || status=1
 		else
 			checkpatch_patch "$patch" || status=1
 		fi

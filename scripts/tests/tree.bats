@@ -68,7 +68,7 @@ option()
 	mkdir "$OBJ"
 	xzcat /usr/src/linux-config-6.12/config.amd64_none_amd64.xz >"$OBJ/.config"
 	# With FRED, all that we patch is built but the other unwinder. BTF needs a tool to link.
-	option --enable PERF_COUNTERS --enable X86_FRED --disable DEBUG_INFO_BTF
+	option --enable PERF_COUNTERS --enable X86_FRED --enable VMHOST_FS --disable DEBUG_INFO_BTF
 	compiles . unwind_frame
 }
 
@@ -90,7 +90,8 @@ option()
 	kmake "$TREE" "${arm64[@]}" olddefconfig
 	same undef "$(option --state PERF_COUNTERS)"
 
-	mapfile -t objects < <(objects '^(fs|kernel|mm)/' | grep -vE 'perf_counter|watchdog|sys_ni')
+	mapfile -t objects < <(objects '^(fs|kernel|mm)/' |
+		grep -vE 'perf_counter|watchdog|sys_ni|vmhost/|entry/')
 	silent kmake "$TREE" "${arm64[@]}" "${objects[@]}"
 	env -C "$OBJ" aarch64-linux-gnu-nm "${objects[@]}" >"$SCRATCH/symbols"
 	silent sed -n /perf_counter/p "$SCRATCH/symbols"

@@ -21,8 +21,8 @@ $(O)/perf_counter_bench: $(wildcard *.c *.h) Makefile $(LIB_A)
 # Only the whole programs need these. The target is the last file that the script makes.
 inputs: $(O)/inputs/gtest
 
-$(O)/inputs/gtest: make-inputs
-	./make-inputs $(@D)
+$(O)/inputs/gtest: make-inputs.sh
+	./make-inputs.sh $(@D)
 
 clean: clean-lib
 	$(RM) -r $(O)/perf_counter_bench $(O)/inputs

@@ -29,7 +29,7 @@ static inline long busy_in_all(const struct busy *busy)
 
 /*
  * Commands are for the shell, in an empty directory. $INPUTS is the directory that
- * make-inputs filled, and $PERIOD a period for instructions. A tool writes "result".
+ * make-inputs.sh filled, and $PERIOD a period for instructions. A tool writes "result".
  */
 struct program {
 	const char *command;

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: make-inputs DIR
+# Usage: make-inputs.sh DIR
 #
 # Fills DIR with what the programs in programs.c work on. This would take many
 # minutes in the emulator, so it is done beforehand.
