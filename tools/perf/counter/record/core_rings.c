@@ -85,17 +85,22 @@ static void sift_down(struct core_ring **heap, size_t nr, size_t at, struct core
 	heap[at] = ring;
 }
 
+/* @record has just been taken from @ring. It is a copy if it went round the end. */
 static inline void visit(const struct ring_visitor *visitor, struct perf_counter_ring *ring,
 			 const struct perf_counter_event_header *record, uint64_t until)
 {
-	void *records;
-	size_t size;
+	size_t first = record->size, size, done = 0;
+	void *rest = NULL;
 
-	visitor->visit(record, visitor->arg);
-	size = visitor->visit_run ? perf_counter_ring_peek(ring, &records) : 0;
-	if (size)
-		perf_counter_ring_skip(ring, visitor->visit_run(visitor->arg, records,
-								MIN(size, MAX_RUN), until));
+	if (visitor->visit_run) {
+		size = perf_counter_ring_peek(ring, &rest);
+		size = rest == (const void *)record + first ? MIN(first + size, MAX_RUN) : first;
+		done = visitor->visit_run(visitor->arg, (void *)record, size, until);
+	}
+	if (done)
+		perf_counter_ring_skip(ring, done - first);
+	else
+		visitor->visit(record, visitor->arg);
 }
 
 static void merge(struct core_rings *rings, const struct ring_visitor *visitor)

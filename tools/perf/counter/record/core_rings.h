@@ -33,7 +33,7 @@ typedef size_t run_fn(void *arg, void *records, size_t size, uint64_t until);
 
 struct ring_visitor {
 	perf_counter_record_fn *visit;
-	run_fn *visit_run;	/* optional: is offered those that follow each record */
+	run_fn *visit_run;	/* optional: is tried first */
 	void *arg;
 };
 
