@@ -285,6 +285,7 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 	pipeline->machine.objects.live = true;
 	pipeline->machine.objects.is_recording = true;
 	pipeline->machine.objects.backs_up = spool;
+	pipeline->machine.objects.unwinds = pipeline->unwinds;
 	if (samples_kernel(events) &&
 	    !running_kernel_describe(&pipeline->kernel, &pipeline->translator))
 		note("kernel functions will have no names: /proc/kallsyms hides their addresses");

@@ -17,13 +17,15 @@
 
 static size_t total_size;
 
-static bool is_needed(const char *name, const GElf_Shdr *section)
+static bool is_needed(const char *name, const GElf_Shdr *section, bool with_code)
 {
 	if (strstr(name, "_frame") || strstr(name, ".gopclntab"))
 		return true;
 	if (section->sh_type == SHT_SYMTAB || section->sh_type == SHT_DYNSYM ||
 	    section->sh_type == SHT_STRTAB)
 		return true;
+	if (!with_code && !strcmp(name, ".text"))
+		return false;
 	return !strstr(name, "debug_") && section->sh_size <= MAX_SECTION;
 }
 
@@ -41,7 +43,7 @@ static void add_part(struct backup *backup, uint64_t offset, uint64_t size, cons
  * The table of sections comes first. Return: its size. @left_out gets where in it the types
  * lie of the sections that are not copied.
  */
-static size_t list_parts(struct backup *backup, int fd, const struct stat *st,
+static size_t list_parts(struct backup *backup, int fd, const struct stat *st, bool with_code,
 			 struct buffer *left_out)
 {
 	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
@@ -57,7 +59,7 @@ static size_t list_parts(struct backup *backup, int fd, const struct stat *st,
 	for (size_t i = 1; table_size && gelf_getshdr(elf_getscn(elf, i), &section); i++) {
 		size_t type = i * file.e_shentsize + offsetof(GElf_Shdr, sh_type);
 
-		if (!is_needed(elf_strptr(elf, names, section.sh_name) ?: "", &section))
+		if (!is_needed(elf_strptr(elf, names, section.sh_name) ?: "", &section, with_code))
 			buffer_add(left_out, &type, sizeof(type));
 		else if (section.sh_type != SHT_NOBITS)
 			add_part(backup, section.sh_offset, section.sh_size, st);
@@ -83,7 +85,7 @@ static bool read_parts(struct backup *backup, int fd)
 	return true;
 }
 
-void backup_make(struct backup *backup, int fd, const struct stat *st)
+void backup_make(struct backup *backup, int fd, const struct stat *st, bool with_code)
 {
 	const Elf32_Word no_bits = SHT_NOBITS;
 	struct buffer left_out = {};
@@ -91,7 +93,7 @@ void backup_make(struct backup *backup, int fd, const struct stat *st)
 
 	elf_version(EV_CURRENT);
 	if (st->st_size > MAX_WHOLE_FILE)
-		table_size = list_parts(backup, fd, st, &left_out);
+		table_size = list_parts(backup, fd, st, with_code, &left_out);
 	if (!backup->size && st->st_size <= MAX_SECTION)
 		add_part(backup, 0, st->st_size, st);
 	if (!backup->size || !read_parts(backup, fd))

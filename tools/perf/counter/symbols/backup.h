@@ -17,8 +17,8 @@ struct backup {
 	size_t size;
 };
 
-/* @st describes @fd. This may fail, and then @backup holds nothing. */
-void backup_make(struct backup *backup, int fd, const struct stat *st);
+/* @st describes @fd. Only unwinding needs it @with_code. This may fail, and copy nothing. */
+void backup_make(struct backup *backup, int fd, const struct stat *st, bool with_code);
 
 /* Return: a descriptor of a file of @size bytes, with the parts in their places; or -1. */
 int backup_open(const struct backup *backup, off_t size);

@@ -191,7 +191,7 @@ static bool has_changed(const struct object *object, int fd)
 	       (st.st_size < object->status.st_size && object->backup.bytes);
 }
 
-static void back_up(struct object *object, int fd, time_t began)
+static void back_up(const struct objects *objects, struct object *object, int fd, time_t began)
 {
 	const struct stat *st = &object->status;
 	struct statvfs disk;
@@ -200,7 +200,7 @@ static void back_up(struct object *object, int fd, time_t began)
 	    (object_is_installed(object) && st->st_mtime < began - MIN_PACKAGE_AGE) ||
 	    (!fstatvfs(fd, &disk) && disk.f_flag & ST_RDONLY))
 		return;
-	backup_make(&object->backup, fd, st);
+	backup_make(&object->backup, fd, st, objects->unwinds);
 	if (has_changed(object, fd))
 		backup_free(&object->backup);
 }
@@ -236,7 +236,7 @@ void object_reach(struct objects *objects, const struct mapping *mapping,
 	object->loaded = false;
 	object->missing = fd < 0 ? GONE : NULL;
 	if (object->was_reached && objects->backs_up)
-		back_up(object, fd, began);
+		back_up(objects, object, fd, began);
 	if (object->was_reached && !object->stays_open &&
 	    buffer_count(&objects->open, object) >= MAX_OPEN_AHEAD)
 		park_file(&object->parked, fd, &object->status);

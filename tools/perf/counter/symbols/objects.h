@@ -13,6 +13,7 @@ struct objects {
 	bool live;		/* the processes still run, and files are reached through them */
 	bool is_recording;	/* so what debuginfod has is left to the report */
 	bool backs_up;		/* the files that it reaches, since they are read only later */
+	bool unwinds;		/* so that their code may be read too */
 	bool in_detail;		/* places have inlined functions and lines */
 	bool explains_lines;	/* it is worth a message if they cannot */
 	struct origin origin;

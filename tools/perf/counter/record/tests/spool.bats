@@ -113,13 +113,14 @@ many_programs()
 	many_programs prlimit --nofile=48 "${AS_USER[@]}"
 }
 
-# write_over PROGRAM [COMMAND]: records it, then puts another in its file, and runs the command.
+# write_over PROGRAM [COMMAND [OPTION]]: records it, puts another in its file, and runs that.
 write_over()
 {
 	rm -f twice twice.data
 	cp "$1" twice
 	# shellcheck disable=SC2016 # for that shell
-	perf-counter record -qg "${EVERY_100K[@]}" -o twice.data -- sh -ec './twice sorted 1000000
+	perf-counter record -q "${3--g}" "${EVERY_100K[@]}" -o twice.data -- sh -ec '
+		./twice sorted 1000000
 		until LC_ALL=C grep -qsaP "$PWD/twic[e]\x00" twice.data; do sleep 0.1; done
 		cat "$0" >twice; $1' "$BUSY" "${2-}" 2>err
 	stacks twice 2>>err
@@ -135,6 +136,8 @@ write_over()
 		near 20 1 "$(samples_with "twice;$SORTED")"
 		[[ $(<err) != *twice* ]]
 	done
+	write_over callee-static '' --call-graph=fp
+	near 20 1 "$(samples_with 'twice;.*leaf')"
 }
 
 @test "but does not lend them to the next, where no build ID tells the two apart" {
