@@ -144,6 +144,7 @@ void x86_share_note_opener(struct perf_event *event);
 void x86_share_allow_tsx_counter(bool allow);
 void x86_share_svm_changed(void);
 void x86_perf_counter_republish(void);
+bool x86_perf_counter_fixup_rdpmc(struct pt_regs *regs);
 
 #else /* !CONFIG_PERF_COUNTERS */
 
@@ -158,6 +159,7 @@ static inline bool x86_share_holds_tsx_counter(void) { return false; }
 static inline void x86_share_allow_tsx_counter(bool allow) { }
 static inline void x86_share_svm_changed(void) { }
 static inline void x86_perf_counter_republish(void) { }
+static inline bool x86_perf_counter_fixup_rdpmc(struct pt_regs *regs) { return false; }
 
 #endif /* CONFIG_PERF_COUNTERS */
 

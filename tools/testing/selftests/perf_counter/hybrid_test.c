@@ -72,6 +72,25 @@ TEST_IF(one_exact_count_and_every_sample, is_hybrid() && has_exact_pmu())
 	}
 }
 
+TEST_IF(a_reader_survives_a_move_to_a_core_without_its_register, is_hybrid())
+{
+	const struct perf_counter_mmap_page *page;
+	__u32 lock, last = 0;
+	int fd;
+
+	move_to(PERFORMANCE);
+	fd = open_self(EVENT(HW(BRANCH_INSTRUCTIONS), .core_type = PERFORMANCE));
+	page = map_counter(fd, 0, PROT_READ);
+	while (try_open(EVENT(HW(BRANCH_INSTRUCTIONS), .core_type = PERFORMANCE), 0, -1, fd) >= 0)
+		last++;
+
+	lock = READ_ONCE(page->lock);
+	move_to(EFFICIENCY);
+	for (__u32 member = 0; member <= last; member++)
+		rdpmc(member);
+	CHECK(READ_ONCE(page->lock) != lock);
+}
+
 /* A counter that fills the first slots leaves the group on some that small cores lack. */
 TEST_IF(a_group_moves_to_the_counters_that_exist, is_hybrid())
 {
