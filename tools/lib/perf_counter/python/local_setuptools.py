@@ -13,7 +13,9 @@ def _requirement(name: str, version: str) -> str:
 
 
 def get_requires_for_build_wheel(config_settings: object = None) -> "list[str]":
-    return [_requirement("setuptools", ">=61"), _requirement("wheel", "")]
+    # A later wheel needs packaging.
+    return [_requirement("setuptools", ">=61"), _requirement("wheel", "")] + [
+        f"packaging @ {wheel.as_uri()}" for wheel in WHEELS.glob("packaging-*.whl")]
 
 
 get_requires_for_build_sdist = get_requires_for_build_editable = get_requires_for_build_wheel
