@@ -155,7 +155,7 @@ TEST_IF(group_that_stops_just_before_the_entry, has_vcpus() && is_intel())
 }
 
 /* The host's kernel has as many branches as it takes to get there, and to answer interrupts. */
-TEST_IF(host_and_guest_are_told_apart, has_real_vcpus())
+TEST_IF(host_and_guest_are_told_apart, has_real_vcpus() && machine()->general_counters >= 4)
 {
 	int vcpu = open_vcpu();
 	int leader = open_self(EVENT(HW(BRANCH_INSTRUCTIONS), WHOLE, .disabled = 1));

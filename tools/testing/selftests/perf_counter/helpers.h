@@ -225,6 +225,7 @@ bool has_cpus(int nr);
 bool has_file(const char *path);
 
 bool thorough(void);		/* THOROUGH is set: run the slow tests too */
+bool compares_stacks(void);	/* if not, the kernel sends them whole */
 bool has_steady_time(void);	/* no busy host stretches the clock */
 
 __u64 read_msr(int cpu, __u32 msr);

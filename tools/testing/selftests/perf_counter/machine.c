@@ -90,6 +90,11 @@ bool has_file(const char *path)
 	return !access(path, F_OK);
 }
 
+bool compares_stacks(void)
+{
+	return __builtin_cpu_supports("sse2");
+}
+
 bool thorough(void)
 {
 	return getenv("THOROUGH");

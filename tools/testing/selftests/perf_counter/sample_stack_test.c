@@ -282,7 +282,7 @@ static void move_and_check(int depth)
 	sample_on_cpu(0, depth);
 }
 
-TEST_IF(counters_of_cpus_send_what_has_changed, has_cpus(2))
+TEST_IF(counters_of_cpus_send_what_has_changed, has_cpus(2) && compares_stacks())
 {
 	source = BY_TRACEPOINT;
 	images[0].top = (unsigned long)__builtin_frame_address(0);

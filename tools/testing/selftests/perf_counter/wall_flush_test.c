@@ -172,7 +172,7 @@ TEST(and_its_frame_pointers)
 }
 
 /* The thread leaves out of its own captures what the reader has. */
-TEST(a_flush_is_whole_and_the_threads_next_capture_builds_on_it)
+TEST_IF(a_flush_is_whole_and_the_threads_next_capture_builds_on_it, compares_stacks())
 {
 	pid_t pid = start_sleeper();
 	struct ring *ring = open_ring(WALL(WITH_STACK), pid, -1, 256);
@@ -193,7 +193,7 @@ TEST(a_flush_is_whole_and_the_threads_next_capture_builds_on_it)
 	}
 }
 
-TEST(a_stack_is_sent_ahead_once_and_the_sleep_stays_one_sample)
+TEST_IF(a_stack_is_sent_ahead_once_and_the_sleep_stays_one_sample, compares_stacks())
 {
 	pid_t pid = start_sleeper();
 	struct ring *ring = open_ring(WALL(WITH_STACK), pid, -1, 64);

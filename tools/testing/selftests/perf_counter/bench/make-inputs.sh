@@ -39,7 +39,8 @@ c_source()
 build_googletest_samples()
 {
 	printf '#include "%s.cc"\n' src/{gtest-all,gtest_main} samples/sample{1,{1,3,6}_unittest} |
-		g++ -O2 -g -fno-omit-frame-pointer -pthread -I$GOOGLETEST{,/include} -xc++ -o gtest -
+		g++ -O2 -g -fno-omit-frame-pointer -pthread -I$GOOGLETEST{,/include} \
+			-xc++ -o gtest -
 }
 
 # PostgreSQL refuses to run as root. The server has only a socket in its own directory.
