@@ -19,6 +19,6 @@ $(O)/debug_test: debug_test.c $(HARNESS_SOURCES) $(HARNESS_HEADERS)
 
 $(O)/selinux.policy: $(HARNESS_DIR)/selinux.cil
 	@mkdir -p $(@D)
-	secilc -o $@ -f /dev/null $<
+	secilc --policyvers=33 -o $@ -f /dev/null $<
 
 .PHONY: all

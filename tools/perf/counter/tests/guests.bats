@@ -9,7 +9,7 @@
 # sides FILE: for each event but perf's dummy, which of the two bits it has.
 sides()
 {
-	perf evlist -v -i "$1" | grep -v ^dummy |
+	perf evlist -v -i "$1" | grep -v -e ^dummy -e '^#' |
 		awk '{ printf "%d%d ", ($0 ~ /exclude_host: 1/), ($0 ~ /exclude_guest: 1/) }'
 }
 

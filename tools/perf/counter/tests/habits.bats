@@ -27,6 +27,8 @@ as_perf()
 	local wanted got
 
 	perf stat "$1" -o "$SCRATCH/theirs" "${@:3}"
+	# perf 6.12 adds the PMU to names that it does not merge, and quotes a metric's value.
+	sed -Ei 's/ \[software\]//; s/("metric-value" : )"([0-9.]+)"/\1\2/' "$SCRATCH/theirs"
 	perf-counter stat "$1" -o "$SCRATCH/ours" "${@:3}"
 	wanted=$("$2" "$SCRATCH/theirs") got=$("$2" "$SCRATCH/ours")
 	[[ $wanted == *cpu-clock* ]]

@@ -62,7 +62,7 @@ pmu_dir=/sys/devices/system/cpu/perf_counters
 	for command in list stat; do
 		options=$({ perf $command -h 2>&1 || :; } |
 			sed -En 's/^ +((-.), )?(--[a-z-]+).*/\2 \3/p')
-		[[ $options == *--cputype* ]]
+		[[ $options == *--details* || $options == *--cputype* ]]
 		for option in $options; do
 			said=$(perf-counter $command "$option" --help --help 2>&1) || :
 			[[ $said != *'is not an option'* ]] || die "$said"

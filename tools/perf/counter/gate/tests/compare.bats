@@ -88,7 +88,7 @@ setup()
 }
 
 @test "the narrowest limit holds" {
-	local limits='[.benchmarks[].checks[] | select(.count == "cpu_time").max_increase] | join(" ")'
+	local limits='[.benchmarks[].checks[] | select(.count == "cpu_time").max_increase + 0] | join(" ")'
 
 	printf '%s\r\n' $'\xef\xbb\xbf# Limits' "--max-increase 'r[1]:30' --max-increase 'q*:40'" '' \
 		'--name b --max-increase 20 x # its own' >list

@@ -63,7 +63,7 @@ sample()
 	CGO_ENABLED=0 go build -o calls "$BATS_TEST_DIRNAME/go/calls.go"
 	# shellcheck disable=SC2046 # many words
 	sample go ./calls $(printf 'clock %.0s' {1..100})
-	most 'calls;runtime.goexit[^;]*;[^;]*;main.work;main.clock;time.Now;time.now;.+' \
+	most 'calls;runtime.goexit[^;]*;[^;]*;main.work;main.clock;time.Now;(time.runtimeNow;)?time.now;.+' \
 		'.*;time.now;.+'
 }
 

@@ -33,7 +33,7 @@ setup_file()
 		"$(durations perf.data waker)"
 	same '["ns",6000000000]' "$(perf-counter report -j | jq -c '.events[0] | [.unit, .states.asleep]')"
 	same '["main","asleep",60]' "$(perf-counter report -j --children |
-		jq -c '[.events[0].rows[] | select(.symbol == "main")][0] | [.symbol, .state, .children]')"
+		jq -c '[.events[0].rows[] | select(.symbol == "main")][0] | [.symbol, .state, .children + 0]')"
 	one_sample plain.data "$BUSY"
 	refuses 'only the samples of --wall' perf-counter report -i plain.data -s waker
 	refuses '--no-idle needs' perf-counter report -i plain.data --no-idle
