@@ -38,6 +38,8 @@ static void await_stop(int fd, pid_t pid)
 {
 	CHECK_EQ(poll_wait(fd), POLLIN);
 	CHECK(comes_to_wait(pid));
+	/* That poll may have seen the stop just before its notification, which this one takes. */
+	CHECK_EQ(poll_now(fd), POLLIN);
 }
 
 /* Gives a counter that has stopped @worker at the first of three overflows. */
