@@ -228,6 +228,15 @@ struct kernel_function_record {
 #define RECORD_SPOOLED		65
 #define SPOOLED_TYPE_SHIFT	12
 
+/* The recorder adds these, in the layout of a USER_STACK. */
+enum {
+	SPOOLED_POINTERS	= 13,	/* the runtime of that process keeps frame pointers */
+	SPOOLED_CODE		= 14,	/* a page that a JIT compiler has made */
+};
+
+#define CODE_PAGE_SIZE		4096
+#define CODE_RECORD_SIZE	(sizeof(struct perf_counter_stack_event) + CODE_PAGE_SIZE)
+
 /* What we write. Other recorders choose other fields: see events.c. */
 #define OUR_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 			 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)

@@ -222,7 +222,8 @@ static bool open_file(struct reader *reader)
 	read_features(reader);
 	reader->stream.position = MIN(data->offset, reader->file_size);
 	reader->unread = data->size ?: UINT64_MAX;
-	return reader_skip(reader, 0);
+	return lseek(reader->fd, reader->stream.position, SEEK_SET) >= 0 ||
+	       fail(reader, "cannot be read: %s", strerror(errno));
 }
 
 /* Return: the next record of a stream, if it is one of those that come before the data. */
@@ -308,15 +309,6 @@ bool reader_open(struct reader *reader, int fd)
 		return false;
 	features_finish(&reader->features, &reader->events);
 	return true;
-}
-
-/* Passes over the first @size bytes of a file's data, which are whole records. */
-bool reader_skip(struct reader *reader, uint64_t size)
-{
-	reader->stream.position += size;
-	reader->unread -= size;
-	return lseek(reader->fd, reader->stream.position, SEEK_SET) >= 0 ||
-	       fail(reader, "cannot be read: %s", strerror(errno));
 }
 
 /* All compressed records are one stream, and a record in that may span two of them. */

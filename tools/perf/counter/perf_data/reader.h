@@ -28,7 +28,6 @@ struct reader {
 };
 
 bool reader_open(struct reader *reader, int fd);
-bool reader_skip(struct reader *reader, uint64_t size);
 bool reader_read(struct reader *reader, record_fn *fn, void *arg, bool show_progress);
 void reader_free(struct reader *reader);
 

@@ -55,7 +55,7 @@ static void drop_user_callers(struct pipeline *pipeline, const struct raw_sample
 	kernel_part->header.size = size;
 	kernel_part->nr = user.addresses - sample->chain;
 	user.is_pending = kernel_part->nr && pipeline->spool && pipeline->spool->has_stacks &&
-			  spool_takes(pipeline->spool, sample->pid);
+			  spool_takes(pipeline->spool);
 	if (!kernel_part->nr || !callers_share(&pipeline->callers, kernel_part, user.addresses[1]))
 		finish_sample(pipeline, kernel_part, &user);
 }
@@ -65,7 +65,7 @@ static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample
 	static const struct user_chain later = { .is_pending = true };
 	bool awaits_state = sample->header.flags & PERF_COUNTER_FLAG_STATE_FOLLOWS;
 
-	if (awaits_state && spool_takes(pipeline->spool, sample->pid))
+	if (awaits_state && spool_takes(pipeline->spool))
 		finish_sample(pipeline, sample, &later);
 	else if (awaits_state)
 		callers_hold(&pipeline->callers, sample);
@@ -75,10 +75,25 @@ static void on_sample(struct pipeline *pipeline, const struct raw_sample *sample
 		finish_sample(pipeline, sample, NULL);
 }
 
+/* Return: whether the spool takes @record. If so, the code that it needs is written first. */
+static inline bool offer_stack(struct pipeline *pipeline,
+			       const struct perf_counter_stack_event *record)
+{
+	if (!spool_takes(pipeline->spool))
+		return false;
+	if (!pipeline->space || pipeline->space_pid != record->pid) {
+		pipeline->space = machine_space(&pipeline->machine, record->pid);
+		pipeline->space_pid = record->pid;
+	}
+	if (pipeline->space->made_code_end)
+		code_copier_copy(&pipeline->copier, pipeline->space, record);
+	return true;
+}
+
 static void on_stack(struct pipeline *pipeline, const struct perf_counter_stack_event *record)
 {
 	struct spool *spool = pipeline->spool;
-	bool is_taken = spool_takes(spool, record->pid);
+	bool is_taken = offer_stack(pipeline, record);
 	int result;
 
 	if (is_taken || (spool && spool_claims(spool, record)))
@@ -90,7 +105,8 @@ static void on_stack(struct pipeline *pipeline, const struct perf_counter_stack_
 
 static void update_machine(struct pipeline *pipeline, const struct perf_event_header *record)
 {
-	spool_update_machine(pipeline->spool, &pipeline->machine, record);
+	machine_update(&pipeline->machine, record);
+	pipeline->space = NULL;
 }
 
 /* The processes that were there before us map the same few files, which have no IDs in /proc. */
@@ -109,9 +125,22 @@ static void find_build_id(struct pipeline *pipeline, const struct perf_counter_m
 	}
 }
 
+/* They may promise frame pointers, and can be read only while the process runs. */
+static void spool_runtime_flags(struct pipeline *pipeline, const struct space *space, uint32_t pid)
+{
+	const struct perf_counter_stack_event record = {
+		.header = { .type = SPOOLED_POINTERS, .size = sizeof(record) }, .pid = pid,
+	};
+
+	if (space->runtime && space->jit_frames != space->runtime->frames &&
+	    spool_takes(pipeline->spool))
+		translate_spooled(&pipeline->translator, &record.header);
+}
+
 static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_event *record)
 {
 	uint64_t device = makedev(record->major, record->minor);
+	const struct space *space;
 	struct build_id id = {};
 
 	if (record->header.flags & PERF_COUNTER_FLAG_BUILD_ID)
@@ -120,6 +149,9 @@ static void on_mmap(struct pipeline *pipeline, const struct perf_counter_mmap_ev
 		find_build_id(pipeline, record, device, &id);
 	pipeline->machine.mapped = (struct file_number){ device, record->inode };
 	update_machine(pipeline, translate_mmap(&pipeline->translator, record, &id));
+	space = machine_space(&pipeline->machine, record->pid);
+	code_copier_map(&pipeline->copier, space, record->start, record->len);
+	spool_runtime_flags(pipeline, space, record->pid);
 }
 
 static void on_comm(struct pipeline *pipeline, const struct perf_counter_comm_event *record)
@@ -188,7 +220,7 @@ static inline bool pass_sample(struct pipeline *pipeline, struct raw_sample *sam
 {
 	bool awaits_state = sample->header.flags & PERF_COUNTER_FLAG_STATE_FOLLOWS;
 
-	if (awaits_state ? !spool_takes(pipeline->spool, sample->pid) : pipeline->unwinds)
+	if (awaits_state ? !spool_takes(pipeline->spool) : pipeline->unwinds)
 		return false;
 	if (pipeline->has_cgroups) {
 		known_cgroups_move_last(&pipeline->cgroups, sample);
@@ -212,7 +244,7 @@ static inline bool pass(struct pipeline *pipeline, void *record, uint64_t until)
 		return sample->time <= until && pass_sample(pipeline, sample);
 	case PERF_COUNTER_EVENT_USER_STACK:
 	case PERF_COUNTER_EVENT_USER_STATE:
-		if (!spool_takes(pipeline->spool, stack->pid))
+		if (!offer_stack(pipeline, stack))
 			return false;
 		spool_in_place(record);
 		return true;
@@ -272,6 +304,7 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 			.machine = &pipeline->machine, .deliver = finish_sample, .arg = pipeline,
 		},
 		.spool = spool,
+		.copier.translator = &pipeline->translator,
 		.cgroups.translator = &pipeline->translator,
 		.wakers.tasks = &pipeline->machine.tasks,
 		.unwinds = events->nr && events->list->flags & EVENT_UNWOUND,
@@ -293,6 +326,7 @@ void pipeline_start(struct pipeline *pipeline, const struct events *events,
 
 void pipeline_end_round(struct pipeline *pipeline)
 {
+	pipeline->copier.round++;
 	if (pipeline->cgroups.lacks_path)
 		known_cgroups_walk(&pipeline->cgroups);
 	if (pipeline->joins_rounds) {

@@ -4,6 +4,7 @@
 #define RECORD_PIPELINE_H
 
 #include "record/cgroups.h"
+#include "record/code_copier.h"
 #include "record/kernel.h"
 #include "record/spool.h"
 #include "record/wakers.h"
@@ -14,6 +15,9 @@ struct pipeline {
 	struct running_kernel kernel;
 	struct callers callers;
 	struct spool *spool;	/* or NULL */
+	struct code_copier copier;
+	const struct space *space;	/* of the last stack, or NULL if the machine has changed */
+	uint32_t space_pid;
 	struct wakers wakers;
 	struct known_cgroups cgroups;
 	struct hash early_ids;	/* build IDs of the files in the snapshot, by device and inode */

@@ -67,7 +67,7 @@ void sampler_start(struct sampler *sampler, const struct record_sink *sink, stru
 	if (sampler->options.pause)
 		callers_resume(&sampler->pipeline.callers);
 	else if (spool && sampler->pipeline.unwinds)
-		spool->live = &sampler->pipeline.callers;
+		spool->takes_stacks = true;
 	if (!target_is_command(target)) {
 		sources_switch(&sampler->sources, true);
 		snapshot_target(target, add_from_snapshot, sampler);
@@ -130,7 +130,8 @@ bool sampler_round(struct sampler *sampler, int timeout_ms, struct pollfd *also)
 	if (sampler->options.lossless && fds[FD_OF_RING].revents & POLLIN)
 		restart(sampler);
 	if (goes_on && spool && spool_is_full(spool))
-		spool_stop(spool, set_aside, &sampler->sources.core.rings);
+		spool_stop(spool, &sampler->pipeline.callers, set_aside,
+			   &sampler->sources.core.rings);
 	if (goes_on)
 		core_source_send_stacks(&sampler->sources.core);
 	return goes_on;

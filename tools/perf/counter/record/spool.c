@@ -14,10 +14,10 @@
 /* Some 100,000 samples. Stacks take several times the room of chains, and of the disk's time. */
 #define MAX_SPOOL	(256 << 20)
 
-/* Reading back the stacks of @pid, or of all that are still taken. */
+/* Reading back the stacks. */
 struct restoring {
 	struct spool *spool;
-	int64_t pid;
+	struct callers *callers;
 	void (*rest)(void *arg);
 	void *arg;
 };
@@ -39,7 +39,7 @@ void spool_open(struct spool *spool, struct writer *writer, int fd, const char *
 	struct statvfs disk;
 	struct stat st;
 
-	*spool = (struct spool){ .writer = writer, .fd = -1, .limit = MAX_SPOOL, .taken = NO_PID };
+	*spool = (struct spool){ .writer = writer, .fd = -1, .limit = MAX_SPOOL };
 	if (!fstatvfs(fd, &disk) && disk.f_blocks)
 		spool->limit = MIN(spool->limit, (uint64_t)disk.f_bavail * disk.f_frsize / 4);
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode)) {
@@ -53,27 +53,16 @@ void spool_open(struct spool *spool, struct writer *writer, int fd, const char *
 	free(link);
 }
 
-static bool read_from(struct spool *spool, uint64_t position, record_fn *fn, void *arg,
-		      bool show_progress)
+static bool read_back(struct spool *spool, record_fn *fn, void *arg, bool show_progress)
 {
 	struct reader reader;
 	bool whole;
 
-	whole = reader_open(&reader, spool->fd) && reader_skip(&reader, position) &&
-		reader_read(&reader, fn, arg, show_progress);
+	whole = reader_open(&reader, spool->fd) && reader_read(&reader, fn, arg, show_progress);
 	if (!whole)
 		note("the recording %s", reader.problem);
 	reader_free(&reader);
 	return whole;
-}
-
-bool spool_begins_to_take(struct spool *spool, uint32_t pid)
-{
-	if (!spool->live || machine_space(spool->live->machine, pid)->has_made_code)
-		return false;
-	spool->taken = pid;
-	spool->has_stacks = true;
-	return true;
 }
 
 bool spool_claims(struct spool *spool, const struct perf_counter_stack_event *record)
@@ -85,77 +74,38 @@ bool spool_claims(struct spool *spool, const struct perf_counter_stack_event *re
 	return true;
 }
 
-static bool is_wanted(const struct restoring *restoring, uint32_t pid)
-{
-	return restoring->pid == NO_PID ? spool_takes(restoring->spool, pid) :
-					  restoring->pid == pid;
-}
-
 static void restore_record(void *arg, const struct perf_event_header *record)
 {
 	const struct raw_sample *pending = as_pending(record);
 	const struct perf_counter_stack_event *stack;
 	const struct restoring *restoring = arg;
 	struct spool *spool = restoring->spool;
-	uint32_t pid, tid;
+	uint32_t tid;
 
-	if (pending && is_wanted(restoring, pending->pid)) {
-		if (!hash_find(&spool->owed, pending->tid, 0))
-			hash_insert(&spool->owed, pending->tid, 0, spool);
+	if (pending) {
+		hash_insert(&spool->owed, pending->tid, 0, spool);
 	} else if (record->type == RECORD_SPOOLED) {
 		stack = (const void *)unspool(&spool->unspooled, record);
-		if (stack->header.type != PERF_COUNTER_EVENT_LOST &&
-		    is_wanted(restoring, stack->pid)) {
-			callers_add_stack(spool->live, stack);
+		if (stack->header.type == PERF_COUNTER_EVENT_USER_STACK ||
+		    stack->header.type == PERF_COUNTER_EVENT_USER_STATE) {
+			callers_add_stack(restoring->callers, stack);
 			spool_claims(spool, stack);
 		}
-	} else if (ends_stack(record, &pid, &tid) && is_wanted(restoring, pid)) {
-		callers_end_thread(spool->live, tid);
-	} else if (record->type == RECORD_FINISHED_ROUND && restoring->rest) {
+	} else if (ends_stack(record, &tid)) {
+		callers_end_thread(restoring->callers, tid);
+	} else if (record->type == RECORD_FINISHED_ROUND) {
 		restoring->rest(restoring->arg);
 	}
 }
 
-static void restore(struct restoring restoring, uint64_t position)
+void spool_stop(struct spool *spool, struct callers *callers, void (*rest)(void *arg), void *arg)
 {
-	struct spool *spool = restoring.spool;
+	struct restoring restoring = { spool, callers, rest, arg };
 
 	writer_flush(spool->writer);
 	if (!spool->writer->error)
-		read_from(spool, position, restore_record, &restoring, false);
-	spool->taken = NO_PID;
-}
-
-void spool_stop(struct spool *spool, void (*rest)(void *arg), void *arg)
-{
-	restore((struct restoring){ spool, NO_PID, rest, arg }, 0);
-	spool->live = NULL;
-}
-
-void spool_update_machine(struct spool *spool, struct machine *machine,
-			  const struct perf_event_header *record)
-{
-	const struct task_record *task = (const void *)record;
-	bool exits = record->type == PERF_RECORD_EXIT, was_taken = false;
-	uint32_t pid = task->pid, tid;
-
-	if (spool && spool->live && spool->has_stacks && record->type == PERF_RECORD_MMAP2)
-		was_taken = !machine_space(machine, pid)->has_made_code;
-	machine_update(machine, record);
-	if (!spool || !spool->live)
-		return;
-
-	spool->taken = NO_PID;
-	if (was_taken && machine_space(machine, pid)->has_made_code) {
-		restore((struct restoring){ .spool = spool, .pid = pid },
-			(uintptr_t)hash_find(&spool->starts, pid, 0));
-	} else if (record->type == PERF_RECORD_FORK ? pid != task->ppid :
-		   ends_stack(record, &pid, &tid) && pid == tid) {
-		hash_remove(&spool->starts, pid, 0);
-		if (!exits)
-			hash_insert(&spool->starts, pid, 0,
-				    (void *)(uintptr_t)spool_position(spool));
-	}
+		read_back(spool, restore_record, &restoring, false);
+	spool->takes_stacks = false;
 }
 
 /* Return: how much of a chain's start may be new. Its end is mostly that of the last. */
@@ -217,7 +167,7 @@ uint64_t spool_finish(struct spool *spool, struct machine *machine, struct event
 	finish->events = events;
 	replay_start(&finish->replay, machine, finish_record, finish);
 	machine_rewind(machine);
-	whole = read_from(spool, 0, replay_add, &finish->replay, isatty(STDERR_FILENO));
+	whole = read_back(spool, replay_add, &finish->replay, isatty(STDERR_FILENO));
 	replay_end(&finish->replay);
 	if (spool->has_stacks)
 		error = writer_end_rewrite(spool->writer, spool->fd, whole);

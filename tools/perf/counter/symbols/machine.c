@@ -58,7 +58,7 @@ static bool on_task(struct machine *machine, const struct task_record *record)
 	if (record->pid == record->ppid || record->header.misc & PERF_RECORD_MISC_FORK_EXEC)
 		return true;
 	space_copy(tasks_space(tasks, record->pid), tasks_space(tasks, record->ppid));
-	if (is_present(machine) && tasks_space(tasks, record->pid)->has_made_code)
+	if (is_present(machine) && tasks_space(tasks, record->pid)->made_code_end)
 		jit_reach(&machine->jit, record->pid);
 	return true;
 }
@@ -120,7 +120,8 @@ static void note_runtime(struct machine *machine, struct space *space,
 				    runtime_frames(object->runtime, mapping->pid) :
 				    object->runtime->frames;
 	}
-	space->has_made_code |= object->kind == OBJECT_MEMORY;
+	if (object->kind == OBJECT_MEMORY)
+		space->made_code_end = MAX(space->made_code_end, mapping->end);
 	if (object->kind == OBJECT_MEMORY && space->runtime)
 		machine->uses[space->runtime - runtimes].has_made_code = true;
 	if (object->kind != OBJECT_FILE || fnmatch(JIT_DUMP_PATTERN, object->name, 0))

@@ -22,7 +22,7 @@ struct space {
 	uint64_t version;	/* no two states of any spaces have the same, unless empty */
 	const struct runtime *runtime;	/* the last that was mapped, or NULL */
 	enum jit_frames jit_frames;
-	bool has_made_code;	/* that is in no file */
+	uint64_t made_code_end;	/* of the highest code that is in no file; 0 if it has none */
 };
 
 void space_add(struct space *space, const struct mapping *mapping);

@@ -181,8 +181,9 @@ static int on_state(struct callers *callers, struct thread *thread,
 
 	if (result || !thread->samples.size)
 		return result;
-	state.pid = callers->is_late ? 0 : record->pid;
-	state.time = callers->is_late ? 0 : thread->sampled;
+	state.pid = record->pid;
+	state.code = callers->is_late ? &callers->code : NULL;
+	state.time = thread->sampled;
 	state.is_paused = is_paused(callers, thread);
 	if (state.is_paused)
 		thread->resume = callers->nr_resumes + 1;
@@ -240,5 +241,6 @@ void callers_free(struct callers *callers)
 {
 	hash_free(&callers->threads, free_thread);
 	unwinder_free(callers->unwinder);
+	code_copies_free(&callers->code);
 	buffer_free(&callers->joined);
 }

@@ -9,6 +9,7 @@
 
 #include "perf_data/translate.h"
 #include "symbols/machine.h"
+#include "unwind/code_copies.h"
 #include "unwind/state.h"
 
 typedef void callers_fn(void *arg, const struct raw_sample *sample, const struct user_chain *chain);
@@ -25,6 +26,7 @@ struct callers {
 	uint64_t nr_without_goroutine;	/* of the chains */
 
 	struct unwinder *unwinder;
+	struct code_copies code;	/* for when the processes cannot be asked */
 	struct buffer joined;		/* a chain that has been put together */
 	struct hash threads;		/* by tid */
 	struct thread *last;		/* that was looked up */

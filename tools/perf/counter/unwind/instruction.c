@@ -46,11 +46,11 @@ struct decoder {
 /* Takes a signed number. */
 static int64_t take(struct decoder *decoder, size_t size)
 {
-	uint64_t number = 0;
+	uint64_t number;
 
 	if (!size)
 		return 0;
-	memcpy(&number, decoder->next, size);
+	memcpy(&number, decoder->next, sizeof(number));
 	decoder->next += size;
 	return (int64_t)(number << (64 - 8 * size)) >> (64 - 8 * size);
 }

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* The most that is read of one. */
-#define INSTRUCTION_ROOM	32
+#define INSTRUCTION_ROOM	40
 
 #define NO_REGISTER	0xff
 

@@ -30,15 +30,31 @@ static void on_pending(struct replay *replay, const struct raw_sample *sample)
 		complete(replay, sample, &user);
 }
 
-static void on_spooled(struct replay *replay, const struct perf_counter_event_header *record)
+/* Return: false if @record is malformed. */
+static bool on_spooled(struct replay *replay, const struct perf_event_header *spooled)
 {
-	if (record->type == PERF_COUNTER_EVENT_LOST)
-		callers_give_up(&replay->callers);
-	else if (callers_add_stack(&replay->callers, (const void *)record))
-		replay->malformed++;
+	const struct perf_counter_stack_event *record;
+	struct callers *callers = &replay->callers;
+	struct tasks *tasks = &callers->machine->tasks;
+
+	record = (const void *)unspool(&replay->unspooled, spooled);
+	switch (record->header.type) {
+	case PERF_COUNTER_EVENT_LOST:
+		callers_give_up(callers);
+		return true;
+	case SPOOLED_POINTERS:
+		if (record->header.size < sizeof(*record))
+			return false;
+		tasks_space(tasks, record->pid)->jit_frames = JIT_FRAMES_POINTERS;
+		return true;
+	case SPOOLED_CODE:
+		return code_copies_add(&callers->code, record);
+	default:
+		return !callers_add_stack(callers, record);
+	}
 }
 
-bool ends_stack(const struct perf_event_header *record, uint32_t *pid, uint32_t *tid)
+bool ends_stack(const struct perf_event_header *record, uint32_t *tid)
 {
 	const struct task_record *task = (const void *)record;
 	const struct comm_record *comm = (const void *)record;
@@ -47,7 +63,6 @@ bool ends_stack(const struct perf_event_header *record, uint32_t *pid, uint32_t 
 	if (!exits &&
 	    (record->type != PERF_RECORD_COMM || !(record->misc & PERF_RECORD_MISC_COMM_EXEC)))
 		return false;
-	*pid = exits ? task->pid : comm->pid;
 	*tid = exits ? task->tid : comm->tid;
 	return true;
 }
@@ -56,14 +71,15 @@ void replay_add(void *arg, const struct perf_event_header *record)
 {
 	const struct raw_sample *pending = as_pending(record);
 	struct replay *replay = arg;
-	uint32_t pid, tid;
+	uint32_t tid;
 
 	if (pending) {
 		on_pending(replay, pending);
 	} else if (record->type == RECORD_SPOOLED) {
-		on_spooled(replay, unspool(&replay->unspooled, record));
+		if (!on_spooled(replay, record))
+			replay->malformed++;
 	} else {
-		if (record->size >= sizeof(struct task_record) && ends_stack(record, &pid, &tid))
+		if (record->size >= sizeof(struct task_record) && ends_stack(record, &tid))
 			callers_end_thread(&replay->callers, tid);
 		machine_update(replay->callers.machine, record);
 		replay->deliver(replay->arg, record);

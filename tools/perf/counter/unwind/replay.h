@@ -26,6 +26,6 @@ void replay_add(void *replay, const struct perf_event_header *record);
 void replay_end(struct replay *replay);
 
 /* Whether @record, which is well-formed, says that a thread has left its stack for good. */
-bool ends_stack(const struct perf_event_header *record, uint32_t *pid, uint32_t *tid);
+bool ends_stack(const struct perf_event_header *record, uint32_t *tid);
 
 #endif /* UNWIND_REPLAY_H */

@@ -21,10 +21,11 @@ struct user_state {
 	bool lacks_bp;			/* and so has 0 for it */
 	struct stack_copy stacks[3];	/* the one in use, and those that the thread has left */
 
-	/* While it is being recorded, and else zero: */
+	/* Zero for a file of perf's: */
 	uint32_t pid;
 	uint64_t time;
 	bool is_paused;			/* so the rest of its stack is as it was */
+	const struct code_copies *code;	/* in the place of the process, which has gone */
 
 	/* The return addresses that the kernel has found by frame pointers, if it has looked. */
 	const uint64_t *pointer_chain;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <sys/param.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
+#include "unwind/code_copies.h"
+#include "unwind/process.h"
 #include "unwind/walk.h"
 #include "util/util.h"
 
@@ -59,18 +59,13 @@ enum return_check walk_check_return(const struct walk *walk, uint64_t slot)
 	return walk_rule(walk, address + 1)->is_signal ? RETURNS : NO_RETURN;
 }
 
-static size_t read_process(const struct walk *walk, uint64_t address, void *data, size_t size)
+static size_t read_made_code(const struct walk *walk, uint64_t address, void *code, size_t size)
 {
-	uint32_t pid = walk->state->pid;
-	struct iovec here = { data, size }, there = { (void *)address, size };
-	ssize_t done = pid ? process_vm_readv(pid, &here, 1, &there, 1, 0) : 0;
+	const struct user_state *state = walk->state;
 
-	if (done < 0 && errno == EPERM && !walk->unwinder->was_refused) {
-		note("cannot read the memory of process %u, so some stacks will be incomplete: %m",
-		     pid);
-		walk->unwinder->was_refused = true;
-	}
-	return MAX(done, 0);
+	if (state->code)
+		return code_copies_read(state->code, state->pid, address, code, size);
+	return state->pid ? read_process(state->pid, address, code, size) : 0;
 }
 
 size_t walk_read_code(const void *arg, uint64_t address, void *code, size_t size)
@@ -82,7 +77,7 @@ size_t walk_read_code(const void *arg, uint64_t address, void *code, size_t size
 	if (!mapping)
 		return 0;
 	if (mapping->object->kind == OBJECT_MEMORY)
-		return read_process(walk, address, code, size);
+		return read_made_code(walk, address, code, size);
 	done = pread(object_fd(walk->unwinder->objects, mapping->object), code,
 		     MIN(size, mapping->end - address), mapping_offset(mapping, address));
 	return MAX(done, 0);
@@ -114,7 +109,7 @@ void walk_reach(struct walk *walk, uint64_t start, uint64_t size)
 		return;
 	unwinder->window = unwinder->window ?: xcalloc(1, WINDOW_SIZE);
 	state->stacks[1] = (struct stack_copy){
-		start, read_process(walk, start, unwinder->window, WINDOW_SIZE),
+		start, read_process(state->pid, start, unwinder->window, WINDOW_SIZE),
 		unwinder->window,
 	};
 	walk->has_left_copy = true;

@@ -15,7 +15,6 @@ struct unwinder {
 	struct unwind_memory spare;	/* for a thread that has none */
 	struct guesser *guesser;
 	char *window;			/* for more of the stack of a thread that is paused */
-	bool was_refused;		/* the memory of a process */
 	uint64_t nr_trims;		/* of @objects, when the cache was emptied */
 	struct cached_rule {
 		uint64_t key;		/* an address, plus the salt of its space */

@@ -70,6 +70,18 @@ void hash_insert(struct hash *hash, uint64_t a, uint64_t b, void *value)
 	memcpy(*slot, &key, sizeof(key));
 }
 
+/* Return: the value of the key. If it had none, that is @size zeros, for free(). */
+void *hash_get(struct hash *hash, uint64_t a, uint64_t b, size_t size)
+{
+	void *value = hash_find(hash, a, b);
+
+	if (!value) {
+		value = xcalloc(1, size);
+		hash_insert(hash, a, b, value);
+	}
+	return value;
+}
+
 void hash_remove(struct hash *hash, uint64_t a, uint64_t b)
 {
 	const struct pair key = { a, b, NULL };

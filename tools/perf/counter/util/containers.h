@@ -50,6 +50,7 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b)
 }
 
 void *hash_find(const struct hash *hash, uint64_t a, uint64_t b);
+void *hash_get(struct hash *hash, uint64_t a, uint64_t b, size_t size);
 void hash_insert(struct hash *hash, uint64_t a, uint64_t b, void *value);
 void hash_remove(struct hash *hash, uint64_t a, uint64_t b);
 void hash_free(struct hash *hash, void (*free_value)(void *value));

@@ -80,14 +80,36 @@ has_at_least()
 	same 0 "$(samples_with 'callee;\[incomplete\].*leaf')"
 }
 
-# Only the process itself can show the size of that code's frame, so it lives until then.
+# record_compiler SAMPLES COMMAND...: it lives until jit.data has them, as then has unfinished.data.
+record_compiler()
+{
+	rm -f jit.data unfinished.data
+	{ await has_at_least "$1" jit.data && cp jit.data unfinished.data; } |
+		perf-counter record -qg "${EVERY_100K[@]}" -o jit.data -- "${@:2}"
+	silent stack_records jit.data
+}
+
+# Only its code shows the size of that frame.
 @test "a thread that begins to compile code keeps its outer callers" {
-	await has_at_least 40 late.data |
-		perf-counter record -qg "${EVERY_100K[@]}" -o late.data -- \
-			./callee compiled_late 1000000
-	stacks late
+	record_compiler 40 ./callee compiled_late 1000000
+	stacks jit
 	near 20 1 "$(samples_with 'callee;_start;.*;main;compiled_late;leaf')"
 	near 20 1 "$(samples_with 'callee;_start;.*;main;compiled_late;[^;]*;leaf')"
+}
+
+# A runtime is known by the name of its file. Those two keep frame pointers.
+@test "compiled code is copied, for a recording that ends and for one that does not" {
+	local program file
+
+	ln -f callee node
+	ln -f callee libjvm.so
+	for program in callee node libjvm.so; do
+		record_compiler 20 ./$program compiled_loop 1050000 0 -XX:+PreserveFramePointer
+		for file in jit unfinished; do
+			stacks $file
+			near 21 1 "$(samples_with "$program;_start;.*;main;compiled_loop;[^;]*;[^;]*")"
+		done
+	done
 }
 
 # many_programs [PREFIX]...: 150 of them take two samples each, and are deleted in the end.

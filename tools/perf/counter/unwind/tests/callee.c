@@ -205,6 +205,12 @@ static void crowd(void)
 	pthread_exit(NULL);
 }
 
+static char *map_code(size_t nr_pages)
+{
+	return mmap(NULL, nr_pages * 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
+		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 /* As Node's, the first function has a frame pointer. As Python's, the second has none. */
 static __frame void compiled(void)
 {
@@ -212,8 +218,7 @@ static __frame void compiled(void)
 		"\x55\x48\x89\xe5\xff\xd6\x5d\xc3",	/* push bp; mov sp,bp; call *si; pop; ret */
 		"\x48\x83\xec\x08\xff\xd7\x59\xc3",	/* sub $8,sp; call *di; pop; ret */
 	};
-	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), path[32];
+	char *page = map_code(1), path[32];
 	FILE *map;
 
 	memcpy(page, code, sizeof(code));
@@ -234,12 +239,30 @@ static __frame void compiled_late(void)
 	char room[4096], *page;
 
 	leaf();
-	page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
-		    -1, 0);
+	page = map_code(1);
 	memcpy(page, code, sizeof(code));
 	((void (*)(void *))page)(leaf);
 	getchar();
 	keep(room);
+}
+
+/*
+ * Compiled code with a frame pointer calls a loop that has none, on a distant page. The frame holds
+ * a second return address. It ends with its input.
+ */
+static __frame void compiled_loop(void)
+{
+	/* push bp; mov sp,bp; push 8(bp); push ax; call *si; leave; ret */
+	static const char framed[] = "\x55\x48\x89\xe5\xff\x75\x08\x50\xff\xd6\xc9\xc3";
+	/* push bx three times; 1: dec di; jnz 1b; pop bx three times; ret */
+	static const char loop[] = "\x53\x53\x53\x48\xff\xcf\x75\xfb\x5b\x5b\x5b\xc3";
+	char *pages = map_code(10);
+
+	memcpy(pages, framed, sizeof(framed));
+	memcpy(pages + 8 * 4096, loop, sizeof(loop));
+	((void (*)(long, void *))pages)(turns, pages + 8 * 4096);
+	getchar();
+	keep(pages);
 }
 
 /* It works on the CPU that DEPTH names. */
@@ -304,6 +327,7 @@ int main(int argc, char **argv)
 		{ "threaded", threaded }, { "compiled", compiled }, { "stepped", stepped },
 		{ "crowd", crowd }, { "by_hand", by_hand }, { "moved", moved },
 		{ "compiled_late", compiled_late }, { "sawtooth", sawtooth },
+		{ "compiled_loop", compiled_loop },
 	};
 
 	for (size_t i = 0; argc > 2 && i < sizeof(jobs) / sizeof(*jobs); i++) {
