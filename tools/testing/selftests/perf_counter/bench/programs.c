@@ -32,11 +32,18 @@ static const struct program bash = {
 	"bash -c 'f() { (($1 < 2)) || { f $(($1 - 1)); f $(($1 - 2)); }; }; f 16'"
 };
 
-/* It compiles code, so record unwinds it while it runs. */
 static const struct program node = {
 	"node --single-threaded -e 'for (let i = 0; i < 30000; i++)\n"
 	"  JSON.parse(JSON.stringify({a: [i, 2.5, \"b\"].map(String)}))'"
 };
+
+/* If its output went nowhere, it would stop at the first match. */
+static const struct program grep = {
+	"sh -c 'exec grep -cP \"(\\w+)\\W.*\\b\\1\\b\" \"$INPUTS/source.go\" >count'"
+};
+
+/* It compiles much code, with no frame pointers. */
+static const struct program java = { "java -Xbatch -XX:+UseSerialGC --list-modules" };
 
 static const struct program shell = { "sh -c 'for i in $(seq 100); do expr $i + 1; done'" };
 
@@ -109,6 +116,8 @@ static const struct trial {
 	{ "dwarf.gtest",		IN_USER("dwarf"),	&gtest,		1 },
 	{ "dwarf.bash",			IN_USER("dwarf"),	&bash,		1 },
 	{ "dwarf.node",			IN_USER("dwarf"),	&node,		1 },
+	{ "dwarf.grep",			IN_USER("dwarf"),	&grep,		1 },
+	{ "dwarf.java",			IN_USER("dwarf"),	&java,		1 },
 	{ "dwarf.pool.root",		AS_ROOT("dwarf"),	&pool,		1 },
 	{ "dwarf.postgres.all",		ON_ALL("dwarf"),	&postgres,	1 },
 	{ "dwarf.build.root.smp",	AS_ROOT("dwarf"),	&build,		SEVERAL_CPUS },
