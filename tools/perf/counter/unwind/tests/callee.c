@@ -247,15 +247,16 @@ static __frame void compiled_late(void)
 }
 
 /*
- * Compiled code with a frame pointer calls a loop that has none, on a distant page. The frame holds
- * a second return address. It ends with its input.
+ * Compiled code with a frame pointer calls a loop that has none, on a distant page. The caller's
+ * frame holds a second return address, and is far from the stack's top. It ends with its input.
  */
 static __frame void compiled_loop(void)
 {
 	/* push bp; mov sp,bp; push 8(bp); push ax; call *si; leave; ret */
 	static const char framed[] = "\x55\x48\x89\xe5\xff\x75\x08\x50\xff\xd6\xc9\xc3";
-	/* push bx three times; 1: dec di; jnz 1b; pop bx three times; ret */
-	static const char loop[] = "\x53\x53\x53\x48\xff\xcf\x75\xfb\x5b\x5b\x5b\xc3";
+	/* sub $512,sp; 1: dec di; jnz 1b; add $512,sp; ret */
+	static const char loop[] =
+		"\x48\x81\xec\0\2\0\0\x48\xff\xcf\x75\xfb\x48\x81\xc4\0\2\0\0\xc3";
 	char *pages = map_code(10);
 
 	memcpy(pages, framed, sizeof(framed));
