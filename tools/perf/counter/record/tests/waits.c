@@ -14,6 +14,7 @@
 #include <alloca.h>
 #include <err.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,12 +145,15 @@ static __own_frame void deadlock(void)
 	pthread_join(start(backwards), NULL);
 }
 
+static sem_t arrived;
+
 /* Its stack is as large as that of a thread in a real server. */
 static void *idler(void *unused)
 {
 	char frame[16 << 10];
 
 	explicit_bzero(frame, sizeof(frame));
+	sem_post(&arrived);
 	pthread_barrier_wait(&barrier);
 	return unused;
 }
@@ -159,8 +163,11 @@ static __own_frame void crowd(long nr, long milliseconds, int wakes)
 	pthread_t *threads = calloc(nr, sizeof(*threads));
 
 	pthread_barrier_init(&barrier, NULL, nr + 1);
+	sem_init(&arrived, 0, 0);
 	for (long i = 0; i < nr; i++)
 		threads[i] = start(idler);
+	for (long i = 0; i < nr; i++)
+		sem_wait(&arrived);
 	nap(1000 * milliseconds);
 	if (!wakes)
 		exit(0);
