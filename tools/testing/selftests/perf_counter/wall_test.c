@@ -406,6 +406,9 @@ TEST(a_wait_that_finds_no_room_keeps_its_state)
 	}
 	control(ring->fd, DISABLE);
 	add_samples(&profile, ring);
+	/* It may have been stopped after its reply, and writes that sample when it goes on. */
+	control(ring->fd, RESTART);
+	await_read(worker.pid);
 	control(ring->fd, FLUSH);
 	add_samples(&profile, ring);
 
